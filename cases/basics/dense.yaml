@@ -1,0 +1,12 @@
+title: A dense layer survives saving, re-saving, XLA and IREE as one chain
+model: dense.py:export
+calls:
+  # relu(x @ kernel + bias)
+  - inputs: {x: [[4, 2, 1], [-1, 6, 2]]}
+    outputs: {y: [[4.5, 0], [0.5, 7.5]]}
+steps:
+  - save
+  - load
+  - resave
+  - {step: jit_compile, from: resave}
+  - {step: iree, from: resave}

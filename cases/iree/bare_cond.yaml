@@ -1,0 +1,9 @@
+title: "Control for the loop in a cond: IREE imports a cond that reads a variable"
+links: [https://github.com/iree-org/iree/issues/12259]
+model: control_flow.py:export
+params: {loop: false}
+calls:
+  - inputs: {x: [1, 2], n: 3}
+    outputs: {y: [2, 6]}
+  - inputs: {x: [1, -2], n: 3}
+    outputs: {y: [-1, 2]}

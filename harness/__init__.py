@@ -1,0 +1,1 @@
+"""tfmatrix. These modules are private: the public interface is the commands and file formats."""

@@ -1,0 +1,61 @@
+"""The `tfmatrix` command: one short module a command, and one error handler."""
+
+from __future__ import annotations
+
+import errno
+import importlib
+import signal
+import traceback
+from typing import Any
+
+import click
+
+from harness.errors import Cancelled, Exit, TfmatrixError
+
+COMMANDS = ("run", "validate")
+
+
+class _Commands(click.Group):
+    """Commands import what they need when they run, so that `--help` stays quick."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"harness.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # A CI runner cancels with SIGTERM, and should get what was measured too.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            ctx.exit(super().invoke(ctx) or Exit.OK)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except TfmatrixError as error:
+            _complain(str(error))
+            ctx.exit(error.exit)
+        except (KeyboardInterrupt, Cancelled):
+            _complain("Interrupted.")
+        except OSError as error:
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            _complain("the disk is full\n  Free some space, and run again." if full else str(error))
+        except Exception:  # Python would exit 1, which here means that TensorFlow failed
+            _complain(traceback.format_exc() + "This is a bug in tfmatrix.")
+        ctx.exit(Exit.FAULT)
+
+
+def _complain(text: str) -> None:
+    click.echo("".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text), err=True)
+
+
+@click.group("tfmatrix", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tfmatrix", prog_name="tfmatrix")
+def main() -> None:
+    """Measure what happens to a TensorFlow SavedModel across releases.
+
+    Exit codes: 0 all as expected, 1 something unexpected was measured, 2 bad input,
+    3 a fault left cells unresolved or nothing could be measured.
+    """

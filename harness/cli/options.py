@@ -1,0 +1,99 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from harness.errors import suggest
+from harness.model.outcomes import STEPS
+
+if TYPE_CHECKING:
+    from harness.model.project import Project
+    from harness.model.versions import Term
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def current_project() -> Project:
+    from harness.config.project import load_project
+
+    return load_project(Path.cwd())
+
+
+def out_folder(out: Path | None, project: Project, name: str = "latest") -> Path:
+    return out.absolute() if out else project.root / "results" / name
+
+
+def _terms(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Term, ...]:
+    from harness.model.versions import GrammarError, parse_terms
+
+    try:
+        return parse_terms(texts) if texts else ()
+    except GrammarError as error:
+        raise click.BadParameter(f"{error}. {error.hint}") from None
+
+
+def _names(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.strip() for text in texts for name in text.split(",") if name.strip())
+    if texts and not names:
+        raise click.BadParameter("nothing is named")
+    return names
+
+
+def _steps(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.lower() for name in _names(ctx, param, texts))
+    for name in names:
+        if name not in STEPS:
+            raise click.BadParameter(f"unknown step '{name}'. {suggest(name, STEPS)}")
+    return names
+
+
+def _variant(
+    ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"'{text}' is not KEY=VALUE")
+        wanted.setdefault(key, []).append(value)
+    return wanted
+
+
+def releases(*names: str, help: str, required: bool = False) -> Callable[[F], F]:
+    return click.option(
+        *names, metavar="RELEASES", multiple=True, callback=_terms, help=help, required=required
+    )
+
+
+def steps(flag: str, metavar: str, help: str) -> Callable[[F], F]:
+    return click.option(flag, "steps", metavar=metavar, multiple=True, callback=_steps, help=help)
+
+
+def out(default: str) -> Callable[[F], F]:
+    path = click.Path(file_okay=False, path_type=Path)
+    return click.option("--out", type=path, metavar="DIR", help=f"Where to write. [{default}]")
+
+
+devices = click.option(
+    "--device", "devices", metavar="NAMES", multiple=True, callback=_names, help="Such as cpu,gpu."
+)
+variant = click.option(
+    "--variant", metavar="KEY=VALUE", multiple=True, callback=_variant, help="Only these variants."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+
+
+def machine(command: F) -> F:
+    backends = click.Choice(["auto", "venv", "docker"], case_sensitive=False)
+    for option in (
+        click.option("--no-cache", is_flag=True, help="Measure every step again."),
+        click.option("--jobs", type=click.IntRange(1), metavar="N", help="Steps at once. [cores]"),
+        click.option("--backend", type=backends, help="Where the environments live."),
+    ):
+        command = option(command)
+    return command

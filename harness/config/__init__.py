@@ -1,0 +1,1 @@
+"""YAML in, frozen data out. Every complaint names its file and line."""

@@ -1,0 +1,194 @@
+"""Field types that both schemas use, and pydantic's complaints put into our words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Annotated, Any, TypeVar
+
+from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from harness.config.document import Document, Scalar, plain
+from harness.errors import BadInput, Problem, suggest
+from harness.model.outcomes import STEPS
+from harness.model.versions import GrammarError, Term, VersionSet, parse_set, parse_terms
+
+FORMAT = 1
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+class Invalid(ValueError):
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(cause)
+        self.hint = hint
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        """A key left blank is a key left out. An unknown key carries its own suggestion."""
+        if not isinstance(data, dict):
+            return {} if _blank(data) else data
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        return {
+            key: value if key in known else _UnknownKey(suggest(key, known))
+            for key, value in data.items()
+            if key not in known or not _blank(value)
+        }
+
+
+class _UnknownKey(str):
+    pass
+
+
+def _blank(value: Any) -> bool:
+    return isinstance(value, Scalar) and value.value is None
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise Invalid(
+            "expected a single value here", "Put it in quotes if it has ': ' or brackets."
+        )
+    return value.text if isinstance(value, Scalar) else str(value)
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def choice(what: str, choices: Iterable[str]) -> Callable[[Any], str]:
+    known = tuple(choices)
+
+    def check(value: Any) -> str:
+        word = as_text(value).strip().lower()
+        if word not in known:
+            raise Invalid(f"unknown {what} '{as_text(value)}'", suggest(word, known))
+        return word
+
+    return check
+
+
+def _quantity(what: str, units: dict[str, float], example: str) -> Callable[[Any], float]:
+    def parse(value: Any) -> float:
+        found = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d)?)\s*([a-z]*)", as_text(value).lower())
+        if not found or found[2] not in units or not 0 < float(found[1]) < 1e15:
+            raise Invalid(f"'{as_text(value)}' is not {what}", f"Write it like {example}.")
+        return float(found[1]) * units[found[2]]
+
+    return parse
+
+
+_SIZES = {
+    prefix + suffix: float(1024**power)
+    for power, prefix in enumerate("kmgt", 1)
+    for suffix in ("", "b", "ib")
+}
+parse_size = _quantity("a size", _SIZES, "500MB or 8GB")
+_seconds = _quantity("a time", {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}, "90s or 10m")
+
+
+def _format(value: Any) -> int:
+    if as_text(value) != str(FORMAT):
+        raise Invalid(
+            f"this file has format {as_text(value)}, and this tfmatrix reads format {FORMAT}",
+            "Upgrade tfmatrix.",
+        )
+    return FORMAT
+
+
+def _python(value: Any) -> str:
+    found = re.fullmatch(r"3\.(\d+)", as_text(value))
+    if not found or int(found[1]) < 7:
+        raise Invalid(f"'{as_text(value)}' is not a Python minor from 3.7", "Write it like 3.11.")
+    return found[0]
+
+
+def _requirement(text: str) -> str:
+    try:
+        address = Requirement(text.replace("{minor}", "1.0").replace("{version}", "1.0.0")).url
+    except InvalidRequirement:
+        raise Invalid(f"'{text}' is not a requirement", "Write it like numpy==1.26.4.") from None
+    if address:
+        raise Invalid("a package must come from the index, since locks hold no addresses")
+    return text
+
+
+def _variables(variables: dict[str, str]) -> dict[str, str]:
+    for name, value in variables.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or "\0" in value:
+            raise Invalid(f"'{name}' is not a valid environment variable")
+        if name in ("PYTHONHASHSEED", "PYTHONPATH", "PYTHONHOME", "HOME", "TMPDIR"):
+            raise Invalid(f"{name} is set by tfmatrix itself")
+    return variables
+
+
+def _day(value: Any) -> date:
+    try:
+        return date.fromisoformat(as_text(value))
+    except ValueError:
+        raise Invalid(f"'{as_text(value)}' is not a date", "Write it like 2023-02-25.") from None
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
+Plain = Annotated[T, BeforeValidator(plain)]
+Text = Annotated[str, BeforeValidator(as_text)]
+Format = Annotated[int, BeforeValidator(_format)]
+StepName = Annotated[str, BeforeValidator(choice("step", STEPS))]
+Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]
+Seconds = Annotated[float, BeforeValidator(_seconds)]
+Python = Annotated[str, BeforeValidator(_python)]
+Package = Annotated[Text, AfterValidator(_requirement)]
+Variables = Annotated[dict[str, Text], AfterValidator(_variables)]
+Day = Annotated[date, BeforeValidator(_day)]
+Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(plain)]
+Versions = Annotated[VersionSet, PlainValidator(lambda v: parse_set(map(as_text, as_list(v))))]
+Terms = Annotated[tuple[Term, ...], PlainValidator(lambda v: parse_terms(map(as_text, as_list(v))))]
+
+
+def validate(schema: type[M], document: Document) -> M:
+    try:
+        return schema.model_validate(document.data)
+    except ValidationError as error:
+        details = error.errors()
+    # A misspelt key is one mistake, not an unknown key and a missing one.
+    meant = {(d["loc"][:-1], str(d["input"])) for d in details if d["type"] == "extra_forbidden"}
+    problems = [
+        _problem(detail, document)
+        for detail in details
+        if detail["type"] != "missing"
+        or (detail["loc"][:-1], f"Did you mean '{detail['loc'][-1]}'?") not in meant
+    ]
+    raise BadInput(*sorted(problems, key=lambda problem: int(problem.where.rpartition(":")[2])))
+
+
+def _problem(detail: ErrorDetails, document: Document) -> Problem:
+    location, kind = detail["loc"], detail["type"]
+    key = next((part for part in reversed(location) if isinstance(part, str)), None)
+    if kind == "extra_forbidden":
+        return document.problem(location, f"unknown key '{key}'", str(detail["input"]))
+    if kind == "missing":
+        return document.problem(location, f"the key '{key}' is missing")
+    error = detail.get("ctx", {}).get("error")
+    if isinstance(error, Invalid | GrammarError):
+        return document.problem(location, str(error), error.hint)
+    cause = detail["msg"].replace("Input should", "should")
+    if kind in ("model_type", "dict_type"):
+        cause = "should be a mapping of keys to values"
+    return document.problem(location, f"'{key}' {cause}" if key else f"the file {cause}")

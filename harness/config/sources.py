@@ -1,0 +1,152 @@
+"""Find a case's export function and the files that it uses, without running it.
+
+The worker is given these files and no others. So the cache key covers all that the code can read
+from the case's folder, and a file that was missed fails loudly instead of going stale.
+"""
+
+from __future__ import annotations
+
+import ast
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from harness.config.fields import Invalid
+from harness.errors import BadInput, Problem, suggest
+from harness.files import shown
+from harness.model.case import Export
+
+MAX_FILES = 10_000
+
+
+def find_export(
+    text: str, folder: Path, root: Path, listed: Iterable[Path], params: list[dict[str, Any]]
+) -> Export:
+    name, colon, function = text.rpartition(":")
+    if not colon:
+        name, function = text, "export"
+    file = Path(os.path.normpath(folder / name.strip()))
+    if not file.is_file():
+        others = [path.name for path in file.parent.glob("*.py")]
+        raise Invalid(f"there is no file '{name}'", suggest(file.name, others))
+    _check_function(_parse(file), function.strip(), file, params)
+
+    root = Path(os.path.commonpath([root, file.parent]))
+    found = {file}
+    for path in listed:
+        found.update(_files_below(path, root))
+    for word in _strings(params):
+        found.update(_named_by(word, (folder, file.parent), root))
+    queue = [path for path in found if path.suffix == ".py"]
+    while queue:
+        module = queue.pop()
+        new = set(_used_by(module, (folder, file.parent), root)) - found
+        found |= new
+        queue += [path for path in new if path.suffix == ".py"]
+        if len(found) > MAX_FILES:
+            raise Invalid(f"{module.name} names folders that hold over {MAX_FILES} files")
+    return Export(file, function.strip(), root, tuple(sorted(found)))
+
+
+def _parse(file: Path) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(file.read_bytes(), str(file))
+    except SyntaxError as error:
+        where = f"{shown(file)}:{error.lineno or 1}"
+        raise BadInput(Problem(f"not valid Python: {error.msg}", where=where)) from None
+    except (OSError, ValueError) as error:
+        raise BadInput(Problem(f"cannot be read: {error}", where=shown(file))) from None
+
+
+def _check_function(tree: ast.Module, name: str, file: Path, params: list[dict[str, Any]]) -> None:
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    if name not in functions:
+        if not {name, "*"} & set(_bound_names(tree)):
+            raise Invalid(f"{file.name} has no function '{name}'", suggest(name, functions))
+        return
+    if functions[name].decorator_list:
+        return
+    args = functions[name].args
+    positional = [arg.arg for arg in args.posonlyargs + args.args]
+    if not positional and not args.vararg:
+        raise Invalid(f"{name}() must take the path to save to")
+    accepted = positional[1:] + [arg.arg for arg in args.kwonlyargs]
+    needed = positional[1 : len(positional) - len(args.defaults)]
+    needed += [
+        arg.arg
+        for arg, default in zip(args.kwonlyargs, args.kw_defaults, strict=True)
+        if not default
+    ]
+    for given in params:
+        for key in given:
+            if key not in accepted and not args.kwarg:
+                raise Invalid(f"{name}() takes no parameter '{key}'", suggest(key, accepted))
+        for key in needed:
+            if key not in given:
+                raise Invalid(f"{name}() needs the parameter '{key}'", "Give it under `params`.")
+
+
+def _bound_names(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+
+
+def _used_by(module: Path, folders: tuple[Path, ...], root: Path) -> Iterator[Path]:
+    for node in ast.walk(_parse(module)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from _named_by(node.value, (*folders, module.parent), root)
+        elif isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _module_files(alias.name, (*folders, root))
+        elif isinstance(node, ast.ImportFrom):
+            bases = module.parents[node.level - 1 : node.level] if node.level else (*folders, root)
+            for alias in node.names:
+                dotted = f"{node.module or ''}.{alias.name}"
+                yield from _module_files(dotted, [b for b in bases if b.is_relative_to(root)])
+
+
+def _module_files(dotted: str, bases: Iterable[Path]) -> Iterator[Path]:
+    for base in bases:
+        path = base
+        for part in filter(None, dotted.split(".")):
+            path /= part
+            yield from filter(os.path.isfile, (path.with_suffix(".py"), path / "__init__.py"))
+
+
+def _named_by(word: str, folders: Iterable[Path], root: Path) -> Iterator[Path]:
+    """The files that a string may be the name of."""
+    if not 0 < len(word) < 256 or "\0" in word or os.path.isabs(word):
+        return
+    for folder in set(folders):
+        path = Path(os.path.normpath(folder / word))
+        if folder.is_relative_to(path) or not path.is_relative_to(root):
+            continue
+        if not any(part.startswith(".") for part in path.relative_to(root).parts):
+            yield from _files_below(path, root)
+
+
+def _files_below(path: Path, root: Path) -> Iterator[Path]:
+    candidates = [path]
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
+        candidates += [Path(folder, name) for name in names]
+    # A link must not carry a file from outside the case's folder into a container.
+    return (
+        p for p in candidates if os.path.isfile(p) and p.resolve().is_relative_to(root.resolve())
+    )
+
+
+def _strings(data: Any) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _strings(item)

@@ -1,0 +1,1 @@
+"""Releases, locks, and the back ends that turn them into running workers."""

@@ -1,0 +1,212 @@
+"""The layer's front: from release names to running servers, building only what is asked for."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import platform
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from harness.envs import backend as backends
+from harness.envs.backend import Backend, Environment, Launch, Process
+from harness.envs.cache import Cache, Once
+from harness.envs.catalogue import Catalogue
+from harness.envs.gpus import Gpus
+from harness.envs.index import Index
+from harness.envs.locks import LINUX_X86, Lock, Locks, build_for
+from harness.envs.own_builds import local_version, wheel_release
+from harness.envs.pythons import Pythons
+from harness.envs.stock import Stock
+from harness.envs.tools import NO_SPACE_HINT, Tools
+from harness.envs.venv import VenvBackend
+from harness.errors import BadInput, Fault, Problem
+from harness.files import digest
+from harness.model.progress import Progress
+from harness.model.project import Project
+from harness.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
+from harness.model.versions import OwnBuild, Term
+
+#: An installed environment takes about this many times its TensorFlow wheel.
+_UNPACKED = 4
+
+
+def on_linux_x86() -> bool:
+    return sys.platform == "linux" and platform.machine() == "x86_64"
+
+
+class Environments:
+    def __init__(self, cache: Cache, project: Project, backend: str, progress: Progress) -> None:
+        self._cache, self._progress, self._chosen = cache, progress, backend
+        # Most old releases have no macOS or Arm wheels.
+        self.backend_name = {"auto": "venv" if on_linux_x86() else "docker"}.get(backend, backend)
+        self._linux_x86 = self.backend_name == "docker" or on_linux_x86()
+        self._index = Index(cache, progress)
+        self.tools = Tools(cache, self._index)
+        self.pythons = Pythons(self.tools)
+        self.stock = Stock(cache, project.cache_budget, self.backend)
+        self.gpus = Gpus()
+        self.catalogue = Catalogue(
+            self._index, progress, linux_x86=self._linux_x86, gpu=self.gpus.present
+        )
+        self._locks = Locks(cache, self.tools, LINUX_X86 if self._linux_x86 else None)
+        self._factories: dict[str, Callable[[], Backend]] = {
+            "venv": functools.partial(VenvBackend, cache, self.tools, self.pythons),
+            "docker": functools.partial(self._docker, project),
+        }
+        self._backends: Once[Backend] = Once()
+        self._defined: Once[Environment] = Once()
+        self._overlays: Once[tuple[Path, Lock]] = Once()
+        self._identified: Once[Release] = Once()
+        self._ready_made: dict[Release, Environment] = {}
+        self._unbuildable: dict[str, Fault] = {}
+        self._built: set[str] = set()
+        self._building: dict[str, int] = {}
+        self._evicting = threading.Lock()
+
+    def backend(self, name: str) -> Backend:
+        return self._backends.get(name, self._factories[name])
+
+    def announce(self) -> None:
+        """Reach the back end now, so that a missing engine is one message and not one a cell."""
+        self.backend(self.backend_name)
+        why = f" (chosen for {platform.system()} {platform.machine()})" * (self._chosen == "auto")
+        self._progress.note(f"Back end: {self.backend_name}{why}")
+
+    def resolve(self, terms: Iterable[Term], everything: bool = False) -> list[Release]:
+        releases: set[Release] = set()
+        problems: list[Problem] = []
+        for term in terms:
+            try:
+                if isinstance(term, OwnBuild):
+                    releases.add(self._identified.get(term, functools.partial(self._own, term)))
+                else:
+                    releases.update(self.catalogue.select(term, everything))
+            except BadInput as error:
+                problems += error.problems
+        if problems:
+            raise BadInput(*problems)
+        return sorted(releases)
+
+    def define(self, spec: EnvSpec) -> Environment:
+        if isinstance(spec, TensorFlowSpec) and spec.release.ready_made:
+            return self._ready_made[spec.release]
+        return self._defined.get(spec, functools.partial(self._define, spec))
+
+    @contextlib.contextmanager
+    def running(self, env: Environment, launch: Launch) -> Iterator[Process]:
+        """Builds the environment if need be, and keeps it from eviction while the server lives."""
+        with self.stock.lease(env.id):
+            if not env.ready_made:
+                self._ensure(env)
+            process = self.backend(env.backend).start(env, launch)
+            try:
+                yield process
+            finally:
+                process.kill(None)
+
+    def distrust(self, env: Environment) -> None:
+        """Have an environment built anew before its next use; once a run at most."""
+        with self._cache.lock(f"build-{env.id}"):
+            if env.id not in self._built:
+                self.stock.unstamp(env.id)
+                # Its files are hard links into uv's cache, so the damage may be there too.
+                self.stock.drop_downloads()
+
+    def overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
+        """Pure Python without its dependencies, to lay over an environment that stays untouched."""
+        return self._overlays.get(spec, functools.partial(self._overlay, spec))
+
+    def close(self) -> None:
+        for backend in self._backends.values():
+            backend.close()
+
+    def _docker(self, project: Project) -> Backend:
+        from harness.envs.docker.backend import DockerBackend  # the SDK is slow to import
+
+        return DockerBackend(self._cache, self.tools, self.pythons, project.docker, self._progress)
+
+    @contextlib.contextmanager
+    def _activity(self, subject: object, doing: str) -> Iterator[backends.Watch]:
+        watch = functools.partial(self._progress.activity, str(subject))
+        watch(doing)
+        try:
+            yield watch
+        finally:
+            watch(None)
+
+    def _define(self, spec: EnvSpec) -> Environment:
+        if isinstance(spec, ToolSpec):
+            pythons: tuple[str, ...] = (spec.python,)
+        else:
+            build = build_for(spec)
+            assert build is not None, "the planner marks such cells unsupported"
+            pythons = (spec.extras.python,) if spec.extras.python else build.pythons
+        lock = functools.partial(self._locks.get, spec)
+        return self.backend(self.backend_name).define(spec, pythons, lock)
+
+    def _ensure(self, env: Environment) -> None:
+        backend = self.backend(env.backend)
+        with self._cache.lock(f"build-{env.id}"):
+            if env.id in self._unbuildable:
+                raise self._unbuildable[env.id]
+            if self.stock.touch(env.id) and backend.exists(env):
+                return
+            build = build_for(env.spec) if isinstance(env.spec, TensorFlowSpec) else None
+            self._building[env.id] = _UNPACKED * ((build and build.size) or 100 << 20)
+            try:
+                self._make_room()
+                with self._activity(env.spec, "installing") as watch:
+                    self.stock.stamp(env, backend.build(env, watch))
+                self._built.add(env.id)
+            except (Fault, OSError) as error:
+                if "No space left" in str(error):
+                    fault = Fault("the disk is full", NO_SPACE_HINT)
+                else:
+                    fault = Fault(f"cannot build {env.spec}: {error}")
+                self._unbuildable[env.id] = fault
+                raise fault from None
+            finally:
+                del self._building[env.id]
+        self._make_room()
+
+    def _make_room(self) -> None:
+        with self._evicting:
+            for stamp in self.stock.make_room(sum(list(self._building.values()))):
+                self._progress.note(f"Evicted {stamp.name} to keep to the disk budget")
+
+    def _overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
+        lock = self._locks.get(spec, spec.python, dependencies=False)
+        folder = self._cache.root / "overlays" / digest(lock.text)
+        with self._cache.lock(f"overlay-{folder.name}"):
+            if not folder.is_dir():
+                with self._cache.scratch() as scratch, self._activity(spec, "installing") as watch:
+                    target = (f"--target={scratch / 'site'}", f"--python={sys.executable}")
+                    backends.install(self.tools, lock, scratch, watch, *target)
+                    folder.parent.mkdir(exist_ok=True)
+                    (scratch / "site").rename(folder)
+        return folder, lock
+
+    def _own(self, own: OwnBuild) -> Release:
+        if own.kind == "wheel":
+            return wheel_release(own, self.catalogue, self._linux_x86)
+        name = "docker" if own.kind == "image" else "venv"
+        if self._chosen not in ("auto", name):
+            cause = f"'{own.text}' cannot run on the {self._chosen} back end"
+            raise BadInput(Problem(cause, f"Use --backend {name}."))
+        try:
+            with self._activity(own.text, "smoke test"):
+                base, facts = self.backend(name).identify(own)
+        except Fault as fault:
+            raise Fault(f"cannot use {own.text}: {fault}") from None
+        env_id = digest(base, facts)[:16]
+        python = ".".join(facts["python"].split(".")[:2])
+        version = local_version(facts["tensorflow"], env_id)
+        release = Release(version, (Build("tensorflow", (python,), None),), own)
+        image = base if name == "docker" else None
+        self._ready_made[release] = Environment(
+            env_id, TensorFlowSpec(release), name, Lock(""), python, base, image, ready_made=True
+        )
+        return release

@@ -1,0 +1,150 @@
+"""Resolve an environment as of its time into a lock: versions and hashes, without addresses."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from harness.envs.cache import Cache
+from harness.envs.catalogue import OLD_GPU
+from harness.envs.tools import Tools
+from harness.errors import Fault
+from harness.files import digest, file_digest, write_atomically
+from harness.model.release import Build, EnvSpec, TensorFlowSpec, ToolSpec
+from harness.model.versions import branch, branch_name
+
+HEADER = "# tfmatrix lock, format 1"
+#: Locks for both back ends are resolved for this, whatever the host's C library.
+LINUX_X86 = "x86_64-manylinux_2_28"
+GRACE = timedelta(weeks=1)
+#: From here on, `tensorflow[and-cuda]` brings the CUDA libraries.
+BRINGS_CUDA = (2, 14)
+
+
+@dataclass(frozen=True)
+class Lock:
+    text: str
+    #: The user's own wheel, which the lock names by version and hash like any other.
+    wheel: Path | None = None
+
+
+def build_for(spec: TensorFlowSpec) -> Build | None:
+    """The distribution to install, or None if none has what the spec asks for."""
+    release = spec.release
+    for build in release.builds:
+        name = build.distribution
+        if release.own:
+            fits = True
+        elif spec.gpu:
+            fits = name == OLD_GPU if branch(release.version) < (2, 1) else "cpu" not in name
+        else:
+            fits = name != OLD_GPU
+        if fits and spec.extras.python in (None, *build.pythons):
+            return build
+    return None
+
+
+class Locks:
+    def __init__(self, cache: Cache, tools: Tools, platform: str | None) -> None:
+        self._cache, self._tools, self._platform = cache, tools, platform
+
+    def get(self, spec: EnvSpec, python: str, dependencies: bool = True) -> Lock:
+        if isinstance(spec, ToolSpec):
+            options = () if dependencies else ("--no-deps",)
+            return Lock(self._resolve(spec.packages, python, spec.as_of, options))
+        build, release = build_for(spec), spec.release
+        assert build is not None
+        if build.uploaded is None:
+            raise Fault(
+                f"the package index gives no upload time for TensorFlow {release}, so its "
+                "dependencies cannot be resolved as of that day",
+                "Use an index that serves the JSON simple API with upload times (PEP 700).",
+            )
+        day = (build.uploaded + GRACE).date()
+        cuda = "[and-cuda]" if spec.gpu and branch(release.version) >= BRINGS_CUDA else ""
+        wheel = Path(release.own.location) if release.own else None
+        source = f" @ {wheel.as_uri()}" if wheel else f"=={release.version}"
+        subject = f"{build.distribution}{cuda}{source}"
+        text = self._resolve((subject,), python, day, wheel=wheel)
+        if spec.extras.packages:
+            text = self._add_packages(spec, build, subject, python, day, text, wheel)
+        return Lock(text, wheel)
+
+    def _add_packages(
+        self,
+        spec: TensorFlowSpec,
+        build: Build,
+        subject: str,
+        python: str,
+        day: date,
+        base: str,
+        wheel: Path | None,
+    ) -> str:
+        """On top of the release's own lock, whose versions are kept wherever they fit."""
+        version, as_of = Version(spec.release.version.public), spec.extras.as_of or day
+        packages = [
+            package.replace("{minor}", branch_name(version)).replace("{version}", str(version))
+            for package in spec.extras.packages
+        ]
+        options = [
+            f"--exclude-newer-package={Requirement(p).name}={_end_of(as_of)}" for p in packages
+        ]
+        files = {"lock.txt": base}
+        if build.distribution != "tensorflow":
+            # Add-ons depend on `tensorflow` by that name, which must not land on top of our build.
+            if wheel or version.is_devrelease:
+                files["excludes.txt"] = "tensorflow\n"
+                options.append("--excludes=excludes.txt")
+            else:
+                files["constraints.txt"] = f"tensorflow=={version}\n"
+                options += ["--constraints=constraints.txt", "--no-emit-package=tensorflow"]
+        return self._resolve(
+            (subject, *packages), python, max(day, as_of), tuple(options), files, wheel
+        )
+
+    def _resolve(
+        self,
+        requirements: tuple[str, ...],
+        python: str,
+        day: date,
+        options: tuple[str, ...] = (),
+        files: dict[str, str] | None = None,
+        wheel: Path | None = None,
+    ) -> str:
+        wheel_hash = file_digest(wheel) if wheel else None
+        key = digest(requirements, python, day, options, files, self._platform, wheel_hash)
+        path = self._cache.root / "locks" / f"{key}.txt"
+        with self._cache.lock(f"lock-{key}"):
+            with contextlib.suppress(OSError, ValueError):
+                text, _, checksum = path.read_text().rpartition("# ")
+                if digest(text) == checksum.strip():
+                    return text
+            with self._cache.scratch() as folder:
+                for name, content in {"in.txt": "\n".join(requirements), **(files or {})}.items():
+                    (folder / name).write_text(content)
+                self._tools.uv(
+                    *("pip", "compile", "in.txt", "--output-file=lock.txt", "--quiet"),
+                    *("--generate-hashes", "--no-header", "--no-annotate"),
+                    *(f"--python={sys.executable}", f"--python-version={python}"),
+                    *([f"--python-platform={self._platform}"] if self._platform else []),
+                    f"--exclude-newer={_end_of(day)}",
+                    *options,
+                    folder=folder,
+                )
+                pins = (folder / "lock.txt").read_text()
+            if wheel:
+                pins = re.sub(r" @ \S+", f"=={wheel.name.split('-')[1]}", pins)
+            text = f"{HEADER}\n# Python {python}, resolved as of {day}\n{pins}"
+            write_atomically(path, f"{text}# {digest(text)}\n")
+            return text
+
+
+def _end_of(day: date) -> str:
+    return f"{day}T23:59:59Z"  # uv would read a bare date in the local time zone

@@ -1,0 +1,86 @@
+"""The main job."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from harness.config.discovery import load_cases
+from harness.errors import BadInput, Problem, suggest
+from harness.model.case import Case
+from harness.model.plan import Cell
+from harness.model.progress import Progress
+from harness.model.project import Device, Profile, Project
+from harness.model.versions import Term
+from harness.results.folder import check_writable, write_results
+from harness.results.stored import Matrix
+from harness.run.planner import Axes, plan_cells
+from harness.run.session import Machine, Session, open_session
+
+
+@dataclass(frozen=True)
+class Request:
+    """A command line. What it leaves out comes from the profile."""
+
+    project: Project
+    cases: Sequence[str] = ()
+    profile: str | None = None
+    tf: Sequence[Term] = ()
+    writers: Sequence[Term] = ()
+    vias: Sequence[Term] = ()
+    devices: Sequence[str] = ()
+    steps: Sequence[str] = ()
+    variant: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    all_releases: bool = False
+    machine: Machine = field(default_factory=Machine)
+
+
+def run_matrix(request: Request, out: Path, progress: Progress) -> Matrix:
+    with planned(request, progress) as (session, plan):
+        check_writable(out)
+        session.execute(plan)
+        collected = session.collect(plan)
+        write_results(out, collected)
+    return collected.matrix
+
+
+@contextlib.contextmanager
+def planned(request: Request, progress: Progress) -> Iterator[tuple[Session, list[Cell]]]:
+    """Every file is checked before the index is asked, and that before anything is installed."""
+    project, profile = request.project, _profile(request)
+    cases = load_cases(request.cases or profile.cases, project)
+    devices = find_devices(project, request.devices or profile.devices)
+    machine = replace(request.machine, backend=request.machine.backend or profile.backend)
+    with open_session(project, machine, progress) as session:
+        yield session, _plan(request, profile, cases, devices, session)
+
+
+def find_devices(project: Project, names: Sequence[str]) -> list[Device]:
+    for name in names:
+        if name not in project.devices:
+            raise BadInput(Problem(f"unknown device '{name}'", suggest(name, project.devices)))
+    return [project.devices[name] for name in dict.fromkeys(names)]
+
+
+def _profile(request: Request) -> Profile:
+    profiles = request.project.profiles
+    name = request.profile or request.project.default_profile
+    if name not in profiles:
+        raise BadInput(Problem(f"unknown profile '{name}'", suggest(name, profiles)))
+    return profiles[name]
+
+
+def _plan(
+    request: Request, profile: Profile, cases: list[Case], devices: list[Device], session: Session
+) -> list[Cell]:
+    everything = request.all_releases or profile.all_releases
+    resolve = session.environments.resolve
+    readers = resolve(request.tf or profile.tf, everything)
+    writers = resolve(request.writers or profile.writers, everything)
+    if profile.all_pairs and not request.writers:
+        writers = sorted({*writers, *readers})
+    vias = resolve(request.vias, everything)
+    axes = Axes(readers, devices, writers, vias, request.steps or profile.steps, request.variant)
+    return plan_cells(request.project, cases, axes)

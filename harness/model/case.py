@@ -1,0 +1,111 @@
+"""A case, once its file has been read and found sound."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness.model.outcomes import Outcome
+from harness.model.release import Extras
+from harness.model.versions import VersionSet
+
+
+@dataclass(frozen=True)
+class Expectation:
+    steps: tuple[str, ...]
+    outcome: Outcome
+    tf: VersionSet = field(default_factory=VersionSet)
+    writer: VersionSet = field(default_factory=VersionSet)
+    devices: tuple[str, ...] = ()
+    toolchains: tuple[str, ...] = ()
+    #: For each key, the values that it applies to, as `label_text` spells them.
+    variant: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    phase: str | None = None
+    messages: tuple[str, ...] = ()
+    reason: str = ""
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Export:
+    """The Python that writes a case's model, and every file that it uses."""
+
+    file: Path
+    function: str
+    #: The folder that holds all of `files`; the worker sees them laid out as they are below it.
+    root: Path
+    files: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class IreeOptions:
+    toolchain: str | None = None
+    target: str | None = None
+    import_type: str = "savedmodel_v1"
+    exported_names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    #: What tells it from the case's other variants; empty when there is only one.
+    labels: Mapping[str, Any]
+    params: Mapping[str, Any]
+    signature: str
+    calls: tuple[Mapping[str, Any], ...]
+    tolerance: float | None
+    iree: IreeOptions
+
+
+@dataclass(frozen=True)
+class Requirements:
+    tf: VersionSet = field(default_factory=VersionSet)
+    writer: VersionSet = field(default_factory=VersionSet)
+    devices: tuple[str, ...] = ()
+    extras: Extras = field(default_factory=Extras)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    imports: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A claim that a pull request fixes a step on a branch."""
+
+    step: str | None
+    pulls: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    path: Path
+    title: str
+    links: tuple[str, ...]
+    model: Export | Path
+    tags: tuple[str, ...] | None
+    variants: tuple[Variant, ...]
+    #: Each step, and the step whose artifact it reads.
+    steps: Mapping[str, str]
+    expectations: tuple[Expectation, ...] = ()
+    requires: Requirements = field(default_factory=Requirements)
+    repeats: int = 1
+    timeout: float | None = None
+    memory: int | None = None
+    fix: Fix | None = None
+
+
+def label_text(value: Any) -> str:
+    """A variant's value as ids, tables and `--variant` spell it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "[" + ",".join(map(label_text, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{label_text(item)}" for key, item in value.items()) + "}"
+    return "null" if value is None else str(value).lower()
+
+
+def variant_name(case: str, labels: Mapping[str, Any]) -> str:
+    inside = ",".join(f"{key}={label_text(value)}" for key, value in labels.items())
+    return f"{case}[{inside}]" if inside else case

@@ -1,0 +1,47 @@
+"""What is to be measured."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.model.case import Case, Variant, variant_name
+from harness.model.project import Device, Limits, Toolchain
+from harness.model.release import Release
+
+
+@dataclass(frozen=True)
+class Cell:
+    case: Case
+    variant: Variant
+    writer: Release
+    reader: Release
+    device: Device
+    #: Each step, and the step whose artifact it reads, in the order in which they run.
+    steps: Mapping[str, str]
+    toolchain: Toolchain | None
+    limits: Limits
+    #: The release that re-saves, in a chain of three.
+    via: Release | None = None
+    repeats: int = 1
+
+    @property
+    def id(self) -> str:
+        chain = [self.writer, self.via, self.reader] if self.via else [self.writer, self.reader]
+        releases = ">".join(map(str, chain if len(set(chain)) > 1 or self.via else chain[:1]))
+        return f"{variant_name(self.case.id, self.variant.labels)}@{releases}:{self.device.name}"
+
+    @property
+    def existing_model(self) -> bool:
+        return isinstance(self.case.model, Path)
+
+    def runner(self, step: str) -> Release:
+        """The release that runs a step."""
+        if step == "save":
+            return self.writer
+        return self.via if step == "resave" and self.via else self.reader
+
+    def producer(self, step: str) -> Release:
+        """The release that wrote the artifact that a step reads."""
+        return self.runner(self.steps[step])

@@ -1,0 +1,82 @@
+"""The settings of `matrix.yaml`, laid over the built-in ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.model.release import ToolSpec
+from harness.model.versions import Term, VersionSet
+
+BACKENDS = ("auto", "venv", "docker")
+#: Each IREE target, and the runtime driver that runs its modules.
+IREE_DRIVERS = {
+    "llvm-cpu": "local-sync",
+    "vmvx": "local-sync",
+    "cuda": "cuda",
+    "vulkan-spirv": "vulkan",
+}
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    gpu: bool = False
+    replicas: int = 1
+    tf32: bool = False
+    variables: Mapping[str, str] = field(default_factory=dict)
+    #: The releases that have it.
+    tf: VersionSet = field(default_factory=VersionSet)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    spec: ToolSpec
+    #: The readers that it is paired with by default.
+    readers: VersionSet
+    #: A script that runs on top of the reader. None when `spec` has an importer of its own.
+    hosted_importer: ToolSpec | None
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float
+    memory: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    tf: tuple[Term, ...]
+    cases: tuple[Path, ...]
+    writers: tuple[Term, ...] = ()
+    all_pairs: bool = False
+    all_releases: bool = False
+    devices: tuple[str, ...] = ("cpu",)
+    steps: tuple[str, ...] = ()
+    backend: str | None = None
+    ledger: Path | None = None
+
+
+@dataclass(frozen=True)
+class DockerSettings:
+    #: With `{python}` for the minor version.
+    base: str
+    #: For releases that do not bring their CUDA libraries: the image that has them.
+    cuda_images: tuple[tuple[VersionSet, str], ...]
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    #: Where cases are looked for when none is named.
+    cases: Path
+    default_profile: str
+    profiles: Mapping[str, Profile]
+    devices: Mapping[str, Device]
+    toolchains: Mapping[str, Toolchain]
+    limits: Limits
+    backend: str
+    docker: DockerSettings
+    cache_budget: int

@@ -1,0 +1,78 @@
+"""A TensorFlow build, and the environments that are made from one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from packaging.version import Version
+
+from harness.model.versions import OwnBuild
+
+
+@dataclass(frozen=True)
+class Build:
+    """One distribution's wheels of a release, for the platform that we run on."""
+
+    distribution: str
+    pythons: tuple[str, ...]
+    uploaded: datetime | None
+    size: int | None = None
+    yanked: bool = False
+
+
+@dataclass(frozen=True, order=True)
+class Release:
+    version: Version
+    #: In order of preference: the smaller CPU build first.
+    builds: tuple[Build, ...] = field(default=(), compare=False)
+    own: OwnBuild | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return str(self.version)
+
+    @property
+    def yanked(self) -> bool:
+        return bool(self.builds) and all(build.yanked for build in self.builds)
+
+    @property
+    def ready_made(self) -> bool:
+        """An image or an interpreter, which we use as it is."""
+        return self.own is not None and self.own.kind != "wheel"
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a case asks of its environment."""
+
+    packages: tuple[str, ...] = ()
+    as_of: date | None = None
+    python: str | None = None
+
+
+@dataclass(frozen=True)
+class TensorFlowSpec:
+    release: Release
+    extras: Extras = field(default_factory=Extras)
+    gpu: bool = False
+
+    def __str__(self) -> str:
+        python = [f"Python {self.extras.python}"] if self.extras.python else []
+        more = [*self.extras.packages, *python, *(["CUDA"] if self.gpu else [])]
+        return " + ".join([f"TensorFlow {self.release}", *more])
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """An IREE toolchain's packages, which live apart from any TensorFlow."""
+
+    name: str
+    packages: tuple[str, ...]
+    python: str
+    as_of: date
+
+    def __str__(self) -> str:
+        return f"IREE {self.name}"
+
+
+EnvSpec = TensorFlowSpec | ToolSpec

@@ -1,0 +1,1 @@
+"""Stored records, verdicts and the collector."""

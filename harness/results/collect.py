@@ -1,0 +1,184 @@
+"""Judge a plan's records, and put them into the stored form."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from harness.errors import Exit
+from harness.files import digest
+from harness.model.case import Expectation, label_text
+from harness.model.outcomes import Outcome, Verdict
+from harness.model.plan import Cell
+from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
+from harness.model.release import Release
+from harness.results.stored import (
+    CaseInfo,
+    CellResult,
+    DeviceInfo,
+    EnvironmentInfo,
+    Matrix,
+    RunInfo,
+    StepResult,
+)
+from harness.results.verdicts import judge
+
+MISSING = StepRecord(Outcome.BROKEN, message="not measured: the run was interrupted")
+
+
+@dataclass
+class Collected:
+    matrix: Matrix
+    #: The logs and locks that the matrix points to, by path below the results folder.
+    files: dict[str, str] = field(default_factory=dict)
+
+
+def collect(
+    plan: Sequence[Cell], records: Mapping[str, CellRecord], run: RunInfo | None, backend: str
+) -> Collected:
+    collector = _Collector(backend)
+    cells = tuple(collector.cell(cell, records.get(cell.id)) for cell in plan)
+    cases = {cell.case.id: cell.case for cell in plan}
+    devices = {cell.device.name: cell.device for cell in plan}
+    matrix = Matrix(
+        run=run,
+        cases={
+            case.id: CaseInfo(title=case.title, links=case.links, file=_case_file(case.path))
+            for case in cases.values()
+        },
+        devices={
+            name: DeviceInfo(
+                gpu=d.gpu,
+                tf32=d.tf32 if d.gpu else None,
+                replicas=d.replicas,
+                variables=dict(d.variables),
+            )
+            for name, d in devices.items()
+        },
+        environments=collector.environments,
+        cells=cells,
+    )
+    return Collected(matrix, collector.files)
+
+
+def exit_code(cells: Sequence[CellResult]) -> Exit:
+    verdict = Verdict.first_of(cell.verdict for cell in cells)
+    if verdict.surprising:
+        return Exit.SURPRISE
+    return Exit.FAULT if verdict in (Verdict.UNRESOLVED, Verdict.SKIPPED) else Exit.OK
+
+
+def locked_packages(lock: str) -> dict[str, str]:
+    return dict(re.findall(r"^([\w.-]+)==([^\s;]+)", lock, re.MULTILINE))
+
+
+class _Collector:
+    def __init__(self, backend: str) -> None:
+        self._backend = backend
+        self.files: dict[str, str] = {}
+        self.environments: dict[str, EnvironmentInfo] = {}
+
+    def cell(self, cell: Cell, record: CellRecord | None) -> CellResult:
+        measured = record.steps if record else {}
+        steps = tuple(self._step(cell, name, measured.get(name, MISSING)) for name in cell.steps)
+        notes = [note for step in steps for note in step.notes or ()]
+        return CellResult(
+            id=cell.id,
+            case=cell.case.id,
+            variant=dict(cell.variant.labels),
+            writer=str(cell.writer),
+            via=str(cell.via) if cell.via else None,
+            reader=str(cell.reader),
+            device=cell.device.name,
+            toolchain=cell.toolchain.spec.name if cell.toolchain else None,
+            verdict=Verdict.first_of(step.verdict for step in steps),
+            notes=tuple(dict.fromkeys(notes + ["existing_model"] * cell.existing_model)),
+            reference=record.reference if record else None,
+            steps=steps,
+            rerun=self._rerun(cell),
+        )
+
+    def _step(self, cell: Cell, name: str, record: StepRecord) -> StepResult:
+        judgement = judge(cell, name, record)
+        expectation, ran = judgement.expectation, bool(record.environments)
+        return StepResult(
+            step=name,
+            outcome=record.outcome,
+            verdict=judgement.verdict,
+            source="resave" if cell.steps[name] == "resave" else None,
+            phase=None if record.outcome is Outcome.OK else record.phase,
+            message=record.message or None,
+            signal=record.signal,
+            drift=record.drift,
+            counts=dict(record.counts) or None,
+            notes=judgement.notes or None,
+            expected=_describe(expectation) if expectation else None,
+            reason=(expectation.reason or None) if expectation else None,
+            computed_on=record.data.get("computed_on") if cell.device.gpu else None,
+            seconds=round(record.seconds, 3) if ran else None,
+            peak_memory=record.peak_memory or None,
+            cached=record.cached or None,
+            environments=tuple(map(self._environment, record.environments)) or None,
+            log=self._file("logs", f"{cell.id}-{name}", record.log, ".log"),
+        )
+
+    def _file(self, folder: str, name: str, content: str, suffix: str) -> str | None:
+        """Named by content too, so that a later run in the same folder never overwrites it."""
+        if not content:
+            return None
+        slug = re.sub(r"[^A-Za-z0-9.+]+", "-", name)[-120:].strip("-.")
+        path = f"{folder}/{slug}-{digest(content)[:8]}{suffix}"
+        self.files[path] = content
+        return path
+
+    def _environment(self, env: EnvironmentRecord) -> str:
+        if env.id not in self.environments:
+            self.environments[env.id] = EnvironmentInfo(
+                name=env.name,
+                backend=env.backend,
+                python=env.facts.get("python"),
+                protobuf=env.facts.get("protobuf"),
+                image=env.image,
+                lock=self._file("locks", env.name, env.lock, ".txt"),
+                packages=locked_packages(env.lock),
+            )
+        return env.id
+
+    def _rerun(self, cell: Cell) -> str:
+        words = [_case_file(cell.case.path) or cell.case.id, "--tf", _argument(cell.reader)]
+        if cell.writer != cell.reader:
+            words += ["--writer", _argument(cell.writer)]
+        if cell.via:
+            words += ["--via", _argument(cell.via)]
+        if cell.device.name != "cpu":
+            words += ["--device", cell.device.name]
+        for key, value in cell.variant.labels.items():
+            words += ["--variant", f"{key}={label_text(value)}"]
+        if self._backend == "docker":
+            words += ["--backend", "docker"]
+        return shlex.join(["tfmatrix", "run", *words, "--no-cache"])
+
+
+def _case_file(path: Path) -> str | None:
+    """None for a case that ships with tfmatrix, which its id is enough to find."""
+    return None if path.is_relative_to(Path(__file__).parents[1]) else os.path.relpath(path)
+
+
+def _argument(release: Release) -> str:
+    own = release.own
+    if own is None:
+        return str(release)
+    if own.kind == "image" or os.sep not in own.location:
+        return own.text
+    path = os.path.join(".", os.path.relpath(os.path.expanduser(own.location)))
+    return path if own.kind == "wheel" else f"python:{path}"
+
+
+def _describe(expectation: Expectation) -> str:
+    phase = f" in {expectation.phase}" if expectation.phase else ""
+    texts = " or ".join(f"'{message}'" for message in expectation.messages)
+    return f"{expectation.outcome}{phase}" + (f" with {texts}" if texts else "")

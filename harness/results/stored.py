@@ -1,0 +1,104 @@
+"""The format of `matrix.json`. docs/results.md describes each key."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from harness.model.case import variant_name
+from harness.model.outcomes import Outcome, Verdict
+
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class StepResult(Stored):
+    step: str
+    outcome: Outcome
+    verdict: Verdict
+    source: str | None = None
+    phase: str | None = None
+    message: str | None = None
+    signal: str | None = None
+    drift: float | None = None
+    counts: dict[str, int] | None = None
+    notes: tuple[str, ...] | None = None
+    expected: str | None = None
+    reason: str | None = None
+    computed_on: tuple[str, ...] | None = None
+    seconds: float | None = None
+    peak_memory: int | None = None
+    cached: bool | None = None
+    environments: tuple[str, ...] | None = None
+    log: str | None = None
+
+
+class CellResult(Stored):
+    id: str
+    case: str
+    variant: dict[str, Any]
+    writer: str
+    via: str | None = None
+    reader: str
+    device: str
+    toolchain: str | None = None
+    verdict: Verdict
+    notes: tuple[str, ...]
+    reference: str | None = None
+    steps: tuple[StepResult, ...]
+    rerun: str = ""
+
+    @property
+    def name(self) -> str:
+        return variant_name(self.case, self.variant)
+
+    def step(self, name: str) -> StepResult | None:
+        return next((step for step in self.steps if step.step == name), None)
+
+    def runner(self, step: str) -> str:
+        return self.writer if step == "save" else (step == "resave" and self.via) or self.reader
+
+
+class EnvironmentInfo(Stored):
+    name: str
+    backend: str
+    python: str | None = None
+    protobuf: str | None = None
+    image: str | None = None
+    lock: str | None = None
+    packages: dict[str, str]
+
+
+class CaseInfo(Stored):
+    title: str
+    links: tuple[str, ...]
+    #: Relative to the folder in which the run was started.
+    file: str | None = None
+
+
+class DeviceInfo(Stored):
+    gpu: bool
+    tf32: bool | None = None
+    replicas: int
+    variables: dict[str, str]
+
+
+class RunInfo(Stored):
+    tfmatrix: str
+    started: str
+    seconds: float
+    cpu: str
+    gpu: str | None = None
+
+
+class Matrix(Stored):
+    format: int = FORMAT
+    run: RunInfo | None = None
+    cases: dict[str, CaseInfo] = {}
+    devices: dict[str, DeviceInfo] = {}
+    environments: dict[str, EnvironmentInfo] = {}
+    cells: tuple[CellResult, ...]

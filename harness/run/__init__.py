@@ -1,0 +1,1 @@
+"""Planning, scheduling, supervision and the step cache."""

@@ -1,0 +1,125 @@
+"""One pass over a cell: its steps, and the artifacts and calls that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from harness.model.outcomes import Outcome
+from harness.model.plan import Cell
+from harness.model.records import StepRecord
+from harness.model.release import Release, TensorFlowSpec
+from harness.run.combine import repeated
+from harness.run.job import Job
+from harness.run.runner import Runner
+
+
+class NothingToRead(Exception):
+    """Ends a step, before it starts, with the reason that it cannot."""
+
+    def __init__(self, record: StepRecord) -> None:
+        self.record = record
+
+
+@dataclass(frozen=True)
+class Calls:
+    folder: str
+    signatures: Mapping[str, Any]
+    reference: str | None
+
+
+#: Runs a step under the parent with the given hash seed.
+StepFunction = Callable[["Attempt", int], StepRecord]
+
+
+class Attempt:
+    def __init__(
+        self, cell: Cell, runner: Runner, steps: Mapping[str, StepFunction], seed: int
+    ) -> None:
+        self.cell, self.runner = cell, runner
+        self._functions, self._seed = steps, seed
+        self._records: dict[str, StepRecord] = {}
+        self._calls: Calls | None = None
+
+    @property
+    def reference(self) -> str | None:
+        return self._calls.reference if self._calls else None
+
+    def step(self, name: str) -> StepRecord:
+        if name not in self._records:
+            try:
+                record = self.confirmed(lambda seed: self._functions[name](self, seed))
+            except NothingToRead as stop:
+                record = stop.record
+            self._records[name] = record
+        return self._records[name]
+
+    def confirmed(self, run: Callable[[int], StepRecord]) -> StepRecord:
+        """Forks share their parent's hash seed and addresses, so ask a second parent too."""
+        first = run(self._seed)
+        if not first.outcome.failed or self.cell.repeats > 1:
+            return first
+        return repeated([first, run(self._seed + 1)])
+
+    def run(
+        self, name: str, release: Release, seed: int, inputs: Mapping[str, str], **args: Any
+    ) -> StepRecord:
+        """A job in a TensorFlow environment."""
+        cell, needs = self.cell, self.cell.case.requires
+        spec = TensorFlowSpec(release, needs.extras, cell.device.gpu)
+        args["imports"] = needs.imports
+        return self.runner.run(
+            Job(name, spec, args, inputs, cell.limits, seed, cell.device, needs.variables)
+        )
+
+    def tags(self, source: str) -> tuple[str, ...] | None:
+        return self.cell.case.tags if source == "save" else None  # a re-save has one graph
+
+    def artifact(self, source: str) -> str:
+        """The model that `save` or `resave` wrote."""
+        model = self.cell.case.model
+        if source == "save" and isinstance(model, Path):
+            return self.runner.store.copy(model)
+        record = self.step(source)
+        if "model" in record.products:
+            return record.products["model"]
+        if record.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+            raise NothingToRead(StepRecord(record.outcome, message=record.message))
+        raise NothingToRead(StepRecord(Outcome.BLOCKED, message=f"{source} left no model"))
+
+    def calls(self) -> Calls:
+        """The inputs and their right answers, settled once on the writer."""
+        if self._calls is None:
+            self._calls = self._settle_calls()
+        return self._calls
+
+    def _settle_calls(self) -> Calls:
+        cell, variant = self.cell, self.cell.variant
+        inputs = {"model": self.artifact("save")}
+        args = {"tags": self.tags("save"), "signature": variant.signature}
+        saved = StepRecord(Outcome.OK) if cell.existing_model else self.step("save")
+        if "reference_fault" in saved.data:
+            fault = " ".join(saved.data["reference_fault"].split())
+            raise NothingToRead(replace(saved, outcome=Outcome.BROKEN, phase=None, message=fault))
+        live = {"live": saved.products["live"]} if "live" in saved.products else {}
+        described = self.run(
+            "prepare.describe", cell.writer, self._seed, inputs | live, calls=variant.calls, **args
+        )
+        if described.outcome is not Outcome.OK:
+            raise NothingToRead(described)
+        calls = Calls(described.products["calls"], described.data["signatures"], "literal")
+        if all(call["outputs"] for call in variant.calls):
+            return calls
+        if live:
+            return replace(calls, reference="live")
+        inputs["calls"] = calls.folder
+        answered = self.confirmed(
+            lambda seed: self.run("prepare.answer", cell.writer, seed, inputs, **args)
+        )
+        if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+            raise NothingToRead(replace(answered, phase=None))
+        if "calls" not in answered.products:
+            return replace(calls, reference=None)  # the steps still run, to show how they fail
+        return replace(calls, folder=answered.products["calls"], reference="writer")

@@ -1,0 +1,123 @@
+"""Measure one cell: its needs, its repeats, and what is needed to grade a failure."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import functools
+from dataclasses import replace
+
+from harness.envs.locks import build_for
+from harness.errors import Fault
+from harness.model.outcomes import Outcome
+from harness.model.plan import Cell
+from harness.model.records import CellRecord, StepRecord
+from harness.model.release import TensorFlowSpec
+from harness.model.versions import branch
+from harness.run.attempt import Attempt, NothingToRead
+from harness.run.combine import repeated
+from harness.run.planner import with_sources
+from harness.run.runner import Runner, broken
+from harness.run.steps import STEP_FUNCTIONS
+from harness.run.steps.tensorflow import plain_call
+
+
+def measure(cell: Cell, runner: Runner) -> CellRecord:
+    if skipped := _cannot_run(cell, runner):
+        return CellRecord(dict.fromkeys(cell.steps, skipped))
+    attempts = _attempts(cell, runner)
+    # Attempt by attempt, so that each parent is used while it is warm.
+    passes = [{name: _step(attempt, name) for name in cell.steps} for attempt in attempts]
+    steps = {}
+    for name in cell.steps:
+        record = repeated([records[name] for records in passes])
+        if record.outcome.failed and name != "save":
+            failing = next(
+                a for a, p in zip(attempts, passes, strict=True) if p[name].outcome.failed
+            )
+            record = replace(
+                record,
+                unreadable=_unreadable(failing, name),
+                inherited=_inherited(cell, name, record, runner),
+            )
+        steps[name] = record
+    return CellRecord(steps, attempts[0].reference)
+
+
+def write_ahead(cell: Cell, runner: Runner) -> None:
+    """Do all that needs the writer, so that it can leave the disk before the readers come."""
+    if not _cannot_run(cell, runner):
+        for attempt in _attempts(cell, runner):
+            with contextlib.suppress(NothingToRead, Fault, OSError):  # `measure` will report it
+                attempt.calls()
+
+
+def resave_ahead(cell: Cell, runner: Runner) -> None:
+    """The same for the release in the middle of a chain."""
+    measure(replace(cell, steps=with_sources(cell.steps, ["resave"])), runner)
+
+
+def _attempts(cell: Cell, runner: Runner) -> list[Attempt]:
+    return [Attempt(cell, runner, STEP_FUNCTIONS, seed) for seed in range(cell.repeats)]
+
+
+def _step(attempt: Attempt, name: str) -> StepRecord:
+    try:
+        return attempt.step(name)
+    except (Fault, OSError) as error:
+        return broken(error)
+
+
+def _cannot_run(cell: Cell, runner: Runner) -> StepRecord | None:
+    """Decided before anything is downloaded."""
+    needs, device = cell.case.requires, cell.device
+
+    def unsupported(message: str) -> StepRecord:
+        return StepRecord(Outcome.UNSUPPORTED, message=message)
+
+    if needs.devices and device.name not in needs.devices:
+        return unsupported(f"the case needs the device {' or '.join(needs.devices)}")
+    if device.gpu and not runner.environments.gpus.present:
+        return StepRecord(Outcome.UNAVAILABLE, message="this machine has no NVIDIA GPU")
+    if cell.writer.version not in needs.writer:
+        return unsupported(f"the case needs a writer in {needs.writer}")
+    for release in filter(None, (cell.writer, cell.via, cell.reader)):
+        if release.version not in needs.tf:
+            return unsupported(f"the case needs TensorFlow {needs.tf}")
+        if release.version not in device.tf:
+            return unsupported(f"the device {device.name} needs TensorFlow {device.tf}")
+        if build_for(TensorFlowSpec(release, needs.extras, device.gpu)) is None:
+            python = f" for Python {needs.extras.python}" if needs.extras.python else ""
+            return unsupported(f"{release} has no {'CUDA ' * device.gpu}build{python}")
+    return None
+
+
+def _unreadable(attempt: Attempt, step: str) -> bool:
+    cell = attempt.cell
+    if branch(cell.runner(step).version) >= branch(cell.producer(step).version):
+        return False  # only an older reader is excused, so do not spend a process on it
+    plain = attempt.confirmed(functools.partial(plain_call, attempt, step))
+    return plain.outcome.failed and plain.phase in ("load", "call")
+
+
+def _inherited(cell: Cell, step: str, record: StepRecord, runner: Runner) -> bool:
+    """Runs the release on a model of its own, whether or not that cell is in the plan."""
+    release = cell.runner(step)
+    if cell.existing_model or {cell.writer, cell.producer(step)} == {release}:
+        return False
+    steps = with_sources(cell.steps, [step])
+    own = measure(replace(cell, writer=release, via=None, reader=release, steps=steps), runner)
+    return _same_failure(record, own.steps[step])
+
+
+def _same_failure(one: StepRecord, other: StepRecord) -> bool:
+    outcomes = {one.outcome, other.outcome} - {Outcome.FLAKY}
+    if not other.outcome.failed or len(outcomes) > 1 or one.phase != other.phase:
+        return False
+    if one.phase == "compare":
+        return True
+    # Node names differ from writer to writer, so the words cannot be required to be equal.
+    words = difflib.SequenceMatcher(
+        None, one.message.split(), other.message.split(), autojunk=False
+    )
+    return words.ratio() >= 0.7

@@ -1,0 +1,42 @@
+"""Make one record of several: of a step's jobs in a row, or of its repeats. Pure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.model.outcomes import Outcome
+from harness.model.records import StepRecord
+
+
+def in_sequence(*records: StepRecord) -> StepRecord:
+    """The last one decides; the costs, logs and products add up."""
+    return replace(
+        records[-1],
+        seconds=sum(record.seconds for record in records),
+        peak_memory=max(record.peak_memory for record in records),
+        log="".join(record.log for record in records),
+        environments=tuple({e.id: e for r in records for e in r.environments}.values()),
+        products={role: name for r in records for role, name in r.products.items()},
+        cached=all(record.cached for record in records),
+    )
+
+
+def repeated(records: Sequence[StepRecord]) -> StepRecord:
+    for record in records:
+        if record.outcome is Outcome.BROKEN:
+            return record  # a failure that could not be confirmed is not a result
+    measured = [record for record in records if record.outcome.measured]
+    if len(measured) < 2:
+        return (measured or records)[0]
+    counts = Counter(str(record.outcome) for record in measured)
+    shown = next((record for record in measured if record.outcome.failed), measured[0])
+    return replace(
+        shown,
+        outcome=shown.outcome if len(counts) == 1 else Outcome.FLAKY,
+        counts=dict(sorted(counts.items())),
+        products=next((record.products for record in measured if record.products), {}),
+        data={key: value for r in (*measured, shown) for key, value in r.data.items()},
+        cached=all(record.cached for record in measured),
+    )

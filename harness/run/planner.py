@@ -1,0 +1,86 @@
+"""From cases, releases and devices to cells. Pure."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from harness.errors import BadInput, Problem
+from harness.model.case import Case, Variant, label_text
+from harness.model.outcomes import STEPS
+from harness.model.plan import Cell
+from harness.model.project import Device, Limits, Project, Toolchain
+from harness.model.release import Release
+
+
+@dataclass(frozen=True)
+class Axes:
+    readers: Sequence[Release]
+    devices: Sequence[Device]
+    #: With none, each reader reads its own model.
+    writers: Sequence[Release] = ()
+    vias: Sequence[Release] = ()
+    #: With none, each case's own.
+    steps: Sequence[str] = ()
+    variant: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    repeats: int = 1
+
+
+def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell]:
+    vias: Sequence[Release | None] = [*axes.vias] or [None]
+    chains = [
+        (writer, via, reader)
+        for reader in axes.readers
+        for writer in axes.writers or [reader]
+        for via in vias
+    ]
+    cells = []
+    for case in cases:
+        steps = _steps(case, axes.steps, chained=bool(axes.vias))
+        limits = Limits(
+            case.timeout or project.limits.timeout, case.memory or project.limits.memory
+        )
+        variants = [
+            variant for variant in case.variants if steps and _chosen(variant, axes.variant)
+        ]
+        for variant, device, (writer, via, reader) in itertools.product(
+            variants, axes.devices, chains
+        ):
+            toolchain = _toolchain(project, variant, reader) if "iree" in steps else None
+            repeats = max(case.repeats, axes.repeats)
+            cells.append(
+                Cell(case, variant, writer, reader, device, steps, toolchain, limits, via, repeats)
+            )
+    if not cells:
+        raise BadInput(Problem("nothing is selected: no case has the steps and variants asked for"))
+    return cells
+
+
+def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, str]:
+    """A step's sources run too, and are shown: otherwise their failures would be hidden."""
+    kept = {name for name in wanted if name in steps}
+    if kept:
+        kept |= {"save", *(steps[name] for name in kept)}
+    return {name: source for name, source in steps.items() if name in kept}
+
+
+def _steps(case: Case, wanted: Sequence[str], chained: bool) -> dict[str, str]:
+    steps = dict(case.steps)
+    if chained:
+        names = [name for name in STEPS if name in steps or name == "resave"]
+        steps = {name: "save" if name in ("save", "resave") else "resave" for name in names}
+    return with_sources(steps, wanted or list(steps))
+
+
+def _chosen(variant: Variant, wanted: Mapping[str, Sequence[str]]) -> bool:
+    return all(
+        key in variant.labels and label_text(variant.labels[key]) in values
+        for key, values in wanted.items()
+    )
+
+
+def _toolchain(project: Project, variant: Variant, reader: Release) -> Toolchain | None:
+    if variant.iree.toolchain:
+        return project.toolchains[variant.iree.toolchain]
+    return next((t for t in project.toolchains.values() if reader.version in t.readers), None)

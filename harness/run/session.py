@@ -1,0 +1,95 @@
+"""Everything that a measuring command holds open, and its orderly end."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.metadata
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from harness.envs.cache import Cache, cache_root
+from harness.envs.environments import Environments
+from harness.model.plan import Cell
+from harness.model.progress import Progress
+from harness.model.project import Project
+from harness.results.collect import Collected, collect
+from harness.results.stored import RunInfo
+from harness.run.runner import Runner, cpu
+from harness.run.scheduler import Scheduler
+
+#: Saved models and other artifacts may take this share of `cache_budget`, on top of it.
+ARTIFACT_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Machine:
+    """How to measure, as opposed to what."""
+
+    backend: str | None = None
+    jobs: int | None = None
+    reuse: bool = True
+
+
+class Session:
+    def __init__(
+        self, cache: Cache, project: Project, machine: Machine, progress: Progress
+    ) -> None:
+        jobs = machine.jobs or _cores()
+        self.project, self.progress = project, progress
+        self.environments = Environments(
+            cache, project, machine.backend or project.backend, progress
+        )
+        self.runner = Runner(cache, self.environments, jobs, machine.reuse)
+        self.interrupted = False
+        self._scheduler = Scheduler(self.runner, jobs, progress)
+        self._started = time.time()
+        self._announced = False
+
+    def execute(self, plan: Sequence[Cell]) -> None:
+        """Ctrl-C ends this, and leaves what was measured to be collected."""
+        if self.interrupted:
+            return
+        if not self._announced:
+            self._announced = True
+            self.environments.announce()
+        try:
+            self._scheduler.execute(plan)
+        except KeyboardInterrupt:
+            self.interrupted = True
+            self.progress.note("Interrupted. The same command goes on from here.")
+            self._scheduler.stop()
+
+    def collect(self, plan: Sequence[Cell]) -> Collected:
+        gpus = self.environments.gpus
+        run = RunInfo(
+            tfmatrix=importlib.metadata.version("tfmatrix"),
+            started=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
+            seconds=round(time.time() - self._started, 1),
+            cpu=cpu()[0],
+            gpu=gpus.models if gpus.present else None,
+        )
+        return collect(plan, self._scheduler.records, run, self.environments.backend_name)
+
+    def close(self) -> None:
+        self._scheduler.stop()
+        self.environments.close()
+
+
+@contextlib.contextmanager
+def open_session(project: Project, machine: Machine, progress: Progress) -> Iterator[Session]:
+    with contextlib.closing(Cache(cache_root())) as cache:
+        with (
+            cache.lock("artifacts", shared=True),
+            contextlib.closing(Session(cache, project, machine, progress)) as session,
+        ):
+            yield session
+        with cache.lock("artifacts", wait=False) as alone:
+            if alone and session.runner.store.grew:
+                session.runner.store.trim(int(project.cache_budget * ARTIFACT_SHARE))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,46 @@
+"""Each job's result, in a file of its own, written as soon as it is known."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from pathlib import Path
+
+from harness.envs.cache import Cache
+from harness.files import digest, read_cached_json, write_atomically
+from harness.model.outcomes import Outcome
+from harness.model.records import EnvironmentRecord, StepRecord
+from harness.run.store import Store
+
+
+class StepCache:
+    def __init__(self, cache: Cache, store: Store) -> None:
+        self._root, self._store = cache.root / "steps", store
+
+    def get(self, key: str, environment: EnvironmentRecord) -> StepRecord | None:
+        try:
+            stored = read_cached_json(self._path(key))
+            if stored["checksum"] != digest(key, stored["record"], stored["facts"]):
+                return None
+            record = StepRecord(**stored["record"])
+        except (TypeError, KeyError):
+            return None
+        if not all(map(self._store.has, record.products.values())):
+            return None
+        return dataclasses.replace(
+            record,
+            outcome=Outcome(record.outcome),
+            environments=(dataclasses.replace(environment, facts=stored["facts"]),),
+            cached=True,
+        )
+
+    def put(self, key: str, record: StepRecord) -> None:
+        if not record.outcome.measured:
+            return  # a fault, or this machine's lack, may be gone next time
+        fields = {name: value for name, value in vars(record).items() if name != "environments"}
+        facts = record.environments[0].facts
+        stored = {"checksum": digest(key, fields, facts), "record": fields, "facts": facts}
+        write_atomically(self._path(key), json.dumps(stored))
+
+    def _path(self, key: str) -> Path:
+        return self._root / key[:2] / f"{key}.json"

@@ -1,0 +1,12 @@
+"""The host's half of each step: which jobs to run, on what. The other half is in the worker."""
+
+from harness.run.attempt import StepFunction
+from harness.run.steps import iree, tensorflow
+
+STEP_FUNCTIONS: dict[str, StepFunction] = {
+    "save": tensorflow.save,
+    "load": tensorflow.load,
+    "resave": tensorflow.resave,
+    "jit_compile": tensorflow.jit_compile,
+    "iree": iree.run,
+}

@@ -1,0 +1,112 @@
+"""Folders named by their content: models, calls, case code, MLIR, compiled modules."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.envs.backend import open_to_all
+from harness.envs.cache import Cache, Once
+from harness.errors import Fault
+from harness.files import digest, file_digest, tree_size
+
+
+class Store:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._root = cache.root / "artifacts"
+        self._sound: set[str] = set()
+        self._copied: Once[str] = Once()
+        self.grew = False
+
+    def has(self, name: str) -> bool:
+        """Checks the content once a run, so that a damaged entry is made again and never used."""
+        if name not in self._sound:
+            folder = self._root / name
+            with contextlib.suppress(OSError):
+                if folder.is_dir() and _name(folder, files_below(folder)) == name:
+                    os.utime(folder)
+                    self._sound.add(name)
+        return name in self._sound
+
+    def take(self, folder: Path) -> str:
+        """Move a job's product in."""
+        for path in (folder, *folder.rglob("*")):
+            mode = path.lstat().st_mode
+            if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+                # Following a link would let a container read the host's files through us.
+                raise Fault(f"the job wrote '{path.name}', which is not a plain file or folder")
+            if os.geteuid() == 0:
+                os.chown(path, 0, os.getegid())
+        open_to_all(folder)
+        name = _name(folder, files_below(folder))
+        with self._cache.lock(f"artifacts-{name[:2]}"):
+            if not self.has(name):
+                self._root.mkdir(exist_ok=True)
+                self._cache.discard(self._root / name)
+                folder.rename(self._root / name)
+                self._sound.add(name)
+                self.grew = True
+        return name
+
+    def copy(self, root: Path, files: tuple[Path, ...] | None = None) -> str:
+        """Take a snapshot of the user's files, or of a whole folder. Once, however many read it."""
+
+        def snapshot() -> str:
+            chosen = files_below(root) if files is None else files
+            if self.has(name := _name(root, chosen)):
+                return name
+            with self._cache.scratch() as scratch:
+                for file in chosen:
+                    target = scratch / "copy" / file.relative_to(root)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, target)
+                return self.take(scratch / "copy")
+
+        return self._copied.get((root, files), snapshot)
+
+    def show(self, name: str, target: Path) -> None:
+        """Put a folder where a worker can read it, without copying the bytes."""
+        shutil.copytree(self._root / name, target, copy_function=_link)
+
+    def folder(self, name: str) -> Path:
+        return self._root / name
+
+    def trim(self, budget: int) -> None:
+        """Drop the least recently used. Only while no run is reading: the caller sees to that."""
+        folders = sorted(self._root.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True)
+        for folder in folders:
+            budget -= tree_size(folder)
+            if budget < 0:
+                self._cache.discard(folder)
+
+
+def files_below(root: Path) -> list[Path]:
+    walk = os.walk(root, followlinks=True)
+    return [
+        path
+        for folder, _, names in walk
+        for name in names
+        if (path := Path(folder, name)).is_file()
+    ]
+
+
+def _name(root: Path, files: Iterable[Path]) -> str:
+    # Two saves of one model differ in `fingerprint.pb` alone, which holds a random id.
+    return digest(
+        sorted(
+            (file.relative_to(root).as_posix(), file.name == "fingerprint.pb" or file_digest(file))
+            for file in files
+        )
+    )
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)

@@ -1,0 +1,86 @@
+"""Find, weigh and end what a job started. A server runs one job, so all its descendants are it."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+
+_LINUX = sys.platform == "linux"
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """Keep a job's daemons among our descendants after their parents exit."""
+    if _LINUX:
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def die_with_parent() -> None:
+    if _LINUX:
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
+
+
+def resident_bytes() -> int:
+    # RLIMIT_AS aborts healthy TensorFlow, so the host limits resident memory instead.
+    return sum(_descendants().values())
+
+
+def peak_bytes(max_rss: int) -> int:
+    return max_rss * 1024 if _LINUX else max_rss
+
+
+def oom_kills() -> int:
+    """How many processes the kernel has killed for want of memory since it booted."""
+    with contextlib.suppress(OSError), open("/proc/vmstat") as lines:
+        for line in lines:
+            if line.startswith("oom_kill "):
+                return int(line.split()[1])
+    return 0
+
+
+def signal_descendants() -> None:
+    for pid in _descendants():
+        with contextlib.suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+
+
+def kill_descendants(group: int | None = None) -> None:
+    if group is not None:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                signal_descendants()
+
+
+def _descendants() -> dict[int, int]:
+    children: dict[int, list[tuple[int, int]]] = {}
+    for pid, parent, resident in _table():
+        children.setdefault(parent, []).append((pid, resident))
+    found = {}
+    queue = [os.getpid()]
+    while queue:
+        for pid, resident in children.pop(queue.pop(), []):
+            found[pid] = resident
+            queue.append(pid)
+    return found
+
+
+def _table() -> list[tuple[int, int, int]]:
+    """Each process's id, parent and resident bytes."""
+    if not _LINUX:
+        listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="]).splitlines()
+        return [(int(a), int(b), int(c) * 1024) for a, b, c in map(bytes.split, listing)]
+    page = os.sysconf("SC_PAGE_SIZE")
+    table = []
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb", 0) as file:
+            fields = file.read().rpartition(b")")[2].split()
+            table.append((int(name), int(fields[1]), int(fields[21]) * page))
+    return table

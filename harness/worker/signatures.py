@@ -1,0 +1,94 @@
+"""Read a SavedModel's signatures from its file, without loading the model."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import tensorflow as tf
+from google.protobuf import message, text_format
+from tensorflow.core.protobuf import saved_model_pb2
+
+from .job import Broken
+
+FILES = ("saved_model.pb", "saved_model.pbtxt")
+
+
+def read(folder: str, tags: list[str] | None) -> dict[str, Any]:
+    """Each signature's `inputs` and `outputs`, as plain data."""
+    graphs = _parse(folder).meta_graphs
+    tag_sets = [sorted(graph.meta_info_def.tags) for graph in graphs]
+    if tags is None and len(graphs) == 1:
+        graph = graphs[0]
+    elif tags is not None and sorted(tags) in tag_sets:
+        graph = graphs[tag_sets.index(sorted(tags))]
+    else:
+        raise Broken(f"the model has the tag sets {tag_sets}; choose one with `tags`")
+    return {
+        name: {
+            "inputs": {key: _spec(info) for key, info in signature.inputs.items()},
+            "outputs": {key: _spec(info) for key, info in signature.outputs.items()},
+        }
+        for name, signature in graph.signature_def.items()
+        if not name.startswith("__saved_model_")
+    }
+
+
+def pick(signatures: dict[str, Any], name: str) -> dict[str, Any]:
+    if name not in signatures:
+        raise Broken(f"the model has no signature '{name}'; it has {sorted(signatures)}")
+    return dict(signatures[name])
+
+
+def changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
+    if set(before) != set(after):
+        return [f"signatures {sorted(before)} became {sorted(after)}"]
+    found = []
+    for name in sorted(before):
+        for side in ("inputs", "outputs"):
+            old, new = before[name][side], after[name][side]
+            if set(old) != set(new):
+                found.append(f"{name}: {side} {sorted(old)} became {sorted(new)}")
+                continue
+            found += [
+                f"{name}: '{key}' was {_describe(old[key])} and became {_describe(new[key])}"
+                for key in sorted(old)
+                if _describe(old[key]) != _describe(new[key])
+            ]
+    return found
+
+
+def _describe(spec: dict[str, Any]) -> str:
+    if "kind" in spec:
+        return "{} of {}".format(spec["kind"], ", ".join(part["dtype"] for part in spec["parts"]))
+    return "{} {}".format(spec["dtype"], "of any shape" if spec["shape"] is None else spec["shape"])
+
+
+def _parse(folder: str) -> Any:
+    model = saved_model_pb2.SavedModel()
+    binary, text = (os.path.join(folder, name) for name in FILES)
+    try:
+        if os.path.exists(binary):
+            with open(binary, "rb") as file:
+                model.ParseFromString(file.read())
+        else:
+            with open(text, "rb") as file:
+                text_format.Merge(file.read(), model, allow_unknown_field=True)
+    except (message.DecodeError, text_format.ParseError) as error:
+        raise Broken(f"the model's file is cut short or is not a SavedModel: {error}") from None
+    return model
+
+
+def _spec(info: Any) -> dict[str, Any]:
+    encoding = info.WhichOneof("encoding")
+    if encoding == "composite_tensor":
+        parts = [_spec(part) for part in info.composite_tensor.components]
+        spec = info.composite_tensor.type_spec
+        known = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
+        return {"kind": known.get(spec.type_spec_class, "composite"), "parts": parts}
+    dtype = tf.as_dtype(info.dtype).base_dtype.name if info.dtype else "invalid"
+    if encoding == "coo_sparse":
+        dtypes = ("int64", dtype, "int64")
+        return {"kind": "sparse", "parts": [{"dtype": name, "shape": None} for name in dtypes]}
+    sizes = [None if dim.size < 0 else dim.size for dim in info.tensor_shape.dim]
+    return {"dtype": dtype, "shape": None if info.tensor_shape.unknown_rank else sizes}

@@ -1,0 +1,14 @@
+"""`jit_compile`: run the loaded signature under XLA."""
+
+from __future__ import annotations
+
+from .. import calling, compare, compat
+from ..job import Job
+
+
+def run(job: Job) -> None:
+    calls = compare.job_calls(job)
+    model = calling.load(job, "load")
+    function = calling.signature_of(model, job)
+    job.phase("compile")
+    compare.check_answers(job, calls, calling.call_all(job, compat.jit(function), calls))

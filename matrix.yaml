@@ -1,0 +1,77 @@
+# This project's settings, and the built-in defaults that any other matrix.yaml is laid over.
+# docs/settings.md describes every key.
+format: 1
+
+default_profile: quick
+profiles:
+  quick:
+    tf: [2.8.0rc0, 2.8.0rc1, 2.10.0, 2.15, latest, nightly]
+    cases: [cases/basics, cases/signatures, cases/xla, cases/names, cases/iree]
+  nightly:
+    tf: [2.4.., nightly]
+    cases: [cases]
+    backend: docker
+    ledger: results/backports.json
+
+# Limits for each process of a step.
+timeout: 10m
+memory: 8GB
+
+backend: auto
+cache_budget: 20GB
+
+devices:
+  cpu: {}
+  cpu-onednn: {tf: 2.5.., variables: {TF_ENABLE_ONEDNN_OPTS: 1}}
+  cpu-no-onednn: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
+  cpu-mirrored: {replicas: 2}
+  gpu: {gpu: true, tf32: false}
+
+docker:
+  base: python:{python}-slim
+  # Later releases bring their CUDA libraries through tensorflow[and-cuda].
+  cuda_images:
+    - {tf: 1.15..2.0, image: "nvidia/cuda:10.0-cudnn7-runtime-ubuntu18.04"}
+    - {tf: 2.1..2.3, image: "nvidia/cuda:10.1-cudnn7-runtime-ubuntu18.04"}
+    - {tf: 2.4, image: "nvidia/cuda:11.0.3-cudnn8-devel-ubuntu20.04"}
+    - {tf: 2.5..2.11, image: "nvidia/cuda:11.2.2-cudnn8-devel-ubuntu20.04"}
+    - {tf: 2.12..2.13, image: "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04"}
+
+# A hosted importer is a script over the reader's own MLIR calls, so it must be paired with a
+# compiler of the reader's time: across the 2.15/2.16 line, errors say nothing about the model.
+# The flags stop the compiler from narrowing 64-bit types, which would change the signature.
+toolchains:
+  2023-02:
+    readers: ..2.12
+    packages:
+      - iree-tools-tf==20230209.425
+      - iree-compiler==20230209.425
+      - iree-runtime==20230209.425
+    python: 3.10
+    as_of: 2023-02-25
+    flags:
+      - --iree-input-type=mhlo
+      - --iree-mhlo-demote-i64-to-i32=false
+      - --iree-mhlo-demote-f64-to-f32=false
+      - --iree-flow-demote-f64-to-f32=false
+  2023-12:
+    readers: 2.13..2.15
+    hosted_importer: iree-tools-tf==20231218.742
+    packages: [iree-compiler==20231218.742, iree-runtime==20231218.742]
+    python: 3.11
+    as_of: 2023-12-26
+    flags:
+      - --iree-input-type=stablehlo
+      - --iree-input-demote-i64-to-i32=false
+      - --iree-input-demote-f64-to-f32=false
+      - --iree-opt-demote-f64-to-f32=false
+  "3.14":
+    readers: 2.16..
+    hosted_importer: iree-tools-tf==20260316.1567
+    packages: [iree-base-compiler==3.14.0, iree-base-runtime==3.14.0]
+    python: 3.11
+    as_of: 2026-11-23
+    flags:
+      - --iree-input-type=stablehlo
+      - --iree-input-demote-f64-to-f32=false
+      - --iree-llvmcpu-target-cpu=generic
