@@ -22,3 +22,9 @@ expect:
     outcome: flaky
     message: not compatible with the shape
     reason: The loader takes inputs in the order of a protobuf map, which changes from run to run.
+  - step: iree
+    toolchain: 2023-12
+    outcome: error
+    phase: compile
+    message: stablehlo.dynamic_broadcast_in_dim
+    reason: This compiler cannot broadcast over a batch of unknown size.

@@ -12,7 +12,7 @@ import click
 
 from harness.errors import Cancelled, Exit, TfmatrixError
 
-COMMANDS = ("run", "validate")
+COMMANDS = ("run", "validate", "envs")
 
 
 class _Commands(click.Group):

@@ -1,0 +1,1 @@
+"""Questions answered from measurements: backports, bisect, diff, accept, repro."""
