@@ -13,8 +13,10 @@ from harness.model.case import Case
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Device, Profile, Project
+from harness.model.release import Release
 from harness.model.versions import Term
 from harness.results.folder import check_writable, write_results
+from harness.results.ledger import read_ledger
 from harness.results.stored import Matrix
 from harness.run.planner import Axes, plan_cells
 from harness.run.session import Machine, Session, open_session
@@ -78,9 +80,18 @@ def _plan(
     everything = request.all_releases or profile.all_releases
     resolve = session.environments.resolve
     readers = resolve(request.tf or profile.tf, everything)
+    if profile.ledger and not request.tf:
+        readers = sorted({*readers, *_around_backports(profile.ledger, session)})
     writers = resolve(request.writers or profile.writers, everything)
     if profile.all_pairs and not request.writers:
         writers = sorted({*writers, *readers})
     vias = resolve(request.vias, everything)
     axes = Axes(readers, devices, writers, vias, request.steps or profile.steps, request.variant)
     return plan_cells(request.project, cases, axes)
+
+
+def _around_backports(ledger: Path, session: Session) -> list[Release]:
+    """A table of each branch's newest patch would hide every backport."""
+    sides = {name for entry in read_ledger(ledger).entries for name in entry.sides}
+    published = session.environments.catalogue.releases(nightlies=False)
+    return [release for release in published if str(release) in sides]

@@ -4,6 +4,7 @@ model: input_order.py:export
 calls:
   - inputs: {a: [[1]], b: [[2, 3]]}
     outputs: {y: [[15]]}
+steps: [save, load, resave, jit_compile]
 fix:
   step: resave
   branches:
@@ -22,9 +23,3 @@ expect:
     outcome: flaky
     message: not compatible with the shape
     reason: The loader takes inputs in the order of a protobuf map, which changes from run to run.
-  - step: iree
-    toolchain: 2023-12
-    outcome: error
-    phase: compile
-    message: stablehlo.dynamic_broadcast_in_dim
-    reason: This compiler cannot broadcast over a batch of unknown size.

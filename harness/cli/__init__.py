@@ -12,7 +12,7 @@ import click
 
 from harness.errors import Cancelled, Exit, TfmatrixError
 
-COMMANDS = ("run", "validate", "envs")
+COMMANDS = ("run", "backports", "bisect", "diff", "accept", "repro", "validate", "envs")
 
 
 class _Commands(click.Group):

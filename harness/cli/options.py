@@ -12,7 +12,7 @@ from harness.errors import suggest
 from harness.model.outcomes import STEPS
 
 if TYPE_CHECKING:
-    from harness.model.project import Project
+    from harness.model.project import Device, Project
     from harness.model.versions import Term
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -97,3 +97,11 @@ def machine(command: F) -> F:
     ):
         command = option(command)
     return command
+
+
+def one_device(project: Project, names: tuple[str, ...]) -> Device:
+    from harness.matrix import find_devices
+
+    if len(names) > 1:
+        raise click.UsageError("--device takes one device here")
+    return find_devices(project, names or ["cpu"])[0]

@@ -35,7 +35,10 @@ def load_project(start: Path) -> Project:
     cases = (root if has_cases else BUILTIN) / "cases"
     profiles = {}
     for name, section in base.profiles.items():
-        profile = replace(_profile(section, BUILTIN, cases), ledger=None)
+        profile = replace(
+            _profile(section, BUILTIN, cases),
+            ledger=root / section.ledger if section.ledger else None,
+        )
         profiles[name] = replace(profile, cases=(cases,)) if has_cases else profile
     profiles |= {name: _profile(section, root, cases) for name, section in own.profiles.items()}
     # The user's own come first, since a reader is paired with the first that fits it.

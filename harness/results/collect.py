@@ -6,12 +6,12 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harness.errors import Exit
-from harness.files import digest
-from harness.model.case import Expectation, label_text
+from harness.files import digest, file_digest
+from harness.model.case import Case, Expectation, label_text
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
@@ -47,7 +47,12 @@ def collect(
     matrix = Matrix(
         run=run,
         cases={
-            case.id: CaseInfo(title=case.title, links=case.links, file=_case_file(case.path))
+            case.id: CaseInfo(
+                title=case.title,
+                links=case.links,
+                file=_case_file(case.path),
+                digest=case_digest(case),
+            )
             for case in cases.values()
         },
         devices={
@@ -70,6 +75,22 @@ def exit_code(cells: Sequence[CellResult]) -> Exit:
     if verdict.surprising:
         return Exit.SURPRISE
     return Exit.FAULT if verdict in (Verdict.UNRESOLVED, Verdict.SKIPPED) else Exit.OK
+
+
+def case_digest(case: Case) -> str | None:
+    """None if its files have gone since they were read."""
+    model = case.model
+    try:
+        if isinstance(model, Path):
+            files = sorted(model.glob("saved_model.pb*")) + sorted(model.glob("variables/*.index"))
+        else:
+            files = list(model.files)
+        contents = [file_digest(file) for file in files]
+    except OSError:
+        return None
+    function = None if isinstance(model, Path) else model.function
+    variants = [asdict(variant) for variant in case.variants]
+    return digest(contents, function, variants, case.tags, dict(case.requires.variables))[:16]
 
 
 def locked_packages(lock: str) -> dict[str, str]:
@@ -163,9 +184,13 @@ class _Collector:
         return shlex.join(["tfmatrix", "run", *words, "--no-cache"])
 
 
+def ships_with_tfmatrix(path: Path) -> bool:
+    return path.is_relative_to(Path(__file__).resolve().parents[1])
+
+
 def _case_file(path: Path) -> str | None:
-    """None for a case that ships with tfmatrix, which its id is enough to find."""
-    return None if path.is_relative_to(Path(__file__).parents[1]) else os.path.relpath(path)
+    """None where the case's id is enough to find it."""
+    return None if ships_with_tfmatrix(path) else os.path.relpath(path)
 
 
 def _argument(release: Release) -> str:

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from packaging.version import Version
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from harness.model.case import variant_name
 from harness.model.outcomes import Outcome, Verdict
 
 FORMAT = 1
+
+
+def _version(text: str) -> str:
+    Version(text)
+    return text
+
+
+ReleaseName = Annotated[str, AfterValidator(_version)]
 
 
 class Stored(BaseModel):
@@ -41,9 +50,9 @@ class CellResult(Stored):
     id: str
     case: str
     variant: dict[str, Any]
-    writer: str
-    via: str | None = None
-    reader: str
+    writer: ReleaseName
+    via: ReleaseName | None = None
+    reader: ReleaseName
     device: str
     toolchain: str | None = None
     verdict: Verdict
@@ -78,6 +87,8 @@ class CaseInfo(Stored):
     links: tuple[str, ...]
     #: Relative to the folder in which the run was started.
     file: str | None = None
+    #: Of the model's code and the calls: what is measured, not what is expected.
+    digest: str | None = None
 
 
 class DeviceInfo(Stored):

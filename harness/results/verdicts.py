@@ -2,13 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from packaging.version import Version
 
 from harness.model.case import Expectation, label_text
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import StepRecord
 from harness.model.versions import branch
+
+
+@dataclass(frozen=True)
+class Place:
+    """All that an expectation can be narrowed by."""
+
+    step: str
+    runner: Version
+    writer: Version
+    device: str
+    toolchain: str | None
+    labels: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -20,7 +36,7 @@ class Judgement:
 
 
 def judge(cell: Cell, step: str, record: StepRecord) -> Judgement:
-    expected = [e for e in cell.case.expectations if applies(e, cell, step)]
+    expected = [e for e in cell.case.expectations if applies(e, _place(cell, step))]
     if record.outcome is Outcome.BROKEN:
         return Judgement(Verdict.UNRESOLVED)
     if not record.outcome.measured:
@@ -33,38 +49,43 @@ def judge(cell: Cell, step: str, record: StepRecord) -> Judgement:
 
     notes = _notes(cell, step, record)
     for expectation in expected:
-        if matches(expectation, record):
+        if matches(expectation, record.outcome, record.phase, record.message):
             return Judgement(Verdict.KNOWN, expectation, notes)
     if record.unreadable and _order(cell, step) == "older" and record.outcome != Outcome.MISMATCH:
         return Judgement(Verdict.UNPROMISED, notes=notes)
     return Judgement(Verdict.UNEXPECTED, next(iter(expected), None), notes)
 
 
-def applies(expectation: Expectation, cell: Cell, step: str) -> bool:
-    toolchain = cell.toolchain.spec.name if cell.toolchain else None
+def applies(expectation: Expectation, place: Place) -> bool:
     return (
-        step in expectation.steps
-        and cell.runner(step).version in expectation.tf
-        and cell.writer.version in expectation.writer
-        and (not expectation.devices or cell.device.name in expectation.devices)
-        and (not expectation.toolchains or toolchain in expectation.toolchains)
+        place.step in expectation.steps
+        and place.runner in expectation.tf
+        and place.writer in expectation.writer
+        and (not expectation.devices or place.device in expectation.devices)
+        and (not expectation.toolchains or place.toolchain in expectation.toolchains)
         and all(
-            label_text(cell.variant.labels[key]) in values
+            key in place.labels and label_text(place.labels[key]) in values
             for key, values in expectation.variant.items()
         )
     )
 
 
-def matches(expectation: Expectation, record: StepRecord) -> bool:
+def matches(expectation: Expectation, outcome: Outcome, phase: str | None, message: str) -> bool:
     # A flake can fail every one of a few repeats, and then it looks like any other failure.
     return (
-        expectation.outcome in (record.outcome, Outcome.FLAKY)
-        and expectation.phase in (None, record.phase)
+        expectation.outcome in (outcome, Outcome.FLAKY)
+        and expectation.phase in (None, phase)
         and (
             not expectation.messages
-            or any(" ".join(text.split()) in record.message for text in expectation.messages)
+            or any(" ".join(text.split()) in message for text in expectation.messages)
         )
     )
+
+
+def _place(cell: Cell, step: str) -> Place:
+    toolchain = cell.toolchain.spec.name if cell.toolchain else None
+    runner, writer = cell.runner(step).version, cell.writer.version
+    return Place(step, runner, writer, cell.device.name, toolchain, cell.variant.labels)
 
 
 def _order(cell: Cell, step: str) -> str:

@@ -68,11 +68,22 @@ class Attempt:
     ) -> StepRecord:
         """A job in a TensorFlow environment."""
         cell, needs = self.cell, self.cell.case.requires
-        spec = TensorFlowSpec(release, needs.extras, cell.device.gpu)
         args["imports"] = needs.imports
         return self.runner.run(
-            Job(name, spec, args, inputs, cell.limits, seed, cell.device, needs.variables)
+            Job(
+                name,
+                self.spec(release),
+                args,
+                inputs,
+                cell.limits,
+                seed,
+                cell.device,
+                needs.variables,
+            )
         )
+
+    def spec(self, release: Release) -> TensorFlowSpec:
+        return TensorFlowSpec(release, self.cell.case.requires.extras, self.cell.device.gpu)
 
     def tags(self, source: str) -> tuple[str, ...] | None:
         return self.cell.case.tags if source == "save" else None  # a re-save has one graph

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import difflib
 import functools
 from dataclasses import replace
 
@@ -15,7 +14,7 @@ from harness.model.records import CellRecord, StepRecord
 from harness.model.release import TensorFlowSpec
 from harness.model.versions import branch
 from harness.run.attempt import Attempt, NothingToRead
-from harness.run.combine import repeated
+from harness.run.combine import repeated, same_failure
 from harness.run.planner import with_sources
 from harness.run.runner import Runner, broken
 from harness.run.steps import STEP_FUNCTIONS
@@ -107,17 +106,4 @@ def _inherited(cell: Cell, step: str, record: StepRecord, runner: Runner) -> boo
         return False
     steps = with_sources(cell.steps, [step])
     own = measure(replace(cell, writer=release, via=None, reader=release, steps=steps), runner)
-    return _same_failure(record, own.steps[step])
-
-
-def _same_failure(one: StepRecord, other: StepRecord) -> bool:
-    outcomes = {one.outcome, other.outcome} - {Outcome.FLAKY}
-    if not other.outcome.failed or len(outcomes) > 1 or one.phase != other.phase:
-        return False
-    if one.phase == "compare":
-        return True
-    # Node names differ from writer to writer, so the words cannot be required to be equal.
-    words = difflib.SequenceMatcher(
-        None, one.message.split(), other.message.split(), autojunk=False
-    )
-    return words.ratio() >= 0.7
+    return same_failure(record, own.steps[step])

@@ -1,10 +1,11 @@
-"""Make one record of several: of a step's jobs in a row, or of its repeats. Pure."""
+"""Records side by side: a step's jobs in a row, its repeats, two failures. Pure."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
@@ -40,3 +41,14 @@ def repeated(records: Sequence[StepRecord]) -> StepRecord:
         data={key: value for r in (*measured, shown) for key, value in r.data.items()},
         cached=all(record.cached for record in measured),
     )
+
+
+def same_failure(one: StepRecord, other: StepRecord) -> bool:
+    outcomes = {one.outcome, other.outcome} - {Outcome.FLAKY}
+    if not other.outcome.failed or len(outcomes) > 1 or one.phase != other.phase:
+        return False
+    if one.phase == "compare":
+        return True
+    # Node names and line numbers differ from model to model, so the words cannot all be equal.
+    words = SequenceMatcher(None, one.message.split(), other.message.split(), autojunk=False)
+    return words.ratio() >= 0.7

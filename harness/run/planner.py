@@ -41,9 +41,7 @@ def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell
         limits = Limits(
             case.timeout or project.limits.timeout, case.memory or project.limits.memory
         )
-        variants = [
-            variant for variant in case.variants if steps and _chosen(variant, axes.variant)
-        ]
+        variants = [variant for variant in case.variants if steps and chosen(variant, axes.variant)]
         for variant, device, (writer, via, reader) in itertools.product(
             variants, axes.devices, chains
         ):
@@ -73,7 +71,7 @@ def _steps(case: Case, wanted: Sequence[str], chained: bool) -> dict[str, str]:
     return with_sources(steps, wanted or list(steps))
 
 
-def _chosen(variant: Variant, wanted: Mapping[str, Sequence[str]]) -> bool:
+def chosen(variant: Variant, wanted: Mapping[str, Sequence[str]]) -> bool:
     return all(
         key in variant.labels and label_text(variant.labels[key]) in values
         for key, values in wanted.items()

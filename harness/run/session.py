@@ -38,7 +38,7 @@ class Session:
         self, cache: Cache, project: Project, machine: Machine, progress: Progress
     ) -> None:
         jobs = machine.jobs or _cores()
-        self.project, self.progress = project, progress
+        self.cache, self.project, self.progress = cache, project, progress
         self.environments = Environments(
             cache, project, machine.backend or project.backend, progress
         )

@@ -109,6 +109,11 @@ def diagnostics(output: str) -> str:
     return "; ".join(list(dict.fromkeys(errors))[:3] or lines[-3:]) or "the tool failed in silence"
 
 
+def elide(text: str) -> str:
+    """Drop the constants of over 100 elements, which are the ones that MLIR prints in hex."""
+    return re.sub(r'dense<"0x[0-9A-Fa-f]{64,}">', "dense_resource<__elided__>", text)
+
+
 def _key(path: str) -> str | None:
     strings = re.findall(_STRING, path)
     return _unescape(strings[-1]) if strings else None

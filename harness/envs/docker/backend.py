@@ -136,7 +136,7 @@ class DockerBackend:
                 return None
             return neutral(info)
 
-        with tarfile.open(scratch / "layer.tar", "w", copybufsize=1 << 20) as archive:
+        with tarfile.open(scratch / "layer.tar", "w") as archive:
             archive.add(site, inside, filter=entry)
             archive.add(worker, f"{PREFIX}/smoke", filter=entry)
         return scratch / "layer.tar"

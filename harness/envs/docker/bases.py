@@ -43,18 +43,18 @@ class Bases:
         version = spec.release.version
         if branch(version) >= BRINGS_CUDA:
             return base
-        for releases, name in self._settings.cuda_images:
-            if version in releases:
-                return self._found.get((base, name), lambda: self._add_cuda(base, name))  # noqa: B023
-        raise Fault(f"no CUDA image is set for {version}", "Add one under `docker.cuda_images`.")
+        names = [name for releases, name in self._settings.cuda_images if version in releases]
+        if not names:
+            raise Fault(f"no CUDA image is set for {version}", "Add one to `docker.cuda_images`.")
+        return self._found.get((base, names[0]), lambda: self._add_cuda(base, names[0]))
 
     def _python(self, python: str) -> str:
         name = self._settings.base.replace("{python}", python)
         local = LOCAL.format(python=python)
-        if self._settings.base == OFFICIAL and not self._engine.image(name):
-            if image := self._engine.image(local):
-                self._progress.note(f"Base image: {local}, made on this machine")
-                return str(image.id)
+        stand_in = self._settings.base == OFFICIAL and not self._engine.image(name)
+        if stand_in and (image := self._engine.image(local)):
+            self._progress.note(f"Base image: {local}, made on this machine")
+            return str(image.id)
         hint = f"Make a base without a registry by `tfmatrix envs base {python}`"
         setting = "" if self._settings.base in (OFFICIAL, LOCAL) else ", and unset `docker.base`"
         return str(self._fetch(name, f"{hint}{setting}.").id)

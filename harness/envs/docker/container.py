@@ -66,7 +66,7 @@ def confined(
 
 
 class ContainerServer:
-    """Talks over the attached streams, which the worker takes for itself before it imports anything.
+    """Talks over the attached streams, which the worker takes for itself before any import.
 
     A socket in a shared folder would not cross into the virtual machine that Docker is on a Mac.
     """
@@ -95,13 +95,14 @@ class ContainerServer:
             )
             try:
                 streams = dict.fromkeys(("stdin", "stdout", "stderr", "stream"), 1)
-                self._stream: Any = self._container.attach_socket(params=streams)
-                self._socket: socket.socket = getattr(self._stream, "_sock", self._stream)
+                stream: Any = self._container.attach_socket(params=streams)
+                self._socket: socket.socket = getattr(stream, "_sock", stream)
                 self._container.start()
             except BaseException:
                 engine.remove(str(self._container.id))
                 raise
-        self._frames: Iterator[tuple[int, bytes]] = frames_iter(self._stream, tty=False)
+        # The SDK's stubs leave this function untyped.
+        self._frames: Iterator[tuple[int, bytes]] = frames_iter(stream, tty=False)  # type: ignore[no-untyped-call]
 
     def send(self, data: bytes) -> None:
         self._socket.sendall(data)

@@ -1,4 +1,4 @@
-"""Make a base image from this machine's own Python and C libraries, with no registry and no root."""
+"""Make a base image from this machine's Python and C libraries, with no registry and no root."""
 
 from __future__ import annotations
 
@@ -84,8 +84,8 @@ def _fill(archive: tarfile.TarFile, python: Interpreter) -> None:
         f"usr/local/bin/python{python.minor}": python.path,
         str(inside): standard,
     }
-    for name, path in files.items():
-        archive.add(path, name, filter=entry)
+    for name, file in files.items():
+        archive.add(file, name, filter=entry)
     for name, target in (
         ("usr/local/bin/python3", f"python{python.minor}"),
         ("usr/local/bin/python", "python3"),

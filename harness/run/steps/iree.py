@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from harness.files import digest
 from harness.model.outcomes import Outcome
+from harness.model.plan import Cell
 from harness.model.project import IREE_DRIVERS, Device, Toolchain
 from harness.model.records import EnvironmentRecord, StepRecord
 from harness.run.attempt import Attempt
@@ -14,63 +17,93 @@ from harness.run.job import PLAIN_CPU, Job
 
 
 def run(attempt: Attempt, seed: int) -> StepRecord:
-    cell, runner = attempt.cell, attempt.runner
-    toolchain = cell.toolchain
-    if toolchain is None:
-        return StepRecord(Outcome.UNSUPPORTED, message=f"no toolchain is paired with {cell.reader}")
-    if toolchain.hosted_importer and cell.reader.version not in toolchain.readers:
-        message = (
-            f"the {toolchain.spec.name} importer runs on {toolchain.readers}, not {cell.reader}"
-        )
-        return StepRecord(Outcome.UNSUPPORTED, message=message)
-
-    imported = _import(attempt, toolchain, seed)
+    cell = attempt.cell
+    if lack := _lack(cell):
+        return StepRecord(Outcome.UNSUPPORTED, message=lack)
+    imported = import_model(attempt, seed)
     if imported.outcome is not Outcome.OK:
         return imported
-
-    target = cell.variant.iree.target or ("cuda" if cell.device.gpu else "llvm-cpu")
-    flags = {"flags": [*toolchain.flags, f"--iree-hal-target-backends={target}"]}
-    compiled = runner.run(
-        Job(
-            "iree_tools.compile_module", toolchain.spec, flags, imported.products, cell.limits, seed
-        )
-    )
+    compiled = compile_module(attempt, imported.products["mlir"], seed)
     if compiled.outcome is not Outcome.OK:
         return in_sequence(imported, compiled)
 
-    calls, driver = attempt.calls(), IREE_DRIVERS[target]
+    calls, driver = attempt.calls(), IREE_DRIVERS[target(cell)]
+    on_gpu = not driver.startswith("local-") and attempt.runner.environments.gpus.present
     args = {
         "interface": imported.data["interface"],
         "outputs": calls.signatures[cell.variant.signature]["outputs"],
         "tolerance": cell.variant.tolerance,
         "driver": driver,
     }
-    on_gpu = not driver.startswith("local-") and runner.environments.gpus.present
     inputs = {**compiled.products, "calls": calls.folder}
     device = Device("gpu", gpu=True) if on_gpu else PLAIN_CPU
-    ran = runner.run(
-        Job("iree_tools.run_module", toolchain.spec, args, inputs, cell.limits, seed, device)
-    )
+    ran = tool_job(attempt, "run_module", args, inputs, seed, device)
     return in_sequence(imported, compiled, ran)
 
 
-def _import(attempt: Attempt, toolchain: Toolchain, seed: int) -> StepRecord:
-    cell, runner, options = attempt.cell, attempt.runner, attempt.cell.variant.iree
-    source = cell.steps["iree"]
-    inputs = {"model": attempt.artifact(source)}
-    args = {
-        "import_type": options.import_type,
-        "exported_names": options.exported_names or [cell.variant.signature],
+def target(cell: Cell) -> str:
+    return cell.variant.iree.target or ("cuda" if cell.device.gpu else "llvm-cpu")
+
+
+def compiler_flags(cell: Cell) -> list[str]:
+    return [*_toolchain(cell).flags, f"--iree-hal-target-backends={target(cell)}"]
+
+
+def import_arguments(attempt: Attempt) -> dict[str, Any]:
+    variant = attempt.cell.variant
+    return {
+        "import_type": variant.iree.import_type,
+        "exported_names": variant.iree.exported_names or [variant.signature],
         "signatures": sorted(attempt.calls().signatures),
-        "tags": attempt.tags(source),
+        "tags": attempt.tags(attempt.cell.steps["iree"]),
     }
-    importer = toolchain.hosted_importer
+
+
+def import_model(attempt: Attempt, seed: int, function: str = "import_model") -> StepRecord:
+    """`function` is in whichever of the worker's two IREE modules fits the toolchain."""
+    cell, runner = attempt.cell, attempt.runner
+    inputs = {"model": attempt.artifact(cell.steps["iree"])}
+    args = import_arguments(attempt)
+    importer = _toolchain(cell).hosted_importer
     if importer is None:
-        return runner.run(
-            Job("iree_tools.import_model", toolchain.spec, args, inputs, cell.limits, seed)
-        )
+        return tool_job(attempt, function, args, inputs, seed)
     folder, lock = runner.environments.overlay(importer)
     inputs["importer"] = runner.store.copy(folder)
-    record = attempt.run("iree_hosted.import_model", cell.reader, seed, inputs, **args)
+    record = attempt.run(f"iree_hosted.{function}", cell.reader, seed, inputs, **args)
     overlay = EnvironmentRecord(digest(lock.text)[:16], str(importer), "overlay", lock.text)
     return replace(record, environments=(*record.environments, overlay))
+
+
+def compile_module(attempt: Attempt, mlir: str, seed: int) -> StepRecord:
+    args = {"flags": compiler_flags(attempt.cell)}
+    return tool_job(attempt, "compile_module", args, {"mlir": mlir}, seed)
+
+
+def tool_job(
+    attempt: Attempt,
+    function: str,
+    args: Mapping[str, Any],
+    inputs: Mapping[str, str],
+    seed: int,
+    device: Device = PLAIN_CPU,
+) -> StepRecord:
+    """A job in the toolchain's own environment."""
+    cell = attempt.cell
+    job = Job(
+        f"iree_tools.{function}", _toolchain(cell).spec, args, inputs, cell.limits, seed, device
+    )
+    return attempt.runner.run(job)
+
+
+def _toolchain(cell: Cell) -> Toolchain:
+    assert cell.toolchain is not None
+    return cell.toolchain
+
+
+def _lack(cell: Cell) -> str | None:
+    toolchain = cell.toolchain
+    if toolchain is None:
+        return f"no toolchain is paired with {cell.reader}"
+    if toolchain.hosted_importer and cell.reader.version not in toolchain.readers:
+        return f"the {toolchain.spec.name} importer runs on {toolchain.readers}, not {cell.reader}"
+    return None

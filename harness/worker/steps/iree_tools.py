@@ -25,13 +25,40 @@ def smoke() -> None:
 
 def import_model(job: Job) -> None:
     """On toolchains whose importer is a binary with its own TensorFlow inside."""
-    importer = importlib.import_module("iree.tools.tf").get_tool("iree-import-tf")
-    os.mkdir(os.path.join(job.output, "mlir"))
-    job.phase("import")
-    _run_tool([importer, *mlir.importer_arguments(job), "--output-format=mlir-ir"])
+    _run_importer(job)
     with open(mlir.module_path(job.output, "mlir"), errors="replace") as file:
         functions = mlir.reflected_functions(file.read())
     job.data["interface"] = mlir.entry_point(functions, job)
+
+
+def reproducer(job: Job) -> None:
+    """For a bug report: have the importer write what its failing pipeline was given."""
+    path = mlir.module_path(job.output, "mlir")
+    try:
+        _run_importer(
+            job,
+            "--mlir-pass-pipeline-crash-reproducer=" + path,
+            "--mlir-elide-elementsattrs-if-larger=16",
+        )
+    except Refused as refusal:
+        job.data["refusal"] = str(refusal)
+    if "refusal" not in job.data or not os.path.exists(path):
+        raise Broken("the importer wrote no reproducer")
+
+
+def elide(job: Job) -> None:
+    """For a bug report: a module as text, without its large constants."""
+    with open(mlir.module_path(job.inputs["mlir"]), "rb") as file:
+        module = file.read()
+    if module.startswith(b"ML\xefR"):  # bytecode
+        ir = importlib.import_module("iree.compiler.ir")
+        with ir.Context():
+            text = str(ir.Module.parse(module))
+    else:
+        text = module.decode()
+    os.mkdir(os.path.join(job.output, "mlir"))
+    with open(mlir.module_path(job.output, "mlir"), "w") as out:
+        out.write(mlir.elide(text))
 
 
 def compile_module(job: Job) -> None:
@@ -107,6 +134,13 @@ def _result(value: Any, dtype: str | None) -> Tensor:
         if wanted.itemsize == array.dtype.itemsize:
             array = array.astype(wanted)
     return Tensor(array.dtype.name, array)
+
+
+def _run_importer(job: Job, *flags: str) -> None:
+    importer = importlib.import_module("iree.tools.tf").get_tool("iree-import-tf")
+    os.mkdir(os.path.join(job.output, "mlir"))
+    job.phase("import")
+    _run_tool([importer, *mlir.importer_arguments(job), "--output-format=mlir-ir", *flags])
 
 
 def _compiler() -> str:

@@ -1,0 +1,17 @@
+title: Load a Keras model that was saved with its Adam optimizer
+links:
+  - https://github.com/tensorflow/tensorflow/issues/52370
+  - https://github.com/tensorflow/tensorflow/issues/70196
+model: optimizer_slots.py:export
+calls:
+  # 2 * x[0] - x[1] + 0.5
+  - inputs: {x: [[3, 1], [0, 4]]}
+    outputs: {y: [[5.5], [-3.5]]}
+steps: [save, load]
+expect:
+  - step: load
+    tf: [2.6, 2.16..]
+    writer: ..2.10
+    outcome: error
+    message: no attribute 'add_slot'
+    reason: The loader restores slots through Keras 2's old optimizer class, which is not registered.
