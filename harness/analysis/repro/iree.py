@@ -111,7 +111,7 @@ def _compile(attempt: Attempt, imported: StepRecord, failure: StepRecord) -> tup
     if elided and same_failure(failure, iree.compile_module(attempt, elided, 0)):
         return elided, f"{_CHECKED} under{how}"
     return imported.products.get("mlir"), (
-        f"`model.mlir` is whole, since it does not fail the same way once elided. Compile it by{how}"
+        f"`model.mlir` is whole, since eliding changes the failure. Compile it by{how}"
     )
 
 

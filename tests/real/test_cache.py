@@ -1,0 +1,118 @@
+"""The cache never lies, and keeps to its budget."""
+
+import contextlib
+import json
+import shutil
+import uuid
+from dataclasses import replace
+
+import pytest
+from support import CALL, ROOT, start, tfmatrix, triple, write_case
+
+from harness.config.project import load_project
+from harness.envs.backend import Launch, write_worker
+from harness.envs.cache import Cache, cache_root
+from harness.envs.environments import Environments
+from harness.model.progress import Progress
+
+STEPS = "steps: [save, load]\n"
+
+
+def reran(done, case):
+    return [step["step"] for step in done.cell(case)["steps"] if not step.get("cached")]
+
+
+def test_exactly_the_affected_steps_run_again(tmp_path):
+    names = ("same", "comment", "module", "asset", "input", "limit", "damaged", "faulty")
+    for name in names:
+        # The weights are new each time, so that no earlier run's results fit.
+        code = triple(
+            "import helper; open('asset.txt').read()" + "; 1 / 0" * (name == "faulty"),
+            f"open(path + '/id', 'w').write('{uuid.uuid4()}' + helper.TEXT + open('asset.txt').read())",
+        )
+        write_case(tmp_path / name, name, STEPS + CALL, code)
+        (tmp_path / name / "helper.py").write_text("TEXT = 'a'")
+        (tmp_path / name / "asset.txt").write_text(name)
+    arguments = ("run", ".", "--tf", "2.15.1", "--jobs", "1")
+    first = tfmatrix(tmp_path, *arguments)
+    assert all(reran(first, name) == ["save", "load"] for name in names)
+
+    def append(name, text):
+        (tmp_path / name).write_text((tmp_path / name).read_text() + text)
+
+    append("same/same.yaml", "links: [x]\nexpect: {step: load, tf: 2.1, outcome: crash}\n")
+    append("comment/comment.py", "# the model's bytes stay the same\n")
+    append("module/helper.py", " + 'b'")
+    append("asset/asset.txt", "more")
+    append("limit/limit.yaml", "timeout: 5m\n")
+    path = tmp_path / "input" / "input.yaml"
+    path.write_text(path.read_text().replace("[1, 2]", "[2, 2]").replace("[3, 6]", "[6, 6]"))
+    for mark in cache_root().glob("artifacts/*/id"):
+        if mark.read_text().endswith("damaged"):
+            (mark.parent / "saved_model.pb").write_bytes(b"rot")
+    second = tfmatrix(tmp_path, *arguments)
+    both = ["save", "load"]
+    assert {name: reran(second, name) for name in names} == {
+        "same": [],
+        "comment": ["save"],
+        "module": both,
+        "asset": both,
+        "input": ["load"],
+        "limit": both,
+        "damaged": ["save"],
+        "faulty": both,
+    }
+    assert [cell["case"] for cell in second.matrix["cells"] if cell["verdict"] != "pass"] == [
+        "faulty"
+    ]
+
+
+def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_path):
+    settings = {"TFMATRIX_CACHE": tmp_path / "cache"}
+    write_case(tmp_path, "a", STEPS + CALL)
+    arguments = ("run", "a.yaml", "--tf", "2.4.4")
+    hosts = [start(tmp_path, *arguments, "--out", name, **settings) for name in "AB"]
+    printed = "".join(host.communicate()[0] for host in hosts)
+    assert [host.returncode for host in hosts] == [0, 0], printed
+    assert printed.count("TensorFlow 2.4.4: installing") == 1
+
+    (listed,) = json.loads(tfmatrix(tmp_path, "envs", "--json", **settings).out)
+    shutil.rmtree(next(tmp_path.glob(f"cache/venvs/{listed['id']}/lib/*/*/numpy")))
+    mended = tfmatrix(tmp_path, *arguments, "--no-cache", **settings)
+    assert (mended.code, "installing" in mended.err) == (0, True), mended
+
+    # Room for one environment only: the writer must leave before the reader comes.
+    tight = {**settings, "TFMATRIX_CACHE_BUDGET": "800MB"}
+    pair = tfmatrix(
+        tmp_path, "run", "a.yaml", "--writer", "2.4.4", "--tf", "2.3.4", "--no-cache", **tight
+    )
+    assert pair.code == 0, pair
+    assert pair.err.index("Evicted TensorFlow 2.4.4") < pair.err.index("2.3.4: installing")
+
+    assert (
+        "Removed TensorFlow 2.3.4" in tfmatrix(tmp_path, "envs", "prune", "--all", **settings).out
+    )
+    cached = tfmatrix(tmp_path, *arguments, **settings)
+    assert (cached.code, reran(cached, "a"), list(tmp_path.glob("cache/venvs/*"))) == (0, [], [])
+
+
+@pytest.mark.parametrize("backend", ["venv", "docker"])
+def test_an_environment_in_use_is_never_evicted(backend, engine, tmp_path):
+    project = replace(load_project(ROOT), cache_budget=1)
+    spec = project.toolchains["2023-12"].spec  # the smallest real environment
+    spec = replace(spec, packages=(*spec.packages, "six"))
+    with contextlib.closing(Cache(tmp_path / "cache")) as cache:
+        environments = Environments(cache, project, backend, Progress())
+        env, stock = environments.define(spec), environments.stock
+        launch = Launch(tmp_path / "in", tmp_path / "out", {}, 1 << 30)
+        write_worker(launch.inbox)
+        launch.outbox.mkdir()
+        with environments.running(env, launch):
+            assert (stock.make_room(), stock.stamps()[0].size > 100 << 20) == ([], True)
+        assert [stamp.id for stamp in stock.make_room()] == [env.id]
+        assert not environments.backend(backend).exists(env)
+        if backend == "docker":  # an image of the user's under one of our names is not ours
+            engine.images.get("tfmatrix-base:3.11").tag(*env.image.split(":"))
+            environments.backend(backend).remove(env.id)
+            assert environments.backend(backend).exists(env)
+            engine.images.remove(env.image)

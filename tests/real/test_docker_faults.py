@@ -1,0 +1,102 @@
+"""Each way in which Docker can be missing is one message, with its remedy, and exit 3."""
+
+import io
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+
+import docker
+import pytest
+import requests
+from support import measure, write_case
+
+from harness.envs.docker.engine import engine_faults
+from harness.errors import Fault
+
+
+def run(folder, **more):
+    write_case(folder, "a")
+    write_case(folder, "b")
+    return measure(folder, ".", "--tf", "2.15.1", "--backend", "docker", **more)
+
+
+def test_no_engine_never_falls_back(tmp_path):
+    done = run(tmp_path, DOCKER_HOST=f"unix://{tmp_path}/none.sock")
+    assert done.code == 3
+    assert done.err == (
+        "no Docker engine answers\n"
+        "  Start Docker or point DOCKER_HOST at it, or use --backend venv.\n"
+    )
+
+
+def test_no_permission_on_the_socket():
+    # Root may open any socket, so become somebody else once everything is imported.
+    code = (
+        "import os, encodings.idna, netrc\nfrom harness.envs.docker.engine import Engine\n"
+        "os.environ['HOME'] = '/'\nos.getuid() or os.setuid(65534)\n"
+        "try: Engine()\nexcept Exception as fault: print(fault.exit, fault)"
+    )
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as closed:
+        os.chmod(folder, 0o755)
+        closed.bind(f"{folder}/docker.sock")
+        os.chmod(f"{folder}/docker.sock", 0)
+        variables = {**os.environ, "DOCKER_HOST": f"unix://{folder}/docker.sock"}
+        printed = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
+    assert printed.startswith("3 no permission to use the Docker engine's socket\n  Add yourself")
+
+
+def test_no_base_image(engine, tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        base = f"127.0.0.1:{unused.getsockname()[1]}/python:{{python}}"
+        done = run(tmp_path, TFMATRIX_DOCKER_BASE=base)
+    assert done.code == 3
+    assert " ".join(done.out.split()).count("`tfmatrix envs base 3.11`") == 1
+
+
+def test_a_full_engine_disk():
+    reply = requests.Response()
+    reply.status_code = 500
+    error = docker.errors.APIError("", reply, "write /var/lib/docker/x: no space left on device")
+    with pytest.raises(Fault, match=r"disk is full\n.*envs prune"), engine_faults("build"):
+        raise error
+
+
+def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
+    """With a stand-in for NVIDIA's image, which only a registry has."""
+    from support import release
+
+    from harness.envs.docker.bases import Bases
+    from harness.envs.docker.engine import Engine
+    from harness.model.progress import Progress
+    from harness.model.project import DockerSettings
+    from harness.model.release import TensorFlowSpec
+    from harness.model.versions import parse_set
+
+    files = [
+        "/usr/local/cuda-11/targets/x86_64-linux/lib/libcudart.so.11",
+        "/usr/lib/x86_64-linux-gnu/libcudnn.so.8",
+    ]
+    make = (
+        f"import os; [(os.makedirs(os.path.dirname(f), exist_ok=True), os.link('/lib/x86_64-linux-gnu/libz.so.1', f)) for f in {files}]; "
+        "os.symlink('cuda-11', '/usr/local/cuda')"
+    )
+    recipe = f'FROM tfmatrix-base:3.8\nRUN ["python3", "-c", "{make}"]\n'
+    cuda, _ = engine.images.build(
+        fileobj=io.BytesIO(recipe.encode()), network_mode="none", forcerm=True
+    )
+    settings = DockerSettings("tfmatrix-base:{python}", ((parse_set(["2.5..2.11"]), cuda.id),))
+    bases = Bases(Engine(), settings, Progress())
+    image = bases.for_spec(TensorFlowSpec(release("2.10.0"), gpu=True), "3.8")
+    try:
+        code = "import ctypes; print([bool(ctypes.CDLL(n)) for n in ('libcudart.so.11', 'libcudnn.so.8')])"
+        printed = engine.containers.run(
+            image, ["python3", "-c", code], remove=True, network_mode="none"
+        )
+    finally:
+        engine.images.remove(image)
+        engine.images.remove(cuda.id)
+    assert printed == b"[True, True]\n"
+    assert bases.for_spec(TensorFlowSpec(release("2.15.1"), gpu=True), "3.8") != image

@@ -1,0 +1,156 @@
+"""Run the real command, and build small cases and results for it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from harness.config.case import read_case
+from harness.config.project import load_project
+from harness.model.outcomes import Outcome
+from harness.model.records import CellRecord, StepRecord
+from harness.model.release import Release
+from harness.results.collect import collect
+from harness.run.planner import Axes, plan_cells
+
+ROOT = Path(__file__).resolve().parents[1]
+CASES = ROOT / "cases"
+COMMAND = [sys.executable, "-m", "harness"]
+
+#: y = 3 * x. `before` runs first, so that a case can misbehave.
+TRIPLE = """\
+import tensorflow as tf
+
+
+def export(path, **params):
+{before}
+    model = tf.Module()
+    model.w = tf.Variable(3.0)
+    serve = tf.function(lambda x: {{"y": x * model.w}})
+    spec = tf.TensorSpec([2], name="x")
+    tf.saved_model.save(model, path, signatures=serve.get_concrete_function(spec))
+{after}
+"""
+CALL = "calls: [{inputs: {x: [1, 2]}, outputs: {y: [3, 6]}}]\n"
+
+
+def triple(before="", after=""):
+    before, after = (textwrap.indent(textwrap.dedent(code), "    ") for code in (before, after))
+    return TRIPLE.format(before=before, after=after)
+
+
+def write_case(folder, name, rest="", code=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.py").write_text(textwrap.dedent(code or triple()))
+    path = folder / f"{name}.yaml"
+    path.write_text(f"title: {name}\nmodel: {name}.py:export\n{textwrap.dedent(rest)}")
+    return path
+
+
+def variables(**more):
+    return {**os.environ, "UV_PYTHON_DOWNLOADS": "never", **{k: str(v) for k, v in more.items()}}
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+    folder: Path
+
+    def __repr__(self):
+        return f"exit {self.code}\n{self.out}\n{self.err}"
+
+    @property
+    def results(self):
+        return self.folder / "results" / "latest"
+
+    @property
+    def matrix(self):
+        return json.loads((self.results / "matrix.json").read_text())
+
+    def cell(self, case, **where):
+        (found,) = [
+            cell
+            for cell in self.matrix["cells"]
+            if cell["case"] == case and all(cell.get(key) == value for key, value in where.items())
+        ]
+        return found
+
+    def step(self, case, name, **where):
+        return next(s for s in self.cell(case, **where)["steps"] if s["step"] == name)
+
+    def outcomes(self, case, **where):
+        return {step["step"]: step["outcome"] for step in self.cell(case, **where)["steps"]}
+
+    def log(self, case, name, **where):
+        return (self.results / self.step(case, name, **where)["log"]).read_text()
+
+
+def tfmatrix(folder, *arguments, **more):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=folder,
+        env=variables(**more),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "bug in tfmatrix" not in done.stderr, done.stderr
+    return Done(done.returncode, done.stdout, done.stderr, Path(folder))
+
+
+def measure(folder, *arguments, **more):
+    """Environments come from the usual cache, but every step really runs."""
+    return tfmatrix(folder, "run", *arguments, "--no-cache", "--jobs", "1", **more)
+
+
+def start(folder, *arguments, **more):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        cwd=folder,
+        env=variables(**more),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def wait_until(condition, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.2)
+    return found
+
+
+def release(name):
+    return Release(Version(name))
+
+
+def load(path):
+    return read_case(path, load_project(path.parent))
+
+
+def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
+    """Collect a plan whose records are given: `outcome_of(cell, step)` is a record, or None for ok."""
+    project = load_project(path.parent)
+    axes = Axes(
+        [release(name) for name in readers],
+        [project.devices[name] for name in devices],
+        [release(name) for name in writers],
+    )
+    plan = plan_cells(project, [read_case(path, project)], axes)
+    records = {
+        cell.id: CellRecord(
+            {step: outcome_of(cell, step) or StepRecord(Outcome.OK) for step in cell.steps}
+        )
+        for cell in plan
+    }
+    return collect(plan, records, None, "venv")

@@ -1,0 +1,90 @@
+import io
+
+import pytest
+from rich.console import Console
+from support import judged, write_case
+
+from harness.model.outcomes import Outcome
+from harness.model.records import StepRecord
+from harness.report.findings import print_findings
+from harness.report.table import print_table
+from harness.results.messages import fatal_line, tidy
+from harness.run.scrub import scrub
+from harness.worker import mlir
+
+
+def printed(function, *arguments):
+    console = Console(file=io.StringIO(), width=100, markup=False)
+    function(console, *arguments)
+    return console.file.getvalue()
+
+
+def test_the_table_fits_100_columns_and_loses_no_release(tmp_path):
+    readers = [f"2.{minor}.0" for minor in range(2, 23)] + ["2.23.0.dev20261202"]
+    path = write_case(tmp_path, "a_long_name" * 8)
+    crash = StepRecord(Outcome.CRASH)
+    cells = judged(path, readers, lambda c, s: crash if s == "iree" else None).matrix.cells
+    text = printed(print_table, cells)
+    assert max(map(len, text.splitlines())) <= 100
+    assert text.count("....C!") == len(readers)
+    assert {"2.2.0", "2.22.0", "dev20261202"} <= set(text.split())
+
+
+def test_one_bug_under_many_writers_is_one_finding(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def outcome(cell, step):
+        if step == "jit_compile":
+            message = "bad \x1b[2J[red]"
+            inherited = cell.writer != cell.reader
+            return StepRecord(Outcome.ERROR, "compile", message, log="x", inherited=inherited)
+        return None
+
+    writers = ["2.7.0", "2.8.0", "2.9.0"]
+    cells = judged(write_case(tmp_path, "a"), ["2.9.0"], outcome, writers).matrix.cells
+    text = printed(print_findings, cells, tmp_path / "out")
+    assert text.count("UNEXPECTED") == 1
+    assert "jit_compile: error in phase compile\n  bad \ufffd[2J[red]\n" in text
+    assert "The same in 2 more cells." in text
+    assert "log:   out/logs/a-2.9.0-cpu-jit-compile-" in text
+    assert "rerun: tfmatrix run a.yaml --tf 2.9.0 --no-cache" in text
+
+
+def test_a_message_loses_frames_addresses_and_generated_ids():
+    message = (
+        "Error: Detected at node 'a' defined at:\n  File \"x.py\", line 3, in f\n    g()\n"
+        "Node <X at 0x7f3a12c4> bad [Op:__inference_serve_123]"
+    )
+    assert tidy(message) == (
+        "Error: Detected at node 'a' defined at: Node <X at 0x...> bad [Op:__inference_serve]"
+    )
+
+
+def test_scrubbing_takes_the_machine_out_and_leaves_the_rest():
+    text = "'/w' on /job:a in /srv/j1/m/x, /opt/e/lib/python3.8/site-packages/tf/a.py; binary running on box.lan. Make"
+    assert scrub(text, {"/srv/j1/m": "<model>"}) == (
+        "'/w' on /job:a in <model>/x, tf/a.py; binary running on <host>. Make"
+    )
+
+
+@pytest.mark.parametrize(
+    "prefix", ["2026-01-02 10:05:00.370437: F xla/lib/", "F0000 00:00:1798193210.157515   15004 "]
+)
+def test_the_fatal_line_loses_its_time(prefix):
+    assert fatal_line(f"I fine\n{prefix}ops.cc:92] Check failed: a\nmore") == (
+        "ops.cc:92] Check failed: a"
+    )
+
+
+def test_the_order_of_an_imported_function_comes_from_its_index_paths():
+    def path(name):
+        return f'tensor<f32> {{tf_saved_model.index_path = ["{name}"]}}'
+
+    text = (
+        f"  func.func @f(%arg0: {path('z')}, %arg1: {path('a]b')}, %arg2: tensor<f32> "
+        f"{{tf_saved_model.bound_input = @v}}) -> ({path('q')}, {path('c')}) "
+        'attributes {tf_saved_model.exported_names = ["serve"]} {'
+    )
+    assert mlir.exported_functions(text) == {
+        "serve": {"function": "serve", "inputs": ["z", "a]b"], "outputs": ["q", "c"]}
+    }

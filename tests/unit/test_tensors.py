@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+from harness.worker.compare import default_tolerance, difference
+from harness.worker.job import Broken
+from harness.worker.literals import build_calls
+from harness.worker.tensors import Tensor, from_json, make, to_json
+
+DTYPES = "bool int8 uint64 int64 float16 float32 float64 complex64 complex128".split()  # noqa: SIM905
+shapes = npst.array_shapes(min_dims=0, min_side=0, max_side=3)
+numbers = st.sampled_from(DTYPES).flatmap(
+    lambda dtype: npst.arrays(dtype, shapes).map(lambda array: Tensor(dtype, array))
+)
+strings = st.lists(st.binary()).map(lambda items: make("string", items))
+
+
+@given(numbers | strings)
+def test_a_tensor_survives_json_exactly_and_matches_itself(tensor):
+    back = from_json(json.loads(json.dumps(to_json(tensor))))
+    assert to_json(back) == to_json(tensor)
+    assert back.array.shape == tensor.array.shape
+    assert difference(back, tensor)[0] is None
+
+
+def f32(data):
+    return make("float32", data)
+
+
+@pytest.mark.parametrize(
+    ("got", "reference", "words"),
+    [
+        (f32([1000, 0.2]), f32([1000, 0]), "got 0.2 at [1], expected 0.0"),
+        (f32([1e-9]), f32([2e-9]), "drift 0.5"),
+        (f32([1e-5]), f32([0]), "drift"),
+        (f32([[1]]), f32([1]), "shape [1, 1], expected [1]"),
+        (make("float64", [1]), f32([1]), "dtype float64"),
+        (f32([np.nan, 1]), f32([1, np.nan]), "got nan at [0]"),
+        (f32(np.inf), f32(-np.inf), "got inf"),
+        (make("int64", [2**62 + 1]), make("int64", [2**62]), "got 4611686018427387905"),
+        (make("string", b"a\0"), make("string", b"a"), "got b'a\\x00'"),
+        (make("complex64", [1 + 1j]), make("complex64", [1 - 1j]), "drift"),
+    ],
+)
+def test_a_difference_is_found(got, reference, words):
+    assert words in difference(got, reference)[0]
+
+
+def test_drift_is_relative_to_the_largest_value_and_kept_on_a_pass():
+    fault, drift = difference(f32([1000, 0.05, np.inf]), f32([1000, 0, np.inf]))
+    assert (fault, drift) == (None, pytest.approx(5e-5))
+    assert difference(f32([1e-8]), f32([0]))[0] is None
+    assert difference(f32([1.1]), f32([1]), tolerance=0.2)[0] is None
+
+
+def test_tolerance_follows_the_width():
+    found = [default_tolerance(name) for name in ("bfloat16", "float16", "float32", "float64")]
+    assert found == pytest.approx([4.6e-2, 1.5e-2, 1e-4, 1.5e-9], rel=0.03)
+
+
+def test_bfloat16_rounds_to_nearest_even():
+    assert make("bfloat16", [1.00390625, 1.01171875]).array.tolist() == [1.0, 1.015625]
+    assert make("bfloat16", 3.14159).array.tolist() == 3.140625
+
+
+def inputs(written, **specs):
+    specs = {key: {"dtype": dtype, "shape": shape} for key, (dtype, shape) in specs.items()}
+    return build_calls([{"inputs": written}], {"inputs": specs, "outputs": {}})[0].inputs
+
+
+@pytest.mark.parametrize(
+    ("written", "dtype", "words"),
+    [
+        ({"x": [1, 2, 3]}, "float32", "shape [3] does not fit the signature's [2]"),
+        ({"z": [1, 2]}, "float32", "no input 'z'"),
+        ({}, "float32", "also needs the inputs ['x']"),
+        ({"x": [1.5, 2]}, "int32", "1.5 is not a value of dtype int32"),
+        ({"x": [300, 2]}, "uint8", "300 is not a value"),
+        ({"x": [1, 2]}, "string", "put it in quotes"),
+        ({"x": {"ragged": [[1], []]}}, "int32", "takes a dense tensor"),
+    ],
+)
+def test_inputs_that_contradict_the_signature_are_broken(written, dtype, words):
+    with pytest.raises(Broken) as caught:
+        inputs(written, x=(dtype, [2]))
+    assert words in str(caught.value)
+
+
+def test_generated_inputs_are_seeded_and_differ_by_key():
+    spec = ("float32", [None, 2])
+    first, again = inputs(None, a=spec, b=spec), inputs(None, a=spec, b=spec)
+    assert first["a"].array.shape == (3, 2)
+    assert to_json(first["a"]) == to_json(again["a"]) != to_json(first["b"])
+
+
+def test_an_empty_tensor_keeps_its_shape():
+    built = inputs({"x": {"values": [], "shape": [0, 4]}}, x=("float32", [None, 4]))
+    assert built["x"].array.shape == (0, 4)
