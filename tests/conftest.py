@@ -13,7 +13,7 @@ os.environ.setdefault("TFMATRIX_CACHE_BUDGET", "40GB")
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """For a module's tests that share one run, since importing TensorFlow costs more than a case."""
+    """For tests that share one run, since importing TensorFlow costs more than a case."""
     return tmp_path_factory.mktemp("project")
 
 

@@ -139,7 +139,7 @@ def load(path):
 
 
 def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
-    """Collect a plan whose records are given: `outcome_of(cell, step)` is a record, or None for ok."""
+    """Collect a plan whose records `outcome_of(cell, step)` gives. None stands for ok."""
     project = load_project(path.parent)
     axes = Axes(
         [release(name) for name in readers],

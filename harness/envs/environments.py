@@ -51,7 +51,7 @@ class Environments:
         self.catalogue = Catalogue(
             self._index, progress, linux_x86=self._linux_x86, gpu=self.gpus.present
         )
-        self._locks = Locks(cache, self.tools, LINUX_X86 if self._linux_x86 else None)
+        self._locks = Locks(cache, self.tools, self.pythons, LINUX_X86 if self._linux_x86 else None)
         self._factories: dict[str, Callable[[], Backend]] = {
             "venv": functools.partial(VenvBackend, cache, self.tools, self.pythons),
             "docker": functools.partial(self._docker, project),
@@ -183,7 +183,10 @@ class Environments:
         with self._cache.lock(f"overlay-{folder.name}"):
             if not folder.is_dir():
                 with self._cache.scratch() as scratch, self._activity(spec, "installing") as watch:
-                    target = (f"--target={scratch / 'site'}", f"--python={sys.executable}")
+                    target = (
+                        f"--target={scratch / 'site'}",
+                        f"--python={self.pythons.for_building(spec.python)}",
+                    )
                     backends.install(self.tools, lock, scratch, watch, *target)
                     folder.parent.mkdir(exist_ok=True)
                     (scratch / "site").rename(folder)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import re
-import sys
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -14,6 +13,7 @@ from packaging.version import Version
 
 from harness.envs.cache import Cache
 from harness.envs.catalogue import OLD_GPU
+from harness.envs.pythons import Pythons
 from harness.envs.tools import Tools
 from harness.errors import Fault
 from harness.files import digest, file_digest, write_atomically
@@ -52,7 +52,8 @@ def build_for(spec: TensorFlowSpec) -> Build | None:
 
 
 class Locks:
-    def __init__(self, cache: Cache, tools: Tools, platform: str | None) -> None:
+    def __init__(self, cache: Cache, tools: Tools, pythons: Pythons, platform: str | None) -> None:
+        self._pythons = pythons
         self._cache, self._tools, self._platform = cache, tools, platform
 
     def get(self, spec: EnvSpec, python: str, dependencies: bool = True) -> Lock:
@@ -132,7 +133,10 @@ class Locks:
                 self._tools.uv(
                     *("pip", "compile", "in.txt", "--output-file=lock.txt", "--quiet"),
                     *("--generate-hashes", "--no-header", "--no-annotate"),
-                    *(f"--python={sys.executable}", f"--python-version={python}"),
+                    *(
+                        f"--python={self._pythons.for_building(python)}",
+                        f"--python-version={python}",
+                    ),
                     *([f"--python-platform={self._platform}"] if self._platform else []),
                     f"--exclude-newer={_end_of(day)}",
                     *options,

@@ -55,6 +55,13 @@ class Pythons:
             f"Install it with `pyenv install {best}` or `uv python install {best}`.",
         )
 
+    def for_building(self, minor: str) -> Path:
+        """To build old source packages with, some of which refuse a Python of a later time."""
+        try:
+            return self.find([minor], "a source package").path
+        except Fault:
+            return Path(sys.executable)
+
     def _download(self, minor: str) -> Interpreter | None:
         if os.environ.get("UV_PYTHON_DOWNLOADS") in ("never", "manual"):
             return None

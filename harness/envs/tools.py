@@ -94,7 +94,9 @@ class Tools:
             status, output = self.run(command, self._uv_variables(), folder=folder, watch=watch)
         if status:
             start = max(output.find("error:"), output.find("×"), 0)
-            cause = " ".join(without_addresses(output[start:]).split())[:1200]
+            cause = " ".join(without_addresses(output[start:]).split())
+            if len(cause) > 900:  # a failed build: its start names the package, its end the cause
+                cause = f"{cause[:400]} [...] {cause[-400:]}"
             if "No space left" in output:
                 raise Fault("the disk is full", NO_SPACE_HINT)
             raise Fault(f"uv failed: {cause or f'status {status}'}")

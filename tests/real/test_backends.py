@@ -22,13 +22,13 @@ def attempt(action):
     except OSError:
         return "refused"
 
-status = dict(line.split(":\\t") for line in open("/proc/self/status").read().splitlines() if ":\\t" in line)
+status = dict(line.strip().partition(":\\t")[::2] for line in open("/proc/self/status"))
 print("SEEN", json.dumps({
     "variables": dict(os.environ),
     "stdin": __import__("sys").stdin.read(),
     "interfaces": [name for _, name in socket.if_nameindex()],
     "secret": attempt(lambda: open(params["secret"]).read()),
-    "root": attempt(lambda: os.access("/", os.W_OK) or bool(os.statvfs("/").f_flag & os.ST_RDONLY) and "read-only"),
+    "root": "read-only" if os.statvfs("/").f_flag & os.ST_RDONLY else "writable",
     "uid": os.getuid(),
     "capabilities": int(status["CapBnd"], 16),
     "no_new_privileges": status["NoNewPrivs"],
@@ -39,7 +39,7 @@ MISBEHAVIOUR = {
     "exits_quietly": ("import os; os._exit(0)", "", "crash"),
     "spins": (
         "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)\nwhile True: pass",
-        "timeout: 1s\n",
+        "timeout: 3s\n",
         "timeout",
     ),
     "eats": (
@@ -169,7 +169,7 @@ def test_nothing_outlives_a_stopped_run(backend, engine, tmp_path, how):
 
 def test_both_back_ends_install_one_lock_and_no_container_is_left(engine, tmp_path):
     write_case(tmp_path, "a", SAVE)
-    write_case(tmp_path, "b", SAVE + "timeout: 1s\n", triple("while True: pass"))
+    write_case(tmp_path, "b", SAVE + "timeout: 3s\n", triple("while True: pass"))
     owner = {"tfmatrix.owner": f"{socket.gethostname()} {os.getpid()} long ago"}
     leftover = engine.containers.create("tfmatrix-base:3.8", ["true"], labels=owner)
     foreign = engine.containers.create("tfmatrix-base:3.8", ["true"])

@@ -25,10 +25,11 @@ def reran(done, case):
 def test_exactly_the_affected_steps_run_again(tmp_path):
     names = ("same", "comment", "module", "asset", "input", "limit", "damaged", "faulty")
     for name in names:
-        # The weights are new each time, so that no earlier run's results fit.
+        # The model is new each time, so that no earlier run's results fit.
         code = triple(
             "import helper; open('asset.txt').read()" + "; 1 / 0" * (name == "faulty"),
-            f"open(path + '/id', 'w').write('{uuid.uuid4()}' + helper.TEXT + open('asset.txt').read())",
+            f"text = '{uuid.uuid4()}' + helper.TEXT + open('asset.txt').read()\n"
+            "open(path + '/id', 'w').write(text)",
         )
         write_case(tmp_path / name, name, STEPS + CALL, code)
         (tmp_path / name / "helper.py").write_text("TEXT = 'a'")

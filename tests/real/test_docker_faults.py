@@ -80,7 +80,9 @@ def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
         "/usr/lib/x86_64-linux-gnu/libcudnn.so.8",
     ]
     make = (
-        f"import os; [(os.makedirs(os.path.dirname(f), exist_ok=True), os.link('/lib/x86_64-linux-gnu/libz.so.1', f)) for f in {files}]; "
+        "import ctypes, os, shutil; ctypes.CDLL('libz.so.1'); "
+        "z = [w for w in open('/proc/self/maps').read().split() if 'libz.so' in w][0]; "
+        f"[(os.makedirs(os.path.dirname(f), 0o755, True), shutil.copy(z, f)) for f in {files}]; "
         "os.symlink('cuda-11', '/usr/local/cuda')"
     )
     recipe = f'FROM tfmatrix-base:3.8\nRUN ["python3", "-c", "{make}"]\n'
@@ -91,7 +93,8 @@ def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
     bases = Bases(Engine(), settings, Progress())
     image = bases.for_spec(TensorFlowSpec(release("2.10.0"), gpu=True), "3.8")
     try:
-        code = "import ctypes; print([bool(ctypes.CDLL(n)) for n in ('libcudart.so.11', 'libcudnn.so.8')])"
+        names = [os.path.basename(file) for file in files]
+        code = f"import ctypes; print([bool(ctypes.CDLL(name)) for name in {names}])"
         printed = engine.containers.run(
             image, ["python3", "-c", code], remove=True, network_mode="none"
         )

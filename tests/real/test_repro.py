@@ -20,7 +20,8 @@ def export(path, fails):
     def serve(x):
         y = tf.matmul(x, model.w)
         if fails == "import":
-            loop = lambda: tf.while_loop(lambda v: tf.reduce_sum(v) < 9, lambda v: [v @ model.w], [y])[0]
+            step = lambda v: [v @ model.w]
+            loop = lambda: tf.while_loop(lambda v: tf.reduce_sum(v) < 9, step, [y])[0]
             return {"y": tf.cond(x[0, 0] > 9, loop, lambda: y)}
         return {"y": tf.reduce_sum(y * [1.0], axis=1, keepdims=True)}
 

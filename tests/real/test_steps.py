@@ -70,7 +70,8 @@ def export(path):
     words = os.path.join(os.path.dirname(__file__), %s)
     index = tf.lookup.TextFileIndex
     model = tf.Module()
-    lines = tf.lookup.TextFileInitializer(words, tf.string, index.WHOLE_LINE, tf.int64, index.LINE_NUMBER)
+    columns = tf.string, index.WHOLE_LINE, tf.int64, index.LINE_NUMBER
+    lines = tf.lookup.TextFileInitializer(words, *columns)
     model.table = tf.lookup.StaticHashTable(lines, -1)
     serve = tf.function(lambda x: {"y": model.table.lookup(x)})
     spec = tf.TensorSpec([2], tf.string, name="x")

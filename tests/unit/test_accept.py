@@ -78,7 +78,8 @@ def test_results_of_an_edited_case_are_refused(tmp_path):
         "model: a.py\nexpect: []  # none\ntitle: é\n",
         f"model: a.py\nexpect: [{OLD},]\ntitle: é\n",
         f"model: a.py\nexpect:\n- &x {OLD}\n- *x # again\n\n# next\ntitle: é\n",
-        "title: é\nmodel: a.py\nexpect:\n    -   step: save\n        outcome: error\n        reason: >\n          a\n          b\n",
+        "title: é\nmodel: a.py\nexpect:\n    -   step: save\n"
+        "        outcome: error\n        reason: >\n          a\n          b\n",
         "  title: é\n  model: a.py\n  links: [\n    a\n  ]\n",
         '{"title": "é", "model": "a.py"}',
     ],

@@ -61,7 +61,8 @@ def test_a_message_loses_frames_addresses_and_generated_ids():
 
 
 def test_scrubbing_takes_the_machine_out_and_leaves_the_rest():
-    text = "'/w' on /job:a in /srv/j1/m/x, /opt/e/lib/python3.8/site-packages/tf/a.py; binary running on box.lan. Make"
+    text = "'/w' on /job:a in /srv/j1/m/x, /opt/e/lib/python3.8/site-packages/tf/a.py; "
+    text += "binary running on box.lan. Make"
     assert scrub(text, {"/srv/j1/m": "<model>"}) == (
         "'/w' on /job:a in <model>/x, tf/a.py; binary running on <host>. Make"
     )

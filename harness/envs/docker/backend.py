@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import tarfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -110,15 +109,13 @@ class DockerBackend:
     def _pack(self, env: Environment, scratch: Path, watch: Watch) -> Path:
         """The host fetches the packages, so no address or credential comes near the image."""
         site, worker = scratch / "site", scratch / "worker"
-        # The host needs no such Python: any will do to build the few pure source packages.
-        local = self._pythons.installed(env.python)
         backend.install(
             self._tools,
             env.lock,
             scratch,
             watch,
             f"--target={site}",
-            f"--python={local.path if local else sys.executable}",
+            f"--python={self._pythons.for_building(env.python)}",
             f"--python-version={env.python}",
             f"--python-platform={LINUX_X86}",
             f"--cache-dir={scratch / 'downloads'}",  # the image will be the only copy on disk
