@@ -58,6 +58,20 @@ def lint(session: nox.Session) -> None:
 
 
 @nox.session
+def tables(session: nox.Session) -> None:
+    """Dump the op tables that `inspect` reads from the first release of each minor."""
+    install(session)
+    session.run("python", "-m", "harness.analysis.savedmodel.dump", *session.posargs)
+
+
+@nox.session
+def score(session: nox.Session) -> None:
+    """Score `inspect` against real loads of our models, and of any in the folders named."""
+    install(session)
+    session.run("python", "benchmarks/inspect_score.py", *session.posargs)
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Time the docker back end against venv, side by side."""
     install(session)

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
 from packaging.version import Version
 
 from harness.config.case import read_case
@@ -154,3 +156,23 @@ def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
         for cell in plan
     }
     return collect(plan, records, None, "venv")
+
+
+def export(folder, release_name, requires=None, **models):
+    """Write models of `exports.py` to `folder`. Each keyword is a name: (function, params)."""
+    cases = Path(tempfile.mkdtemp(dir=folder.parent))
+    code = (ROOT / "tests" / "exports.py").read_text() + textwrap.dedent("""
+
+        def export(path, function, to, params):
+            globals()[function](path, **params)
+            shutil.move(path, to)
+            dense(path)
+    """)
+    folder.mkdir(exist_ok=True)
+    for name, (function, params) in models.items():
+        given = {"function": function, "to": str(folder / name), "params": params}
+        rest = {"steps": "save", "params": given, "requires": requires or {}, "memory": "16GB"}
+        write_case(cases, name, yaml.safe_dump(rest), code)
+    done = measure(cases, ".", "--tf", release_name)
+    assert done.code == 0, done
+    return folder

@@ -12,7 +12,19 @@ import click
 
 from harness.errors import Cancelled, Exit, TfmatrixError
 
-COMMANDS = ("run", "backports", "bisect", "diff", "accept", "repro", "validate", "envs")
+COMMANDS = (
+    "run",
+    "check",
+    "inspect",
+    "downgrade",
+    "backports",
+    "bisect",
+    "diff",
+    "accept",
+    "repro",
+    "validate",
+    "envs",
+)
 
 
 class _Commands(click.Group):
@@ -29,7 +41,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         # A CI runner cancels with SIGTERM, and should get what was measured too.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         try:
             ctx.exit(super().invoke(ctx) or Exit.OK)
         except (click.ClickException, click.exceptions.Exit):

@@ -12,8 +12,11 @@ from harness.errors import suggest
 from harness.model.outcomes import STEPS
 
 if TYPE_CHECKING:
+    from harness.model.case import Requirements
     from harness.model.project import Device, Project
+    from harness.model.release import Release
     from harness.model.versions import Term
+    from harness.run.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -105,3 +108,38 @@ def one_device(project: Project, names: tuple[str, ...]) -> Device:
     if len(names) > 1:
         raise click.UsageError("--device takes one device here")
     return find_devices(project, names or ["cpu"])[0]
+
+
+def own_models(command: F) -> F:
+    """What `check` and `downgrade` need to know to run a model."""
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    for option in (
+        click.option(
+            "--import", "imports", metavar="MODULE", multiple=True, help="Import this first."
+        ),
+        click.option(
+            "--with", "packages", metavar="PACKAGE", multiple=True, help="Install this too."
+        ),
+        click.option("--inputs", type=file, metavar="FILE", help="Your own: .npz, JSON or YAML."),
+        releases("--baseline", help="The release to compare with. [the one that wrote it]"),
+    ):
+        command = option(command)
+    return command
+
+
+def requirements(packages: tuple[str, ...], imports: tuple[str, ...]) -> Requirements:
+    from harness.config.fields import Invalid, check_requirement
+    from harness.model.case import Requirements
+    from harness.model.release import Extras
+
+    try:
+        return Requirements(extras=Extras(tuple(map(check_requirement, packages))), imports=imports)
+    except Invalid as error:
+        raise click.BadParameter(f"{error}. {error.hint}", param_hint="--with") from None
+
+
+def one_release(session: Session, terms: tuple[Term, ...], flag: str) -> Release | None:
+    found = session.environments.resolve(terms)
+    if len(found) > 1:
+        raise click.BadParameter("it takes one release", param_hint=flag)
+    return found[0] if found else None

@@ -26,7 +26,7 @@ from harness.config.fields import (
     as_list,
     choice,
 )
-from harness.model.outcomes import FAILURES, STEPS
+from harness.model.outcomes import DEFAULT_STEPS, FAILURES
 from harness.model.project import IREE_DRIVERS
 from harness.model.versions import VersionSet
 
@@ -108,7 +108,9 @@ class CaseFile(Section):
     signature: Text = "serving_default"
     calls: Many[CallSection] = ()
     tolerance: Tolerance | None = None
-    steps: Annotated[Many[Step], Field(min_length=1)] = Field(list(STEPS), validate_default=True)
+    steps: Annotated[Many[Step], Field(min_length=1)] = Field(
+        list(DEFAULT_STEPS), validate_default=True
+    )
     iree: IreeSection = Field(default_factory=IreeSection)
     requires: RequiresSection = Field(default_factory=RequiresSection)
     repeats: Plain[Annotated[int, Field(ge=1, le=100)]] = 1

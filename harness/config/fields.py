@@ -120,7 +120,7 @@ def _python(value: Any) -> str:
     return found[0]
 
 
-def _requirement(text: str) -> str:
+def check_requirement(text: str) -> str:
     try:
         address = Requirement(text.replace("{minor}", "1.0").replace("{version}", "1.0.0")).url
     except InvalidRequirement:
@@ -154,7 +154,7 @@ StepName = Annotated[str, BeforeValidator(choice("step", STEPS))]
 Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 Python = Annotated[str, BeforeValidator(_python)]
-Package = Annotated[Text, AfterValidator(_requirement)]
+Package = Annotated[Text, AfterValidator(check_requirement)]
 Variables = Annotated[dict[str, Text], AfterValidator(_variables)]
 Day = Annotated[date, BeforeValidator(_day)]
 Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(plain)]

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import psutil
+
 from harness.envs import backend
 from harness.envs.backend import WORKER_PACKAGE, Environment, Launch, Watch
 from harness.envs.cache import Cache
@@ -139,6 +141,11 @@ class _Server:
         with self._killing:
             if self._process.returncode is not None:
                 return
+            # The server adopts a job's daemons, so they are found below it while it lives.
+            with contextlib.suppress(psutil.Error):
+                for descendant in psutil.Process(self._process.pid).children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        descendant.kill()
             for group in filter(None, (job, self._process.pid)):
                 with contextlib.suppress(OSError):
                     os.killpg(group, signal.SIGKILL)

@@ -9,11 +9,13 @@ from enum import StrEnum
 PHASES = {
     "save": ("export",),
     "load": ("load", "call", "compare"),
+    "session": ("load", "call", "compare"),
     "resave": ("load", "save", "reload", "call", "compare"),
     "jit_compile": ("load", "compile", "compare"),
     "iree": ("import", "compile", "run", "compare"),
 }
 STEPS = tuple(PHASES)
+DEFAULT_STEPS = ("save", "load", "resave", "jit_compile", "iree")
 
 
 class Outcome(StrEnum):

@@ -48,3 +48,5 @@ class CellRecord:
     steps: Mapping[str, StepRecord]
     #: Where the right answers came from: `literal`, `live` or `writer`.
     reference: str | None = None
+    #: The writer gave the same answer to every call.
+    constant: bool = False

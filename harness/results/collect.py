@@ -170,11 +170,11 @@ class _Collector:
         return env.id
 
     def _rerun(self, cell: Cell) -> str:
-        words = [_case_file(cell.case.path) or cell.case.id, "--tf", _argument(cell.reader)]
+        words = [_case_file(cell.case.path) or cell.case.id, "--tf", release_argument(cell.reader)]
         if cell.writer != cell.reader:
-            words += ["--writer", _argument(cell.writer)]
+            words += ["--writer", release_argument(cell.writer)]
         if cell.via:
-            words += ["--via", _argument(cell.via)]
+            words += ["--via", release_argument(cell.via)]
         if cell.device.name != "cpu":
             words += ["--device", cell.device.name]
         for key, value in cell.variant.labels.items():
@@ -193,7 +193,7 @@ def _case_file(path: Path) -> str | None:
     return None if ships_with_tfmatrix(path) else os.path.relpath(path)
 
 
-def _argument(release: Release) -> str:
+def release_argument(release: Release) -> str:
     own = release.own
     if own is None:
         return str(release)

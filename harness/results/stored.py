@@ -58,6 +58,8 @@ class CellResult(Stored):
     verdict: Verdict
     notes: tuple[str, ...]
     reference: str | None = None
+    inputs: str | None = None
+    not_checked: str | None = None
     steps: tuple[StepResult, ...]
     rerun: str = ""
 

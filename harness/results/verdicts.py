@@ -101,5 +101,5 @@ def _order(cell: Cell, step: str) -> str:
 def _notes(cell: Cell, step: str, record: StepRecord) -> tuple[str, ...]:
     if record.inherited:
         return ("inherited",)
-    loading = step == "load" and record.phase in ("load", "call")
+    loading = step in ("load", "session") and record.phase in ("load", "call")
     return ("breach",) if loading and _order(cell, step) == "promised" else ()

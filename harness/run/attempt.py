@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,6 +29,8 @@ class Calls:
     folder: str
     signatures: Mapping[str, Any]
     reference: str | None
+    #: Every call got the same answer.
+    constant: bool = False
 
 
 #: Runs a step under the parent with the given hash seed.
@@ -36,16 +39,26 @@ StepFunction = Callable[["Attempt", int], StepRecord]
 
 class Attempt:
     def __init__(
-        self, cell: Cell, runner: Runner, steps: Mapping[str, StepFunction], seed: int
+        self,
+        cell: Cell,
+        runner: Runner,
+        steps: Mapping[str, StepFunction],
+        seed: int,
+        calls: Calls | None = None,
     ) -> None:
+        """`calls`, if given, were settled on another artifact, which this one must match."""
         self.cell, self.runner = cell, runner
         self._functions, self._seed = steps, seed
         self._records: dict[str, StepRecord] = {}
-        self._calls: Calls | None = None
+        self._calls = calls
 
     @property
     def reference(self) -> str | None:
         return self._calls.reference if self._calls else None
+
+    @property
+    def constant(self) -> bool:
+        return self._calls is not None and self._calls.constant
 
     def step(self, name: str) -> StepRecord:
         if name not in self._records:
@@ -109,7 +122,7 @@ class Attempt:
     def _settle_calls(self) -> Calls:
         cell, variant = self.cell, self.cell.variant
         inputs = {"model": self.artifact("save")}
-        args = {"tags": self.tags("save"), "signature": variant.signature}
+        args: dict[str, Any] = {"tags": self.tags("save"), "signature": variant.signature}
         saved = StepRecord(Outcome.OK) if cell.existing_model else self.step("save")
         if "reference_fault" in saved.data:
             fault = " ".join(saved.data["reference_fault"].split())
@@ -126,11 +139,14 @@ class Attempt:
         if live:
             return replace(calls, reference="live")
         inputs["calls"] = calls.folder
-        answered = self.confirmed(
-            lambda seed: self.run("prepare.answer", cell.writer, seed, inputs, **args)
-        )
-        if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
-            raise NothingToRead(replace(answered, phase=None))
-        if "calls" not in answered.products:
-            return replace(calls, reference=None)  # the steps still run, to show how they fail
-        return replace(calls, folder=answered.products["calls"], reference="writer")
+        for loader in ["load", *(name for name in cell.steps if name == "session")]:
+            answer = functools.partial(
+                self.run, "prepare.answer", cell.writer, loader=loader, **args
+            )
+            answered = self.confirmed(functools.partial(answer, inputs=inputs))
+            if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+                raise NothingToRead(replace(answered, phase=None))
+            if "calls" in answered.products:
+                constant = answered.data["constant"]
+                return Calls(answered.products["calls"], calls.signatures, "writer", constant)
+        return replace(calls, reference=None)  # the steps still run, to show how they fail

@@ -40,7 +40,7 @@ def measure(cell: Cell, runner: Runner) -> CellRecord:
                 inherited=_inherited(cell, name, record, runner),
             )
         steps[name] = record
-    return CellRecord(steps, attempts[0].reference)
+    return CellRecord(steps, attempts[0].reference, attempts[0].constant)
 
 
 def write_ahead(cell: Cell, runner: Runner) -> None:

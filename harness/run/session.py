@@ -15,6 +15,7 @@ from harness.envs.environments import Environments
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Project
+from harness.model.records import CellRecord
 from harness.results.collect import Collected, collect
 from harness.results.stored import RunInfo
 from harness.run.runner import Runner, cpu
@@ -61,6 +62,12 @@ class Session:
             self.interrupted = True
             self.progress.note("Interrupted. The same command goes on from here.")
             self._scheduler.stop()
+
+    def record(self, cell: Cell) -> CellRecord:
+        """Of a cell that has been executed."""
+        if self.interrupted:
+            raise KeyboardInterrupt
+        return self._scheduler.records[cell.id]
 
     def collect(self, plan: Sequence[Cell]) -> Collected:
         gpus = self.environments.gpus

@@ -30,6 +30,8 @@ def load(job: Job, phase: str) -> Any:
 
 def signature_of(model: Any, job: Job) -> Any:
     name = job.args["signature"]
+    if not name:  # a model without signatures can still be loaded
+        return None
     if name not in model.signatures:
         raise Mismatch(f"the file has the signature '{name}', but the loaded model lacks it")
     return model.signatures[name]

@@ -15,7 +15,7 @@ from .job import Job, Stop
 
 # A job's name is a module of `steps` and a function in it.
 _STEP_MODULES = {
-    "tensorflow": ("save", "prepare", "load", "resave", "jit_compile", "iree_hosted"),
+    "tensorflow": ("save", "prepare", "load", "session", "resave", "jit_compile", "iree_hosted"),
     "iree": ("iree_tools",),
 }
 

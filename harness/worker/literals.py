@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import io
 import zlib
 from typing import Any
 
@@ -67,7 +68,8 @@ def _input(key: str, written: Any, specs: dict[str, Any], seed: int) -> dict[str
         tensor = _generate(written, spec, seed)
     else:
         tensor = _dense(written, spec["dtype"])
-    _check_shape(tensor, spec)
+    if not (isinstance(written, dict) and written.get("unchecked")):  # a signature can misstate it
+        _check_shape(tensor, spec)
     return {key: tensor}
 
 
@@ -119,6 +121,8 @@ def _composite(written: Any, spec: dict[str, Any]) -> Composite:
 
 
 def _dense(written: Any, dtype: str) -> Tensor:
+    if isinstance(written, dict) and "npy" in written:
+        return _from_npy(written["npy"], dtype)
     shape = None
     if isinstance(written, dict) and "values" in written:
         written, shape = written["values"], written["shape"]
@@ -136,11 +140,24 @@ def _dense(written: Any, dtype: str) -> Tensor:
         raise Broken(f"{len(items)} values do not fill the shape {shape}") from None
 
 
+def _from_npy(encoded: str, dtype: str) -> Tensor:
+    try:
+        array = np.load(io.BytesIO(base64.b64decode(encoded)), allow_pickle=False)
+    except ValueError as error:
+        raise Broken(f"the array cannot be read: {error}") from None
+    if array.dtype.kind in "fiu" and _kind_of(dtype) == "f":
+        return make(dtype, array)
+    flat = make(dtype, [_scalar(item, dtype) for item in array.reshape(-1).tolist()])
+    return Tensor(dtype, flat.array.reshape(array.shape))
+
+
 def _scalar(item: Any, dtype: str) -> Any:
     kind = _kind_of(dtype)
     number = isinstance(item, (int, float)) and not isinstance(item, bool)
     if kind == "O" and isinstance(item, str):
         return item.encode("utf-8", "surrogatepass")
+    if (kind == "O" and isinstance(item, bytes)) or (kind == "c" and isinstance(item, complex)):
+        return item
     if kind == "O" and isinstance(item, dict) and "base64" in item:
         return base64.b64decode(item["base64"])
     if kind == "b" and (isinstance(item, bool) or item in (0, 1)):

@@ -34,6 +34,10 @@ def read(folder: str, tags: list[str] | None) -> dict[str, Any]:
     }
 
 
+def only_tags(folder: str) -> list[str]:
+    return list(_parse(folder).meta_graphs[0].meta_info_def.tags)
+
+
 def pick(signatures: dict[str, Any], name: str) -> dict[str, Any]:
     if name not in signatures:
         raise Broken(f"the model has no signature '{name}'; it has {sorted(signatures)}")

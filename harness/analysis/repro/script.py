@@ -17,6 +17,7 @@ _PARTS = Path(__file__).with_name("parts.py.txt")
 _STAGES = {
     "save": [],
     "load": ["load"],
+    "session": ["session"],
     "resave": ["resave", "reload"],
     "jit_compile": ["jit_compile"],
     "iree": [],

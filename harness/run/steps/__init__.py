@@ -6,6 +6,7 @@ from harness.run.steps import iree, tensorflow
 STEP_FUNCTIONS: dict[str, StepFunction] = {
     "save": tensorflow.save,
     "load": tensorflow.load,
+    "session": tensorflow.session,
     "resave": tensorflow.resave,
     "jit_compile": tensorflow.jit_compile,
     "iree": iree.run,

@@ -40,6 +40,10 @@ def load(attempt: Attempt, seed: int) -> StepRecord:
     return plain_call(attempt, "load", seed)
 
 
+def session(attempt: Attempt, seed: int) -> StepRecord:
+    return _read(attempt, "session.run", "session", seed)
+
+
 def resave(attempt: Attempt, seed: int) -> StepRecord:
     release = attempt.cell.runner("resave")
     inputs = {"model": attempt.artifact("save")}
@@ -58,8 +62,8 @@ def jit_compile(attempt: Attempt, seed: int) -> StepRecord:
 
 
 def plain_call(attempt: Attempt, step: str, seed: int) -> StepRecord:
-    """What `load` does, on the artifact and the release of any step."""
-    return _read(attempt, "load.run", step, seed)
+    """A plain load and call, on the artifact and the release of any step."""
+    return _read(attempt, "session.run" if step == "session" else "load.run", step, seed)
 
 
 def _read(attempt: Attempt, job: str, step: str, seed: int) -> StepRecord:

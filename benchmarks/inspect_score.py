@@ -1,0 +1,87 @@
+"""Score `inspect` against real loads by `tf.saved_model.load`, on the first release of each minor.
+
+The models are those of our cases, as two releases write them, and any in the folders named.
+"""
+
+import contextlib
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness.analysis.savedmodel.blockers import inspect_model
+from harness.analysis.savedmodel.finding import find_models
+from harness.analysis.savedmodel.protos import read_model
+from harness.analysis.savedmodel.tables import tables
+from harness.config.discovery import load_cases
+from harness.config.project import load_project
+from harness.model.progress import Progress
+from harness.model.release import TensorFlowSpec
+from harness.model.versions import parse_terms
+from harness.run.attempt import Attempt, NothingToRead
+from harness.run.job import Job
+from harness.run.planner import Axes, plan_cells
+from harness.run.session import Machine, open_session
+from harness.run.steps import STEP_FUNCTIONS
+
+WRITERS = "2.10.0,2.22.0"
+
+
+def our_models(session):
+    project = session.project
+    axes = Axes(session.environments.resolve(parse_terms([WRITERS])), [project.devices["cpu"]])
+    for cell in plan_cells(project, load_cases([project.cases], project), axes):
+        with contextlib.suppress(NothingToRead):  # some cases are about a save that fails
+            yield Attempt(cell, session.runner, STEP_FUNCTIONS, 0).artifact("save"), cell.id
+
+
+def score(session, release, models, no_calls):
+    spec, found = TensorFlowSpec(release), []
+    for artifact, (name, prediction) in models.items():
+        inputs = {"model": artifact, "calls": no_calls}
+        args = {"tags": None, "signature": ""}
+        record = session.runner.run(Job("load.run", spec, args, inputs, session.project.limits, 0))
+        if not record.outcome.measured:
+            sys.exit(f"{name} on {release}: {record.message}")
+        custom = any(blocker.kind == "custom_op" for blocker in prediction.blockers)
+        predicted = str(release) in prediction.loads_on and not custom
+        if predicted == (record.outcome == "ok"):
+            kind = "right: loads" if predicted else "right: cannot load"
+        elif predicted:
+            unknown_op = (
+                "Op type not registered" in record.message or "No op named" in record.message
+            )
+            kind = "MISSED AN UNKNOWN OP" if unknown_op else "missed another cause"
+        else:
+            kind = "FALSE ALARM"
+        if not kind.startswith("right"):
+            print(f"{kind}: {name} on {release}: {record.message[:110]}", flush=True)
+        found.append(kind)
+    session.runner.pool.retire(lambda other: other == spec)
+    return found
+
+
+def main():
+    with open_session(load_project(Path.cwd()), Machine(), Progress()) as session:
+        store, names = session.runner.store, dict(our_models(session))
+        for model in find_models(map(Path, sys.argv[1:]), session.cache.new_folder()).models:
+            names[store.copy(model.folder)] = model.name
+        models = {
+            a: (name, inspect_model(read_model(store.folder(a)))) for a, name in names.items()
+        }
+        folder = session.cache.new_folder()
+        (folder / "calls.json").write_text("[]")
+        no_calls = store.copy(folder)
+        releases = session.environments.resolve(parse_terms(tables().releases))
+        with ThreadPoolExecutor(2) as pool:
+            scored = pool.map(lambda release: score(session, release, models, no_calls), releases)
+            counts = Counter(kind for kinds in scored for kind in kinds)
+    total = counts.total()
+    print(f"{len(models)} models on {len(releases)} releases: {dict(counts)}")
+    print(f"inspect:        {(counts['right: loads'] + counts['right: cannot load']) / total:.1%}")
+    print(f"always 'loads': {(counts['right: loads'] + counts['FALSE ALARM']) / total:.1%}")
+    sys.exit(bool(counts["FALSE ALARM"] or counts["MISSED AN UNKNOWN OP"]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+"""Inputs that somebody has supplied: `--inputs`, and TF Serving's warm-up requests."""
+
+from __future__ import annotations
+
+import base64
+import json
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from harness.analysis.check.literals import dense, from_tensor_proto
+from harness.analysis.savedmodel.wire import children
+from harness.config import values
+from harness.config.document import Document, Location, read_document
+from harness.config.fields import Invalid, as_list, as_text
+from harness.errors import BadInput, Problem, suggest
+from harness.files import shown
+
+MAX_BYTES = 32 << 20
+WARM_UP = "assets.extra/tf_serving_warmup_requests"
+_MOST_WARM_UPS = 8
+_CALL_KEYS = ("inputs", "outputs", "signature")
+
+
+@dataclass(frozen=True)
+class GivenCall:
+    inputs: Mapping[str, Any]
+    outputs: Mapping[str, Any]
+    signature: str | None = None
+
+    def fitted(self, name: str, signature: Any) -> dict[str, Any] | None:
+        """As a case's call, or None if it is not meant for this signature."""
+        inputs, outputs = dict(self.inputs), dict(self.outputs)
+        for key in set(inputs) & set(signature.outputs) - set(signature.inputs):
+            outputs[key] = inputs.pop(key)  # a flat file may hold the answers beside the inputs
+        flattened = {k for k in signature.inputs if k.rpartition("_")[0] in _composites(inputs)}
+        fits = set(inputs) == set(signature.inputs) - flattened
+        if self.signature not in (None, name) or not fits or set(outputs) - set(signature.outputs):
+            return None
+        return {"inputs": inputs, "outputs": outputs or None}
+
+
+def _composites(inputs: Mapping[str, Any]) -> set[str]:
+    return {k for k, v in inputs.items() if isinstance(v, dict) and {"sparse", "ragged"} & set(v)}
+
+
+def read_inputs(path: Path) -> list[GivenCall]:
+    if path.suffix.lower() == ".npz":
+        return [_read_npz(path)]
+    document = _read_json(path) if path.suffix.lower() == ".json" else read_document(path)
+    data, at = document.data, Location()
+    if isinstance(data, dict) and set(data) == {"calls"}:
+        data, at = data["calls"], ("calls",)
+    listed = isinstance(data, list)
+    if not as_list(data):
+        raise BadInput(document.problem(at, "the file holds no call"))
+    return [
+        _call(document, (*at, i) if listed else at, call) for i, call in enumerate(as_list(data))
+    ]
+
+
+def _call(document: Document, at: Location, call: Any) -> GivenCall:
+    def tensors(where: Location, written: Any, check: Any) -> dict[str, Any]:
+        if not isinstance(written, dict):
+            raise BadInput(document.problem(where, "expected a mapping of names to values"))
+        found = {}
+        for key, value in written.items():
+            try:
+                found[key] = check(value)
+            except Invalid as error:
+                raise BadInput(
+                    document.problem((*where, key), f"'{key}': {error}", error.hint)
+                ) from None
+        return found
+
+    # `inputs` is also a common name for an input, whose value is then a tensor and not a mapping.
+    if not (isinstance(call, dict) and isinstance(call.get("inputs"), dict)):
+        return GivenCall(tensors(at, call, values.check_input), {})
+    for key in call:
+        if key not in _CALL_KEYS:
+            raise BadInput(
+                document.problem((*at, key), f"unknown key '{key}'", suggest(key, _CALL_KEYS))
+            )
+    return GivenCall(
+        tensors((*at, "inputs"), call["inputs"], values.check_input),
+        tensors((*at, "outputs"), call.get("outputs", {}), values.check_output),
+        as_text(call["signature"]) if "signature" in call else None,
+    )
+
+
+def _too_large(path: Path) -> BadInput:
+    hint = "A few rows are enough."
+    return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
+
+
+def _read_json(path: Path) -> Document:
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path)
+    try:
+        return Document(path, json.loads(path.read_bytes()))
+    except (ValueError, RecursionError) as error:
+        where = f"{shown(path)}:{getattr(error, 'lineno', 1)}"
+        raise BadInput(
+            Problem(f"not valid JSON: {getattr(error, 'msg', error)}", where=where)
+        ) from None
+
+
+def _read_npz(path: Path) -> GivenCall:
+    """The arrays travel as they are; the worker has numpy to read them."""
+    sides: dict[str, dict[str, Any]] = {"inputs": {}, "outputs": {}}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                raise _too_large(path)
+            for name in archive.namelist():
+                array, key = archive.read(name), name.removesuffix(".npy")
+                if not array.startswith(b"\x93NUMPY") or b"'descr': '|O'" in array[:200]:
+                    hint = "Save strings with dtype str or bytes: objects are pickles."
+                    raise BadInput(Problem(f"'{key}' is not a plain array", hint, shown(path)))
+                side, _, rest = key.partition("/")
+                side, key = (side, rest) if rest and side in sides else ("inputs", key)
+                sides[side][key] = {"npy": base64.b64encode(array).decode()}
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        raise BadInput(
+            Problem("this is cut short, or is not an .npz file", where=shown(path))
+        ) from None
+    return GivenCall(sides["inputs"], sides["outputs"])
+
+
+def read_warm_ups(folder: Path) -> list[GivenCall]:
+    """Raises ValueError if the file is damaged. The field numbers are TF Serving's."""
+    if not (folder / WARM_UP).is_file():
+        return []
+    try:
+        return [call for log in _records(folder / WARM_UP) for call in _requests(log)]
+    except (struct.error, DecodeError, IndexError) as error:
+        raise ValueError(str(error)) from None
+
+
+def _records(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for _ in range(_MOST_WARM_UPS):
+            header = file.read(12)
+            if not header:
+                return
+            length, _ = struct.unpack("<QI", header)
+            if length > MAX_BYTES or len(record := file.read(length)) < length:
+                raise ValueError("it is cut short, or is not a TFRecord file")
+            file.read(4)
+            yield record
+
+
+def _requests(log: bytes) -> Iterator[GivenCall]:
+    def signature(request: bytes) -> str:
+        return b"".join(children(request, 1, 3)).decode() or "serving_default"
+
+    for request in children(log, 6, 1):  # predict
+        entries = [(children(e, 1)[0].decode(), children(e, 2)[0]) for e in children(request, 2)]
+        yield GivenCall({k: from_tensor_proto(v) for k, v in entries}, {}, signature(request))
+    for request in children(log, 2, 1) + children(log, 3, 1):  # classify, regress
+        if examples := children(request, 2, 1, 1):
+            yield GivenCall({"inputs": dense(examples, [len(examples)])}, {}, signature(request))

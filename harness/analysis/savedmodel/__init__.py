@@ -1,0 +1,1 @@
+"""Reading, and rewriting, a SavedModel on the host, without TensorFlow."""

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from harness.cli import options
+from harness.errors import Exit
+
+if TYPE_CHECKING:
+    from harness.model.versions import Term
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, required=True, metavar="MODEL_OR_FOLDER...", type=Path)
+@options.releases("--tf", help="The releases to try. [latest]")
+@options.own_models
+@options.steps("--steps", "NAMES", help="Add any of resave, jit_compile and iree.")
+@click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [1e-4]")
+@options.out("results/latest")
+@options.machine
+def command(
+    paths: tuple[Path, ...],
+    tf: tuple[Term, ...],
+    baseline: tuple[Term, ...],
+    inputs: Path | None,
+    packages: tuple[str, ...],
+    imports: tuple[str, ...],
+    steps: tuple[str, ...],
+    tolerance: float | None,
+    out: Path | None,
+    backend: str | None,
+    jobs: int | None,
+    no_cache: bool,
+) -> Exit:
+    """Is this upgrade safe for my own SavedModels?"""
+    from harness.analysis.check import job
+    from harness.analysis.savedmodel.finding import find_models, refuse_inside
+    from harness.files import shown
+    from harness.model.outcomes import Verdict
+    from harness.model.versions import parse_terms
+    from harness.report.check import print_check, unchecked_models
+    from harness.report.progress import open_progress
+    from harness.report.text import open_console
+    from harness.results.folder import MATRIX, check_writable, write_results
+    from harness.run.session import Machine, open_session
+
+    project = options.current_project()
+    folder = options.out_folder(out, project)
+    wanted = job.Options(inputs, steps, tolerance, options.requirements(packages, imports))
+    machine = Machine(backend, jobs, reuse=not no_cache)
+    with open_progress() as progress, open_session(project, machine, progress) as session:
+        found = find_models(paths, session.cache.new_folder())
+        refuse_inside(folder, found.models)
+        for problem in found.passed_over:
+            progress.note(f"Passed over {problem}")
+        targets = job.find_targets(found.models, wanted, session)
+        readers = session.environments.resolve(tf or parse_terms(["latest"]))
+        chosen = options.one_release(session, baseline, "--baseline")
+        check_writable(folder)
+        collected = job.check(targets, chosen, readers, wanted, session)
+        write_results(folder, collected)
+        progress.note(f"Results: {shown(folder / MATRIX)}")
+
+    cells = collected.matrix.cells
+    print_check(open_console(), cells, folder)
+    verdict = Verdict.first_of(cell.verdict for cell in cells)
+    if verdict.surprising:
+        return Exit.SURPRISE
+    return Exit.FAULT if verdict is Verdict.UNRESOLVED or unchecked_models(cells) else Exit.OK

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from harness.cli import options
+
+
+@click.command("inspect")
+@click.argument("path", metavar="MODEL", type=Path)
+@options.as_json
+def command(path: Path, as_json: bool) -> None:
+    """Predict which releases load a model, offline and without TensorFlow."""
+    import tempfile
+
+    from harness.analysis.savedmodel.blockers import inspect_model
+    from harness.analysis.savedmodel.finding import find_model
+    from harness.analysis.savedmodel.protos import read_model
+    from harness.report.inspection import print_inspection
+    from harness.report.text import open_console
+
+    with tempfile.TemporaryDirectory() as scratch:
+        model = find_model(path, Path(scratch))
+        found = inspect_model(read_model(model.folder))
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+    else:
+        print_inspection(open_console(), model.name, found)

@@ -1,0 +1,163 @@
+"""Models as people ship them. Each function runs inside an environment, as a case's export."""
+
+import os
+import shutil
+import struct
+import tempfile
+
+import numpy as np
+import tensorflow as tf
+
+
+def save(model, path, **functions):
+    """Each keyword is a signature: a function, then its specs."""
+    signatures = {}
+    for name, (function, *specs) in functions.items():
+        setattr(model, name, tf.function(function, input_signature=specs))
+        signatures[name] = getattr(model, name).get_concrete_function()
+    tf.saved_model.save(model, path, signatures=signatures)
+
+
+def dense(path, weight=3.0):
+    model = tf.Module()
+    model.w = tf.Variable([2.0, weight])
+    spec = tf.TensorSpec([None, 2], name="x")
+    save(model, path, serving_default=(lambda x: {"y": x * model.w}, spec))
+
+
+def awkward(path):
+    """A signature for each thing that makes guessed inputs fail."""
+    words = os.path.join(tempfile.mkdtemp(), "words.txt")
+    with open(words, "w") as file:
+        file.write("aardvark\nbison\ncapybara\ndingo\n")
+    index, model = tf.lookup.TextFileIndex, tf.Module()
+    columns = tf.string, index.WHOLE_LINE, tf.int64, index.LINE_NUMBER
+    model.table = tf.lookup.StaticHashTable(tf.lookup.TextFileInitializer(words, *columns), -1)
+    model.rows = tf.Variable(np.arange(100, dtype="float32").reshape(50, 2))
+    features = {
+        "size": tf.io.FixedLenFeature([2], tf.float32),
+        "tags": tf.io.VarLenFeature(tf.int64),
+    }
+
+    def examples(serialized):
+        parsed = tf.io.parse_example(serialized, features)
+        return {"y": parsed["size"] * 2, "tags": tf.sparse.to_dense(parsed["tags"])}
+
+    text = tf.TensorSpec([None], tf.string)
+    save(
+        model,
+        path,
+        ids=(lambda ids: tf.gather(model.rows, ids), tf.TensorSpec([None, None], tf.int32)),
+        # A word that is not in the vocabulary gives -1, which the gather refuses.
+        words=(lambda text: tf.gather(model.rows, model.table.lookup(text)), text),
+        examples=(examples, text),
+        ragged=(lambda rows: tf.reduce_sum(rows, 1), tf.RaggedTensorSpec([None, None])),
+        sparse=(lambda sp: tf.sparse.to_dense(sp), tf.SparseTensorSpec([None, 5])),
+        a_train=(lambda x: model.rows.assign_add(tf.fill([50, 2], x)), tf.TensorSpec([])),
+        constant=(lambda x: x * 0 + 1, tf.TensorSpec([2])),
+        picky=(lambda x: tf.strings.to_number(x), text),
+    )
+
+
+def warmed(path):
+    """Only numbers in strings will do, as its warm-up request shows."""
+    spec = tf.TensorSpec([None], tf.string, name="x")
+    save(tf.Module(), path, serving_default=(lambda x: tf.strings.to_number(x), spec))
+
+    def field(number, content):
+        return struct.pack("BB", number << 3 | 2, len(content)) + content
+
+    entry = field(1, b"x") + field(2, tf.make_tensor_proto(["1.5", "2"]).SerializeToString())
+    request = field(1, field(3, b"serving_default")) + field(2, entry)
+    os.mkdir(os.path.join(path, "assets.extra"))
+    with tf.io.TFRecordWriter(path + "/assets.extra/tf_serving_warmup_requests") as writer:
+        writer.write(field(6, field(1, request)))
+
+
+def unsigned(path):
+    model = tf.Module()
+    model.w = tf.Variable(1.0)
+    tf.saved_model.save(model, path)
+
+
+def two_tag_sets(path):
+    v1 = tf.compat.v1
+    with v1.Graph().as_default(), v1.Session() as session:
+        x = v1.placeholder(tf.float32, [None])
+        weight = v1.get_variable("w", initializer=2.0, use_resource=True)
+        signature = v1.saved_model.predict_signature_def({"x": x}, {"y": x * weight})
+        session.run(v1.global_variables_initializer())
+        builder = v1.saved_model.Builder(path)
+        builder.add_meta_graph_and_variables(session, ["serve"], {"predict": signature})
+        builder.add_meta_graph(["eval", "cpu"], {"score": signature})
+        builder.save(as_text=True)
+
+
+def estimator(path):
+    columns = [
+        tf.feature_column.numeric_column("age", shape=[2]),
+        tf.feature_column.categorical_column_with_vocabulary_list("pet", ["cat", "dog"]),
+    ]
+    model = tf.estimator.LinearClassifier(columns, optimizer="Ftrl")
+    rows = {"age": [[1.0, 2.0], [5.0, 0.0]], "pet": ["cat", "dog"]}
+    model.train(lambda: tf.data.Dataset.from_tensors((rows, [0, 1])).repeat(5))
+    receiver = tf.estimator.export.build_parsing_serving_input_receiver_fn(
+        tf.feature_column.make_parse_example_spec(columns)
+    )
+    shutil.move(model.export_saved_model(tempfile.mkdtemp(), receiver).decode(), path)
+
+
+def sorts(path):
+    """With an op that came after 2.8, where inference needs it."""
+    spec = tf.TensorSpec([2, 8], name="x")
+    save(tf.Module(), path, serving_default=(lambda x: tf.math.approx_max_k(x, 2)[0], spec))
+
+
+def text_ops(path):
+    import tensorflow_text as text
+
+    spec = tf.TensorSpec([None], tf.string, name="x")
+    save(tf.Module(), path, serving_default=(lambda x: text.case_fold_utf8(x), spec))
+
+
+def distilbert(path, weights):
+    from transformers import TFDistilBertForSequenceClassification
+
+    TFDistilBertForSequenceClassification.from_pretrained(weights).save(path)
+
+
+def mobilenet(path, calibrated):
+    """Untrained, its activations die out. Batch statistics from noise keep them alive."""
+    import keras
+
+    keras.utils.set_random_seed(0)
+    model = keras.applications.MobileNetV2(weights=None)
+    if calibrated:
+        for layer in model.layers:
+            if hasattr(layer, "momentum"):
+                layer.momentum = 0.0
+        model(keras.random.uniform([4, 224, 224, 3], -1, 1), training=True)
+    model.export(path)
+
+
+def from_jax(path):
+    import jax.numpy as jnp
+    from jax.experimental import jax2tf
+
+    converted = jax2tf.convert(lambda x: jnp.tanh(x) * 2, with_gradient=False)
+    save(tf.Module(), path, serving_default=(converted, tf.TensorSpec([4], name="x")))
+
+
+def gigabyte(path, frozen):
+    values = np.arange(2**28, dtype="float32").reshape(2**12, 2**16)
+    spec = tf.TensorSpec([None], tf.int32, name="ids")
+    if frozen:
+        v1 = tf.compat.v1
+        with v1.Graph().as_default(), v1.Session() as session:
+            ids = v1.placeholder(tf.int32, [None])
+            rows = tf.gather(tf.constant(values), ids)[:, 0]
+            v1.saved_model.simple_save(session, path, {"ids": ids}, {"y": rows})
+    else:
+        model = tf.Module()
+        model.table = tf.Variable(values)
+        save(model, path, serving_default=(lambda ids: tf.gather(model.table, ids)[:, 0], spec))

@@ -1,0 +1,80 @@
+"""`check` on large models, and on models that nobody here wrote."""
+
+import json
+import shutil
+import time
+
+import pytest
+import requests
+from support import ROOT, export, start, tfmatrix
+
+PUBLIC = ROOT.parent / "shared" / "models"
+DISTILBERT = "https://huggingface.co/distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+def verdicts(done):
+    return {cell["verdict"] for cell in done.matrix["cells"]}
+
+
+@pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public models are not beside the checkout")
+def test_public_models(tmp_path):
+    done = tfmatrix(tmp_path, "check", PUBLIC, "--tf", "2.9.3,2.13.1,2.22.0")
+    failing = {
+        (c["case"], c["reader"]) for c in done.matrix["cells"] if c["verdict"] == "unexpected"
+    }
+    assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3")}), done
+
+
+def test_distilbert(tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        reply = requests.get(f"{DISTILBERT}/resolve/main/{name}", timeout=600)
+        reply.raise_for_status()
+        (tmp_path / name).write_bytes(reply.content)
+    model = ("distilbert", {"weights": str(tmp_path)})
+    folder = export(tmp_path / "m", "2.15.1", {"packages": "transformers==4.38.2"}, bert=model)
+    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.22.0")
+    assert (done.code, verdicts(done)) == (0, {"pass"}), done
+
+
+def test_mobilenet_from_keras_3(tmp_path):
+    models = {name: ("mobilenet", {"calibrated": name == "alive"}) for name in ("alive", "dead")}
+    done = tfmatrix(tmp_path, "check", export(tmp_path / "m", "2.22.0", **models), "--tf", "2.15.1")
+    found = {(cell["case"], cell["verdict"]) for cell in done.matrix["cells"]}
+    assert (done.code, found) == (3, {("alive", "pass"), ("dead", "skipped")}), done
+
+
+def test_an_estimator_that_takes_examples(tmp_path):
+    folder = export(tmp_path / "m", "2.10.0", linear=("estimator", {}))
+    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.22.0")
+    assert (done.code, verdicts(done), len(done.matrix["cells"])) == (0, {"pass"}, 4), done
+
+
+def test_text_ops_bring_their_package(tmp_path):
+    needs = {"packages": "tensorflow-text=={minor}.*"}
+    folder = export(tmp_path / "m", "2.15.1", needs, text=("text_ops", {}))
+    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.15.1")
+    assert (done.code, verdicts(done)) == (0, {"pass"}), done
+
+
+def test_jax_loads_but_does_not_run_on_2_19(tmp_path):
+    folder = export(tmp_path / "m", "2.22.0", {"packages": "jax"}, jax=("from_jax", {}))
+    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.19.0")
+    step = done.step("jax", "load")
+    assert (done.code, step["outcome"], step["phase"]) == (1, "error", "call"), done
+    found = json.loads(tfmatrix(tmp_path, "inspect", folder, "--json").out)
+    assert ("2.19.0" in found["loads_on"], found["oldest_to_run"]) == (True, "2.20.0")
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_the_host_stays_small_for_a_gigabyte(tmp_path, frozen):
+    folder = export(tmp_path / "m", "2.15.1", big=("gigabyte", {"frozen": frozen}))
+    peak = 0
+    with start(tmp_path, "check", folder, "--tf", "2.15.1", "--jobs", "1") as host:
+        while host.poll() is None:
+            with open(f"/proc/{host.pid}/status") as lines:
+                peak = max([peak, *(int(x.split()[1]) for x in lines if x.startswith("VmHWM"))])
+            time.sleep(0.1)
+        printed = host.stdout.read()
+    shutil.rmtree(folder)
+    print(f"peak: {peak >> 10} MB")
+    assert ("is safe" in " ".join(printed.split()), 0 < peak < 300 << 10) == (True, True), printed
