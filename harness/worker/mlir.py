@@ -60,11 +60,10 @@ def reflected_functions(text: str) -> dict[str, Any]:
         keywords = all(argument[0] == "named" for argument in abi["a"])
         inputs = [argument[1] if keywords else None for argument in abi["a"]]
         if not keywords:
-            # The wrapper has no names, but the function that it wraps has.
-            inner = re.search(rf"func private @__inference_{re.escape(name)}_\d+\((.*)", text)
-            labels = re.findall(
-                r"_user_specified_name = " + _STRING, inner.group(1) if inner else ""
-            )
+            # The wrapper has no names, but the function that it calls has.
+            called = re.search(r"\bcall @(\S+?)\(", text.partition(f"@{quoted}{header}")[2])
+            inner = text.partition(f"func private @{called.group(1)}(")[2] if called else ""
+            labels = re.findall(r"_user_specified_name = " + _STRING, inner.partition("\n")[0])
             if len(labels) == len(inputs):
                 inputs = [_unescape(label) for label in labels]
         found[name] = {"function": name, "inputs": inputs, "outputs": None, "keywords": keywords}
@@ -104,7 +103,9 @@ def output_keys(interface: dict[str, Any], keys: list[str]) -> list[str]:
 
 
 def diagnostics(output: str) -> str:
-    errors = [line[:500] for line in re.findall(r"\berror: (?:loc\(.*?\): )?(.*)", output)]
+    found = re.findall(r"\berror: (?:loc\(.*?\): )?(.*)", output)
+    # Asked for a reproducer, MLIR adds this to whatever went wrong.
+    errors = [line[:500] for line in found if not line.startswith("Failures have been detected")]
     lines = [line[:500] for line in output.splitlines() if line.strip()]
     return "; ".join(list(dict.fromkeys(errors))[:3] or lines[-3:]) or "the tool failed in silence"
 

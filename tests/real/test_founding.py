@@ -48,7 +48,8 @@ def test_a_cell_leads_to_its_environment(run):
     step = run.step(ENCODER, "load", reader="2.10.0")
     env = run.matrix["environments"][step["environments"][0]]
     lock = (run.results / env["lock"]).read_text()
-    assert (env["python"][:4], env["protobuf"]) == ("3.8.", "cpp")
+    # protobuf 3.19.5 came within the week, and its compiled wheels a day after it.
+    assert (env["python"][:4], env["protobuf"]) == ("3.8.", "python")
     assert env["packages"]["numpy"] == "1.23.3"  # the newest a week after 2.10.0
     assert "tensorflow-cpu==2.10.0 \\\n    --hash=sha256:" in lock
     assert "://" not in lock

@@ -34,8 +34,8 @@ def rewrite(source: Path, target: Path, release: Version) -> tuple[Counter[str],
                     continue  # the op itself is the blocker
                 if _remove(node, blocker):
                     removed[blocker.name] += 1
-                elif blocker.inference or blocker.effect == "load":
-                    left.setdefault(blocker.name, blocker)
+                elif blocker.inference or (blocker.effect == "load" and blocker.name not in left):
+                    left[blocker.name] = blocker
     if not left:
         # The fingerprint is a hash of the graph as it was.
         skipped = {source / name for name in (*protos.FILES, "fingerprint.pb")}
