@@ -24,6 +24,7 @@ devices:
   cpu: {}
   cpu-onednn: {tf: 2.5.., variables: {TF_ENABLE_ONEDNN_OPTS: 1}}
   cpu-no-onednn: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
+  cpu-fresh: {variables: {TFMATRIX_FORK: 0}}
   cpu-mirrored: {replicas: 2}
   gpu: {gpu: true, tf32: false}
 

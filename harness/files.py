@@ -7,21 +7,23 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
     """A reader sees the old file or the new one, whenever we are killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        draft.write_bytes(
-            content.encode("utf-8", "replace") if isinstance(content, str) else content
-        )
+        with draft.open("wb") as file:
+            for part in [content] if isinstance(content, str | bytes) else content:
+                file.write(part if isinstance(part, bytes) else part.encode("utf-8", "replace"))
         os.replace(draft, path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
 
 
 def move_whole(folder: Path, target: Path) -> None:
@@ -62,5 +64,5 @@ def tree_size(root: Path) -> int:
 
 def shown(path: Path) -> str:
     """A path as a message gives it: short when it is below the current folder."""
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+    here = os.path.join(os.getcwd(), "")
+    return f"{path}{os.sep}".removeprefix(here).removesuffix(os.sep) or "."

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.config.discovery import load_cases
 from harness.errors import BadInput, Problem, suggest
@@ -15,11 +16,14 @@ from harness.model.progress import Progress
 from harness.model.project import Device, Profile, Project
 from harness.model.release import Release
 from harness.model.versions import Term
-from harness.results.folder import check_writable, write_results
+from harness.results.folder import MATRIX, check_writable, read_matrix, write_results
 from harness.results.ledger import read_ledger
-from harness.results.stored import Matrix
+from harness.results.plans import PLAN, Plan, freeze, read_plan, write_plan
+from harness.results.stored import Matrix, ShardInfo
+from harness.run.frozen import thaw
 from harness.run.planner import Axes, plan_cells
 from harness.run.session import Machine, Session, open_session
+from harness.run.shards import Costs, split
 
 
 @dataclass(frozen=True)
@@ -37,26 +41,72 @@ class Request:
     variant: Mapping[str, Sequence[str]] = field(default_factory=dict)
     all_releases: bool = False
     machine: Machine = field(default_factory=Machine)
+    #: Which shard, from 1, and of how many.
+    shard: tuple[int, int] | None = None
+    #: A frozen plan, which stands in for the profile and all that selects.
+    plan: Path | None = None
+    costs: Path | None = None
+
+
+class Planned(NamedTuple):
+    session: Session
+    cells: list[Cell]
+    #: The whole of which `cells` is a shard, if it is one.
+    plan: Plan | None
 
 
 def run_matrix(request: Request, out: Path, progress: Progress) -> Matrix:
-    with planned(request, progress) as (session, plan):
+    with planned(request, progress) as (session, cells, plan):
         check_writable(out)
-        session.execute(plan)
-        collected = session.collect(plan)
+        session.execute(cells)
+        collected = session.collect(cells)
+        if plan:
+            index = request.shard[0] if request.shard else None
+            shard = ShardInfo(plan=plan.id, index=index, count=plan.shards)
+            collected.matrix = collected.matrix.model_copy(update={"shard": shard})
+            write_plan(out / PLAN, plan)
         write_results(out, collected)
     return collected.matrix
 
 
 @contextlib.contextmanager
-def planned(request: Request, progress: Progress) -> Iterator[tuple[Session, list[Cell]]]:
+def planned(request: Request, progress: Progress) -> Iterator[Planned]:
     """Every file is checked before the index is asked, and that before anything is installed."""
+    if request.plan:
+        with _following(read_plan(request.plan), request, progress) as found:
+            yield found
+        return
     project, profile = request.project, _profile(request)
     cases = load_cases(request.cases or profile.cases, project)
     devices = find_devices(project, request.devices or profile.devices)
     machine = replace(request.machine, backend=request.machine.backend or profile.backend)
     with open_session(project, machine, progress) as session:
-        yield session, _plan(request, profile, cases, devices, session)
+        cells, plan = _plan(request, profile, cases, devices, session), None
+        if request.shard:
+            index, count = request.shard
+            places = split(cells, count, _costs(request))
+            plan = freeze(cells, places, count, session.environments.backend_name)
+            cells = [cell for cell, place in zip(cells, places, strict=True) if place == index]
+        yield Planned(session, cells, plan)
+
+
+@contextlib.contextmanager
+def _following(plan: Plan, request: Request, progress: Progress) -> Iterator[Planned]:
+    index, count = request.shard or (None, plan.shards)
+    if count != plan.shards:
+        hint = f"Write --shard {index}/{plan.shards}."
+        raise BadInput(Problem(f"the plan has {plan.shards} shards, not {count}", hint))
+    wanted = [cell for cell in plan.cells if index in (None, cell.shard)]
+    machine = replace(request.machine, backend=plan.backend)
+    with open_session(request.project, machine, progress) as session:
+        cells = thaw(plan, wanted, request.project, session.environments.resolve)
+        yield Planned(session, cells, plan)
+
+
+def _costs(request: Request) -> Costs:
+    """Never from the cache: every machine must arrive at the same split."""
+    path = request.costs or request.project.root / "results" / MATRIX
+    return Costs(read_matrix(path).cells if path.exists() else ())
 
 
 def find_devices(project: Project, names: Sequence[str]) -> list[Device]:

@@ -54,6 +54,7 @@ def awkward(path):
         ragged=(lambda rows: tf.reduce_sum(rows, 1), tf.RaggedTensorSpec([None, None])),
         sparse=(lambda sp: tf.sparse.to_dense(sp), tf.SparseTensorSpec([None, 5])),
         a_train=(lambda x: model.rows.assign_add(tf.fill([50, 2], x)), tf.TensorSpec([])),
+        any_rank=(lambda x: tf.ensure_shape(x, []) * 2, tf.TensorSpec(None)),
         constant=(lambda x: x * 0 + 1, tf.TensorSpec([2])),
         picky=(lambda x: tf.strings.to_number(x), text),
     )

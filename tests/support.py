@@ -113,6 +113,20 @@ def measure(folder, *arguments, **more):
     return tfmatrix(folder, "run", *arguments, "--no-cache", "--jobs", "1", **more)
 
 
+def forked_and_fresh(folder, *arguments):
+    done = measure(folder, *arguments, "--device", "cpu,cpu-fresh")
+    forked, fresh = (
+        [
+            (cell["case"], s["step"], s["outcome"], s.get("message"), s.get("drift"))
+            for cell in done.matrix["cells"]
+            for s in cell["steps"]
+            if cell["device"] == device
+        ]
+        for device in ("cpu", "cpu-fresh")
+    )
+    return done, forked, fresh
+
+
 def start(folder, *arguments, **more):
     return subprocess.Popen(
         [*COMMAND, *map(str, arguments)],

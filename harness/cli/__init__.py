@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
+import gc
 import importlib
 import signal
 import traceback
@@ -14,6 +16,8 @@ from harness.errors import Cancelled, Exit, TfmatrixError
 
 COMMANDS = (
     "run",
+    "plan",
+    "collect",
     "check",
     "inspect",
     "downgrade",
@@ -40,6 +44,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # What we build is large, long-lived and free of cycles, so the collector only costs time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         # A CI runner cancels with SIGTERM, and should get what was measured too.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)

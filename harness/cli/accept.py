@@ -23,7 +23,7 @@ def command(results: Path | None, dry_run: bool) -> Exit:
     from harness.files import shown, write_atomically
     from harness.model.outcomes import Verdict
     from harness.report.text import counted, open_console, unbroken
-    from harness.results.collect import case_digest, ships_with_tfmatrix
+    from harness.results.describe import case_digest, ships_with_tfmatrix
     from harness.results.folder import matrix_file, read_matrix
 
     project, console = options.current_project(), open_console()

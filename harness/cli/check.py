@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [1e-4]")
 @options.out("results/latest")
 @options.machine
+@options.scheduler
 def command(
     paths: tuple[Path, ...],
     tf: tuple[Term, ...],
@@ -33,6 +34,7 @@ def command(
     backend: str | None,
     jobs: int | None,
     no_cache: bool,
+    scheduler: str | None,
 ) -> Exit:
     """Is this upgrade safe for my own SavedModels?"""
     from harness.analysis.check import job
@@ -49,7 +51,7 @@ def command(
     project = options.current_project()
     folder = options.out_folder(out, project)
     wanted = job.Options(inputs, steps, tolerance, options.requirements(packages, imports))
-    machine = Machine(backend, jobs, reuse=not no_cache)
+    machine = Machine(backend, jobs, not no_cache, scheduler)
     with open_progress() as progress, open_session(project, machine, progress) as session:
         found = find_models(paths, session.cache.new_folder())
         refuse_inside(folder, found.models)

@@ -91,12 +91,43 @@ variant = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
 
+backend = click.option(
+    "--backend",
+    type=click.Choice(["auto", "venv", "docker"], case_sensitive=False),
+    help="Where the environments live.",
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+def plan(help: str) -> Callable[[F], F]:
+    path = click.Path(exists=True, path_type=Path)
+    return click.option("--plan", type=path, metavar="FILE", help=help)
+
+
+def selection(command: F) -> F:
+    """What `run` and `plan` take to choose their cells."""
+    for option in (
+        click.option(
+            "--all-releases", is_flag=True, help="Every patch and candidate, not the newest."
+        ),
+        variant,
+        steps("--steps", "NAMES", help="Only these steps, and those that they read from."),
+        devices,
+        releases("--via", "vias", help="Re-save on these between the writer and the reader."),
+        releases("--writer", "writers", help="Save on these, and read on each of --tf."),
+        releases("--tf", help="Such as 2.15,2.7..2.10,latest,nightly or a wheel's path."),
+        click.option("--profile", metavar="NAME", help="A profile of matrix.yaml. [quick]"),
+        click.argument("cases", nargs=-1, metavar="[CASE_FILE_OR_FOLDER]..."),
+    ):
+        command = option(command)
+    return command
+
+
 def machine(command: F) -> F:
-    backends = click.Choice(["auto", "venv", "docker"], case_sensitive=False)
     for option in (
         click.option("--no-cache", is_flag=True, help="Measure every step again."),
         click.option("--jobs", type=click.IntRange(1), metavar="N", help="Steps at once. [cores]"),
-        click.option("--backend", type=backends, help="Where the environments live."),
+        backend,
     ):
         command = option(command)
     return command

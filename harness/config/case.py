@@ -39,7 +39,7 @@ def cases_root(path: Path) -> Path | None:
 
 def case_id(path: Path) -> str:
     root = cases_root(path)
-    return path.relative_to(root).with_suffix("").as_posix() if root else path.stem
+    return "/".join((*path.parts[len(root.parts) : -1], path.stem)) if root else path.stem
 
 
 def read_case(path: Path, project: Project) -> Case:

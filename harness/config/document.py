@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,7 @@ MAX_VALUES = 2_000_000  # counted with aliases expanded
 Location = tuple[str | int, ...]
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 _WORDS: dict[str, Any] = {
     **dict.fromkeys(("true", "yes", "on"), True),
     **dict.fromkeys(("false", "no", "off"), False),
@@ -49,7 +51,11 @@ class Document:
     def where(self, *location: str | int) -> str:
         while location and location not in self.lines:
             location = location[:-1]
-        return f"{shown(self.path)}:{self.lines.get(location, 1)}"
+        return f"{self._name}:{self.lines.get(location, 1)}"
+
+    @functools.cached_property
+    def _name(self) -> str:
+        return shown(self.path)
 
     def problem(self, location: Location, cause: str, hint: str = "") -> Problem:
         return Problem(cause, hint, self.where(*location))
@@ -107,13 +113,15 @@ def _read_text(path: Path) -> str:
 
 def _check_depth(text: str, path: Path) -> None:
     """Before composing: libyaml's composer recurses in C, and would overflow the stack."""
+    if sum(map(text.count, "[{-:?")) < 500:  # too few to do harm, and the builder counts too
+        return
     depth = 0
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH and event.start_mark:
             where = f"{shown(path)}:{event.start_mark.line + 1}"
-            raise BadInput(Problem(f"nested more than {MAX_DEPTH} deep", where=where))
+            raise BadInput(Problem(_TOO_DEEP, where=where))
 
 
 def _syntax_problem(error: yaml.YAMLError, text: str, path: Path) -> Problem:
@@ -182,8 +190,8 @@ class _Builder:
     def _spend(self, node: yaml.Node, depth: int) -> None:
         self._count += 1
         if depth > MAX_DEPTH or self._count > MAX_VALUES:
-            limit = f"{MAX_DEPTH} levels" if depth > MAX_DEPTH else f"{MAX_VALUES} values"
-            self._complain(node, f"with its aliases expanded, the file has over {limit}")
+            many = f"with its aliases expanded, the file has over {MAX_VALUES} values"
+            self._complain(node, _TOO_DEEP if depth > MAX_DEPTH else many)
             raise BadInput(*self.problems)
 
     def _complain(self, node: yaml.Node, cause: str, hint: str = "") -> None:

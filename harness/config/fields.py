@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Annotated, Any, TypeVar
 
-from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -45,12 +45,17 @@ class Section(BaseModel):
         """A key left blank is a key left out. An unknown key carries its own suggestion."""
         if not isinstance(data, dict):
             return {} if _blank(data) else data
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = _keys(cls)
         return {
             key: value if key in known else _UnknownKey(suggest(key, known))
             for key, value in data.items()
             if key not in known or not _blank(value)
         }
+
+
+@functools.cache
+def _keys(section: type[Section]) -> list[str]:
+    return [field.alias or name for name, field in section.model_fields.items()]
 
 
 class _UnknownKey(str):
@@ -121,6 +126,10 @@ def _python(value: Any) -> str:
 
 
 def check_requirement(text: str) -> str:
+    if re.fullmatch(r"[a-z]+(-[a-z]+)*==\d+(\.\d+)*", text):
+        return text  # the parser is slow to import, and the built-in settings do not need it
+    from packaging.requirements import InvalidRequirement, Requirement
+
     try:
         address = Requirement(text.replace("{minor}", "1.0").replace("{version}", "1.0.0")).url
     except InvalidRequirement:

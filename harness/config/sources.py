@@ -31,23 +31,27 @@ def find_export(
     if not file.is_file():
         others = [path.name for path in file.parent.glob("*.py")]
         raise Invalid(f"there is no file '{name}'", suggest(file.name, others))
-    _check_function(_parse(file), function.strip(), file, params)
+    tree = _parse(file)
+    _check_function(tree, function.strip(), file, params)
 
-    root = Path(os.path.commonpath([root, file.parent]))
-    found = {file}
+    # Paths are strings from here on: pathlib would take most of the time of `validate`.
+    top, folders = os.path.commonpath([root, file.parent]), {str(folder), str(file.parent)}
+    found = {str(file)}
     for path in listed:
-        found.update(_files_below(path, root))
+        found.update(_files_below(str(path), top))
     for word in _strings(params):
-        found.update(_named_by(word, (folder, file.parent), root))
-    queue = [path for path in found if path.suffix == ".py"]
+        found.update(_named_by(word, folders, top))
+    queue = [path for path in found if path.endswith(".py")]
     while queue:
         module = queue.pop()
-        new = set(_used_by(module, (folder, file.parent), root)) - found
+        parsed = tree if module == str(file) else _parse(Path(module))
+        new = set(_used_by(parsed, os.path.dirname(module), folders, top)) - found
         found |= new
-        queue += [path for path in new if path.suffix == ".py"]
+        queue += [path for path in new if path.endswith(".py")]
         if len(found) > MAX_FILES:
-            raise Invalid(f"{module.name} names folders that hold over {MAX_FILES} files")
-    return Export(file, function.strip(), root, tuple(sorted(found)))
+            name = os.path.basename(module)
+            raise Invalid(f"{name} names folders that hold over {MAX_FILES} files")
+    return Export(file, function.strip(), Path(top), tuple(map(Path, sorted(found))))
 
 
 def _parse(file: Path) -> ast.Module:
@@ -99,49 +103,61 @@ def _bound_names(tree: ast.Module) -> Iterator[str]:
             yield node.id
 
 
-def _used_by(module: Path, folders: tuple[Path, ...], root: Path) -> Iterator[Path]:
-    for node in ast.walk(_parse(module)):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from _named_by(node.value, (*folders, module.parent), root)
-        elif isinstance(node, ast.Import):
+def _used_by(tree: ast.Module, home: str, folders: set[str], root: str) -> Iterator[str]:
+    words, queue = set(), list[Any]([tree])
+    for node in queue:  # `ast.walk` is slow
+        kind = type(node)
+        if kind is list:
+            queue += node
+        elif kind is ast.Constant:
+            words.add(node.value)
+        elif kind is ast.Import:
             for alias in node.names:
-                yield from _module_files(alias.name, (*folders, root))
-        elif isinstance(node, ast.ImportFrom):
-            bases = module.parents[node.level - 1 : node.level] if node.level else (*folders, root)
+                yield from _module_files(alias.name, {*folders, root})
+        elif kind is ast.ImportFrom:
+            above = os.path.normpath(os.path.join(home, *[".."] * (node.level - 1)))
+            bases = {above} if node.level else {*folders, root}
             for alias in node.names:
                 dotted = f"{node.module or ''}.{alias.name}"
-                yield from _module_files(dotted, [b for b in bases if b.is_relative_to(root)])
+                yield from _module_files(dotted, {b for b in bases if _within(b, root)})
+        elif kind is not ast.Name and isinstance(node, ast.AST):
+            queue += [getattr(node, name) for name in node._fields]
+    for word in words:
+        if isinstance(word, str):
+            yield from _named_by(word, {*folders, home}, root)
 
 
-def _module_files(dotted: str, bases: Iterable[Path]) -> Iterator[Path]:
+def _within(path: str, folder: str) -> bool:
+    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def _module_files(dotted: str, bases: set[str]) -> Iterator[str]:
     for base in bases:
         path = base
         for part in filter(None, dotted.split(".")):
-            path /= part
-            yield from filter(os.path.isfile, (path.with_suffix(".py"), path / "__init__.py"))
+            path = os.path.join(path, part)
+            yield from filter(os.path.isfile, (f"{path}.py", f"{path}/__init__.py"))
 
 
-def _named_by(word: str, folders: Iterable[Path], root: Path) -> Iterator[Path]:
+def _named_by(word: str, folders: set[str], root: str) -> Iterator[str]:
     """The files that a string may be the name of."""
-    if not 0 < len(word) < 256 or "\0" in word or os.path.isabs(word):
+    if not 0 < len(word) < 256 or "\0" in word or word.startswith(os.sep):
         return
-    for folder in set(folders):
-        path = Path(os.path.normpath(folder / word))
-        if folder.is_relative_to(path) or not path.is_relative_to(root):
-            continue
-        if not any(part.startswith(".") for part in path.relative_to(root).parts):
+    for folder in folders:
+        path = os.path.normpath(f"{folder}/{word}")
+        inside = os.path.exists(path) and _within(path, root) and not _within(folder, path)
+        if inside and f"{os.sep}." not in path[len(root) :]:
             yield from _files_below(path, root)
 
 
-def _files_below(path: Path, root: Path) -> Iterator[Path]:
+def _files_below(path: str, root: str) -> Iterator[str]:
     candidates = [path]
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
-        candidates += [Path(folder, name) for name in names]
+        candidates += [os.path.join(folder, name) for name in names]
     # A link must not carry a file from outside the case's folder into a container.
-    return (
-        p for p in candidates if os.path.isfile(p) and p.resolve().is_relative_to(root.resolve())
-    )
+    real = os.path.realpath(root)
+    return (p for p in candidates if os.path.isfile(p) and _within(os.path.realpath(p), real))
 
 
 def _strings(data: Any) -> Iterator[str]:

@@ -50,9 +50,7 @@ class Stock:
         self._path(env_id).unlink(missing_ok=True)
 
     def stamps(self) -> list[Stamp]:
-        """The least recently used first."""
-        found = map(_read, (self._cache.root / "stamps").glob("*.json"))
-        return sorted(filter(None, found), key=lambda stamp: stamp.last_used)
+        return stamps_in(self._cache)
 
     def remove(self, env_id: str, backend: str) -> bool:
         """False if a run is using it."""
@@ -85,6 +83,12 @@ class Stock:
 
     def _path(self, env_id: str) -> Path:
         return self._cache.root / "stamps" / f"{env_id}.json"
+
+
+def stamps_in(cache: Cache) -> list[Stamp]:
+    """The least recently used first."""
+    found = map(_read, (cache.root / "stamps").glob("*.json"))
+    return sorted(filter(None, found), key=lambda stamp: stamp.last_used)
 
 
 def _read(path: Path) -> Stamp | None:

@@ -94,6 +94,12 @@ class Case:
     memory: int | None = None
     fix: Fix | None = None
 
+    @property
+    def sources(self) -> tuple[Path, tuple[Path, ...] | None]:
+        """The folder that its model comes from, and the files in it that count; None for all."""
+        model = self.model
+        return (model, None) if isinstance(model, Path) else (model.root, model.files)
+
 
 def label_text(value: Any) -> str:
     """A variant's value as ids, tables and `--variant` spell it."""

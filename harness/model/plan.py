@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.model.case import Case, Variant, variant_name
 from harness.model.project import Device, Limits, Toolchain
-from harness.model.release import Release
+from harness.model.release import Release, TensorFlowSpec
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Cell:
     via: Release | None = None
     repeats: int = 1
 
-    @property
+    @functools.cached_property
     def id(self) -> str:
         chain = [self.writer, self.via, self.reader] if self.via else [self.writer, self.reader]
         releases = ">".join(map(str, chain if len(set(chain)) > 1 or self.via else chain[:1]))
@@ -41,6 +42,10 @@ class Cell:
         if step == "save":
             return self.writer
         return self.via if step == "resave" and self.via else self.reader
+
+    def spec(self, release: Release) -> TensorFlowSpec:
+        """The environment in which one of its releases runs."""
+        return TensorFlowSpec(release, self.case.requires.extras, self.device.gpu)
 
     def producer(self, step: str) -> Release:
         """The release that wrote the artifact that a step reads."""

@@ -20,7 +20,7 @@ class EnvironmentRecord:
     image: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StepRecord:
     outcome: Outcome
     phase: str | None = None

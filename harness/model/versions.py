@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -130,6 +131,7 @@ def _parse_term(text: str) -> Term:
     return Span(text, low, high)
 
 
+@functools.cache
 def _parse_end(text: str) -> End:
     word = text.lower()
     if not word:

@@ -10,10 +10,23 @@ from rich.console import Console
 
 from harness.files import shown
 from harness.model.outcomes import Outcome, Verdict
-from harness.report.text import counted, paragraph, unbroken
+from harness.report.table import print_table
+from harness.report.text import counted, open_console, paragraph, unbroken
+from harness.results.folder import MATRIX
 from harness.results.stored import CellResult, StepResult
 
 Finding = tuple[CellResult, StepResult]
+
+
+def print_results(cells: Sequence[CellResult], out: Path) -> None:
+    console = open_console()
+    console.print()
+    if cells:
+        print_table(console, cells)
+        print_findings(console, cells, out)
+    else:
+        paragraph(console, "This shard has no cells: there are more shards than environments.")
+    unbroken(console, f"Results: {shown(out / MATRIX)}")
 
 
 def print_findings(console: Console, cells: Sequence[CellResult], out: Path) -> None:
@@ -21,7 +34,8 @@ def print_findings(console: Console, cells: Sequence[CellResult], out: Path) -> 
     for group in _surprises(everything):
         _print_surprise(console, group, out)
     for group in _by_message(everything, Outcome.BROKEN):
-        _print_group(console, "UNRESOLVED", group, "bold magenta")
+        title = "MISSING" if "missing" in group[0][0].notes else "UNRESOLVED"
+        _print_group(console, title, group, "bold magenta")
         _print_trail(console, *group[0], out)
     for group in _by_message(everything, Outcome.UNAVAILABLE):
         _print_group(console, "NOT MEASURED", group, "bold")

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from harness.errors import Exit
-from harness.files import digest, file_digest
-from harness.model.case import Case, Expectation, label_text
+from harness.files import digest
+from harness.model.case import Expectation
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
-from harness.model.release import Release
+from harness.results.describe import describe_cases, describe_devices, rerun_command
 from harness.results.stored import (
-    CaseInfo,
     CellResult,
-    DeviceInfo,
     EnvironmentInfo,
     Matrix,
     RunInfo,
@@ -42,28 +37,10 @@ def collect(
 ) -> Collected:
     collector = _Collector(backend)
     cells = tuple(collector.cell(cell, records.get(cell.id)) for cell in plan)
-    cases = {cell.case.id: cell.case for cell in plan}
-    devices = {cell.device.name: cell.device for cell in plan}
     matrix = Matrix(
         run=run,
-        cases={
-            case.id: CaseInfo(
-                title=case.title,
-                links=case.links,
-                file=_case_file(case.path),
-                digest=case_digest(case),
-            )
-            for case in cases.values()
-        },
-        devices={
-            name: DeviceInfo(
-                gpu=d.gpu,
-                tf32=d.tf32 if d.gpu else None,
-                replicas=d.replicas,
-                variables=dict(d.variables),
-            )
-            for name, d in devices.items()
-        },
+        cases=describe_cases(plan),
+        devices=describe_devices(plan),
         environments=collector.environments,
         cells=cells,
     )
@@ -75,22 +52,6 @@ def exit_code(cells: Sequence[CellResult]) -> Exit:
     if verdict.surprising:
         return Exit.SURPRISE
     return Exit.FAULT if verdict in (Verdict.UNRESOLVED, Verdict.SKIPPED) else Exit.OK
-
-
-def case_digest(case: Case) -> str | None:
-    """None if its files have gone since they were read."""
-    model = case.model
-    try:
-        if isinstance(model, Path):
-            files = sorted(model.glob("saved_model.pb*")) + sorted(model.glob("variables/*.index"))
-        else:
-            files = list(model.files)
-        contents = [file_digest(file) for file in files]
-    except OSError:
-        return None
-    function = None if isinstance(model, Path) else model.function
-    variants = [asdict(variant) for variant in case.variants]
-    return digest(contents, function, variants, case.tags, dict(case.requires.variables))[:16]
 
 
 def locked_packages(lock: str) -> dict[str, str]:
@@ -107,6 +68,7 @@ class _Collector:
         measured = record.steps if record else {}
         steps = tuple(self._step(cell, name, measured.get(name, MISSING)) for name in cell.steps)
         notes = [note for step in steps for note in step.notes or ()]
+        notes += ["existing_model"] * cell.existing_model + ["missing"] * (record is None)
         return CellResult(
             id=cell.id,
             case=cell.case.id,
@@ -117,10 +79,10 @@ class _Collector:
             device=cell.device.name,
             toolchain=cell.toolchain.spec.name if cell.toolchain else None,
             verdict=Verdict.first_of(step.verdict for step in steps),
-            notes=tuple(dict.fromkeys(notes + ["existing_model"] * cell.existing_model)),
+            notes=tuple(dict.fromkeys(notes)),
             reference=record.reference if record else None,
             steps=steps,
-            rerun=self._rerun(cell),
+            rerun=rerun_command(cell, self._backend),
         )
 
     def _step(self, cell: Cell, name: str, record: StepRecord) -> StepResult:
@@ -168,39 +130,6 @@ class _Collector:
                 packages=locked_packages(env.lock),
             )
         return env.id
-
-    def _rerun(self, cell: Cell) -> str:
-        words = [_case_file(cell.case.path) or cell.case.id, "--tf", release_argument(cell.reader)]
-        if cell.writer != cell.reader:
-            words += ["--writer", release_argument(cell.writer)]
-        if cell.via:
-            words += ["--via", release_argument(cell.via)]
-        if cell.device.name != "cpu":
-            words += ["--device", cell.device.name]
-        for key, value in cell.variant.labels.items():
-            words += ["--variant", f"{key}={label_text(value)}"]
-        if self._backend == "docker":
-            words += ["--backend", "docker"]
-        return shlex.join(["tfmatrix", "run", *words, "--no-cache"])
-
-
-def ships_with_tfmatrix(path: Path) -> bool:
-    return path.is_relative_to(Path(__file__).resolve().parents[1])
-
-
-def _case_file(path: Path) -> str | None:
-    """None where the case's id is enough to find it."""
-    return None if ships_with_tfmatrix(path) else os.path.relpath(path)
-
-
-def release_argument(release: Release) -> str:
-    own = release.own
-    if own is None:
-        return str(release)
-    if own.kind == "image" or os.sep not in own.location:
-        return own.text
-    path = os.path.join(".", os.path.relpath(os.path.expanduser(own.location)))
-    return path if own.kind == "wheel" else f"python:{path}"
 
 
 def _describe(expectation: Expectation) -> str:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from harness.errors import BadInput, Problem
 from harness.files import file_digest, shown, write_atomically
 from harness.results.collect import Collected
-from harness.results.stored import FORMAT, Matrix
+from harness.results.stored import FORMAT, CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
+C = TypeVar("C")
 
 
 def check_writable(out: Path) -> None:
@@ -33,44 +37,57 @@ def write_results(out: Path, collected: Collected) -> None:
     for name, content in collected.files.items():
         if not (out / name).exists():
             write_atomically(out / name, content)
-    replace_keeping(out / MATRIX, dump(collected.matrix))
+    replace_keeping(out / MATRIX, dump(collected.matrix, collected.matrix.cells, CellResult))
 
 
-def replace_keeping(path: Path, content: str) -> None:
+def replace_keeping(path: Path, content: Iterable[str]) -> None:
     """Write a file, keeping the one that it replaces in `previous/`."""
     if path.is_file():
         when = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         name = f"{path.stem}-{when:%Y%m%dT%H%M%SZ}-{file_digest(path)[:6]}{path.suffix}"
-        write_atomically(path.parent / "previous" / name, path.read_bytes())
+        kept = path.parent / "previous" / name
+        kept.parent.mkdir(exist_ok=True)
+        try:
+            os.link(path, kept)
+        except OSError:
+            write_atomically(kept, path.read_bytes())
     write_atomically(path, content)
 
 
-def dump(matrix: Matrix) -> str:
-    """One cell a line, so that a committed run diffs well."""
-
-    def lines(opening: str, items: list[str], closing: str) -> str:
-        return opening + "\n" + ",\n".join(items) + "\n" + closing
-
-    parts = []
-    for key, value in matrix.model_dump(mode="json", exclude_none=True).items():
-        if key == "cells":
-            text = lines("[", [json.dumps(cell) for cell in value], "]")
-        elif key in ("cases", "environments"):
-            text = lines("{", [f"{json.dumps(k)}: {json.dumps(v)}" for k, v in value.items()], "}")
+def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
+    """One cell a line, so that a committed run diffs well. In pieces, since it can be large."""
+    yield "{\n"
+    for key, value in stored.model_dump(mode="json", exclude_none=True, exclude={"cells"}).items():
+        if key in ("cases", "environments"):
+            entries = (f"{json.dumps(name)}: {json.dumps(item)}" for name, item in value.items())
+            yield f'"{key}": {{\n' + ",\n".join(entries) + "\n},\n"
         else:
-            text = json.dumps(value)
-        parts.append(f'"{key}": {text}')
-    return lines("{", parts, "}\n")
+            yield f'"{key}": {json.dumps(value)},\n'
+    yield '"cells": ['
+    adapter = TypeAdapter(kind)
+    for number, cell in enumerate(cells):
+        plain = adapter.dump_python(cell, mode="json", exclude_none=True)
+        yield (",\n" if number else "\n") + json.dumps(plain)
+    yield "\n]\n}\n"
 
 
 def matrix_file(path: Path) -> Path:
     return path / MATRIX if path.is_dir() else path
 
 
-def read_json(path: Path, what: str) -> dict[str, object]:
+def read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:
     """A stored file of ours, in a format that this version reads."""
+    adapter: TypeAdapter[object] = TypeAdapter(cells or dict)
+
+    def compact(found: dict[str, object]) -> object:
+        """Each cell as soon as it is read: as dicts, they would take thrice the room."""
+        if cells and "reader" in found and "steps" in found:
+            with contextlib.suppress(ValidationError):  # the caller's check will say where
+                return adapter.validate_python(found)
+        return found
+
     try:
-        data = json.loads(path.read_bytes())
+        data = json.loads(path.read_text("utf-8-sig"), object_hook=compact)
     except OSError as error:
         raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
     except (ValueError, RecursionError) as error:
@@ -95,6 +112,6 @@ def read_matrix(path: Path) -> Matrix:
     """`path` is a results folder, or the file itself."""
     file = matrix_file(path)
     try:
-        return Matrix.model_validate(read_json(file, "a tfmatrix result"))
+        return Matrix.model_validate(read_json(file, "a tfmatrix result", CellResult))
     except ValidationError as error:
         raise BadInput(first_problem(error, file)) from None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from packaging.version import Version
@@ -13,6 +15,7 @@ from harness.model.outcomes import Outcome, Verdict
 FORMAT = 1
 
 
+@functools.cache
 def _version(text: str) -> str:
     Version(text)
     return text
@@ -25,7 +28,9 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class StepResult(Stored):
+# A large run has a million of these two, which as pydantic models would take gigabytes.
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StepResult:
     step: str
     outcome: Outcome
     verdict: Verdict
@@ -46,7 +51,8 @@ class StepResult(Stored):
     log: str | None = None
 
 
-class CellResult(Stored):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CellResult:
     id: str
     case: str
     variant: dict[str, Any]
@@ -108,9 +114,17 @@ class RunInfo(Stored):
     gpu: str | None = None
 
 
+class ShardInfo(Stored):
+    plan: str
+    #: From 1. None for a whole plan, run at once or collected.
+    index: int | None = None
+    count: int
+
+
 class Matrix(Stored):
     format: int = FORMAT
     run: RunInfo | None = None
+    shard: ShardInfo | None = None
     cases: dict[str, CaseInfo] = {}
     devices: dict[str, DeviceInfo] = {}
     environments: dict[str, EnvironmentInfo] = {}

@@ -11,10 +11,10 @@ from typing import Any
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.records import StepRecord
-from harness.model.release import Release, TensorFlowSpec
+from harness.model.release import Release
 from harness.run.combine import repeated
 from harness.run.job import Job
-from harness.run.runner import Runner
+from harness.run.runner import Jobs
 
 
 class NothingToRead(Exception):
@@ -41,7 +41,7 @@ class Attempt:
     def __init__(
         self,
         cell: Cell,
-        runner: Runner,
+        runner: Jobs,
         steps: Mapping[str, StepFunction],
         seed: int,
         calls: Calls | None = None,
@@ -85,7 +85,7 @@ class Attempt:
         return self.runner.run(
             Job(
                 name,
-                self.spec(release),
+                cell.spec(release),
                 args,
                 inputs,
                 cell.limits,
@@ -94,9 +94,6 @@ class Attempt:
                 needs.variables,
             )
         )
-
-    def spec(self, release: Release) -> TensorFlowSpec:
-        return TensorFlowSpec(release, self.cell.case.requires.extras, self.cell.device.gpu)
 
     def tags(self, source: str) -> tuple[str, ...] | None:
         return self.cell.case.tags if source == "save" else None  # a re-save has one graph

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import traceback
 from dataclasses import replace
 
 from harness.envs.locks import build_for
@@ -11,18 +12,18 @@ from harness.errors import Fault
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, StepRecord
-from harness.model.release import TensorFlowSpec
 from harness.model.versions import branch
 from harness.run.attempt import Attempt, NothingToRead
 from harness.run.combine import repeated, same_failure
 from harness.run.planner import with_sources
-from harness.run.runner import Runner, broken
+from harness.run.runner import Jobs, broken
+from harness.run.scrub import scrub
 from harness.run.steps import STEP_FUNCTIONS
 from harness.run.steps.tensorflow import plain_call
 
 
-def measure(cell: Cell, runner: Runner) -> CellRecord:
-    if skipped := _cannot_run(cell, runner):
+def measure(cell: Cell, runner: Jobs) -> CellRecord:
+    if skipped := cannot_run(cell, runner.environments.gpus.present):
         return CellRecord(dict.fromkeys(cell.steps, skipped))
     attempts = _attempts(cell, runner)
     # Attempt by attempt, so that each parent is used while it is warm.
@@ -43,20 +44,31 @@ def measure(cell: Cell, runner: Runner) -> CellRecord:
     return CellRecord(steps, attempts[0].reference, attempts[0].constant)
 
 
-def write_ahead(cell: Cell, runner: Runner) -> None:
+def write_ahead(cell: Cell, runner: Jobs) -> None:
     """Do all that needs the writer, so that it can leave the disk before the readers come."""
-    if not _cannot_run(cell, runner):
+    if not cannot_run(cell, runner.environments.gpus.present):
         for attempt in _attempts(cell, runner):
             with contextlib.suppress(NothingToRead, Fault, OSError):  # `measure` will report it
                 attempt.calls()
 
 
-def resave_ahead(cell: Cell, runner: Runner) -> None:
+def resave_ahead(cell: Cell, runner: Jobs) -> None:
     """The same for the release in the middle of a chain."""
     measure(replace(cell, steps=with_sources(cell.steps, ["resave"])), runner)
 
 
-def _attempts(cell: Cell, runner: Runner) -> list[Attempt]:
+def unmeasured(cell: Cell, error: Exception) -> CellRecord:
+    """A bug of ours must cost one cell, not the run."""
+    if isinstance(error, Fault | OSError):
+        fault = broken(error)
+    else:
+        message = scrub(f"tfmatrix failed: {type(error).__name__}: {error}")
+        log = scrub("".join(traceback.format_exception(error)))
+        fault = StepRecord(Outcome.BROKEN, message=message, log=log)
+    return CellRecord(dict.fromkeys(cell.steps, fault))
+
+
+def _attempts(cell: Cell, runner: Jobs) -> list[Attempt]:
     return [Attempt(cell, runner, STEP_FUNCTIONS, seed) for seed in range(cell.repeats)]
 
 
@@ -67,7 +79,7 @@ def _step(attempt: Attempt, name: str) -> StepRecord:
         return broken(error)
 
 
-def _cannot_run(cell: Cell, runner: Runner) -> StepRecord | None:
+def cannot_run(cell: Cell, has_gpu: bool) -> StepRecord | None:
     """Decided before anything is downloaded."""
     needs, device = cell.case.requires, cell.device
 
@@ -76,7 +88,7 @@ def _cannot_run(cell: Cell, runner: Runner) -> StepRecord | None:
 
     if needs.devices and device.name not in needs.devices:
         return unsupported(f"the case needs the device {' or '.join(needs.devices)}")
-    if device.gpu and not runner.environments.gpus.present:
+    if device.gpu and not has_gpu:
         return StepRecord(Outcome.UNAVAILABLE, message="this machine has no NVIDIA GPU")
     if cell.writer.version not in needs.writer:
         return unsupported(f"the case needs a writer in {needs.writer}")
@@ -85,7 +97,7 @@ def _cannot_run(cell: Cell, runner: Runner) -> StepRecord | None:
             return unsupported(f"the case needs TensorFlow {needs.tf}")
         if release.version not in device.tf:
             return unsupported(f"the device {device.name} needs TensorFlow {device.tf}")
-        if build_for(TensorFlowSpec(release, needs.extras, device.gpu)) is None:
+        if build_for(cell.spec(release)) is None:
             python = f" for Python {needs.extras.python}" if needs.extras.python else ""
             return unsupported(f"{release} has no {'CUDA ' * device.gpu}build{python}")
     return None
@@ -99,7 +111,7 @@ def _unreadable(attempt: Attempt, step: str) -> bool:
     return plain.outcome.failed and plain.phase in ("load", "call")
 
 
-def _inherited(cell: Cell, step: str, record: StepRecord, runner: Runner) -> bool:
+def _inherited(cell: Cell, step: str, record: StepRecord, runner: Jobs) -> bool:
     """Runs the release on a model of its own, whether or not that cell is in the plan."""
     release = cell.runner(step)
     if cell.existing_model or {cell.writer, cell.producer(step)} == {release}:

@@ -37,22 +37,29 @@ def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell
     ]
     cells = []
     for case in cases:
-        steps = _steps(case, axes.steps, chained=bool(axes.vias))
-        limits = Limits(
-            case.timeout or project.limits.timeout, case.memory or project.limits.memory
-        )
+        steps = steps_of(case, axes.steps, chained=bool(axes.vias))
         variants = [variant for variant in case.variants if steps and chosen(variant, axes.variant)]
-        for variant, device, (writer, via, reader) in itertools.product(
-            variants, axes.devices, chains
-        ):
-            toolchain = _toolchain(project, variant, reader) if "iree" in steps else None
-            repeats = max(case.repeats, axes.repeats)
-            cells.append(
-                Cell(case, variant, writer, reader, device, steps, toolchain, limits, via, repeats)
-            )
+        for variant, device, chain in itertools.product(variants, axes.devices, chains):
+            cells.append(make_cell(project, case, variant, device, chain, steps, axes.repeats))
     if not cells:
         raise BadInput(Problem("nothing is selected: no case has the steps and variants asked for"))
     return cells
+
+
+def make_cell(
+    project: Project,
+    case: Case,
+    variant: Variant,
+    device: Device,
+    chain: tuple[Release, Release | None, Release],
+    steps: Mapping[str, str],
+    repeats: int = 1,
+) -> Cell:
+    writer, via, reader = chain
+    toolchain = _toolchain(project, variant, reader) if "iree" in steps else None
+    limits = Limits(case.timeout or project.limits.timeout, case.memory or project.limits.memory)
+    repeats = max(case.repeats, repeats)
+    return Cell(case, variant, writer, reader, device, steps, toolchain, limits, via, repeats)
 
 
 def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, str]:
@@ -63,7 +70,7 @@ def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, s
     return {name: source for name, source in steps.items() if name in kept}
 
 
-def _steps(case: Case, wanted: Sequence[str], chained: bool) -> dict[str, str]:
+def steps_of(case: Case, wanted: Sequence[str], chained: bool) -> dict[str, str]:
     steps = dict(case.steps)
     if chained:
         names = [name for name in STEPS if name in steps or name == "resave"]

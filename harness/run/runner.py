@@ -10,6 +10,7 @@ import re
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 from harness.envs.backend import WORKER_DIGEST, Environment, machine_variables
 from harness.envs.cache import Cache, Once
@@ -51,6 +52,15 @@ def broken(error: Fault | OSError) -> StepRecord:
     full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     text = str(Fault("the disk is full", NO_SPACE_HINT) if full else error)
     return StepRecord(Outcome.BROKEN, message=tidy(scrub(re.sub(r"\.?\n  ", ". ", text))))
+
+
+class Jobs(Protocol):
+    """What measuring a cell needs."""
+
+    environments: Environments
+    store: Store
+
+    def run(self, job: Job) -> StepRecord: ...
 
 
 class Runner:

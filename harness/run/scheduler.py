@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import threading
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from harness.errors import Cancelled
-from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.progress import Progress
-from harness.model.records import CellRecord, StepRecord
+from harness.model.records import CellRecord
 from harness.model.release import Release, TensorFlowSpec
 from harness.run import cells
-from harness.run.runner import Runner
-from harness.run.scrub import scrub
+from harness.run.runner import Runner, cpu
 
 
 @dataclass
@@ -47,6 +44,10 @@ class Scheduler:
         # After a pass over the writers, the last of them are the ones still on disk.
         self._stage(reversed(plan) if apart else plan, lambda cell: cell.reader, self._measure)
 
+    def hardware(self) -> tuple[str, str | None]:
+        gpus = self._runner.environments.gpus
+        return cpu()[0], gpus.models if gpus.present else None
+
     def stop(self) -> None:
         self._stopping = True
         self._runner.environments.tools.cancel()
@@ -70,10 +71,8 @@ class Scheduler:
             record = cells.measure(cell, self._runner)
         except Cancelled:
             raise
-        except Exception as error:  # a bug of ours must cost one cell, not the run
-            message = scrub(f"tfmatrix failed: {type(error).__name__}: {error}")
-            fault = StepRecord(Outcome.BROKEN, message=message, log=scrub(traceback.format_exc()))
-            record = CellRecord(dict.fromkeys(cell.steps, fault))
+        except Exception as error:
+            record = cells.unmeasured(cell, error)
         if not self._stopping:
             self.records[cell.id] = record
             self._progress.measured(cell, record)
@@ -83,7 +82,7 @@ class Scheduler:
     ) -> None:
         groups: dict[TensorFlowSpec, _Group] = {}
         for cell in plan:
-            spec = TensorFlowSpec(release(cell), cell.case.requires.extras, cell.device.gpu)
+            spec = cell.spec(release(cell))
             groups.setdefault(spec, _Group(spec)).waiting.append(cell)
         with self._busy:
             for _ in range(min(self._jobs, sum(len(group.waiting) for group in groups.values()))):

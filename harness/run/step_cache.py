@@ -37,7 +37,8 @@ class StepCache:
     def put(self, key: str, record: StepRecord) -> None:
         if not record.outcome.measured:
             return  # a fault, or this machine's lack, may be gone next time
-        fields = {name: value for name, value in vars(record).items() if name != "environments"}
+        names = (field.name for field in dataclasses.fields(record))
+        fields = {name: getattr(record, name) for name in names if name != "environments"}
         facts = record.environments[0].facts
         stored = {"checksum": digest(key, fields, facts), "record": fields, "facts": facts}
         write_atomically(self._path(key), json.dumps(stored))

@@ -6,7 +6,7 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from harness.envs.backend import open_to_all
@@ -68,6 +68,10 @@ class Store:
                 return self.take(scratch / "copy")
 
         return self._copied.get((root, files), snapshot)
+
+    def stand_in(self, root: Path, files: tuple[Path, ...] | None, get: Callable[[], str]) -> None:
+        """Settle what `copy` gives for files that are on another machine."""
+        self._copied.get((root, files), get)
 
     def show(self, name: str, target: Path) -> None:
         """Put a folder where a worker can read it, without copying the bytes."""

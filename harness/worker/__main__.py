@@ -1,4 +1,4 @@
-"""Entry points: `serve SUBJECT READ_FD WRITE_FD` and `smoke SUBJECT`."""
+"""Entry points: `serve SUBJECT READ WRITE`, `fresh SUBJECT LOG REPORT FILE`, `smoke SUBJECT`."""
 
 from __future__ import annotations
 
@@ -8,5 +8,7 @@ from . import server, smoke
 
 if sys.argv[1] == "serve":
     server.serve(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
+elif sys.argv[1] == "fresh":
+    server.fresh(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), sys.argv[5])
 else:
     smoke.main(sys.argv[2])

@@ -64,11 +64,14 @@ def _input(key: str, written: Any, specs: dict[str, Any], seed: int) -> dict[str
         return dict(zip(names, whole.parts))
     if "kind" in spec:
         return {key: _composite(written, spec)}
+    unchecked = isinstance(written, dict) and written.get("unchecked")  # a signature can be wrong
+    if unchecked:
+        spec = {**spec, "dtype": written["dtype"]}
     if isinstance(written, dict) and "generate" in written:
         tensor = _generate(written, spec, seed)
     else:
         tensor = _dense(written, spec["dtype"])
-    if not (isinstance(written, dict) and written.get("unchecked")):  # a signature can misstate it
+    if not unchecked:
         _check_shape(tensor, spec)
     return {key: tensor}
 

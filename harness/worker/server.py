@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import json
 import os
 import select
+import sys
 import time
 from typing import Any
 
@@ -73,13 +75,32 @@ def serve(subject: str, read_fd: int, write_fd: int) -> None:
         while True:
             for message in channel.receive():
                 if message["kind"] == "job":
-                    _run(message, channel)
+                    _run(subject, message, channel)
     except HostGone:
         processes.kill_descendants()
         os._exit(0)
 
 
-def _run(job: dict[str, Any], channel: Channel) -> None:
+def fresh(subject: str, log_fd: int, report_fd: int, job_file: str) -> None:
+    """A job in a new interpreter, which shares nothing with the server."""
+    with open(job_file) as file:
+        job = json.load(file)
+    smoke.import_subject(subject)
+    child.main(job, log_fd, report_fd)
+    os._exit(0)
+
+
+def _become_fresh(subject: str, job: dict[str, Any], *fds: int) -> None:
+    path = os.path.join(job["scratch"], ".job.json")
+    with open(path, "w") as file:
+        json.dump(job, file)
+    for fd in fds:
+        os.set_inheritable(fd, True)
+    arguments = ["-m", str(__package__), "fresh", subject, *map(str, fds), path]
+    os.execv(sys.executable, [sys.executable, *arguments])
+
+
+def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
     log_read, log_write = os.pipe()
     report_read, report_write = os.pipe()
     oom_kills = processes.oom_kills()
@@ -88,6 +109,8 @@ def _run(job: dict[str, Any], channel: Channel) -> None:
         try:
             for fd in (log_read, report_read, channel.read_fd, channel.write_fd):
                 os.close(fd)
+            if os.environ.get("TFMATRIX_FORK") == "0":
+                _become_fresh(subject, job, log_write, report_write)
             child.main(job, log_write, report_write)
         finally:
             os._exit(0)

@@ -23,6 +23,8 @@ def test_public_models(tmp_path):
         (c["case"], c["reader"]) for c in done.matrix["cells"] if c["verdict"] == "unexpected"
     }
     assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3")}), done
+    unchecked = {c["variant"]["signature"] for c in done.matrix["cells"] if "not_checked" in c}
+    assert unchecked == {"get_variable"}  # it ignores its input
 
 
 def test_distilbert(tmp_path):

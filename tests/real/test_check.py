@@ -42,7 +42,9 @@ def signature(run, name):
     return run.cell("awkward", variant={"signature": name})
 
 
-@pytest.mark.parametrize("name", ["ids", "words", "examples", "ragged", "sparse", "a_train"])
+@pytest.mark.parametrize(
+    "name", ["ids", "words", "examples", "ragged", "sparse", "a_train", "any_rank"]
+)
 def test_valid_inputs_are_made_for_both_loaders(run, name):
     cell = signature(run, name)
     assert [(s["step"], s["outcome"]) for s in cell["steps"]] == [("load", "ok"), ("session", "ok")]

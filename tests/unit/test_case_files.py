@@ -34,7 +34,7 @@ EXPECT = "expect:\n  - step: load\n    outcome: error\n    reason: r\n"
         ("requires: {packages: ['a @ https://example.test/a.whl']}\n", 3, "from the index"),
         ("files: [../secret]\n", 3, "outside the case's folder"),
         ("saved_model: x\n", 3, "either 'model' or 'saved_model'"),
-        ("params: &a {b: *a}\n", 3, "over 64 levels"),
+        ("params: &a {b: *a}\n", 3, "nested more than"),
         ("params: {a: " + "[" * 99 + "]" * 99 + "}\n", 3, "nested more than"),
         ("sweep: {" + ", ".join(f"p{i}: [1, 2, 3, 4]" for i in range(20)) + "}\n", 3, "the limit"),
     ],

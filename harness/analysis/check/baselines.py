@@ -59,7 +59,8 @@ class Settled:
     @property
     def why_not_checked(self) -> str | None:
         failures = [s for s in self.record.steps.values() if s.outcome is not Outcome.OK]
-        said = failures[0].message if failures else ""
+        furthest = max(failures, key=lambda s: s.phase in ("call", "compare"), default=None)
+        said = furthest.message if furthest else ""
         if not self.measured:
             return f"the baseline {self.baseline} could not be used: {said}"
         if not self.loads:

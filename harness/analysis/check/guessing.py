@@ -6,14 +6,23 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.analysis.check.literals import dense
 from harness.analysis.savedmodel import protos
 from harness.analysis.savedmodel.graph import Graph, Scope, node_name
 
-#: What to try, in turn, for an unknown first dimension and for the other unknown ones.
-SIZES = ((3, 8), (1, 1), (2, 64))
+
+class Sizes(NamedTuple):
+    """What stands for an unknown first dimension, for the other unknown ones, and for a rank."""
+
+    first: int
+    other: int
+    rank: int
+
+
+#: Tried in turn.
+SIZES = (Sizes(3, 8, 1), Sizes(1, 1, 0), Sizes(2, 64, 2))
 #: Two calls, so that outputs which ignore the inputs can be told.
 CALLS = 2
 _WORDS = (b"the", b"quick", b"brown", b"fox", b"Hello", b"world", b"good", b"bad")
@@ -72,7 +81,7 @@ class Guesser:
         counts = [2] * len(sparse) + sizes + [2] * len(ragged)
         return zip(keys, map(protos.dtype_name, [*sparse, *fixed, *ragged]), counts, strict=False)
 
-    def _inputs(self, sizes: tuple[int, int], chance: random.Random) -> dict[str, Any]:
+    def _inputs(self, sizes: Sizes, chance: random.Random) -> dict[str, Any]:
         infos, inputs = dict(sorted(self._signature.inputs.items())), {}
         while infos:
             key = next(iter(infos))
@@ -108,7 +117,7 @@ class Guesser:
         return kind, parts
 
     def _compose(
-        self, kind: str, parts: list[Any], sizes: tuple[int, int], chance: random.Random
+        self, kind: str, parts: list[Any], sizes: Sizes, chance: random.Random
     ) -> dict[str, Any]:
         if kind == "sparse":
             shape = _filled(self._sparse_shape(parts), sizes)
@@ -147,9 +156,10 @@ class Guesser:
                 return protos.shape_of(state[0].tensor_shape_value)
         return [None] * rank
 
-    def _dense(self, info: Any, sizes: tuple[int, int], chance: random.Random) -> dict[str, Any]:
-        name, dtype = node_name(info.name), protos.dtype_name(info.dtype)
-        shape = _filled(self._true_shape(info), sizes)
+    def _dense(self, info: Any, sizes: Sizes, chance: random.Random) -> dict[str, Any]:
+        name, dtype = node_name(info.name), self._true_dtype(info)
+        honest = dtype == protos.dtype_name(info.dtype)
+        shape = _filled(self._true_shape(info) if honest else None, sizes)
         if dtype == "string":
             made = dense(self._values(info, math.prod(shape), chance), shape)
         else:
@@ -158,7 +168,12 @@ class Guesser:
                 made["high"] = min(self._rows[name], 127 if dtype.endswith("8") else 2**15 - 1)
             elif dtype == "uint8":
                 made["high"] = 256
-        return made | {"unchecked": True}
+        return made | {"unchecked": True, "dtype": dtype}
+
+    def _true_dtype(self, info: Any) -> str:
+        node = self._graph.main.nodes.get(node_name(info.name))
+        fed = node is not None and node.op == "Placeholder" and "dtype" in node.attr
+        return protos.dtype_name(node.attr["dtype"].type if node and fed else info.dtype)
 
     def _true_shape(self, info: Any) -> Shape:
         """A signature can misstate it; the node that is fed cannot."""
@@ -177,7 +192,7 @@ class Guesser:
         return real if real and (stated is None or len(stated) != len(real)) else stated
 
     def _values(self, info: Any, count: int, chance: random.Random) -> list[Any]:
-        name, dtype = node_name(info.name), protos.dtype_name(info.dtype)
+        name, dtype = node_name(info.name), self._true_dtype(info)
         if name in self._features:
             return [self._example(self._features[name], chance) for _ in range(count)]
         return [self._scalar(dtype, chance, self._rows.get(name, 2)) for _ in range(count)]
@@ -198,8 +213,8 @@ class Guesser:
         return bytes(example.SerializeToString(deterministic=True))
 
 
-def _filled(shape: Shape, sizes: tuple[int, int]) -> list[int]:
-    known = [None] if shape is None else shape
+def _filled(shape: Shape, sizes: Sizes) -> list[int]:
+    known = [None] * sizes.rank if shape is None else shape
     return [sizes[i > 0] if size is None else size for i, size in enumerate(known)]
 
 

@@ -17,7 +17,8 @@ from harness.errors import BadInput, Problem
 from harness.files import shown
 from harness.model.case import Requirements
 from harness.model.release import Release
-from harness.results.collect import Collected, release_argument
+from harness.results.collect import Collected
+from harness.results.describe import release_argument
 from harness.run.session import Session
 
 

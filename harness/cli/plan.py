@@ -1,0 +1,65 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from harness.cli import options
+from harness.errors import Exit
+
+
+@click.command("plan")
+@options.selection
+@options.backend
+@click.option("--shards", type=click.IntRange(1, 10_000), default=1, metavar="N", help="[1]")
+@click.option(
+    "--costs",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RESULTS",
+    help="Split by this run's times. [results/matrix.json]",
+)
+@options.out("results/latest")
+@options.as_json
+def command(
+    backend: str | None,
+    shards: int,
+    costs: Path | None,
+    out: Path | None,
+    as_json: bool,
+    **what: Any,
+) -> Exit:
+    """Freeze a run's cells and releases, and split them into shards."""
+    import json
+
+    from harness.files import shown
+    from harness.matrix import Request, planned
+    from harness.report.progress import open_progress
+    from harness.report.text import columns, open_console, unbroken
+    from harness.results.folder import check_writable
+    from harness.results.plans import PLAN, write_plan
+    from harness.run.session import Machine
+
+    project = options.current_project()
+    request = Request(project, machine=Machine(backend), shard=(1, shards), costs=costs, **what)
+    folder = options.out_folder(out, project)
+    with open_progress() as progress, planned(request, progress) as (_, _, plan):
+        assert plan is not None
+        check_writable(folder)
+        write_plan(folder / PLAN, plan)
+    readers: dict[int, list[str]] = {}
+    for cell in plan.cells:
+        readers.setdefault(cell.shard, []).append(cell.reader)
+    rows = [
+        (f"{shard}/{shards}", len(found), [name for name in plan.releases if name in found])
+        for shard, found in sorted(readers.items())
+    ]
+    if as_json:
+        keys = ("shard", "cells", "readers")
+        click.echo(json.dumps([dict(zip(keys, row, strict=True)) for row in rows]))
+    else:
+        console = open_console()
+        body = [(shard, str(count), ", ".join(names)) for shard, count, names in rows]
+        columns(console, [("shard", "cells", "readers"), *body])
+        unbroken(console, f"Plan: {shown(folder / PLAN)}")
+    return Exit.OK

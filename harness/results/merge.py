@@ -1,0 +1,135 @@
+"""Put the shards of one plan together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.errors import BadInput, Problem
+from harness.files import shown, write_atomically
+from harness.model.outcomes import Outcome, Verdict
+from harness.results.collect import Collected
+from harness.results.folder import matrix_file, read_matrix, write_results
+from harness.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
+from harness.results.stored import CellResult, Matrix, RunInfo, ShardInfo, StepResult
+
+_FREEZE = (
+    "Its cases, releases or split differ. Freeze them once with `tfmatrix plan`, "
+    "and give that file to every shard with --plan."
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    folder: Path
+    matrix: Matrix
+
+
+def collect_shards(paths: Sequence[Path], plan_file: Path | None, out: Path) -> Matrix:
+    """Writes nothing unless everything belongs together."""
+    parts = [Part(matrix_file(path).parent, read_matrix(path)) for path in paths]
+    strays = [part for part in parts if part.matrix.shard is None]
+    if strays:
+        hint = "Only runs with --shard or --plan can be collected."
+        raise BadInput(*(Problem("this is not a shard", hint, shown(p.folder)) for p in strays))
+    plan = read_plan(plan_file or parts[0].folder / PLAN)
+    merged = merge(plan, parts)
+    for part in parts:
+        _copy_files(part, out)
+    write_plan(out / PLAN, plan)
+    write_results(out, Collected(merged))
+    return merged
+
+
+def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
+    """A shard may come twice, as after a retry, so long as what both measured is the same."""
+    planned = {cell.id for cell in plan.cells}
+    found: dict[str, tuple[CellResult, Part]] = {}
+    problems = []
+    for part in parts:
+        where, shard = shown(part.folder), part.matrix.shard
+        if not shard or shard.plan != plan.id or {c.id for c in part.matrix.cells} - planned:
+            problems.append(Problem("this shard belongs to another plan", _FREEZE, where))
+            continue
+        conflicts = []
+        for cell in part.matrix.cells:
+            first, source = found.setdefault(cell.id, (cell, part))
+            if step := _disagreement(first, cell):
+                other = shown(source.folder)
+                conflicts.append(f"{step} of {cell.id} has another outcome in {other}")
+            elif _resolved(cell) > _resolved(first):
+                found[cell.id] = cell, part
+        problems += [Problem(text, "Leave one of the two out.", where) for text in conflicts[:1]]
+    if problems:
+        raise BadInput(*problems)
+    return Matrix(
+        run=_together([part.matrix.run for part in parts if part.matrix.run]),
+        shard=ShardInfo(plan=plan.id, count=plan.shards),
+        cases=plan.cases,
+        devices=plan.devices,
+        environments={
+            name: env for part in parts for name, env in part.matrix.environments.items()
+        },
+        cells=tuple(found[c.id][0] if c.id in found else _missing(c, plan) for c in plan.cells),
+    )
+
+
+def _disagreement(one: CellResult, other: CellResult) -> str | None:
+    for a, b in zip(one.steps, other.steps, strict=False):
+        if a.outcome.measured and b.outcome.measured and a.outcome != b.outcome:
+            return a.step
+    return None
+
+
+def _resolved(cell: CellResult) -> tuple[int, bool]:
+    return sum(step.outcome.measured for step in cell.steps), cell.verdict is not Verdict.UNRESOLVED
+
+
+def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
+    message = f"not measured: shard {cell.shard}/{plan.shards} has no result for it"
+    return CellResult(
+        id=cell.id,
+        case=cell.case,
+        variant=cell.variant,
+        writer=cell.writer,
+        via=cell.via,
+        reader=cell.reader,
+        device=cell.device,
+        verdict=Verdict.UNRESOLVED,
+        notes=("missing",),
+        steps=tuple(
+            StepResult(step=s, outcome=Outcome.BROKEN, verdict=Verdict.UNRESOLVED, message=message)
+            for s in cell.steps
+        ),
+        rerun=cell.rerun,
+    )
+
+
+def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
+    def each(texts: Iterable[str | None]) -> str:
+        return "; ".join(sorted({one for text in texts if text for one in text.split("; ")}))
+
+    if not runs:
+        return None
+    return RunInfo(
+        tfmatrix=each(run.tfmatrix for run in runs),
+        started=min(run.started for run in runs),
+        seconds=round(sum(run.seconds for run in runs), 1),
+        cpu=each(run.cpu for run in runs),
+        gpu=each(run.gpu for run in runs) or None,
+    )
+
+
+def _copy_files(part: Part, out: Path) -> None:
+    for name in _files(part.matrix):
+        source, target = part.folder / name, out / name
+        # A shard is somebody's upload: it must not make us publish another file of this machine.
+        inside = source.resolve() == part.folder.resolve() / name
+        if inside and source.is_file() and not target.exists():
+            write_atomically(target, source.read_bytes())
+
+
+def _files(matrix: Matrix) -> Iterator[str]:
+    yield from (env.lock for env in matrix.environments.values() if env.lock)
+    yield from (step.log for cell in matrix.cells for step in cell.steps if step.log)

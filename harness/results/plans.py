@@ -1,0 +1,99 @@
+"""The format of `plan.json`: every cell of a run, at exact releases, and the shard that has it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from harness.errors import BadInput
+from harness.files import digest, write_atomically
+from harness.model.plan import Cell
+from harness.results.describe import (
+    describe_cases,
+    describe_devices,
+    release_argument,
+    rerun_command,
+)
+from harness.results.folder import dump, first_problem, read_json
+from harness.results.stored import FORMAT, CaseInfo, DeviceInfo, ReleaseName, Stored
+
+PLAN = "plan.json"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PlannedCell:
+    id: str
+    case: str
+    variant: dict[str, Any]
+    writer: ReleaseName
+    via: ReleaseName | None = None
+    reader: ReleaseName
+    device: str
+    steps: tuple[str, ...]
+    rerun: str
+    shard: int
+
+
+class Plan(Stored):
+    format: int = FORMAT
+    #: Equal for plans that measure the same things in the same shards, on any machine.
+    id: str
+    shards: Annotated[int, Field(ge=1)]
+    backend: str
+    #: What to type for each release: its version, or where a build of one's own is.
+    releases: dict[str, str]
+    cases: dict[str, CaseInfo]
+    devices: dict[str, DeviceInfo]
+    cells: tuple[PlannedCell, ...]
+
+
+def freeze(cells: Sequence[Cell], places: Sequence[int], shards: int, backend: str) -> Plan:
+    """`places` has each cell's shard."""
+    cases, devices = describe_cases(cells), describe_devices(cells)
+    planned = tuple(
+        PlannedCell(
+            id=cell.id,
+            case=cell.case.id,
+            variant=dict(cell.variant.labels),
+            writer=str(cell.writer),
+            via=str(cell.via) if cell.via else None,
+            reader=str(cell.reader),
+            device=cell.device.name,
+            steps=tuple(cell.steps),
+            rerun=rerun_command(cell, backend),
+            shard=shard,
+        )
+        for cell, shard in zip(cells, places, strict=True)
+    )
+    releases = {r for cell in cells for r in (cell.writer, cell.via, cell.reader) if r}
+    identity = (
+        {name: case.digest for name, case in cases.items()},
+        {name: device.model_dump() for name, device in devices.items()},
+        [(cell.id, cell.steps, cell.shard) for cell in planned],
+    )
+    return Plan(
+        id=digest(shards, backend, identity)[:16],
+        shards=shards,
+        backend=backend,
+        releases={str(release): release_argument(release) for release in sorted(releases)},
+        cases=cases,
+        devices=devices,
+        cells=planned,
+    )
+
+
+def write_plan(path: Path, plan: Plan) -> None:
+    write_atomically(path, dump(plan, plan.cells, PlannedCell))
+
+
+def read_plan(path: Path) -> Plan:
+    """`path` is a folder that has a plan, or the file itself."""
+    file = path / PLAN if path.is_dir() else path
+    try:
+        return Plan.model_validate(read_json(file, "a tfmatrix plan", PlannedCell))
+    except ValidationError as error:
+        raise BadInput(first_problem(error, file)) from None

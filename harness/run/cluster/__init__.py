@@ -1,0 +1,1 @@
+"""Run a plan on a Dask cluster. Dask does the queueing, the transport and the recovery."""

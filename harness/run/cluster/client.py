@@ -1,0 +1,185 @@
+"""The host's half: turn cells into tasks, and gather their records."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import uuid
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import distributed
+
+from harness.envs.index_settings import without_addresses
+from harness.errors import BadInput, Fault, Problem
+from harness.model.case import variant_name
+from harness.model.plan import Cell
+from harness.model.progress import Progress
+from harness.model.project import Project
+from harness.model.records import CellRecord
+from harness.model.release import Release
+from harness.run import cells
+from harness.run.cluster import tasks
+from harness.run.cluster.parcels import pieces
+from harness.run.cluster.placement import place
+from harness.run.session import Machine
+from harness.run.shards import Costs
+from harness.run.store import Store
+
+CONNECT_SECONDS = 20
+GPU = "GPU"
+#: Dask reruns a lost worker's tasks itself, but not those whose scattered files went with it.
+ROUNDS = 4
+
+
+class Cluster:
+    def __init__(
+        self, project: Project, machine: Machine, store: Store, progress: Progress
+    ) -> None:
+        self._store, self._progress = store, progress
+        self.records: dict[str, CellRecord] = {}
+        self._seen: dict[str, dict[str, Any]] = {}
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say it in our own words
+        try:
+            self._client: Any = distributed.Client(
+                machine.scheduler, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise Fault(
+                f"no Dask scheduler answers at {machine.scheduler} ({type(error).__name__})",
+                "Start one with `dask scheduler`, and give the address that it prints.",
+            ) from None
+        threads = max(self._client.nthreads().values(), default=1)
+        local = replace(machine, scheduler=None, jobs=threads)
+        self._order = tasks.Order(uuid.uuid4().hex, tasks.code_digest(), project, local)
+
+    def hardware(self) -> tuple[str, str | None]:
+        cpus, gpus = (
+            "; ".join(sorted({seen[key] for seen in self._seen.values()} - {""}))
+            for key in ("cpu", "gpu")
+        )
+        return cpus, gpus or None
+
+    def execute(self, plan: Sequence[Cell]) -> None:
+        for release in {r for c in plan for r in (c.writer, c.via, c.reader) if r and r.own}:
+            cause = f"{release} is a build on this machine, which Dask's workers cannot reach"
+            raise BadInput(Problem(cause, "Run it without --scheduler."))
+        self._progress.planned(len(plan))
+        held, has_gpu = self._survey()
+        left = []
+        for cell in plan:
+            if skipped := cells.cannot_run(cell, has_gpu):
+                self._done(cell, CellRecord(dict.fromkeys(cell.steps, skipped)))
+            else:
+                left.append(cell)
+        for _ in range(ROUNDS):
+            if left and self._client.status == "running":
+                with contextlib.suppress(OSError):  # a worker died as files were sent to it
+                    self._gather(_Graph(self._client, self._order, self._store, left, held).futures)
+                left = [cell for cell in left if cell.id not in self.records]
+        for cell in left:
+            self._done(cell, cells.unmeasured(cell, Fault("the Dask cluster lost this cell")))
+
+    def stop(self) -> None:
+        if self._client.status == "running":
+            with contextlib.suppress(OSError):
+                self._client.run(tasks.end, self._order.run, on_error="ignore")
+        self._client.close(timeout=5)
+
+    def _survey(self) -> tuple[dict[str, list[str]], bool]:
+        if not self._client.nthreads():
+            self._progress.note("Waiting for the cluster's first worker.")
+            self._client.wait_for_workers(1)
+        found = self._client.run(tasks.survey, on_error="return")
+        for worker, seen in found.items():
+            if isinstance(seen, Fault):
+                raise Fault(f"the Dask worker {worker}: {seen}")
+        self._seen |= {w: seen for w, seen in found.items() if isinstance(seen, dict)}
+        lost = {w for w, seen in found.items() if isinstance(seen, OSError)}
+        for worker in found.keys() - lost:
+            if self._seen.get(worker, {}).get("code") != self._order.code:
+                raise Fault(
+                    f"the Dask worker {worker} lacks this version of tfmatrix",
+                    "Install the same, with the `dask` extra, on the scheduler and every worker.",
+                )
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        held = {w: self._seen[w]["environments"] for w in found.keys() - lost}
+        return held, any(info["resources"].get(GPU) for info in workers.values())
+
+    def _gather(self, futures: dict[Any, Cell]) -> None:
+        for future in distributed.as_completed(futures, loop=self._client.loop):
+            cell = futures.pop(future)
+            try:
+                record = future.result()
+            except (distributed.CancelledError, distributed.KilledWorker):
+                continue
+            except Exception as error:
+                known = isinstance(error, Fault | OSError)
+                fault = Fault(without_addresses(str(error))) if known else error
+                record = cells.unmeasured(cell, fault)
+            self._done(cell, record)
+
+    def _done(self, cell: Cell, record: CellRecord) -> None:
+        self.records[cell.id] = record
+        self._progress.measured(cell, record)
+
+
+class _Graph:
+    """A task for each cell. In pairs it waits for one that all the writer's readers share."""
+
+    def __init__(
+        self,
+        client: Any,
+        order: tasks.Order,
+        store: Store,
+        plan: Sequence[Cell],
+        held: dict[str, list[str]],
+    ) -> None:
+        self._client, self._order, self._store = client, order, store
+        self._sent: dict[str, list[Any]] = {}
+        self._shared: dict[Hashable, Any] = {}
+        work = Costs().by_environment(plan)
+        for cell in plan:
+            for release in filter(None, (cell.writer, cell.via)):
+                work.setdefault(cell.spec(release), 1.0)
+        self._homes = place(work, held) if held else {}
+        # The longest first, and one environment after another, so that few are on disk at once.
+        self._ranks = {spec: rank for rank, spec in enumerate(sorted(work, key=work.__getitem__))}
+        paired = any(cell.via or cell.writer != cell.reader for cell in plan)
+        self.futures = {
+            self._submit(
+                tasks.measure, cell, cell.reader, self._written(cell) if paired else None
+            ): cell
+            for cell in plan
+        }
+
+    def _written(self, cell: Cell) -> Any:
+        key = (variant_name(cell.case.id, cell.variant.labels), cell.device.name, cell.writer)
+        if key not in self._shared:
+            alone = replace(cell, via=None, reader=cell.writer)
+            self._shared[key] = self._submit(tasks.write, alone, cell.writer, None)
+        if cell.via and (key, cell.via) not in self._shared:
+            self._shared[key, cell.via] = self._submit(
+                tasks.resave, cell, cell.via, self._shared[key]
+            )
+        return self._shared[(key, cell.via) if cell.via else key]
+
+    def _submit(self, task: Callable[..., Any], cell: Cell, release: Release, needs: Any) -> Any:
+        source, spec = self._store.copy(*cell.case.sources), cell.spec(release)
+        if source not in self._sent:
+            self._sent[source] = [
+                self._client.scatter([piece], hash=False)[0]
+                for piece in pieces(self._store.folder(source))
+            ]
+        if cell.device.gpu:  # `allow_other_workers` would loosen this too
+            where: dict[str, Any] = {"resources": {GPU: 1}}
+        elif spec in self._homes:
+            where = {"workers": self._homes[spec], "allow_other_workers": True}
+        else:
+            where = {}
+        slim = replace(cell, case=replace(cell.case, variants=(cell.variant,), expectations=()))
+        arguments = (self._order, slim, source, self._sent[source], needs)
+        return self._client.submit(
+            task, *arguments, pure=False, priority=self._ranks[spec], **where
+        )

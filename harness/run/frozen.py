@@ -1,0 +1,67 @@
+"""From a frozen plan back to cells, refusing whatever has changed since."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from harness.config.discovery import load_cases
+from harness.errors import BadInput, Problem
+from harness.model.case import variant_name
+from harness.model.plan import Cell
+from harness.model.project import Project
+from harness.model.release import Release
+from harness.model.versions import Term, parse_terms
+from harness.results.describe import describe_cases, describe_devices
+from harness.results.plans import Plan, PlannedCell
+from harness.run.planner import make_cell, steps_of
+
+Resolve = Callable[[Sequence[Term]], list[Release]]
+
+
+def thaw(
+    plan: Plan, wanted: Sequence[PlannedCell], project: Project, resolve: Resolve
+) -> list[Cell]:
+    try:
+        cells = _cells(plan, wanted, project, resolve)
+    except KeyError as error:
+        raise _changed(str(error)) from None
+    for name, case in describe_cases(cells).items():
+        if case.digest != plan.cases[name].digest:
+            raise _changed(f"the case {name}")
+    for name, device in describe_devices(cells).items():
+        if device != plan.devices.get(name):
+            raise _changed(f"the device {name}")
+    for cell, planned in zip(cells, wanted, strict=True):
+        if (cell.id, tuple(cell.steps)) != (planned.id, planned.steps):
+            raise _changed(planned.id)
+    return cells
+
+
+def _cells(
+    plan: Plan, wanted: Sequence[PlannedCell], project: Project, resolve: Resolve
+) -> list[Cell]:
+    files = [plan.cases[name].file or name for name in dict.fromkeys(c.case for c in wanted)]
+    variants = {
+        variant_name(case.id, variant.labels): (case, variant)
+        for case in load_cases(files, project)
+        for variant in case.variants
+    }
+    names = {name for cell in wanted for name in (cell.writer, cell.via, cell.reader) if name}
+    found = resolve(parse_terms([plan.releases[name] for name in names])) if names else []
+    releases: Mapping[str, Release] = {str(release): release for release in found}
+    cells = []
+    for cell in wanted:
+        case, variant = variants[variant_name(cell.case, cell.variant)]
+        chain = (
+            releases[cell.writer],
+            releases[cell.via] if cell.via else None,
+            releases[cell.reader],
+        )
+        steps = steps_of(case, cell.steps, chained=bool(cell.via))
+        cells.append(make_cell(project, case, variant, project.devices[cell.device], chain, steps))
+    return cells
+
+
+def _changed(what: str) -> BadInput:
+    hint = "Check out the commit that it was made from, or run `tfmatrix plan` again."
+    return BadInput(Problem(f"{what} has changed or gone since the plan was frozen", hint))

@@ -1,0 +1,73 @@
+"""Share a plan out by measured cost, never parting the cells of one environment. Pure."""
+
+from __future__ import annotations
+
+import heapq
+import statistics
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from harness.model.case import variant_name
+from harness.model.plan import Cell
+from harness.model.release import TensorFlowSpec
+from harness.results.stored import CellResult
+
+K = TypeVar("K", bound=Hashable)
+
+#: Seconds to install, smoke-test and start an environment, and for a step that nobody has timed.
+ENVIRONMENT_SECONDS = 30.0
+STEP_SECONDS = 0.5
+
+
+class Costs:
+    """A step's own time in an earlier run, else its variant's on other releases, else any's."""
+
+    def __init__(self, earlier: Iterable[CellResult] = ()) -> None:
+        self._own: dict[tuple[str, str], float] = {}
+        alike: dict[tuple[str, str], list[float]] = defaultdict(list)
+        for cell in earlier:
+            for step in cell.steps:
+                if step.seconds is not None:
+                    self._own[cell.id, step.step] = step.seconds
+                    alike[cell.name, step.step].append(step.seconds)
+                    alike["", step.step].append(step.seconds)
+        self._alike = {key: statistics.fmean(times) for key, times in alike.items()}
+
+    def of(self, cell: Cell) -> float:
+        own, name = cell.id, variant_name(cell.case.id, cell.variant.labels)
+        return cell.repeats * sum(
+            self._own.get((own, step))
+            or self._alike.get((name, step))
+            or self._alike.get(("", step), STEP_SECONDS)
+            for step in cell.steps
+        )
+
+    def by_environment(self, cells: Iterable[Cell]) -> dict[TensorFlowSpec, float]:
+        """By the reader's. Whoever has it must set its writers up too."""
+        totals: dict[TensorFlowSpec, float] = defaultdict(float)
+        needed = set()
+        for cell in cells:
+            spec = cell.spec(cell.reader)
+            totals[spec] += self.of(cell)
+            needed |= {(spec, r) for r in (cell.writer, cell.via, cell.reader) if r}
+        for spec, _ in needed:
+            totals[spec] += ENVIRONMENT_SECONDS
+        return dict(totals)
+
+
+def split(cells: Sequence[Cell], count: int, costs: Costs) -> list[int]:
+    """Each cell's shard, from 1."""
+    places = balance(costs.by_environment(cells), [0.0] * count)
+    return [places[cell.spec(cell.reader)] + 1 for cell in cells]
+
+
+def balance(work: Mapping[K, float], loads: Sequence[float]) -> dict[K, int]:
+    """The longest first, each to the place with least: at worst a third over the best split."""
+    heap = [(load, place) for place, load in enumerate(loads)]
+    heapq.heapify(heap)
+    places = {}
+    for key in sorted(work, key=lambda key: -work[key]):
+        load, places[key] = heap[0]
+        heapq.heapreplace(heap, (load + work[key], places[key]))
+    return places

@@ -1,0 +1,167 @@
+"""Shards, and a real Dask cluster on loopback. Each must give the matrix of one local run."""
+
+import contextlib
+import json
+import shutil
+import subprocess
+import sys
+
+import distributed
+import psutil
+import pytest
+from support import (
+    CALL,
+    CASES,
+    export,
+    measure,
+    start,
+    tfmatrix,
+    triple,
+    variables,
+    wait_until,
+    write_case,
+)
+
+from harness.envs.cache import cache_root
+
+PAIRS = (
+    "cases",
+    "--writer",
+    "2.8.0rc1,2.15.1",
+    "--tf",
+    "2.8.0rc1,2.15.1",
+    "--steps",
+    "load,resave",
+)
+
+
+def essence(matrix):
+    return [
+        (
+            cell["id"],
+            cell["verdict"],
+            cell["notes"],
+            [(s["step"], s["outcome"], s.get("message"), s.get("drift")) for s in cell["steps"]],
+        )
+        for cell in matrix["cells"]
+    ]
+
+
+@pytest.fixture(scope="module")
+def local(folder):
+    shutil.copytree(CASES / "basics", folder / "cases" / "basics")
+    (folder / "cases" / "asset.txt").touch()
+    write_case(folder / "cases", "generated", "", triple("open('asset.txt')"))
+    write_case(folder / "cases", "wrong", CALL.replace("6", "7"))
+    write_case(folder / "cases", "aborts", "", triple("import os; os.abort()"))
+    done = measure(folder, *PAIRS)
+    assert {cell["verdict"] for cell in done.matrix["cells"]} == {
+        "pass",
+        "unexpected",
+        "unpromised",
+    }
+    return essence(done.matrix)
+
+
+def test_shards_of_pairs_merge_into_the_local_matrix(folder, local):
+    for index in (1, 2, 3):
+        done = tfmatrix(folder, "run", *PAIRS, "--shard", f"{index}/3", "--out", f"s{index}")
+    assert (done.code, "This shard has no cells" in done.out) == (0, True)
+    done = tfmatrix(folder, "collect", "s2", "s1")
+    assert (done.code, essence(done.matrix)) == (1, local)
+    assert "abort" in done.log("aborts", "save", id="aborts@2.15.1:cpu").lower()
+
+
+def test_a_frozen_plan_is_followed_until_a_case_changes(folder, local, tmp_path):
+    shutil.copytree(folder / "cases", tmp_path / "cases")
+    listed = tfmatrix(tmp_path, "plan", *PAIRS, "--shards", "2", "--out", "p", "--json")
+    assert [(s["shard"], s["readers"]) for s in json.loads(listed.out)] == [
+        ("1/2", ["2.8.0rc1"]),
+        ("2/2", ["2.15.1"]),
+    ]
+    follow = ("run", "--plan", "p/plan.json", "--shard")
+    done = tfmatrix(tmp_path, *follow, "2/2")
+    assert essence(done.matrix) == [cell for cell in local if cell[0].endswith("2.15.1:cpu")]
+    assert "the plan has 2 shards, not 3" in tfmatrix(tmp_path, *follow, "1/3").err
+    assert tfmatrix(tmp_path, *follow, "1/2", "--tf", "2.15").code == 2
+    (tmp_path / "cases" / "asset.txt").write_text("new")
+    assert "the case generated has changed" in tfmatrix(tmp_path, *follow, "1/2").err
+
+
+def lend_environments(cache):
+    """Saves minutes of installing. Results and artifacts are not shared."""
+    (cache / "venvs").mkdir(parents=True)
+    for name in ("stamps", "locks"):
+        shutil.copytree(cache_root() / name, cache / name, ignore=shutil.ignore_patterns(".*"))
+    for venv in cache_root().glob("venvs/*"):
+        (cache / "venvs" / venv.name).symlink_to(venv)
+
+
+@pytest.fixture(scope="module")
+def cluster(local, tmp_path_factory):
+    """Two workers, each with a cache and a working folder of its own."""
+    root, processes = tmp_path_factory.mktemp("cluster"), {}
+
+    def dask(name, *arguments):
+        lend_environments(root / name / "cache")
+        with (root / name / "log").open("w") as log:
+            processes[name] = subprocess.Popen(
+                [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"],
+                cwd=root / name,
+                env=variables(TFMATRIX_CACHE=root / name / "cache"),
+                stdout=log,
+                stderr=log,
+            )
+
+    contact = root / "scheduler.json"
+    try:
+        listen = ("--port=0", "--dashboard-address=127.0.0.1:0")
+        dask("scheduler", "scheduler", *listen, f"--scheduler-file={contact}")
+        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"), 60)
+        address = json.loads(contact.read_text())["address"]
+        for name in ("one", "two"):
+            dask(name, "worker", address, "--nthreads=1", "--no-nanny", listen[1])
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, 60)
+        yield address, root, processes
+    finally:
+        for process in processes.values():
+            process.kill()
+            process.wait()
+        shutil.rmtree(root)
+
+
+def test_a_cluster_gives_the_local_matrix_though_a_worker_is_killed(folder, local, cluster):
+    address, root, processes = cluster
+    host_cache = folder / "host-cache"
+    with start(folder, "run", *PAIRS, "--scheduler", address, TFMATRIX_CACHE=host_cache) as host:
+        printed = ""
+        while "[2/" not in printed and host.poll() is None:
+            printed += host.stdout.readline()
+        victim = next(n for n in ("one", "two") if list(root.glob(f"{n}/cache/steps/*")))
+        servers = psutil.Process(processes[victim].pid).children(recursive=True)
+        processes[victim].kill()
+        printed += host.communicate()[0]
+    matrix = json.loads((folder / "results" / "latest" / "matrix.json").read_text())
+    assert (host.returncode, essence(matrix)) == (1, local), printed
+    assert printed.count(f"/{len(local)}] ") == len(local)
+    assert not (host_cache / "venvs").exists()
+    survivor = processes[{"one": "two", "two": "one"}[victim]]
+    assert psutil.Process(survivor.pid).children() == []
+    wait_until(lambda: not any(map(alive, servers)), 60)
+
+
+def alive(process):
+    with contextlib.suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_check_and_a_missing_gpu_on_a_cluster(cluster, tmp_path):
+    address = cluster[0]
+    models = export(tmp_path / "models", "2.15.1", dense=("dense", {}))
+    done = tfmatrix(tmp_path, "check", models, "--tf", "2.8.0rc1,2.15.1", "--scheduler", address)
+    assert [cell["verdict"] for cell in done.matrix["cells"]] == ["unexpected", "pass"], done
+    arguments = ("--tf", "2.15.1", "--device", "gpu", "--scheduler", address)
+    done = tfmatrix(tmp_path, "run", "basics/dense", *arguments)
+    assert (done.code, set(done.outcomes("basics/dense").values())) == (3, {"unavailable"})
