@@ -68,11 +68,11 @@ def tables(session: nox.Session) -> None:
 def score(session: nox.Session) -> None:
     """Score `inspect` against real loads of our models, and of any in the folders named."""
     install(session)
-    session.run("python", "benchmarks/inspect_score.py", *session.posargs)
+    session.run("python", "-m", "benchmarks.inspect_score", *session.posargs)
 
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Time the docker back end against venv, side by side."""
-    install(session)
-    session.run("python", "benchmarks/backends.py", *session.posargs)
+    """Measure each speed target as a ratio, side by side. Name some parts, or get them all."""
+    install(session, "dev")
+    session.run("python", "-m", "benchmarks", *session.posargs)

@@ -1,0 +1,1 @@
+"""`nox -s bench`. docs/performance.md gives the method and the figures."""

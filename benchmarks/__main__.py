@@ -1,0 +1,29 @@
+"""Run the parts that are named, or all. Exits 1 if a target is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import backends, incremental, scale, startup, throughput
+
+PARTS = {
+    "startup": startup.measure,
+    "scale": scale.measure,
+    "throughput": throughput.measure,
+    "incremental": incremental.measure,
+    "backends": backends.measure,
+}
+
+parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
+parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+names = parser.parse_args().parts or list(PARTS)
+if unknown := set(names) - set(PARTS):
+    parser.error(f"no such part: {', '.join(unknown)}")
+missed = False
+for name in names:
+    with tempfile.TemporaryDirectory() as folder:
+        for figure in PARTS[name](Path(folder)):
+            print(figure, flush=True)
+            missed |= not figure.met
+sys.exit(missed)

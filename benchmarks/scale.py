@@ -1,0 +1,86 @@
+"""Plan, judge, store, merge and print many cells. Their records are made up, and are not kept."""
+
+import sys
+from pathlib import Path
+
+from packaging.version import Version
+
+from benchmarks.common import Figure, timed, write_cases
+from harness.cli import main
+from harness.config.discovery import load_cases
+from harness.config.project import load_project
+from harness.model.outcomes import Outcome
+from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
+from harness.model.release import Release
+from harness.report.findings import print_results
+from harness.results.collect import collect
+from harness.results.folder import write_results
+from harness.results.plans import PLAN, freeze, write_plan
+from harness.results.stored import ShardInfo
+from harness.run.planner import Axes, plan_cells
+from harness.run.shards import Costs, split
+
+RELEASES = 100
+LOG = "== load\n== call\n== compare\n" + "a line of TensorFlow's own\n" * 10
+
+
+def measure(folder):
+    seconds = []
+    for cases in (100, 1000):
+        here = folder / str(cases)
+        (first,) = write_cases(here, 1)
+        for number in range(1, cases):
+            first.with_stem(f"copy{number}").write_text(first.read_text())
+        command, root = [sys.executable, "-m", __name__], Path(__file__).parents[1]
+        seconds.append(sum(timed(here, [*command, half], PYTHONPATH=root) for half in HALVES))
+    detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s"
+    yield Figure("100,000 cells / 10,000", seconds[1] / seconds[0], detail, most=12)
+    for half in HALVES:
+        yield Figure(
+            f"peak MB of {half}", int((here / half).read_text()) >> 10, "100,000", most=1024
+        )
+
+
+def run():
+    """All that `tfmatrix run --shard 1/1` does but measure."""
+    project, out = load_project(Path.cwd()), Path("shard")
+    releases = [Release(Version(f"2.{n // 4}.{n % 4}")) for n in range(RELEASES)]
+    axes = Axes(releases, [project.devices["cpu"]])
+    cells = plan_cells(project, load_cases(["cases"], project), axes)
+    plan = freeze(cells, split(cells, 1, Costs()), 1, "venv")
+    made = {
+        r: (EnvironmentRecord(str(r), f"TensorFlow {r}", "venv", "numpy==1"),) for r in releases
+    }
+    records = {
+        cell.id: CellRecord(
+            {
+                step: StepRecord(
+                    Outcome.OK,
+                    seconds=number / 7,
+                    peak_memory=number << 10,
+                    log=f"{number} {LOG}",
+                    environments=made[cell.reader],
+                )
+                for step in cell.steps
+            }
+        )
+        for number, cell in enumerate(cells)
+    }
+    collected = collect(cells, records, None, "venv")
+    shard = ShardInfo(plan=plan.id, index=1, count=1)
+    collected.matrix = collected.matrix.model_copy(update={"shard": shard})
+    write_plan(out / PLAN, plan)
+    write_results(out, collected)
+    print_results(collected.matrix.cells, out)
+
+
+def merge():
+    assert main(["collect", "shard"], standalone_mode=False) == 0
+
+
+HALVES = {"run": run, "collect": merge}
+
+if __name__ == "__main__":
+    HALVES[sys.argv[1]]()
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    Path(sys.argv[1]).write_text(status["VmHWM"].split()[0])
