@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import functools
 import os
 import shutil
 import tempfile
@@ -20,7 +21,11 @@ T = TypeVar("T")
 
 
 def cache_root() -> Path:
-    chosen = os.environ.get("TFMATRIX_CACHE")
+    return _root(os.environ.get("TFMATRIX_CACHE"))
+
+
+@functools.cache
+def _root(chosen: str | None) -> Path:
     return Path(chosen or platformdirs.user_cache_dir("tfmatrix")).expanduser().resolve()
 
 

@@ -55,6 +55,11 @@ _KNOWN = (
         "clear_devices=True, or serve it with allow_soft_placement.",
     ),
     (
+        r"stopped at the (memory|time) limit",
+        "This limit is ours. Raise `memory` or `timeout` in a matrix.yaml in this folder. Loading "
+        "a graph whose weights are constants can take over eight times its size.",
+    ),
+    (
         r"Read (less|fewer) bytes than requested|Checksum does not match|not an sstable",
         "The files under variables/ are cut short or damaged. Copy the model again.",
     ),

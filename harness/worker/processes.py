@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+from typing import Container
 
 _LINUX = sys.platform == "linux"
 _PR_SET_PDEATHSIG = 1
@@ -25,9 +26,16 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
-def resident_bytes() -> int:
-    # RLIMIT_AS aborts healthy TensorFlow, so the host limits resident memory instead.
-    return sum(_descendants().values())
+class Scales:
+    """Weighs one job. RLIMIT_AS aborts healthy TensorFlow, so resident memory is limited instead."""
+
+    def __init__(self) -> None:
+        # What ran before the job cannot be part of it, and reading it all again is slow.
+        self._strangers = _pids()
+
+    def resident_bytes(self) -> int:
+        self._strangers &= _pids()  # an id that is free may come back as one of ours
+        return sum(_descendants(self._strangers).values())
 
 
 def peak_bytes(max_rss: int) -> int:
@@ -59,9 +67,9 @@ def kill_descendants(group: int | None = None) -> None:
                 signal_descendants()
 
 
-def _descendants() -> dict[int, int]:
+def _descendants(strangers: Container[str] = ()) -> dict[int, int]:
     children: dict[int, list[tuple[int, int]]] = {}
-    for pid, parent, resident in _table():
+    for pid, parent, resident in _table(strangers):
         children.setdefault(parent, []).append((pid, resident))
     found = {}
     queue = [os.getpid()]
@@ -72,14 +80,18 @@ def _descendants() -> dict[int, int]:
     return found
 
 
-def _table() -> list[tuple[int, int, int]]:
+def _pids() -> set[str]:
+    return set(filter(str.isdigit, os.listdir("/proc"))) if _LINUX else set()
+
+
+def _table(strangers: Container[str]) -> list[tuple[int, int, int]]:
     """Each process's id, parent and resident bytes."""
     if not _LINUX:
         listing = subprocess.check_output(["ps", "-axo", "pid=,ppid=,rss="]).splitlines()
         return [(int(a), int(b), int(c) * 1024) for a, b, c in map(bytes.split, listing)]
     page = os.sysconf("SC_PAGE_SIZE")
     table = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
+    for name in (pid for pid in _pids() if pid not in strangers):
         with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb", 0) as file:
             fields = file.read().rpartition(b")")[2].split()
             table.append((int(name), int(fields[1]), int(fields[21]) * page))

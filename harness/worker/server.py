@@ -103,7 +103,7 @@ def _become_fresh(subject: str, job: dict[str, Any], *fds: int) -> None:
 def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
     log_read, log_write = os.pipe()
     report_read, report_write = os.pipe()
-    oom_kills = processes.oom_kills()
+    oom_kills, scales = processes.oom_kills(), processes.Scales()
     pid = os.fork()
     if pid == 0:
         try:
@@ -145,7 +145,7 @@ def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
         if ended:
             break
         if time.monotonic() - sampled >= SAMPLE_SECONDS:
-            channel.send("memory", bytes=processes.resident_bytes())
+            channel.send("memory", bytes=scales.resident_bytes())
             sampled = time.monotonic()
     processes.kill_descendants(pid)
     deadline = time.monotonic() + 2

@@ -67,16 +67,23 @@ def test_jax_loads_but_does_not_run_on_2_19(tmp_path):
     assert ("2.19.0" in found["loads_on"], found["oldest_to_run"]) == (True, "2.20.0")
 
 
-@pytest.mark.parametrize("frozen", [False, True])
-def test_the_host_stays_small_for_a_gigabyte(tmp_path, frozen):
+@pytest.mark.parametrize(
+    ("frozen", "command", "said"),
+    [
+        (False, ("check", "--tf", "2.15.1"), "is safe"),
+        # TensorFlow needs over 8 GB to load this one. `inspect` reads it as `check` does.
+        (True, ("inspect",), "Prediction"),
+    ],
+)
+def test_the_host_stays_small_for_a_gigabyte(tmp_path, frozen, command, said):
     folder = export(tmp_path / "m", "2.15.1", big=("gigabyte", {"frozen": frozen}))
     peak = 0
-    with start(tmp_path, "check", folder, "--tf", "2.15.1", "--jobs", "1") as host:
+    with start(tmp_path, *command, folder) as host:
         while host.poll() is None:
             with open(f"/proc/{host.pid}/status") as lines:
                 peak = max([peak, *(int(x.split()[1]) for x in lines if x.startswith("VmHWM"))])
-            time.sleep(0.1)
+            time.sleep(0.01)
         printed = host.stdout.read()
     shutil.rmtree(folder)
     print(f"peak: {peak >> 10} MB")
-    assert ("is safe" in " ".join(printed.split()), 0 < peak < 300 << 10) == (True, True), printed
+    assert (said in " ".join(printed.split()), 0 < peak < 300 << 10) == (True, True), printed
