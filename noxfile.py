@@ -1,9 +1,11 @@
 """Every chore is a session. `nox` alone runs the tests and the linters."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import nox
 
@@ -35,8 +37,15 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """The tests, on real TensorFlow releases and a real Docker engine."""
+    """The tests, on real TensorFlow releases, a real Docker engine and a real browser."""
     install(session, "dev")
+    if not any(map(shutil.which, ("chromium", "google-chrome"))):
+        if os.geteuid() == 0 and shutil.which("apt-get"):
+            session.run("apt-get", "update", "-qq", external=True)
+            packages = ("--no-install-recommends", "chromium", "fonts-dejavu-core")
+            session.run("apt-get", "install", "-qq", *packages, external=True, silent=True)
+        else:
+            session.run("playwright", "install", "chromium")
     session.run("pytest", *(session.posargs or PARALLEL))
 
 
@@ -49,12 +58,68 @@ def ground_truth(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """ruff on all code, strict mypy on the source, and the order of imports."""
+    """ruff on all code, strict mypy on the source, the order of imports, and the workflows."""
     install(session, "dev")
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
     session.run("mypy")
     session.run("lint-imports")
+    session.run(*actionlint(session), external=True)
+
+
+def actionlint(session: nox.Session) -> list[str]:
+    if shutil.which("actionlint"):
+        return ["actionlint"]
+    if shutil.which("micromamba"):
+        prefix = session.cache_dir.absolute() / "actionlint"
+        if not prefix.exists():
+            create = ("create", "-qy", "-p", str(prefix), "-c", "conda-forge", "actionlint")
+            session.run("micromamba", *create, external=True, silent=True)
+        return [str(prefix / "bin" / "actionlint")]
+    mount = ("--volume", f"{os.getcwd()}:/repo:ro", "--workdir", "/repo")
+    return ["docker", "run", "--rm", "--network=none", *mount, "rhysd/actionlint:1.7.7"]
+
+
+@nox.session
+def touched(session: nox.Session) -> None:
+    """Run the cases that differ from a commit (main, unless named); the rest goes to `run`."""
+    install(session)
+    base, *rest = session.posargs or ["main"]
+    python = os.path.join(session.bin, "python")
+    listed = subprocess.check_output([python, "-m", "harness.analysis.touched", base], text=True)
+    if listed:
+        session.run("tfmatrix", "run", *listed.splitlines(), *rest)
+    else:
+        session.log("No case is touched.")
+
+
+@nox.session
+def rehearse(session: nox.Session) -> None:
+    """Two nights here: plan, two shards, collect, diff, site. The second loses a shard."""
+    install(session)
+    selection = session.posargs or ["basics", "xla", "--tf", "2.10.0,2.15.1"]
+    folder = Path("results/rehearsal")
+    shutil.rmtree(folder, ignore_errors=True)
+
+    def tfmatrix(*arguments: object, code: int = 0) -> None:
+        session.run("tfmatrix", *map(str, arguments), success_codes=[code])
+
+    tfmatrix("plan", *selection, "--shards", 2, "--out", folder)
+    for night, shards in (("first", (1, 2)), ("second", (1,))):
+        outs = [folder / f"{night}-{shard}" for shard in shards]
+        for shard, out in zip(shards, outs, strict=True):
+            tfmatrix("run", "--plan", folder, "--shard", f"{shard}/2", "--out", out)
+        lost = 3 * (len(shards) < 2)
+        tfmatrix("collect", *outs, "--plan", folder, "--out", folder / night, code=lost)
+        tfmatrix("report", folder / night, "--out", folder / "site")
+    print((folder / "site" / "summary.md").read_text())
+
+
+@nox.session
+def schemas(session: nox.Session) -> None:
+    """Write the JSON Schemas of case files and matrix.yaml."""
+    install(session)
+    session.run("python", "-m", "harness.config.schemas")
 
 
 @nox.session
@@ -62,6 +127,13 @@ def tables(session: nox.Session) -> None:
     """Dump the op tables that `inspect` reads from the first release of each minor."""
     install(session)
     session.run("python", "-m", "harness.analysis.savedmodel.dump", *session.posargs)
+
+
+@nox.session
+def archive(session: nox.Session) -> None:
+    """Keep small models as some releases save them; by default, the newest nightly."""
+    install(session)
+    session.run("python", "-m", "harness.analysis.archive", *session.posargs)
 
 
 @nox.session

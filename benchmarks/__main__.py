@@ -10,7 +10,8 @@ from benchmarks import backends, incremental, scale, startup, throughput
 PARTS = {
     "startup": startup.measure,
     "scale": scale.measure,
-    "throughput": throughput.measure,
+    "baseline": throughput.against_baseline,
+    "floor": throughput.against_ourselves,
     "incremental": incremental.measure,
     "backends": backends.measure,
 }

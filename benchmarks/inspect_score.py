@@ -1,9 +1,8 @@
 """Score `inspect` against real loads by `tf.saved_model.load`, on the first release of each minor.
 
-The models are those of our cases, as two releases write them, and any in the folders named.
+The models are those of our cases, and any in the folders named.
 """
 
-import contextlib
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,28 +10,34 @@ from pathlib import Path
 
 from harness.analysis.savedmodel.blockers import inspect_model
 from harness.analysis.savedmodel.finding import find_models
-from harness.analysis.savedmodel.protos import read_model
+from harness.analysis.savedmodel.protos import model_file, read_model
 from harness.analysis.savedmodel.tables import tables
 from harness.config.discovery import load_cases
 from harness.config.project import load_project
 from harness.model.progress import Progress
 from harness.model.release import TensorFlowSpec
 from harness.model.versions import parse_terms
-from harness.run.attempt import Attempt, NothingToRead
 from harness.run.job import Job
-from harness.run.planner import Axes, plan_cells
+from harness.run.planner import Axes
 from harness.run.session import Machine, open_session
-from harness.run.steps import STEP_FUNCTIONS
 
-WRITERS = "2.10.0,2.22.0"
+#: Each writer, and the profile whose models it writes.
+WRITERS = {"2.10.0": "quick", "2.22.0": "nightly"}
 
 
 def our_models(session):
     project = session.project
-    axes = Axes(session.environments.resolve(parse_terms([WRITERS])), [project.devices["cpu"]])
-    for cell in plan_cells(project, load_cases([project.cases], project), axes):
-        with contextlib.suppress(NothingToRead):  # some cases are about a save that fails
-            yield Attempt(cell, session.runner, STEP_FUNCTIONS, 0).artifact("save"), cell.id
+    for writer, profile in WRITERS.items():
+        releases = session.environments.resolve(parse_terms([writer]))
+        axes = Axes(releases, [project.devices["cpu"]], steps=["save"])
+        plan = session.plan(load_cases(project.profiles[profile].cases, project), axes)
+        session.execute(plan)
+        for cell in plan:
+            # Some cases are about a save that fails, and some need another release.
+            if saved := session.record(cell).steps.get("save"):
+                yield from (
+                    (name, cell.id) for role, name in saved.products.items() if role == "model"
+                )
 
 
 def score(session, release, models, no_calls):
@@ -66,8 +71,9 @@ def main():
         store, names = session.runner.store, dict(our_models(session))
         for model in find_models(map(Path, sys.argv[1:]), session.cache.new_folder()).models:
             names[store.copy(model.folder)] = model.name
+        graphs = {model_file(store.folder(a)).read_bytes(): a for a in names}  # each graph once
         models = {
-            a: (name, inspect_model(read_model(store.folder(a)))) for a, name in names.items()
+            a: (names[a], inspect_model(read_model(store.folder(a)))) for a in graphs.values()
         }
         folder = session.cache.new_folder()
         (folder / "calls.json").write_text("[]")

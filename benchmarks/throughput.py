@@ -11,52 +11,60 @@ RELEASES = ("2.8.4", "2.15.1", "2.22.0")
 CASES = 30
 
 
-def measure(folder):
-    files, cache = write_cases(folder, CASES), folder / "cache"
+class Rig:
+    """Starts from an empty cache, by timing one case."""
 
-    def ours(*arguments):
+    def __init__(self, folder):
+        self.folder, self.cache = folder, folder / "cache"
+        self.files = write_cases(folder, CASES)
+        self.cold = self.ours(self.files[0])
+        environments = results(folder)["environments"]
+        self.pythons = [self.cache / "venvs" / name / "bin" / "python" for name in environments]
+        self.locks = [folder / "results" / "latest" / env["lock"] for env in environments.values()]
+
+    def ours(self, *arguments):
         command = [*TFMATRIX, "run", "--backend", "venv", "--tf", ",".join(RELEASES), *arguments]
-        return timed(folder, command, TFMATRIX_CACHE=cache)
+        return timed(self.folder, command, TFMATRIX_CACHE=self.cache)
 
-    cold = ours(files[0])
-    environments = results(folder)["environments"]
-    pythons = [cache / "venvs" / name / "bin" / "python" for name in environments]
-    locks = [folder / "results" / "latest" / env["lock"] for env in environments.values()]
-    releases = {
-        release: [str(python.resolve()), str(lock)]
-        for release, python, lock in zip(RELEASES, pythons, locks, strict=True)
-    }
-
-    def baseline(cases, *options):
+    def baseline(self, files, *options):
         """Its sessions run at once, so that it has both cores too."""
-        nox = [sys.executable, "-m", "nox", "-f", RIVALS / "noxfile.py", "--envdir", folder / "nox"]
+        nox = [sys.executable, "-m", "nox", "-f", RIVALS / "noxfile.py", *options]
+        needs = [
+            [str(p.resolve()), str(lock)] for p, lock in zip(self.pythons, self.locks, strict=True)
+        ]
         return timed(
-            folder,
-            *([*nox, *options, "-s", release] for release in RELEASES),
-            RELEASES=json.dumps(releases),
-            CASES=os.pathsep.join(map(str, cases)),
+            self.folder,
+            *([*nox, "--envdir", self.folder / "nox", "-s", release] for release in RELEASES),
+            RELEASES=json.dumps(dict(zip(RELEASES, needs, strict=True))),
+            CASES=os.pathsep.join(map(str, files)),
             PIP_INDEX_URL=read_settings().url,
         )
 
-    with_pip = baseline(files[:1])
-    yield Figure("cold, baseline / ours", with_pip / cold, _both(with_pip, cold), least=2)
-
-    one, two = (ours("cases", "--no-cache", "--jobs", jobs) for jobs in "12")
-    script, steps = RIVALS / "steps.py", "save,load,resave,jit_compile"
-    floor = timed(
-        folder,
-        *([p, script, folder / f"floor{i}", steps, *files] for i, p in enumerate(pythons)),
-    )
-    fresh = baseline(files, "-R")
-    yield Figure("warm, baseline / ours", fresh / two, _both(fresh, two), least=8)
-    yield Figure("warm, ours / floor", two / floor, _both(two, floor), most=4)
-    yield Figure("--jobs 1 / --jobs 2", one / two, _both(one, two), least=1.7)
-
-    timed(folder, [*TFMATRIX, "envs", "prune", "--all"], TFMATRIX_CACHE=cache)
-    again = ours("cases")
-    yield Figure("cached / --no-cache", again / two, _both(again, two), most=0.05)
-    yield Figure("environments that it built", len(list(cache.glob("venvs/*"))), "cached", most=0)
+    def floor(self):
+        script, steps = RIVALS / "steps.py", "save,load,resave,jit_compile"
+        commands = (
+            [python, script, self.folder / f"floor{number}", steps, *self.files]
+            for number, python in enumerate(self.pythons)
+        )
+        return timed(self.folder, *commands)
 
 
-def _both(one, other):
-    return f"{one:.1f} s against {other:.1f} s"
+def against_baseline(folder):
+    rig = Rig(folder)
+    yield _ratio("cold, baseline / ours", rig.baseline(rig.files[:1]), rig.cold, least=2)
+    ours = rig.ours("cases", "--no-cache", "--jobs", "2")
+    yield _ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=8)
+
+
+def against_ourselves(folder):
+    rig = Rig(folder)
+    one, two = (rig.ours("cases", "--no-cache", "--jobs", jobs) for jobs in "12")
+    yield _ratio("--jobs 1 / --jobs 2", one, two, least=1.7)
+    yield _ratio("warm, ours / floor", two, rig.floor(), most=4)
+    timed(folder, [*TFMATRIX, "envs", "prune", "--all"], TFMATRIX_CACHE=rig.cache)
+    yield _ratio("cached / --no-cache", rig.ours("cases"), two, most=0.05)
+    yield Figure("environments built for that", len(list(rig.cache.glob("venvs/*"))), "", most=0)
+
+
+def _ratio(what, one, other, **target):
+    return Figure(what, one / other, f"{one:.1f} s against {other:.1f} s", **target)

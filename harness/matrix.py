@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from harness.config.discovery import load_cases
 from harness.errors import BadInput, Problem, suggest
-from harness.model.case import Case
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Device, Profile, Project
@@ -19,9 +18,10 @@ from harness.model.versions import Term
 from harness.results.folder import MATRIX, check_writable, read_matrix, write_results
 from harness.results.ledger import read_ledger
 from harness.results.plans import PLAN, Plan, freeze, read_plan, write_plan
+from harness.results.resume import Earlier
 from harness.results.stored import Matrix, ShardInfo
 from harness.run.frozen import thaw
-from harness.run.planner import Axes, plan_cells
+from harness.run.planner import Axes, united
 from harness.run.session import Machine, Session, open_session
 from harness.run.shards import Costs, split
 
@@ -46,6 +46,8 @@ class Request:
     #: A frozen plan, which stands in for the profile and all that selects.
     plan: Path | None = None
     costs: Path | None = None
+    #: Results whose measurements stand for the cells that have not changed.
+    resume: Path | None = None
 
 
 class Planned(NamedTuple):
@@ -58,8 +60,15 @@ class Planned(NamedTuple):
 def run_matrix(request: Request, out: Path, progress: Progress) -> Matrix:
     with planned(request, progress) as (session, cells, plan):
         check_writable(out)
-        session.execute(cells)
+        earlier = Earlier(request.resume) if request.resume else None
+        kept = earlier.records(cells) if earlier else {}
+        if earlier:
+            progress.note(f"{len(kept)} of {len(cells)} cells stand as they were measured before.")
+        session.adopt(kept)
+        session.execute([cell for cell in cells if cell.id not in kept])
         collected = session.collect(cells)
+        if earlier and kept:
+            earlier.credit(collected)
         if plan:
             index = request.shard[0] if request.shard else None
             shard = ShardInfo(plan=plan.id, index=index, count=plan.shards)
@@ -77,11 +86,16 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
             yield found
         return
     project, profile = request.project, _profile(request)
-    cases = load_cases(request.cases or profile.cases, project)
-    devices = find_devices(project, request.devices or profile.devices)
+    included = [] if request.cases else [project.profiles[name] for name in profile.include]
+    parts = [(p, load_cases(request.cases or p.cases, project)) for p in (profile, *included)]
+    find_devices(project, request.devices)
     machine = replace(request.machine, backend=request.machine.backend or profile.backend)
     with open_session(project, machine, progress) as session:
-        cells, plan = _plan(request, profile, cases, devices, session), None
+        plans = [session.plan(cases, find_axes(request, part, session)) for part, cases in parts]
+        cells, plan = united(*plans), None
+        if not cells:
+            cause = "nothing is selected: no case has the steps and variants asked for"
+            raise BadInput(Problem(cause))
         if request.shard:
             index, count = request.shard
             places = split(cells, count, _costs(request))
@@ -124,9 +138,8 @@ def _profile(request: Request) -> Profile:
     return profiles[name]
 
 
-def _plan(
-    request: Request, profile: Profile, cases: list[Case], devices: list[Device], session: Session
-) -> list[Cell]:
+def find_axes(request: Request, profile: Profile, session: Session) -> Axes:
+    devices = find_devices(request.project, request.devices or profile.devices)
     everything = request.all_releases or profile.all_releases
     resolve = session.environments.resolve
     readers = resolve(request.tf or profile.tf, everything)
@@ -136,8 +149,7 @@ def _plan(
     if profile.all_pairs and not request.writers:
         writers = sorted({*writers, *readers})
     vias = resolve(request.vias, everything)
-    axes = Axes(readers, devices, writers, vias, request.steps or profile.steps, request.variant)
-    return plan_cells(request.project, cases, axes)
+    return Axes(readers, devices, writers, vias, request.steps or profile.steps, request.variant)
 
 
 def _around_backports(ledger: Path, session: Session) -> list[Release]:

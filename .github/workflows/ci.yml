@@ -19,3 +19,17 @@ jobs:
       - name: Make room for the environments
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
       - run: .ci/run
+
+  touched-cases:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - run: pipx run nox -s touched -- "$BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+          TFMATRIX_CACHE_BUDGET: 6GB

@@ -11,7 +11,7 @@ RELEASES = json.loads(os.environ["RELEASES"])
 
 
 def define(release, python, lock):
-    @nox.session(name=release, python=python)
+    @nox.session(name=release, python=python, venv_backend="venv")
     def tests(session):
         session.install("--no-cache-dir", "--no-deps", "--requirement", lock)
         options = ("-q", "-c", os.devnull, "-p", "no:cacheprovider", "each_step.py")

@@ -14,7 +14,7 @@ from harness.model.project import Device
 from harness.model.release import Release
 from harness.results.ledger import Observation
 from harness.results.stored import CellResult
-from harness.run.planner import Axes, chosen, plan_cells
+from harness.run.planner import Axes, chosen
 from harness.run.session import Session
 
 
@@ -76,7 +76,8 @@ def _next_round(
         case = replace(subject.case, variants=(subject.variant,))
         for release, repeats in ask(subject).items():
             axes = Axes([release], [subject.device], steps=subject.steps, repeats=repeats)
-            yield subject, plan_cells(session.project, [case], axes)[0]
+            # A search goes wherever it must, so a step is not kept to its usual readers.
+            yield subject, session.plan([replace(case, step_readers={})], axes)[0]
 
 
 def _observe(cell: CellResult, tracked: Sequence[str]) -> Observation:

@@ -15,7 +15,7 @@ from harness.model.project import Project
 from harness.model.release import Release
 from harness.model.versions import parse_terms
 from harness.results.stored import CellResult, Matrix
-from harness.run.planner import Axes, plan_cells
+from harness.run.planner import Axes
 from harness.run.session import Session
 
 
@@ -74,4 +74,6 @@ def replan(stored: CellResult, case: Case, steps: Sequence[str], session: Sessio
         steps=steps,
         variant={key: [label_text(value)] for key, value in stored.variant.items()},
     )
-    return plan_cells(session.project, [case], axes)[0]
+    for cell in session.plan([case], axes):
+        return cell
+    raise BadInput(Problem(f"{case.id} no longer has this variant or step"))

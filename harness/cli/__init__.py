@@ -26,7 +26,9 @@ COMMANDS = (
     "diff",
     "accept",
     "repro",
+    "report",
     "validate",
+    "init",
     "envs",
 )
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.argument("paths", nargs=-1, required=True, metavar="MODEL_OR_FOLDER...", type=Path)
 @options.releases("--tf", help="The releases to try. [latest]")
 @options.own_models
-@options.steps("--steps", "NAMES", help="Add any of resave, jit_compile and iree.")
+@options.steps("--steps", "NAMES", help="Add resave, jit_compile, iree, keras_load or tflite.")
 @click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [1e-4]")
 @options.out("results/latest")
 @options.machine
@@ -48,6 +48,8 @@ def command(
     from harness.results.folder import MATRIX, check_writable, write_results
     from harness.run.session import Machine, open_session
 
+    for name in {"gradient", "custom"} & set(steps):
+        raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")
     project = options.current_project()
     folder = options.out_folder(out, project)
     wanted = job.Options(inputs, steps, tolerance, options.requirements(packages, imports))

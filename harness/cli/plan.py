@@ -55,8 +55,9 @@ def command(
         for shard, found in sorted(readers.items())
     ]
     if as_json:
-        keys = ("shard", "cells", "readers")
-        click.echo(json.dumps([dict(zip(keys, row, strict=True)) for row in rows]))
+        gpus = {f"{c.shard}/{shards}" for c in plan.cells if plan.devices[c.device].gpu}
+        jobs = [{"shard": s, "cells": n, "readers": r, "gpu": s in gpus} for s, n, r in rows]
+        click.echo(json.dumps(jobs))
     else:
         console = open_console()
         body = [(shard, str(count), ", ".join(names)) for shard, count, names in rows]

@@ -23,6 +23,12 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> tupl
 @options.machine
 @click.option("--shard", metavar="I/N", callback=_shard, help="Only this part, counted from 1.")
 @options.plan("Run the cells that `tfmatrix plan` froze.")
+@click.option(
+    "--resume",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RESULTS",
+    help="Keep what these results measured, and measure the rest.",
+)
 @options.scheduler
 @click.option("--dry-run", is_flag=True, help="List the cells; install and run nothing.")
 def command(
@@ -32,6 +38,7 @@ def command(
     no_cache: bool,
     shard: tuple[int, int] | None,
     plan: Path | None,
+    resume: Path | None,
     scheduler: str | None,
     dry_run: bool,
     **what: Any,
@@ -46,8 +53,10 @@ def command(
 
     if plan and (backend or any(what.values())):
         raise click.UsageError("--plan has settled the cells and the back end; name no others")
+    if resume and no_cache:
+        raise click.UsageError("--no-cache measures every step again, so it cannot --resume")
     project, machine = options.current_project(), Machine(backend, jobs, not no_cache, scheduler)
-    request = Request(project, machine=machine, shard=shard, plan=plan, **what)
+    request = Request(project, machine=machine, shard=shard, plan=plan, resume=resume, **what)
     if dry_run:
         with open_progress() as progress, planned(request, progress) as (session, cells, _):
             chosen = session.environments.backend_name

@@ -2,35 +2,32 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from harness.config.case_schema import CallSection, CaseFile, ExpectSection, RowSection
+from harness.config.case_schema import CaseFile, ExpectSection
 from harness.config.document import Document, Location, plain, read_document
 from harness.config.fields import Invalid, as_list, as_text, validate
 from harness.config.sources import find_export
+from harness.config.variants import read_variants
 from harness.errors import BadInput, Problem, suggest
 from harness.model.case import (
     Case,
+    Download,
     Expectation,
     Export,
     Fix,
-    IreeOptions,
     Requirements,
     Variant,
+    Writer,
     label_text,
 )
 from harness.model.outcomes import PHASES, STEPS, Outcome
 from harness.model.project import Project
 from harness.model.release import Extras
-
-MAX_VARIANTS = 10_000
-_RESERVED = ("row", "toolchain", "target")
 
 
 def cases_root(path: Path) -> Path | None:
@@ -57,8 +54,14 @@ class _Reader:
         file, needs = self.file, self.file.requires
         self._check_names(("requires", "device"), "device", needs.device, self.project.devices)
         self._check_toolchains(("iree", "toolchain"), file.iree.toolchain)
-        variants, steps = self._variants(), self._steps()
-        model = self._model(variants)
+        variants, steps = read_variants(file, self.document, self.problems), self._steps()
+        model, custom = self._model(variants), self._custom(variants)
+        written_by, downloads = self._written_by(), self._downloads()
+        if "gradient" in steps and not all(
+            any("gradients" in call for call in variant.calls) for variant in variants
+        ):
+            hint = "Give a call `gradients`: for an input, that of the sum of the float outputs."
+            self._complain(("steps",), "the step 'gradient' has nothing to compare with", hint)
         expectations = tuple(
             self._expectation(("expect", i), entry, steps, variants)
             for i, entry in enumerate(file.expect)
@@ -83,11 +86,16 @@ class _Reader:
                 extras=Extras(needs.packages, needs.as_of, needs.python),
                 variables=needs.variables,
                 imports=needs.imports,
+                downloads=downloads,
             ),
             repeats=file.repeats,
             timeout=file.timeout,
             memory=file.memory,
             fix=fix,
+            written_by=written_by,
+            custom=custom,
+            quantize=file.tflite.quantize,
+            step_readers={entry.step: entry.readers for entry in file.steps if entry.readers.spans},
         )
 
     def _complain(self, location: Location, cause: str, hint: str = "") -> None:
@@ -114,6 +122,40 @@ class _Reader:
                 "Write `model: FILE.py:export`, or `saved_model: FOLDER` for one that exists.",
             )
             return None
+        return self._function(file.model, ("model",), variants)
+
+    def _custom(self, variants: tuple[Variant, ...]) -> Export | None:
+        found = None
+        for i, entry in enumerate(self.file.steps):
+            if (entry.step == "custom") != (entry.function is not None):
+                hint = "Write {step: custom, function: FILE.py:NAME}."
+                self._complain(("steps", i), "'custom' and 'function' go together", hint)
+            elif entry.function is not None:
+                found = self._function(entry.function, ("steps", i), variants)
+        return found
+
+    def _written_by(self) -> Writer | None:
+        own, needs = self.file.written_by, self.file.requires
+        if own is None:
+            return None
+        span, *others = own.tf.spans
+        if others or not span.single:
+            self._complain(("written_by",), "a model has one writer", "Write it like 2.11.0.")
+        packages = (*needs.packages, *own.packages)
+        return Writer(span, Extras(packages, own.as_of or needs.as_of, own.python or needs.python))
+
+    def _downloads(self) -> tuple[Download, ...]:
+        downloads = self.file.requires.downloads
+        for name in downloads:
+            at, first = ("requires", "downloads", name), name.partition("/")[0]
+            if not all(re.fullmatch(r"\w[\w .+-]*", part) for part in name.split("/")):
+                self._complain(at, f"'{name}' is not a plain path below the case's folder")
+            elif (self.folder / first).exists():
+                self._complain(at, f"the case's folder has a '{first}' already")
+        return tuple(Download(name, d.url, d.sha256.lower()) for name, d in downloads.items())
+
+    def _function(self, name: str, at: Location, variants: tuple[Variant, ...]) -> Export | None:
+        file = self.file
         root = cases_root(self.document.path) or self.folder
         listed = [Path(os.path.normpath(self.folder / name)) for name in file.files]
         for i, path in enumerate(listed):
@@ -123,11 +165,9 @@ class _Reader:
                 self._complain(("files", i), f"there is no file '{file.files[i]}'")
         params = [dict(variant.params) for variant in variants]
         try:
-            return find_export(
-                file.model, self.folder, root, [] if self.problems else listed, params
-            )
+            return find_export(name, self.folder, root, [] if self.problems else listed, params)
         except Invalid as error:
-            self._complain(("model",), str(error), error.hint)
+            self._complain(at, str(error), error.hint)
         except BadInput as error:
             self.problems += error.problems
         return None
@@ -136,7 +176,7 @@ class _Reader:
         folder = (self.folder / os.path.expanduser(name)).resolve()
         if not any(folder.joinpath(f"saved_model.{end}").is_file() for end in ("pb", "pbtxt")):
             self._complain(("saved_model",), f"'{name}' is not a folder with a saved_model.pb")
-        if any(variant.params for variant in variants):
+        if any(v.params for v in variants) and not any(s.function for s in self.file.steps):
             self._complain(("saved_model",), "a model that exists already takes no parameters")
         return folder
 
@@ -147,6 +187,11 @@ class _Reader:
                 self._complain(("steps", i), f"the step '{entry.step}' is listed twice")
             if entry.source == "resave" and entry.step in ("save", "resave"):
                 self._complain(("steps", i), f"'{entry.step}' cannot read from 'resave'")
+            if entry.readers.spans and entry.step in ("save", "resave"):
+                self._complain(
+                    ("steps", i),
+                    f"other steps read what '{entry.step}' writes, so it takes no 'readers'",
+                )
             steps[entry.step] = entry.source
         for source in {"save", *steps.values()}:
             steps.setdefault(source, "save")
@@ -157,44 +202,6 @@ class _Reader:
                     ("steps",), "a model that exists already needs a step besides 'save'"
                 )
         return {name: steps[name] for name in STEPS if name in steps}
-
-    def _variants(self) -> tuple[Variant, ...]:
-        file = self.file
-        for key, options in file.sweep.items():
-            if key in _RESERVED or key in file.params:
-                taken = "a reserved name" if key in _RESERVED else "under 'params' too"
-                self._complain(("sweep", key), f"'{key}' is {taken}", "Give it another name.")
-            if len(set(map(label_text, options))) < len(options):
-                self._complain(("sweep", key), f"'{key}' has the same value twice")
-        axes: dict[str, list[Any]] = {"row": list(file.rows)} if file.rows else {}
-        axes |= file.sweep
-        for key, names in (("toolchain", file.iree.toolchain), ("target", file.iree.target)):
-            if len(set(names)) > 1:
-                axes[key] = list(dict.fromkeys(names))
-        count = math.prod(map(len, axes.values()))
-        if count > MAX_VARIANTS:
-            cause = f"the case has {count} variants, and the limit is {MAX_VARIANTS}"
-            raise BadInput(self.document.problem(("sweep",), cause))
-        points = itertools.product(*axes.values())
-        return tuple(self._variant(dict(zip(axes, point, strict=True))) for point in points)
-
-    def _variant(self, labels: dict[str, Any]) -> Variant:
-        file = self.file
-        row = file.rows.get(str(labels.get("row"))) or RowSection()
-        calls = row.calls or file.calls or (CallSection(),)
-        return Variant(
-            labels=labels,
-            params={**file.params, **row.params, **{key: labels[key] for key in file.sweep}},
-            signature=row.signature or file.signature,
-            calls=tuple({"inputs": call.inputs, "outputs": call.outputs or None} for call in calls),
-            tolerance=file.tolerance if row.tolerance is None else row.tolerance,
-            iree=IreeOptions(
-                toolchain=labels.get("toolchain", next(iter(file.iree.toolchain), None)),
-                target=labels.get("target", next(iter(file.iree.target), None)),
-                import_type=file.iree.import_type,
-                exported_names=file.iree.exported_names,
-            ),
-        )
 
     def _expectation(
         self,

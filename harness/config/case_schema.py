@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from harness.config import values
 from harness.config.document import plain
 from harness.config.fields import (
+    Choice,
     Day,
     Format,
     Many,
@@ -17,6 +18,7 @@ from harness.config.fields import (
     Python,
     Seconds,
     Section,
+    Shorthand,
     Size,
     StepName,
     Text,
@@ -24,29 +26,34 @@ from harness.config.fields import (
     Variables,
     Versions,
     as_list,
-    choice,
+    matching,
 )
 from harness.model.outcomes import DEFAULT_STEPS, FAILURES
 from harness.model.project import IREE_DRIVERS
 from harness.model.versions import VersionSet
 
 Params = Plain[dict[str, Any]]
-Options = Annotated[list[Any], Field(min_length=1), BeforeValidator(lambda v: plain(as_list(v)))]
+Options = Annotated[
+    list[Any], Field(min_length=1), BeforeValidator(plain), BeforeValidator(as_list)
+]
 
 
 class CallSection(Section):
     inputs: dict[str, Annotated[Any, PlainValidator(values.check_input)]] | None = None
     outputs: dict[str, Annotated[Any, PlainValidator(values.check_output)]] | None = None
+    gradients: dict[str, Annotated[Any, PlainValidator(values.check_output)]] | None = None
 
 
 class StepSection(Section):
     step: StepName
-    source: Annotated[str, BeforeValidator(choice("source", ("save", "resave")))] = Field(
+    source: Annotated[str, BeforeValidator(Choice("source", ("save", "resave")))] = Field(
         "save", alias="from"
     )
+    function: Text | None = None
+    readers: Versions = VersionSet()
 
 
-Step = Annotated[StepSection, BeforeValidator(lambda v: v if isinstance(v, dict) else {"step": v})]
+Step = Annotated[StepSection, BeforeValidator(Shorthand("step"))]
 
 
 class RowSection(Section):
@@ -54,15 +61,33 @@ class RowSection(Section):
     signature: Text | None = None
     calls: Many[CallSection] | None = None
     tolerance: Tolerance | None = None
+    tf: Versions = VersionSet()
 
 
 class IreeSection(Section):
     toolchain: Many[Text] = ()
-    target: Many[Annotated[str, BeforeValidator(choice("IREE target", IREE_DRIVERS))]] = ()
+    target: Many[Annotated[str, BeforeValidator(Choice("IREE target", IREE_DRIVERS))]] = ()
     import_type: Annotated[
-        str, BeforeValidator(choice("import type", ("savedmodel_v1", "savedmodel_v2")))
+        str, BeforeValidator(Choice("import type", ("savedmodel_v1", "savedmodel_v2")))
     ] = "savedmodel_v1"
     exported_names: Many[Text] = ()
+    route: Many[Annotated[str, BeforeValidator(Choice("route", ("importer", "text")))]] = ()
+
+
+class TfliteSection(Section):
+    quantize: Plain[bool] = False
+
+
+class DownloadSection(Section):
+    url: Annotated[Text, AfterValidator(matching(r"https?://\S+", "an http or https address"))]
+    sha256: Annotated[Text, AfterValidator(matching("[0-9a-fA-F]{64}", "a SHA-256 hash"))]
+
+
+class WriterSection(Section):
+    tf: Versions
+    packages: Many[Package] = ()
+    as_of: Day | None = None
+    python: Python | None = None
 
 
 class RequiresSection(Section):
@@ -74,11 +99,12 @@ class RequiresSection(Section):
     python: Python | None = None
     variables: Variables = Field(default_factory=dict)
     imports: Many[Text] = ()
+    downloads: dict[str, DownloadSection] = Field(default_factory=dict)
 
 
 class ExpectSection(Section):
     step: Annotated[Many[StepName], Field(min_length=1)]
-    outcome: Annotated[str, BeforeValidator(choice("failure", map(str, FAILURES)))]
+    outcome: Annotated[str, BeforeValidator(Choice("failure", map(str, FAILURES)))]
     tf: Versions = VersionSet()
     writer: Versions = VersionSet()
     device: Many[Text] = ()
@@ -112,6 +138,8 @@ class CaseFile(Section):
         list(DEFAULT_STEPS), validate_default=True
     )
     iree: IreeSection = Field(default_factory=IreeSection)
+    tflite: TfliteSection = Field(default_factory=TfliteSection)
+    written_by: Annotated[WriterSection, BeforeValidator(Shorthand("tf"))] | None = None
     requires: RequiresSection = Field(default_factory=RequiresSection)
     repeats: Plain[Annotated[int, Field(ge=1, le=100)]] = 1
     timeout: Seconds | None = None

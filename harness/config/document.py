@@ -20,7 +20,8 @@ MAX_VALUES = 2_000_000  # counted with aliases expanded
 
 Location = tuple[str | int, ...]
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Not the safe loader, which would spend its time guessing the types of scalars: we do that.
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 _WORDS: dict[str, Any] = {
     **dict.fromkeys(("true", "yes", "on"), True),
@@ -174,7 +175,7 @@ class _Builder:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 self._complain(key, "a key must be a name")
-            elif key.tag == "tag:yaml.org,2002:merge":
+            elif key.value == "<<" and not key.style:
                 for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     if isinstance(source, yaml.MappingNode):
                         merged = {**self._entries(source, depth + 1), **merged}
@@ -199,6 +200,7 @@ class _Builder:
         self.problems.append(Problem(cause, hint, where))
 
 
+@functools.lru_cache(1024)
 def _scalar(text: str) -> str | Scalar:
     word = text.lower()
     if word in _WORDS:

@@ -78,14 +78,32 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def choice(what: str, choices: Iterable[str]) -> Callable[[Any], str]:
-    known = tuple(choices)
+class Choice:
+    def __init__(self, what: str, known: Iterable[str]) -> None:
+        self.what, self.known = what, tuple(known)
 
-    def check(value: Any) -> str:
+    def __call__(self, value: Any) -> str:
         word = as_text(value).strip().lower()
-        if word not in known:
-            raise Invalid(f"unknown {what} '{as_text(value)}'", suggest(word, known))
+        if word not in self.known:
+            raise Invalid(f"unknown {self.what} '{as_text(value)}'", suggest(word, self.known))
         return word
+
+
+class Shorthand:
+    """Lets a section be written as the value of its main key."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+    def __call__(self, value: Any) -> Any:
+        return value if isinstance(value, dict) else {self.key: value}
+
+
+def matching(pattern: str, what: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise Invalid(f"this is not {what}")
+        return text
 
     return check
 
@@ -159,7 +177,7 @@ Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Plain = Annotated[T, BeforeValidator(plain)]
 Text = Annotated[str, BeforeValidator(as_text)]
 Format = Annotated[int, BeforeValidator(_format)]
-StepName = Annotated[str, BeforeValidator(choice("step", STEPS))]
+StepName = Annotated[str, BeforeValidator(Choice("step", STEPS))]
 Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 Python = Annotated[str, BeforeValidator(_python)]

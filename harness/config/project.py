@@ -39,7 +39,7 @@ def load_project(start: Path) -> Project:
             _profile(section, BUILTIN, cases),
             ledger=root / section.ledger if section.ledger else None,
         )
-        profiles[name] = replace(profile, cases=(cases,)) if has_cases else profile
+        profiles[name] = replace(profile, cases=(cases,), include=()) if has_cases else profile
     profiles |= {name: _profile(section, root, cases) for name, section in own.profiles.items()}
     # The user's own come first, since a reader is paired with the first that fits it.
     toolchains = own.toolchains | base.toolchains | own.toolchains
@@ -93,6 +93,7 @@ def _profile(section: ProfileSection, root: Path, cases: Path) -> Profile:
         steps=section.steps,
         backend=section.backend,
         ledger=root / section.ledger if section.ledger else None,
+        include=section.include,
     )
 
 
@@ -121,6 +122,14 @@ def _check(project: Project, own: ProjectFile, document: Document) -> None:
         cause = f"unknown profile '{project.default_profile}'"
         problems.append(document.problem(("default_profile",), cause, hint))
     for name, section in own.profiles.items():
+        for i, other in enumerate(section.include):
+            at = ("profiles", name, "include", i)
+            if other not in project.profiles:
+                hint = suggest(other, project.profiles)
+                problems.append(document.problem(at, f"unknown profile '{other}'", hint))
+            elif project.profiles[other].include:
+                cause = f"'{other}' includes profiles itself, so it cannot be included"
+                problems.append(document.problem(at, cause, "List those here instead."))
         problems += [
             document.problem(
                 ("profiles", name, "devices", i),

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from harness.config.fields import (
+    Choice,
     Day,
     Format,
     Many,
@@ -21,12 +22,11 @@ from harness.config.fields import (
     Text,
     Variables,
     Versions,
-    choice,
 )
 from harness.model.project import BACKENDS
 from harness.model.versions import VersionSet
 
-Backend = Annotated[str, BeforeValidator(choice("back end", BACKENDS))]
+Backend = Annotated[str, BeforeValidator(Choice("back end", BACKENDS))]
 
 
 class ProfileSection(Section):
@@ -39,6 +39,7 @@ class ProfileSection(Section):
     steps: Many[StepName] = ()
     backend: Backend | None = None
     ledger: Text | None = None
+    include: Many[Text] = ()
 
 
 class DeviceSection(Section):

@@ -76,7 +76,7 @@ def _check_function(tree: ast.Module, name: str, file: Path, params: list[dict[s
     args = functions[name].args
     positional = [arg.arg for arg in args.posonlyargs + args.args]
     if not positional and not args.vararg:
-        raise Invalid(f"{name}() must take the path to save to")
+        raise Invalid(f"{name}() must take the model's path")
     accepted = positional[1:] + [arg.arg for arg in args.kwonlyargs]
     needed = positional[1 : len(positional) - len(args.defaults)]
     needed += [

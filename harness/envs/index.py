@@ -62,7 +62,7 @@ class Index:
         import requests
 
         try:
-            with pypi_simple.PyPISimple(self.settings.url, session=_session()) as client:
+            with pypi_simple.PyPISimple(self.settings.url, session=http_session()) as client:
                 page = client.get_project_page(project, timeout=TIMEOUT_SECONDS)
         except pypi_simple.NoSuchProjectError:
             return []
@@ -85,7 +85,7 @@ class Index:
         ]
 
 
-def _session() -> requests.Session:
+def http_session() -> requests.Session:
     import requests
     import truststore
     from requests.adapters import HTTPAdapter, Retry

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.model.outcomes import Outcome
 from harness.model.release import Extras
-from harness.model.versions import VersionSet
+from harness.model.versions import Span, VersionSet
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Export:
-    """The Python that writes a case's model, and every file that it uses."""
+    """A function of the case's, such as the one that writes its model, and every file it uses."""
 
     file: Path
     function: str
@@ -45,6 +45,7 @@ class IreeOptions:
     target: str | None = None
     import_type: str = "savedmodel_v1"
     exported_names: tuple[str, ...] = ()
+    route: str = "importer"
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,23 @@ class Variant:
     calls: tuple[Mapping[str, Any], ...]
     tolerance: float | None
     iree: IreeOptions
+    #: The releases that have what its row needs.
+    tf: VersionSet = field(default_factory=VersionSet)
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    url: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Writer:
+    """The one environment that writes a case's model, whoever reads it."""
+
+    tf: Span
+    extras: Extras
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,7 @@ class Requirements:
     extras: Extras = field(default_factory=Extras)
     variables: Mapping[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()
+    downloads: tuple[Download, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,12 +112,21 @@ class Case:
     timeout: float | None = None
     memory: int | None = None
     fix: Fix | None = None
+    written_by: Writer | None = None
+    #: The function of the `custom` step.
+    custom: Export | None = None
+    quantize: bool = False
+    #: For steps that run on some readers only.
+    step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
 
     @property
-    def sources(self) -> tuple[Path, tuple[Path, ...] | None]:
-        """The folder that its model comes from, and the files in it that count; None for all."""
-        model = self.model
-        return (model, None) if isinstance(model, Path) else (model.root, model.files)
+    def sources(self) -> list[tuple[Path, tuple[Path, ...] | None]]:
+        """The folders that it reads, each with the files in it that count, or None for all."""
+        return [
+            (source, None) if isinstance(source, Path) else (source.root, source.files)
+            for source in (self.model, self.custom)
+            if source
+        ]
 
 
 def label_text(value: Any) -> str:

@@ -10,9 +10,13 @@ PHASES = {
     "save": ("export",),
     "load": ("load", "call", "compare"),
     "session": ("load", "call", "compare"),
+    "keras_load": ("load", "call", "compare"),
+    "gradient": ("load", "call", "compare"),
     "resave": ("load", "save", "reload", "call", "compare"),
     "jit_compile": ("load", "compile", "compare"),
     "iree": ("import", "compile", "run", "compare"),
+    "tflite": ("convert", "run", "compare"),
+    "custom": ("run", "call", "compare"),
 }
 STEPS = tuple(PHASES)
 DEFAULT_STEPS = ("save", "load", "resave", "jit_compile", "iree")

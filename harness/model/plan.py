@@ -43,9 +43,15 @@ class Cell:
             return self.writer
         return self.via if step == "resave" and self.via else self.reader
 
-    def spec(self, release: Release) -> TensorFlowSpec:
-        """The environment in which one of its releases runs."""
-        return TensorFlowSpec(release, self.case.requires.extras, self.device.gpu)
+    def spec(self, step: str = "load") -> TensorFlowSpec:
+        """The environment that runs a step; by default, the reader's."""
+        pinned = self.case.written_by if step == "save" else None
+        extras = pinned.extras if pinned else self.case.requires.extras
+        return TensorFlowSpec(self.runner(step), extras, self.device.gpu)
+
+    @property
+    def specs(self) -> set[TensorFlowSpec]:
+        return {self.spec(step) for step in ("save", "resave", "load")}
 
     def producer(self, step: str) -> Release:
         """The release that wrote the artifact that a step reads."""

@@ -57,6 +57,8 @@ class Profile:
     steps: tuple[str, ...] = ()
     backend: str | None = None
     ledger: Path | None = None
+    #: Other profiles, whose cells are added to this one's.
+    include: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

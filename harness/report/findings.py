@@ -12,6 +12,7 @@ from harness.files import shown
 from harness.model.outcomes import Outcome, Verdict
 from harness.report.table import print_table
 from harness.report.text import counted, open_console, paragraph, unbroken
+from harness.report.words import tally
 from harness.results.folder import MATRIX
 from harness.results.stored import CellResult, StepResult
 
@@ -40,9 +41,8 @@ def print_findings(console: Console, cells: Sequence[CellResult], out: Path) -> 
     for group in _by_message(everything, Outcome.UNAVAILABLE):
         _print_group(console, "NOT MEASURED", group, "bold")
     counts = Counter(cell.verdict for cell in cells)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     console.print()
-    paragraph(console, f"{counted(len(cells), 'cell')}: {tally}.", style="bold")
+    paragraph(console, tally(cells), style="bold")
     if set(counts) == {Verdict.SKIPPED}:
         why = dict.fromkeys(step.message for _, step in everything if step.message)
         paragraph(console, f"Nothing could be measured: {'; '.join(list(why)[:3])}.")

@@ -16,7 +16,7 @@ from harness.results.stored import CellResult, StepResult
 
 LABEL_WIDTH = 46
 GAP = 2
-_SYMBOLS = {
+SYMBOLS = {
     Outcome.OK: ".",
     Outcome.MISMATCH: "m",
     Outcome.ERROR: "e",
@@ -125,7 +125,7 @@ def _strip(cell: CellResult, steps: Sequence[str]) -> Text:
 def _symbol(step: StepResult) -> str:
     if step.verdict is Verdict.FIXED:
         return "+"
-    symbol = _SYMBOLS[step.outcome]
+    symbol = SYMBOLS[step.outcome]
     return symbol.upper() if step.verdict is Verdict.UNEXPECTED else symbol
 
 
@@ -141,7 +141,7 @@ def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str])
     seen = {step.outcome for cell in cells for step in cell.steps}
     verdicts = {step.verdict for cell in cells for step in cell.steps}
     marks = {_mark(cell).strip() for cell in cells}
-    keys = [f"{symbol} {outcome}" for outcome, symbol in _SYMBOLS.items() if outcome in seen]
+    keys = [f"{symbol} {outcome}" for outcome, symbol in SYMBOLS.items() if outcome in seen]
     keys += ["+ fixed"] * (Verdict.FIXED in verdicts)
     paragraph(console, f"One character a step: {', '.join(steps)}.", style="dim")
     paragraph(console, "   ".join(keys), 2, "dim")

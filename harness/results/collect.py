@@ -12,7 +12,7 @@ from harness.model.case import Expectation
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
-from harness.results.describe import describe_cases, describe_devices, rerun_command
+from harness.results.describe import CellDigests, describe_cases, describe_devices, rerun_command
 from harness.results.stored import (
     CellResult,
     EnvironmentInfo,
@@ -60,7 +60,7 @@ def locked_packages(lock: str) -> dict[str, str]:
 
 class _Collector:
     def __init__(self, backend: str) -> None:
-        self._backend = backend
+        self._backend, self._digests = backend, CellDigests()
         self.files: dict[str, str] = {}
         self.environments: dict[str, EnvironmentInfo] = {}
 
@@ -81,6 +81,7 @@ class _Collector:
             verdict=Verdict.first_of(step.verdict for step in steps),
             notes=tuple(dict.fromkeys(notes)),
             reference=record.reference if record else None,
+            digest=self._digests.of(cell),
             steps=steps,
             rerun=rerun_command(cell, self._backend),
         )
@@ -99,6 +100,7 @@ class _Collector:
             drift=record.drift,
             counts=dict(record.counts) or None,
             notes=judgement.notes or None,
+            unreadable=record.unreadable or None,
             expected=_describe(expectation) if expectation else None,
             reason=(expectation.reason or None) if expectation else None,
             computed_on=record.data.get("computed_on") if cell.device.gpu else None,

@@ -37,21 +37,21 @@ def write_results(out: Path, collected: Collected) -> None:
     for name, content in collected.files.items():
         if not (out / name).exists():
             write_atomically(out / name, content)
-    replace_keeping(out / MATRIX, dump(collected.matrix, collected.matrix.cells, CellResult))
+    write_matrix(out, collected.matrix)
 
 
-def replace_keeping(path: Path, content: Iterable[str]) -> None:
-    """Write a file, keeping the one that it replaces in `previous/`."""
-    if path.is_file():
+def write_matrix(out: Path, matrix: Matrix, keep: bool = True) -> None:
+    """With `keep`, the one that it replaces goes to `previous/`."""
+    path = out / MATRIX
+    if keep and path.is_file():
         when = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        name = f"{path.stem}-{when:%Y%m%dT%H%M%SZ}-{file_digest(path)[:6]}{path.suffix}"
-        kept = path.parent / "previous" / name
+        kept = out / "previous" / f"matrix-{when:%Y%m%dT%H%M%SZ}-{file_digest(path)[:6]}.json"
         kept.parent.mkdir(exist_ok=True)
         try:
             os.link(path, kept)
         except OSError:
             write_atomically(kept, path.read_bytes())
-    write_atomically(path, content)
+    write_atomically(path, dump(matrix, matrix.cells, CellResult))
 
 
 def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
@@ -73,6 +73,16 @@ def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
 
 def matrix_file(path: Path) -> Path:
     return path / MATRIX if path.is_dir() else path
+
+
+def own_file(folder: Path, name: str) -> Path | None:
+    """A log or a lock. Results may be somebody's upload, so a link out of them is not followed."""
+    file = folder / name
+    return (
+        file
+        if file.resolve() == folder.resolve() / name and file.is_file() and not os.path.isabs(name)
+        else None
+    )
 
 
 def read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 def escaped(text: str) -> str:
     one_line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     marked = re.sub(r"[\\`*_\[\]|~#!$]", r"\\\g<0>", one_line)
+    marked = re.sub(r"(?i)(?<=www)\.|:(?=//)", r"\\\g<0>", marked)  # or it would become a link
+    marked = re.sub(r"@(?=[A-Za-z])", "@\u200b", marked)  # or @tf.function would notify somebody
     return marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

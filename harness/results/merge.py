@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from harness.errors import BadInput, Problem
 from harness.files import shown, write_atomically
 from harness.model.outcomes import Outcome, Verdict
 from harness.results.collect import Collected
-from harness.results.folder import matrix_file, read_matrix, write_results
+from harness.results.folder import matrix_file, own_file, read_matrix, write_results
 from harness.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
 from harness.results.stored import CellResult, Matrix, RunInfo, ShardInfo, StepResult
 
@@ -106,30 +106,24 @@ def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
     )
 
 
-def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
-    def each(texts: Iterable[str | None]) -> str:
-        return "; ".join(sorted({one for text in texts if text for one in text.split("; ")}))
+def joined(texts: Iterable[str | None]) -> str:
+    return "; ".join(sorted({one for text in texts if text for one in text.split("; ")}))
 
+
+def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
     if not runs:
         return None
     return RunInfo(
-        tfmatrix=each(run.tfmatrix for run in runs),
+        tfmatrix=joined(run.tfmatrix for run in runs),
         started=min(run.started for run in runs),
         seconds=round(sum(run.seconds for run in runs), 1),
-        cpu=each(run.cpu for run in runs),
-        gpu=each(run.gpu for run in runs) or None,
+        cpu=joined(run.cpu for run in runs),
+        gpu=joined(run.gpu for run in runs) or None,
     )
 
 
 def _copy_files(part: Part, out: Path) -> None:
-    for name in _files(part.matrix):
-        source, target = part.folder / name, out / name
-        # A shard is somebody's upload: it must not make us publish another file of this machine.
-        inside = source.resolve() == part.folder.resolve() / name
-        if inside and source.is_file() and not target.exists():
-            write_atomically(target, source.read_bytes())
-
-
-def _files(matrix: Matrix) -> Iterator[str]:
-    yield from (env.lock for env in matrix.environments.values() if env.lock)
-    yield from (step.log for cell in matrix.cells for step in cell.steps if step.log)
+    for name in part.matrix.files():
+        source = own_file(part.folder, name)
+        if source and not (out / name).exists():
+            write_atomically(out / name, source.read_bytes())

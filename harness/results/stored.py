@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -41,6 +42,7 @@ class StepResult:
     drift: float | None = None
     counts: dict[str, int] | None = None
     notes: tuple[str, ...] | None = None
+    unreadable: bool | None = None
     expected: str | None = None
     reason: str | None = None
     computed_on: tuple[str, ...] | None = None
@@ -66,6 +68,8 @@ class CellResult:
     reference: str | None = None
     inputs: str | None = None
     not_checked: str | None = None
+    #: Of all that the cell was asked to measure, but for its releases and steps.
+    digest: str | None = None
     steps: tuple[StepResult, ...]
     rerun: str = ""
 
@@ -129,3 +133,8 @@ class Matrix(Stored):
     devices: dict[str, DeviceInfo] = {}
     environments: dict[str, EnvironmentInfo] = {}
     cells: tuple[CellResult, ...]
+
+    def files(self) -> Iterator[str]:
+        """The locks and logs that it points to."""
+        yield from (env.lock for env in self.environments.values() if env.lock)
+        yield from (step.log for cell in self.cells for step in cell.steps if step.log)

@@ -11,7 +11,6 @@ from typing import Any
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.records import StepRecord
-from harness.model.release import Release
 from harness.run.combine import repeated
 from harness.run.job import Job
 from harness.run.runner import Jobs
@@ -77,15 +76,15 @@ class Attempt:
         return repeated([first, run(self._seed + 1)])
 
     def run(
-        self, name: str, release: Release, seed: int, inputs: Mapping[str, str], **args: Any
+        self, name: str, step: str, seed: int, inputs: Mapping[str, str], **args: Any
     ) -> StepRecord:
-        """A job in a TensorFlow environment."""
+        """A job in the TensorFlow environment that runs `step`."""
         cell, needs = self.cell, self.cell.case.requires
         args["imports"] = needs.imports
         return self.runner.run(
             Job(
                 name,
-                cell.spec(release),
+                cell.spec(step),
                 args,
                 inputs,
                 cell.limits,
@@ -126,7 +125,7 @@ class Attempt:
             raise NothingToRead(replace(saved, outcome=Outcome.BROKEN, phase=None, message=fault))
         live = {"live": saved.products["live"]} if "live" in saved.products else {}
         described = self.run(
-            "prepare.describe", cell.writer, self._seed, inputs | live, calls=variant.calls, **args
+            "prepare.describe", "save", self._seed, inputs | live, calls=variant.calls, **args
         )
         if described.outcome is not Outcome.OK:
             raise NothingToRead(described)
@@ -137,9 +136,7 @@ class Attempt:
             return replace(calls, reference="live")
         inputs["calls"] = calls.folder
         for loader in ["load", *(name for name in cell.steps if name == "session")]:
-            answer = functools.partial(
-                self.run, "prepare.answer", cell.writer, loader=loader, **args
-            )
+            answer = functools.partial(self.run, "prepare.answer", "save", loader=loader, **args)
             answered = self.confirmed(functools.partial(answer, inputs=inputs))
             if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
                 raise NothingToRead(replace(answered, phase=None))

@@ -18,7 +18,7 @@ from harness.run.combine import repeated, same_failure
 from harness.run.planner import with_sources
 from harness.run.runner import Jobs, broken
 from harness.run.scrub import scrub
-from harness.run.steps import STEP_FUNCTIONS
+from harness.run.steps import STEP_FUNCTIONS, tflite
 from harness.run.steps.tensorflow import plain_call
 
 
@@ -50,6 +50,8 @@ def write_ahead(cell: Cell, runner: Jobs) -> None:
         for attempt in _attempts(cell, runner):
             with contextlib.suppress(NothingToRead, Fault, OSError):  # `measure` will report it
                 attempt.calls()
+                if cell.steps.get("tflite") == "save":
+                    attempt.confirmed(functools.partial(tflite.convert, attempt))
 
 
 def resave_ahead(cell: Cell, runner: Jobs) -> None:
@@ -92,13 +94,15 @@ def cannot_run(cell: Cell, has_gpu: bool) -> StepRecord | None:
         return StepRecord(Outcome.UNAVAILABLE, message="this machine has no NVIDIA GPU")
     if cell.writer.version not in needs.writer:
         return unsupported(f"the case needs a writer in {needs.writer}")
-    for release in filter(None, (cell.writer, cell.via, cell.reader)):
-        if release.version not in needs.tf:
-            return unsupported(f"the case needs TensorFlow {needs.tf}")
+    for step in ("save", "resave", "load"):
+        spec, release = cell.spec(step), cell.runner(step)
+        for wanted in (needs.tf, cell.variant.tf):
+            if release.version not in wanted and not (step == "save" and cell.case.written_by):
+                return unsupported(f"the case needs TensorFlow {wanted}")
         if release.version not in device.tf:
             return unsupported(f"the device {device.name} needs TensorFlow {device.tf}")
-        if build_for(cell.spec(release)) is None:
-            python = f" for Python {needs.extras.python}" if needs.extras.python else ""
+        if build_for(spec) is None:
+            python = f" for Python {spec.extras.python}" if spec.extras.python else ""
             return unsupported(f"{release} has no {'CUDA ' * device.gpu}build{python}")
     return None
 
@@ -107,14 +111,21 @@ def _unreadable(attempt: Attempt, step: str) -> bool:
     cell = attempt.cell
     if branch(cell.runner(step).version) >= branch(cell.producer(step).version):
         return False  # only an older reader is excused, so do not spend a process on it
-    plain = attempt.confirmed(functools.partial(plain_call, attempt, step))
+    if step == "tflite":
+        return False  # the reader gets the converted file, and never the SavedModel
+    try:
+        plain = attempt.confirmed(functools.partial(plain_call, attempt, step))
+    except NothingToRead:  # a custom step's model need not have a signature
+        return False
     return plain.outcome.failed and plain.phase in ("load", "call")
 
 
 def _inherited(cell: Cell, step: str, record: StepRecord, runner: Jobs) -> bool:
     """Runs the release on a model of its own, whether or not that cell is in the plan."""
     release = cell.runner(step)
-    if cell.existing_model or {cell.writer, cell.producer(step)} == {release}:
+    if cell.existing_model or cell.case.written_by:
+        return False  # it has no model of its own
+    if {cell.writer, cell.producer(step)} == {release}:
         return False
     steps = with_sources(cell.steps, [step])
     own = measure(replace(cell, writer=release, via=None, reader=release, steps=steps), runner)

@@ -57,7 +57,7 @@ def _cells(
             releases[cell.via] if cell.via else None,
             releases[cell.reader],
         )
-        steps = steps_of(case, cell.steps, chained=bool(cell.via))
+        steps = steps_of(case, cell.steps, chain[2], chained=bool(cell.via))
         cells.append(make_cell(project, case, variant, project.devices[cell.device], chain, steps))
     return cells
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from harness.errors import BadInput, Problem
 from harness.model.case import Case, Variant, label_text
 from harness.model.outcomes import STEPS
 from harness.model.plan import Cell
 from harness.model.project import Device, Limits, Project, Toolchain
 from harness.model.release import Release
+from harness.model.versions import Span
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,25 @@ class Axes:
     steps: Sequence[str] = ()
     variant: Mapping[str, Sequence[str]] = field(default_factory=dict)
     repeats: int = 1
+    #: The releases that cases name under `written_by`.
+    pinned: Mapping[Span, Release] = field(default_factory=dict)
 
 
 def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell]:
     vias: Sequence[Release | None] = [*axes.vias] or [None]
-    chains = [
-        (writer, via, reader)
-        for reader in axes.readers
-        for writer in axes.writers or [reader]
-        for via in vias
-    ]
     cells = []
     for case in cases:
-        steps = steps_of(case, axes.steps, chained=bool(axes.vias))
-        variants = [variant for variant in case.variants if steps and chosen(variant, axes.variant)]
-        for variant, device, chain in itertools.product(variants, axes.devices, chains):
+        pinned = [axes.pinned[case.written_by.tf]] if case.written_by else []
+        chains = [
+            ((writer, via, reader), steps)
+            for reader in axes.readers
+            if (steps := steps_of(case, axes.steps, reader, chained=bool(axes.vias)))
+            for writer in pinned or axes.writers or [reader]
+            for via in vias
+        ]
+        variants = [variant for variant in case.variants if chosen(variant, axes.variant)]
+        for variant, device, (chain, steps) in itertools.product(variants, axes.devices, chains):
             cells.append(make_cell(project, case, variant, device, chain, steps, axes.repeats))
-    if not cells:
-        raise BadInput(Problem("nothing is selected: no case has the steps and variants asked for"))
     return cells
 
 
@@ -70,8 +71,26 @@ def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, s
     return {name: source for name, source in steps.items() if name in kept}
 
 
-def steps_of(case: Case, wanted: Sequence[str], chained: bool) -> dict[str, str]:
-    steps = dict(case.steps)
+def united(*plans: Sequence[Cell]) -> list[Cell]:
+    """A cell that is in several has the steps of all."""
+    cells: dict[str, Cell] = {}
+    for cell in itertools.chain(*plans):
+        first = cells.setdefault(cell.id, cell)
+        if first is not cell:
+            steps = {**first.steps, **cell.steps}
+            ordered = {name: steps[name] for name in STEPS if name in steps}
+            cells[cell.id] = replace(
+                first, steps=ordered, toolchain=first.toolchain or cell.toolchain
+            )
+    return list(cells.values())
+
+
+def steps_of(case: Case, wanted: Sequence[str], reader: Release, chained: bool) -> dict[str, str]:
+    steps = {
+        name: source
+        for name, source in case.steps.items()
+        if name not in case.step_readers or reader.version in case.step_readers[name]
+    }
     if chained:
         names = [name for name in STEPS if name in steps or name == "resave"]
         steps = {name: "save" if name in ("save", "resave") else "resave" for name in names}

@@ -8,6 +8,7 @@ import functools
 import platform
 import re
 import subprocess
+import threading
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
@@ -71,6 +72,7 @@ class Runner:
         self.pool = Pool(cache, self.store, environments, size=4 * jobs)
         self._steps = StepCache(cache, self.store)
         self._reuse = reuse
+        self._slots = threading.Semaphore(jobs)
         self._results: Once[StepRecord] = Once()
 
     def run(self, job: Job) -> StepRecord:
@@ -110,5 +112,6 @@ class Runner:
         with (
             gpus.borrow() if job.device.gpu else contextlib.nullcontext() as gpu,
             self.pool.server(env, job, gpu) as server,
+            self._slots,
         ):
             return replace(server.run(job), environments=(replace(about, facts=server.facts),))

@@ -11,7 +11,7 @@ from harness.errors import Cancelled
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.records import CellRecord
-from harness.model.release import Release, TensorFlowSpec
+from harness.model.release import TensorFlowSpec
 from harness.run import cells
 from harness.run.runner import Runner, cpu
 
@@ -37,12 +37,12 @@ class Scheduler:
     def execute(self, plan: Sequence[Cell]) -> None:
         """Writers, then re-savers, then readers: no stage needs an earlier one's environment."""
         self._progress.planned(len(plan))
-        apart = [cell for cell in plan if cell.via or cell.writer != cell.reader]
-        self._stage(apart, lambda cell: cell.writer, self._ahead(cells.write_ahead))
+        apart = [cell for cell in plan if cell.via or len(cell.specs) > 1]
+        self._stage(apart, "save", self._ahead(cells.write_ahead))
         chained = [cell for cell in plan if cell.via]
-        self._stage(chained, lambda cell: cell.runner("resave"), self._ahead(cells.resave_ahead))
+        self._stage(chained, "resave", self._ahead(cells.resave_ahead))
         # After a pass over the writers, the last of them are the ones still on disk.
-        self._stage(reversed(plan) if apart else plan, lambda cell: cell.reader, self._measure)
+        self._stage(reversed(plan) if apart else plan, "load", self._measure)
 
     def hardware(self) -> tuple[str, str | None]:
         gpus = self._runner.environments.gpus
@@ -77,15 +77,15 @@ class Scheduler:
             self.records[cell.id] = record
             self._progress.measured(cell, record)
 
-    def _stage(
-        self, plan: Iterable[Cell], release: Callable[[Cell], Release], work: Callable[[Cell], None]
-    ) -> None:
+    def _stage(self, plan: Iterable[Cell], step: str, work: Callable[[Cell], None]) -> None:
         groups: dict[TensorFlowSpec, _Group] = {}
         for cell in plan:
-            spec = cell.spec(release(cell))
+            spec = cell.spec(step)
             groups.setdefault(spec, _Group(spec)).waiting.append(cell)
+        # One thread more than may run steps, so that the next environment is installed meanwhile.
+        threads = self._jobs + (self._jobs > 1)
         with self._busy:
-            for _ in range(min(self._jobs, sum(len(group.waiting) for group in groups.values()))):
+            for _ in range(min(threads, sum(len(group.waiting) for group in groups.values()))):
                 self._threads += 1
                 threading.Thread(
                     target=self._work, args=[groups.values(), work], daemon=True
@@ -109,10 +109,10 @@ class Scheduler:
         """An environment that nobody has; when there is none, the one with most work left."""
         with self._lock:
             left = [group for group in groups if group.waiting and not self._stopping]
-            if not left:
+            untouched = next((group for group in left if not group.threads), None)
+            if not (untouched or (left and sum(group.threads for group in groups) < self._jobs)):
                 return None
-            untouched = (group for group in left if not group.threads)
-            group = next(untouched, None) or max(left, key=lambda g: len(g.waiting) / g.threads)
+            group = untouched or max(left, key=lambda g: len(g.waiting) / g.threads)
             group.threads += 1
             return group
 

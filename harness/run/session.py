@@ -7,8 +7,8 @@ import importlib.metadata
 import importlib.util
 import os
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -17,12 +17,14 @@ import psutil
 from harness.envs.cache import Cache, cache_root
 from harness.envs.environments import Environments
 from harness.errors import Fault
+from harness.model.case import Case
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Project
 from harness.model.records import CellRecord
 from harness.results.collect import Collected, collect
 from harness.results.stored import RunInfo
+from harness.run.planner import Axes, plan_cells
 from harness.run.runner import Runner
 from harness.run.scheduler import Scheduler
 
@@ -69,6 +71,16 @@ class Session:
         self._scheduler: Executor = Scheduler(self.runner, jobs, progress)
         self._started = time.time()
         self._announced = False
+        self._adopted: dict[str, CellRecord] = {}
+
+    def plan(self, cases: Sequence[Case], axes: Axes) -> list[Cell]:
+        spans = {case.written_by.tf for case in cases if case.written_by}
+        pinned = {span: self.environments.resolve([span])[0] for span in spans}
+        return plan_cells(self.project, cases, replace(axes, pinned=pinned))
+
+    def adopt(self, records: Mapping[str, CellRecord]) -> None:
+        """Cells that were measured elsewhere, to be collected with ours."""
+        self._adopted |= records
 
     def execute(self, plan: Sequence[Cell]) -> None:
         """Ctrl-C ends this, and leaves what was measured to be collected."""
@@ -102,7 +114,8 @@ class Session:
             cpu=cpu,
             gpu=gpu,
         )
-        return collect(plan, self._scheduler.records, run, self.environments.backend_name)
+        records = self._adopted | self._scheduler.records
+        return collect(plan, records, run, self.environments.backend_name)
 
     def close(self) -> None:
         self._scheduler.stop()

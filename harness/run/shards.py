@@ -48,18 +48,23 @@ class Costs:
         totals: dict[TensorFlowSpec, float] = defaultdict(float)
         needed = set()
         for cell in cells:
-            spec = cell.spec(cell.reader)
+            spec = cell.spec()
             totals[spec] += self.of(cell)
-            needed |= {(spec, r) for r in (cell.writer, cell.via, cell.reader) if r}
+            needed |= {(spec, other) for other in cell.specs}
         for spec, _ in needed:
             totals[spec] += ENVIRONMENT_SECONDS
         return dict(totals)
 
 
 def split(cells: Sequence[Cell], count: int, costs: Costs) -> list[int]:
-    """Each cell's shard, from 1."""
-    places = balance(costs.by_environment(cells), [0.0] * count)
-    return [places[cell.spec(cell.reader)] + 1 for cell in cells]
+    """Each cell's shard, from 1. In a mixed plan the last has the GPU cells, and only those."""
+    work = costs.by_environment(cells)
+    plain = {spec: seconds for spec, seconds in work.items() if not spec.gpu}
+    if 0 < len(plain) < len(work) and count > 1:
+        places = dict.fromkeys(work, count - 1) | balance(plain, [0.0] * (count - 1))
+    else:
+        places = balance(work, [0.0] * count)
+    return [places[cell.spec()] + 1 for cell in cells]
 
 
 def balance(work: Mapping[K, float], loads: Sequence[float]) -> dict[K, int]:

@@ -13,6 +13,8 @@ from harness.envs.backend import open_to_all
 from harness.envs.cache import Cache, Once
 from harness.errors import Fault
 from harness.files import digest, file_digest, tree_size
+from harness.model.case import Download
+from harness.run.downloads import fetch
 
 
 class Store:
@@ -68,6 +70,20 @@ class Store:
                 return self.take(scratch / "copy")
 
         return self._copied.get((root, files), snapshot)
+
+    def fetched(self, downloads: tuple[Download, ...]) -> str:
+        """One folder with them all. Its name is known from their hashes, so it is fetched once."""
+
+        def gather() -> str:
+            name = digest(sorted((download.name, download.sha256) for download in downloads))
+            if self.has(name):
+                return name
+            with self._cache.scratch() as scratch:
+                for download in downloads:
+                    fetch(download, scratch / "all")
+                return self.take(scratch / "all")
+
+        return self._copied.get(downloads, gather)
 
     def stand_in(self, root: Path, files: tuple[Path, ...] | None, get: Callable[[], str]) -> None:
         """Settle what `copy` gives for files that are on another machine."""

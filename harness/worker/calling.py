@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import Any, Callable, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -37,17 +37,45 @@ def signature_of(model: Any, job: Job) -> Any:
     return model.signatures[name]
 
 
-def call_all(job: Job, function: Any, calls: list[Call]) -> list[dict[str, Value]]:
+def call_all(
+    job: Job, function: Any, calls: list[Call], wrap: Callable[[Any], Any] = lambda f: f
+) -> list[dict[str, Value]]:
+    keywords, wrapped = getattr(function, "_arg_keywords", None) or (), wrap(function)
     answers = []
     for call in calls:
-        outputs = function(**feed(call))
+        outputs = wrapped(**feed(call, keywords))
         devices.prove_placement(job, outputs)
         answers.append({key: from_tensorflow(value) for key, value in outputs.items()})
     return answers
 
 
-def feed(call: Call) -> dict[str, Any]:
-    return {key: to_tensorflow(value) for key, value in call.inputs.items()}
+def feed(call: Call, keywords: Sequence[str] = ()) -> dict[str, Any]:
+    """Loaded in Python, a TF1 signature takes a composite input in parts, under new names."""
+    given: dict[str, Any] = {}
+    for key, value in call.inputs.items():
+        parts = value.parts if isinstance(value, Composite) else []
+        sparse = [f"{key}_{name}" for name in ("indices", "values", "dense_shape")]
+        numbered = [f"{key}_component_{i}" for i in range(len(parts))]
+        names = next((n for n in (sparse, numbered) if parts and n[0] in keywords), None)
+        given.update(
+            zip(names, map(to_tensorflow, parts)) if names else {key: to_tensorflow(value)}
+        )
+    return given
+
+
+def named(outputs: Any, keys: list[str]) -> dict[str, Any]:
+    """What a plain callable returned, under the signature's keys."""
+    if not isinstance(outputs, dict):
+        items = list(outputs) if isinstance(outputs, (list, tuple)) else [outputs]
+        alone = len(items) == len(keys) == 1
+        outputs = {keys[0] if alone else f"output_{i}": item for i, item in enumerate(items)}
+    if sorted(outputs) != keys:
+        raise ValueError(f"it returned {sorted(outputs)}, but the signature gives {keys}")
+    if any(
+        isinstance(value, tf.Tensor) and not hasattr(value, "numpy") for value in outputs.values()
+    ):
+        raise ValueError("it returned graph tensors, which have no values")
+    return dict(outputs)
 
 
 def to_tensorflow(value: Value) -> Any:

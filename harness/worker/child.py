@@ -15,7 +15,10 @@ from .job import Job, Stop
 
 # A job's name is a module of `steps` and a function in it.
 _STEP_MODULES = {
-    "tensorflow": ("save", "prepare", "load", "session", "resave", "jit_compile", "iree_hosted"),
+    "tensorflow": (
+        *("save", "prepare", "load", "session", "keras_load", "gradient", "resave"),
+        *("jit_compile", "iree_hosted", "tflite", "custom"),
+    ),
     "iree": ("iree_tools",),
 }
 

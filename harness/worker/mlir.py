@@ -9,6 +9,7 @@ from typing import Any
 
 from .job import Broken, Job, Refused
 
+TEXT_PIPELINE = "tf-lower-to-mlprogram-and-hlo"
 _FUNCTION = re.compile(r'^\s*func(?:\.func)? @("(?:[^"\\]|\\.)*"|[\w.$-]+)(\(.*)$', re.MULTILINE)
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 _INDEX_PATH = re.compile(r'tf_saved_model\.index_path = \[((?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]')

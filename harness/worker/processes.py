@@ -27,7 +27,7 @@ def die_with_parent() -> None:
 
 
 class Scales:
-    """Weighs one job. RLIMIT_AS aborts healthy TensorFlow, so resident memory is limited instead."""
+    """Weighs one job. RLIMIT_AS aborts healthy TensorFlow, so we limit resident memory."""
 
     def __init__(self) -> None:
         # What ran before the job cannot be part of it, and reading it all again is slow.

@@ -60,7 +60,7 @@ def frozen(cells, count):
 def test_shards_in_any_order_merge_into_the_whole(planner, folder, readers, writers, count, data):
     cells = planner(readers, writers)
     plan = frozen(cells, count)
-    homes = {(c.spec(c.reader), p.shard) for c, p in zip(cells, plan.cells, strict=True)}
+    homes = {(c.spec(), p.shard) for c, p in zip(cells, plan.cells, strict=True)}
     assert len(homes) == len(dict(homes))
     present = data.draw(st.lists(st.integers(1, count)))  # some twice, some never
     merged = merge(plan, [Part(folder, measured(cells, plan, i).matrix) for i in present])

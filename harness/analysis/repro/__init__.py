@@ -47,10 +47,10 @@ def write_repro(
 def _write_locks(folder: Path, attempt: Attempt, step: str, record: StepRecord) -> dict[str, str]:
     """Each lock's file name, and its Python."""
     environments, cell = attempt.runner.environments, attempt.cell
-    reader = environments.define(cell.spec(cell.runner(step)))
+    reader = environments.define(cell.spec(step))
     wanted = {"requirements.txt": reader}
-    if not cell.existing_model and cell.writer != cell.runner(step):
-        wanted["requirements-writer.txt"] = environments.define(cell.spec(cell.writer))
+    if not cell.existing_model and cell.spec("save") != cell.spec(step):
+        wanted["requirements-writer.txt"] = environments.define(cell.spec("save"))
     if step == "iree" and cell.toolchain:
         wanted["requirements-iree.txt"] = environments.define(cell.toolchain.spec)
     locks = {}

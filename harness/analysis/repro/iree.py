@@ -50,7 +50,11 @@ def write(folder: Path, attempt: Attempt, failure: StepRecord, locks: Mapping[st
         '"$TF/bin/python" repro.py',
         _tool("TF" if hosted else "IREE", "iree-import-tf", *importer),
     ]
-    if failure.phase == "import":
+    if cell.variant.iree.route == "text":
+        commands[1] = _tool("TF", "python", "-c", _text_route(importer[0], args))
+    if failure.phase == "import" and cell.variant.iree.route == "text":
+        module, note = None, "The text route fails before it writes any MLIR."
+    elif failure.phase == "import":
         module, note = (_hosted_import if hosted else _binary_import)(attempt, failure)
     else:
         imported = iree.import_model(attempt, 0)
@@ -68,6 +72,18 @@ def write(folder: Path, attempt: Attempt, failure: StepRecord, locks: Mapping[st
     (folder / "commands.sh").write_text(_HEAD + "\n".join(commands) + "\n")
     (folder / "commands.sh").chmod(0o755)
     return note
+
+
+def _text_route(folder: str, args: Mapping[str, Any]) -> str:
+    names, tags = ",".join(args["exported_names"]), ",".join(args["tags"] or ["serve"])
+    convert = f'convert_saved_model("{folder}", "{names}")'
+    if args["import_type"] == "savedmodel_v1":
+        convert = f'convert_saved_model_v1("{folder}", "{names}", "{tags}", False, True, True)'
+    return (
+        "import tensorflow as tf; m = tf.mlir.experimental; "
+        f'text = m.run_pass_pipeline(m.{convert}, "{mlir.TEXT_PIPELINE}"); '
+        'open("imported.mlir", "w").write(text)'
+    )
 
 
 def _tool(environment: str, name: str, *arguments: str) -> str:
@@ -91,9 +107,7 @@ def _hosted_import(attempt: Attempt, failure: StepRecord) -> tuple[str | None, s
     if "mlir" not in made.products:
         return None, "The import fails before there is any MLIR."
     pipeline = made.data["pipeline"]
-    again = attempt.run(
-        "iree_hosted.lower", attempt.cell.reader, 0, made.products, pipeline=pipeline
-    )
+    again = attempt.run("iree_hosted.lower", "iree", 0, made.products, pipeline=pipeline)
     if not same_failure(failure, again):
         return (
             None,

@@ -12,12 +12,17 @@ from typing import Any
 from harness.analysis.repro.calls import plain_calls
 from harness.model.case import Export
 from harness.run.attempt import Attempt
+from harness.run.steps import tflite
 
 _PARTS = Path(__file__).with_name("parts.py.txt")
 _STAGES = {
     "save": [],
     "load": ["load"],
     "session": ["session"],
+    "keras_load": ["keras_load"],
+    "gradient": ["gradient"],
+    "tflite": ["interpret"],
+    "custom": ["custom"],
     "resave": ["resave", "reload"],
     "jit_compile": ["jit_compile"],
     "iree": [],
@@ -36,32 +41,48 @@ def write(folder: Path, attempt: Attempt, step: str) -> list[str]:
         "SIGNATURE": cell.variant.signature,
         "TOLERANCE": cell.variant.tolerance,
         "REPLICAS": cell.device.replicas,
+        "PARAMS": dict(cell.variant.params),
+        "QUANTIZE": case.quantize,
+        "GRADIENTS": [call.get("gradients") for call in cell.variant.calls],
     }
-    if isinstance(case.model, Export):
-        export = case.model
-        shutil.copytree(store.folder(store.copy(export.root, export.files)), folder / "case")
-        settings |= {
-            "FILE": f"case/{export.file.relative_to(export.root).as_posix()}",
-            "FOLDER": f"case/{case.path.parent.relative_to(export.root).as_posix()}",
-            "FUNCTION": export.function,
-            "PARAMS": dict(cell.variant.params),
-        }
+    for name, code in (("EXPORT", case.model), ("CUSTOM", case.custom)):
+        if isinstance(code, Export):
+            settings[name] = _copy_code(folder, code, attempt)
     runner = cell.runner(step)
-    if not cell.existing_model and {cell.writer, cell.producer(step)} == {runner}:
+    if not cell.existing_model and {cell.spec("save"), cell.spec(source)} == {cell.spec(step)}:
         stages = ["save", *["resave"] * (source == "resave")]
         settings["READS"] = "resaved" if source == "resave" else "saved_model"
     else:  # another release wrote it, so it comes along
         shutil.copytree(store.folder(attempt.artifact(source)), folder / "saved_model")
         stages = []
         settings |= {"READS": "saved_model", "TAGS": settings["TAGS"] if source == "save" else None}
+    if step == "tflite":
+        converted = tflite.convert(attempt, 0).products.get("tflite")
+        if converted and cell.spec(source) != cell.spec(step):
+            shutil.copy(store.folder(converted) / "model.tflite", folder)
+        else:
+            stages.append("convert")
     stages += _STAGES[step]
-    if step != "save":
+    listed = any(call["inputs"] is not None for call in cell.variant.calls)
+    if step != "save" and (listed or step != "custom"):
         (folder / "calls.json").write_text(json.dumps(plain_calls(attempt)) + "\n")
     offered = [*["save"] * (not cell.existing_model), *stages]
     settings["STAGES"] = stages
     title = f"{case.title}: {step} on TensorFlow {runner}."
     (folder / "repro.py").write_text(_assemble(title, settings, offered))
     return stages
+
+
+def _copy_code(folder: Path, code: Export, attempt: Attempt) -> tuple[str, str, str]:
+    """Returns its file, the folder that it runs in and its function."""
+    case, store = attempt.cell.case, attempt.runner.store
+    home = f"case/{case.path.parent.relative_to(code.root).as_posix()}"
+    snapshot = store.folder(store.copy(code.root, code.files))
+    shutil.copytree(snapshot, folder / "case", dirs_exist_ok=True)
+    if case.requires.downloads:
+        fetched = store.folder(store.fetched(case.requires.downloads))
+        shutil.copytree(fetched, folder / home, dirs_exist_ok=True)
+    return f"case/{code.file.relative_to(code.root).as_posix()}", home, code.function
 
 
 def _assemble(title: str, settings: dict[str, Any], stages: list[str]) -> str:

@@ -18,7 +18,6 @@ from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Project
 from harness.model.records import CellRecord
-from harness.model.release import Release
 from harness.run import cells
 from harness.run.cluster import tasks
 from harness.run.cluster.parcels import pieces
@@ -140,38 +139,27 @@ class _Graph:
         self._sent: dict[str, list[Any]] = {}
         self._shared: dict[Hashable, Any] = {}
         work = Costs().by_environment(plan)
-        for cell in plan:
-            for release in filter(None, (cell.writer, cell.via)):
-                work.setdefault(cell.spec(release), 1.0)
+        work |= {spec: 1.0 for cell in plan for spec in cell.specs if spec not in work}
         self._homes = place(work, held) if held else {}
         # The longest first, and one environment after another, so that few are on disk at once.
         self._ranks = {spec: rank for rank, spec in enumerate(sorted(work, key=work.__getitem__))}
-        paired = any(cell.via or cell.writer != cell.reader for cell in plan)
-        self.futures = {
-            self._submit(
-                tasks.measure, cell, cell.reader, self._written(cell) if paired else None
-            ): cell
-            for cell in plan
-        }
+        paired = {cell.case.id for cell in plan if cell.via or len(cell.specs) > 1}
+        self.futures = {}
+        for cell in plan:
+            written = self._written(cell) if cell.case.id in paired else None
+            self.futures[self._submit(tasks.measure, cell, "load", written)] = cell
 
     def _written(self, cell: Cell) -> Any:
         key = (variant_name(cell.case.id, cell.variant.labels), cell.device.name, cell.writer)
         if key not in self._shared:
-            alone = replace(cell, via=None, reader=cell.writer)
-            self._shared[key] = self._submit(tasks.write, alone, cell.writer, None)
+            self._shared[key] = self._submit(tasks.write, cell, "save", None)
         if cell.via and (key, cell.via) not in self._shared:
-            self._shared[key, cell.via] = self._submit(
-                tasks.resave, cell, cell.via, self._shared[key]
-            )
+            resaved = self._submit(tasks.resave, cell, "resave", self._shared[key])
+            self._shared[key, cell.via] = resaved
         return self._shared[(key, cell.via) if cell.via else key]
 
-    def _submit(self, task: Callable[..., Any], cell: Cell, release: Release, needs: Any) -> Any:
-        source, spec = self._store.copy(*cell.case.sources), cell.spec(release)
-        if source not in self._sent:
-            self._sent[source] = [
-                self._client.scatter([piece], hash=False)[0]
-                for piece in pieces(self._store.folder(source))
-            ]
+    def _submit(self, task: Callable[..., Any], cell: Cell, step: str, needs: Any) -> Any:
+        spec = cell.spec(step)
         if cell.device.gpu:  # `allow_other_workers` would loosen this too
             where: dict[str, Any] = {"resources": {GPU: 1}}
         elif spec in self._homes:
@@ -179,7 +167,15 @@ class _Graph:
         else:
             where = {}
         slim = replace(cell, case=replace(cell.case, variants=(cell.variant,), expectations=()))
-        arguments = (self._order, slim, source, self._sent[source], needs)
+        sources = [self._send(self._store.copy(*source)) for source in cell.case.sources]
         return self._client.submit(
-            task, *arguments, pure=False, priority=self._ranks[spec], **where
+            task, self._order, slim, sources, needs, pure=False, priority=self._ranks[spec], **where
         )
+
+    def _send(self, name: str) -> tuple[str, list[Any]]:
+        if name not in self._sent:
+            self._sent[name] = [
+                self._client.scatter([piece], hash=False)[0]
+                for piece in pieces(self._store.folder(name))
+            ]
+        return name, self._sent[name]

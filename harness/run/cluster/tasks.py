@@ -27,6 +27,8 @@ from harness.run.session import Machine, Session, open_session
 
 #: A run whose host was killed never says that it is over, and its servers must not live on.
 IDLE_SECONDS = 120
+#: The name and content of a snapshot of each of the case's folders, which are another machine's.
+Sources = Sequence[tuple[str, Sequence[Piece]]]
 
 
 @functools.cache
@@ -72,24 +74,20 @@ def survey() -> dict[str, object]:
     }
 
 
-def write(order: Order, cell: Cell, source: str, content: Sequence[Piece], _: None) -> Parcel:
-    with _relay(order, cell, source, content, None) as relay:
+def write(order: Order, cell: Cell, sources: Sources, _: None) -> Parcel:
+    with _relay(order, cell, sources, None) as relay:
         cells.write_ahead(cell, relay)
         return relay.parcel()
 
 
-def resave(
-    order: Order, cell: Cell, source: str, content: Sequence[Piece], written: Parcel
-) -> Parcel:
-    with _relay(order, cell, source, content, written) as relay:
+def resave(order: Order, cell: Cell, sources: Sources, written: Parcel) -> Parcel:
+    with _relay(order, cell, sources, written) as relay:
         cells.resave_ahead(cell, relay)
         return relay.parcel()
 
 
-def measure(
-    order: Order, cell: Cell, source: str, content: Sequence[Piece], written: Parcel | None
-) -> CellRecord:
-    with _relay(order, cell, source, content, written) as relay:
+def measure(order: Order, cell: Cell, sources: Sources, written: Parcel | None) -> CellRecord:
+    with _relay(order, cell, sources, written) as relay:
         return cells.measure(cell, relay)
 
 
@@ -102,13 +100,11 @@ def end(run: str) -> None:
 
 
 @contextlib.contextmanager
-def _relay(
-    order: Order, cell: Cell, source: str, content: Sequence[Piece], parcel: Parcel | None
-) -> Iterator[Relay]:
-    """`source` names the snapshot of the case's files, whose paths are another machine's."""
+def _relay(order: Order, cell: Cell, sources: Sources, parcel: Parcel | None) -> Iterator[Relay]:
     with _session(order) as session:
         store = session.runner.store
-        store.stand_in(*cell.case.sources, lambda: receive(source, content, store, session.cache))
+        for place, (name, content) in zip(cell.case.sources, sources, strict=True):
+            store.stand_in(*place, functools.partial(receive, name, content, store, session.cache))
         yield Relay(session.runner, session.cache, parcel)
 
 

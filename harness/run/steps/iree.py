@@ -65,11 +65,13 @@ def import_model(attempt: Attempt, seed: int, function: str = "import_model") ->
     inputs = {"model": attempt.artifact(cell.steps["iree"])}
     args = import_arguments(attempt)
     importer = _toolchain(cell).hosted_importer
+    if cell.variant.iree.route == "text":
+        return attempt.run("iree_hosted.import_text", "iree", seed, inputs, **args)
     if importer is None:
         return tool_job(attempt, function, args, inputs, seed)
     folder, lock = runner.environments.overlay(importer)
     inputs["importer"] = runner.store.copy(folder)
-    record = attempt.run(f"iree_hosted.{function}", cell.reader, seed, inputs, **args)
+    record = attempt.run(f"iree_hosted.{function}", "iree", seed, inputs, **args)
     overlay = EnvironmentRecord(digest(lock.text)[:16], str(importer), "overlay", lock.text)
     return replace(record, environments=(*record.environments, overlay))
 
@@ -104,6 +106,8 @@ def _lack(cell: Cell) -> str | None:
     toolchain = cell.toolchain
     if toolchain is None:
         return f"no toolchain is paired with {cell.reader}"
+    if cell.variant.iree.route == "text" and not toolchain.hosted_importer:
+        return f"the {toolchain.spec.name} toolchain does not take TensorFlow's own MLIR"
     if toolchain.hosted_importer and cell.reader.version not in toolchain.readers:
         return f"the {toolchain.spec.name} importer runs on {toolchain.readers}, not {cell.reader}"
     return None

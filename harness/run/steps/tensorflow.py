@@ -17,17 +17,8 @@ def save(attempt: Attempt, seed: int) -> StepRecord:
     cell, variant = attempt.cell, attempt.cell.variant
     export = cell.case.model
     assert isinstance(export, Export)
-    run = functools.partial(
-        attempt.run,
-        "save.run",
-        cell.writer,
-        seed,
-        {"case": attempt.runner.store.copy(export.root, export.files)},
-        file=export.file.relative_to(export.root).as_posix(),
-        folder=cell.case.path.parent.relative_to(export.root).as_posix(),
-        function=export.function,
-        params=variant.params,
-    )
+    inputs, args = _function(attempt, export)
+    run = functools.partial(attempt.run, "save.run", "save", seed, inputs, **args)
     if all(call["outputs"] for call in variant.calls):
         return run()
     # A live callable can be asked only in the process that made it.
@@ -44,16 +35,34 @@ def session(attempt: Attempt, seed: int) -> StepRecord:
     return _read(attempt, "session.run", "session", seed)
 
 
+def keras_load(attempt: Attempt, seed: int) -> StepRecord:
+    return _read(attempt, "keras_load.run", "keras_load", seed)
+
+
+def gradient(attempt: Attempt, seed: int) -> StepRecord:
+    record = _read(attempt, "gradient.run", "gradient", seed, calls=attempt.cell.variant.calls)
+    return _blocked_if_refused(attempt, "gradient", record)
+
+
+def custom(attempt: Attempt, seed: int) -> StepRecord:
+    cell, source = attempt.cell, attempt.cell.steps["custom"]
+    assert cell.case.custom is not None
+    inputs, args = _function(attempt, cell.case.custom)
+    inputs["model"] = attempt.artifact(source)
+    if any(call["inputs"] is not None for call in cell.variant.calls):  # it may have no signature
+        inputs["calls"] = attempt.calls().folder
+    return attempt.run("custom.run", "custom", seed, inputs, **args, **_arguments(attempt, source))
+
+
 def resave(attempt: Attempt, seed: int) -> StepRecord:
-    release = attempt.cell.runner("resave")
     inputs = {"model": attempt.artifact("save")}
-    saved = attempt.run("resave.save", release, seed, inputs, tags=attempt.tags("save"))
+    saved = attempt.run("resave.save", "resave", seed, inputs, tags=attempt.tags("save"))
     if saved.outcome is not Outcome.OK:
         return _blocked_if_refused(attempt, "resave", saved)
     calls = attempt.calls()
     inputs = {"model": saved.products["model"], "calls": calls.folder}
     args = {**_arguments(attempt, "resave"), "signatures": calls.signatures}
-    return in_sequence(saved, attempt.run("resave.reload", release, seed, inputs, **args))
+    return in_sequence(saved, attempt.run("resave.reload", "resave", seed, inputs, **args))
 
 
 def jit_compile(attempt: Attempt, seed: int) -> StepRecord:
@@ -66,10 +75,24 @@ def plain_call(attempt: Attempt, step: str, seed: int) -> StepRecord:
     return _read(attempt, "session.run" if step == "session" else "load.run", step, seed)
 
 
-def _read(attempt: Attempt, job: str, step: str, seed: int) -> StepRecord:
+def _read(attempt: Attempt, job: str, step: str, seed: int, **more: Any) -> StepRecord:
     source = attempt.cell.steps[step]
     inputs = {"model": attempt.artifact(source), "calls": attempt.calls().folder}
-    return attempt.run(job, attempt.cell.runner(step), seed, inputs, **_arguments(attempt, source))
+    return attempt.run(job, step, seed, inputs, **_arguments(attempt, source), **more)
+
+
+def _function(attempt: Attempt, code: Export) -> tuple[dict[str, str], dict[str, Any]]:
+    """The inputs and arguments of a job that runs the case's own Python."""
+    case, store = attempt.cell.case, attempt.runner.store
+    inputs = {"case": store.copy(code.root, code.files)}
+    if case.requires.downloads:
+        inputs["downloads"] = store.fetched(case.requires.downloads)
+    return inputs, {
+        "file": code.file.relative_to(code.root).as_posix(),
+        "folder": case.path.parent.relative_to(code.root).as_posix(),
+        "function": code.function,
+        "params": attempt.cell.variant.params,
+    }
 
 
 def _arguments(attempt: Attempt, source: str) -> dict[str, Any]:

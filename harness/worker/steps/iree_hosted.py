@@ -25,6 +25,27 @@ def import_model(job: Job) -> None:
     job.data["interface"] = mlir.entry_point(seen[0], job)
 
 
+def import_text(job: Job) -> None:
+    """The text route: TensorFlow's own MLIR calls, with no script and no bytecode in between."""
+    import tensorflow as tf
+
+    calling.set_up(job)
+    api, folder = tf.mlir.experimental, job.inputs["model"]
+    names = ",".join(job.args["exported_names"])
+    os.mkdir(os.path.join(job.output, "mlir"))
+    job.phase("import")
+    if job.args["import_type"] == "savedmodel_v2":
+        text = api.convert_saved_model(folder, names)
+    else:
+        tags = ",".join(job.args["tags"] or ["serve"])
+        text = api.convert_saved_model_v1(folder, names, tags, False, True, True)
+    functions = mlir.exported_functions(text)
+    text = api.run_pass_pipeline(text, mlir.TEXT_PIPELINE)
+    with open(mlir.module_path(job.output, "mlir"), "w") as file:
+        file.write(text)
+    job.data["interface"] = mlir.entry_point(functions, job)
+
+
 def reproducer(job: Job) -> None:
     """For a bug report: what the script would lower, without its large constants."""
 

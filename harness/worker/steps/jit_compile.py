@@ -11,4 +11,4 @@ def run(job: Job) -> None:
     model = calling.load(job, "load")
     function = calling.signature_of(model, job)
     job.phase("compile")
-    compare.check_answers(job, calls, calling.call_all(job, compat.jit(function), calls))
+    compare.check_answers(job, calls, calling.call_all(job, function, calls, compat.jit))

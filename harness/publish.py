@@ -1,0 +1,63 @@
+"""The job of `report`: gather what a site shows."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from harness.analysis.diff import diff
+from harness.analysis.recall import find_case
+from harness.errors import BadInput
+from harness.model.project import Project
+from harness.report.check import answer
+from harness.report.site import write_site
+from harness.report.site.publication import Publication
+from harness.results.describe import case_digest
+from harness.results.folder import MATRIX, check_writable, matrix_file, read_matrix
+from harness.results.history import HISTORY, read_history
+from harness.results.ledger import LEDGER, read_ledger
+from harness.results.stored import Matrix
+
+MOST_SOURCE_BYTES = 200_000
+
+
+def publish(results: Path, previous: Path | None, out: Path, project: Project) -> None:
+    matrix, folder = read_matrix(results), matrix_file(results).parent
+    earlier = _earlier(previous, out)
+    before = read_matrix(earlier) if earlier else None
+    history = read_history((earlier.parent if earlier else out) / HISTORY)
+    changes = diff(before, matrix) if before and before.run != matrix.run else None
+    ledger = folder / LEDGER if (folder / LEDGER).exists() else project.root / "results" / LEDGER
+    checked = any(cell.rerun.startswith("tfmatrix check") for cell in matrix.cells)
+    measured = {(name, case.digest) for name, case in matrix.cases.items()}
+    site = Publication(
+        matrix,
+        folder,
+        changes,
+        history.with_run(matrix, before if changes else None, changes),
+        [e for e in read_ledger(ledger).entries if (e.case, e.case_digest) in measured],
+        {} if checked else {name: _source(matrix, name, project) for name in matrix.cases},
+        answer(matrix.cells) if checked else None,
+    )
+    check_writable(out)
+    write_site(site, out)
+
+
+def _earlier(previous: Path | None, out: Path) -> Path | None:
+    """The run to compare with: the one that was named, else the one that this site shows now."""
+    if previous:
+        return matrix_file(previous)
+    return out / MATRIX if (out / HISTORY).exists() and (out / MATRIX).exists() else None
+
+
+def _source(matrix: Matrix, name: str, project: Project) -> dict[str, str]:
+    """Nothing, if the files here are not the ones that were measured."""
+    with contextlib.suppress(BadInput, OSError):
+        case = find_case(matrix, name, project)
+        if case_digest(case) == matrix.cases[name].digest:
+            code = [f for _, files in case.sources for f in files or () if f.suffix == ".py"]
+            return {
+                file.name: file.read_bytes()[:MOST_SOURCE_BYTES].decode("utf-8-sig", "replace")
+                for file in (case.path, *code)
+            }
+    return {}

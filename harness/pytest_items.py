@@ -1,0 +1,110 @@
+"""Case files as pytest's collectors, and their cells as its items."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.config.discovery import load_cases
+from harness.config.document import encoding_of
+from harness.config.project import load_project
+from harness.errors import TfmatrixError
+from harness.matrix import Request, find_axes
+from harness.model.outcomes import Verdict
+from harness.model.plan import Cell
+from harness.model.progress import Progress
+from harness.model.versions import GrammarError, parse_terms
+from harness.report.text import safe
+from harness.report.words import explained
+from harness.run.session import Machine, open_session
+
+_NAMES_A_MODEL = re.compile(r"""(^|[{,])\ufeff?\s*["']?(saved_)?model["']?\s*:""", re.MULTILINE)
+
+
+class Cases:
+    def __init__(self, config: pytest.Config) -> None:
+        def option(name: str) -> Any:
+            return config.getoption(f"tfmatrix_{name}")
+
+        stack = contextlib.ExitStack()
+        config.add_cleanup(stack.close)
+        try:
+            project = load_project(config.invocation_params.dir)
+            profile = project.profiles[project.default_profile]
+            tf, writers = (parse_terms(t) if (t := option(n)) else () for n in ("tf", "writer"))
+            devices = [name.strip() for text in option("device") or () for name in text.split(",")]
+            machine = Machine(option("backend") or profile.backend, 1, not option("no_cache"))
+            self.session = stack.enter_context(open_session(project, machine, Progress()))
+            request = Request(project, tf=tf, writers=writers, devices=devices)
+            self.axes = find_axes(request, profile, self.session)
+        except (TfmatrixError, GrammarError) as error:
+            raise pytest.UsageError(f"tfmatrix: {error}") from None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        if file_path.suffix.lower() not in (".yaml", ".yml"):
+            return None
+        raw = file_path.read_bytes()
+        text = raw.decode(encoding_of(raw), "replace")
+        below_cases = file_path.is_relative_to(self.session.project.cases)
+        looks_like_one = "title" in text and _NAMES_A_MODEL.search(text)
+        if below_cases or looks_like_one or parent.session.isinitpath(file_path):
+            return CaseFile.from_parent(parent, path=file_path, cases=self)
+        return None
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Release by release, so that each is imported once."""
+        places = [i for i, item in enumerate(items) if isinstance(item, CellItem)]
+        ours = [item for item in items if isinstance(item, CellItem)]
+        for place, item in zip(places, sorted(ours, key=lambda i: i.cell.reader), strict=True):
+            items[place] = item
+
+
+class CaseFile(pytest.File):
+    def __init__(self, *, cases: Cases, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.cases = cases
+
+    def collect(self) -> Iterator[CellItem]:
+        session = self.cases.session
+        try:
+            cells = session.plan(load_cases([self.path], session.project), self.cases.axes)
+        except TfmatrixError as error:
+            raise self.CollectError(safe(str(error))) from None
+        for cell in cells:
+            yield CellItem.from_parent(self, name=cell.id, cases=self.cases, cell=cell)
+
+
+class CellItem(pytest.Item):
+    def __init__(self, *, cases: Cases, cell: Cell, **rest: Any) -> None:
+        super().__init__(**rest)
+        self._measuring, self.cell = cases.session, cell
+
+    def setup(self) -> None:
+        """Measured here, so that a fault of ours is pytest's error and not its failure."""
+        session = self._measuring
+        try:
+            session.execute([self.cell])
+        except TfmatrixError as error:
+            pytest.fail(str(error), pytrace=False)
+        for name, step in session.record(self.cell).steps.items():
+            self.add_report_section("setup", f"{name} log", step.log)
+        (self.result,) = session.collect([self.cell]).matrix.cells
+        if self.result.verdict is Verdict.UNRESOLVED:
+            pytest.fail(safe(explained(self.result)), pytrace=False)
+
+    def runtest(self) -> None:
+        verdict, words = self.result.verdict, safe(explained(self.result))
+        if verdict.surprising:
+            pytest.fail(f"{verdict}: {words}\nrerun: {self.result.rerun}", pytrace=False)
+        if verdict is Verdict.SKIPPED:
+            pytest.skip(words)
+        if verdict is not Verdict.PASS:
+            pytest.xfail(words)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

@@ -1,0 +1,33 @@
+"""A run as JUnit XML: a suite for each case, and a test for each cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
+
+from harness.model.outcomes import Verdict
+from harness.report.text import safe
+from harness.report.words import explained
+from harness.results.stored import CellResult
+
+
+def junit(cells: Sequence[CellResult]) -> bytes:
+    suites: dict[str, list[TestCase]] = {}
+    for cell in cells:
+        test = TestCase(safe(cell.id), safe(cell.case), sum(s.seconds or 0 for s in cell.steps))
+        if cell.verdict is not Verdict.PASS:
+            kind = Error if cell.verdict is Verdict.UNRESOLVED else Skipped
+            result = (Failure if cell.verdict.surprising else kind)(
+                safe(explained(cell)), str(cell.verdict)
+            )
+            result.text = safe(cell.rerun)
+            test.result = [result]
+        suites.setdefault(safe(cell.case), []).append(test)
+    xml = JUnitXml("tfmatrix")
+    for name, tests in suites.items():
+        suite = TestSuite(name)
+        suite.add_testcases(tests)
+        xml.append(suite)
+    xml.update_statistics()
+    return bytes(xml.tostring())

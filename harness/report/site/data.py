@@ -1,0 +1,134 @@
+"""What the page's scripts read: a letter a step up front, and the rest a variant at a time."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from packaging.version import Version
+from pydantic import TypeAdapter
+
+from harness.files import digest
+from harness.model.outcomes import STEPS, Outcome
+from harness.report.site.publication import Publication
+from harness.report.story import sentences
+from harness.report.table import SYMBOLS
+from harness.results.stored import CellResult
+
+LOG_TAIL = 3000
+Chunk = tuple[str, object]
+
+
+def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], Iterator[Chunk]]:
+    matrix = site.matrix
+    releases = sorted({cell.reader for cell in matrix.cells}, key=Version)
+    variants: dict[str, list[CellResult]] = defaultdict(list)
+    for cell in matrix.cells:
+        variants[cell.name].append(cell)
+    rows = [row for cells in variants.values() for row in _rows(cells, releases)]
+    page = {
+        "releases": releases,
+        "outcomes": {symbol: outcome for outcome, symbol in SYMBOLS.items()},
+        "cases": {
+            name: {"title": case.title, "links": case.links, "source": _file("source", name)}
+            for name, case in matrix.cases.items()
+        },
+        "variants": {
+            name: {"case": cells[0].case, "file": _file("cells", name)}
+            for name, cells in variants.items()
+        },
+        "rows": rows,
+        "crossed": [
+            [cell.id, cell.name, cell.writer, cell.reader, step.step, step.outcome]
+            for cell in matrix.cells
+            if cell.writer != cell.reader and not cell.via and "inherited" not in cell.notes
+            for step in cell.steps
+            if step.outcome.failed and step.step != "save"
+        ],
+        "iree": [
+            [cell.id, cell.name, cell.reader, cell.toolchain, step.outcome, step.phase]
+            for cell in matrix.cells
+            if (step := cell.step("iree")) and cell.toolchain
+        ],
+        "ledger": [
+            entry.model_dump(mode="json", by_alias=True) | {"name": entry.name}
+            for entry in site.ledger
+        ],
+        "environments": _file("environments", ""),
+    }
+    return page, _chunks(site, variants, files)
+
+
+def _file(kind: str, name: str) -> str:
+    return f"{kind}-{digest(name)[:12]}"
+
+
+def _lines(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellResult]]:
+    """By device, writer and re-saver. Where readers have models of their own, only those."""
+    lines: dict[tuple[str, str, str], list[CellResult]] = defaultdict(list)
+    writers = {cell.writer for cell in cells}
+    own = {cell.reader for cell in cells if cell.writer == cell.reader and not cell.via}
+    diagonal = own == {cell.reader for cell in cells} or (len(writers) > 1 and len(own) > 1)
+    for cell in cells:
+        if not diagonal:
+            lines[cell.device, cell.writer, cell.via or ""].append(cell)
+        elif cell.writer == cell.reader and not cell.via:
+            lines[cell.device, "", ""].append(cell)
+    return lines
+
+
+def _rows(cells: Sequence[CellResult], releases: Sequence[str]) -> Iterator[dict[str, Any]]:
+    for (device, writer, via), line in _lines(cells).items():
+        has = {step.step for cell in line for step in cell.steps}
+        steps = [*(name for name in STEPS if name in has), *sorted(has - {*STEPS})]
+        codes = {cell.reader: _code(cell, steps) for cell in line}
+        yield {
+            "name": cells[0].name,
+            "device": device,
+            "writer": writer,
+            "via": via,
+            "steps": steps,
+            "cells": [codes.get(release, "") for release in releases],
+        }
+
+
+def _code(cell: CellResult, steps: Sequence[str]) -> str:
+    letters = (SYMBOLS[step.outcome] if step else " " for step in map(cell.step, steps))
+    return "".join(letters) + "!" * cell.verdict.surprising
+
+
+def _chunks(
+    site: Publication, variants: Mapping[str, Sequence[CellResult]], files: Mapping[str, Path]
+) -> Iterator[Chunk]:
+    adapter = TypeAdapter(CellResult)
+    history: dict[str, list[object]] = defaultdict(list)
+    for run in site.history.runs:
+        for change in run.changes:
+            dated = {"when": run.started, **change.model_dump(mode="json")}
+            history[change.cell.rpartition("@")[0]].append(dated)
+    for name, cells in variants.items():
+        plain = [adapter.dump_python(cell, mode="json", exclude_none=True) for cell in cells]
+        for step in (step for cell in plain for step in cell["steps"]):
+            if step.get("log") not in files:
+                step.pop("log", None)
+            elif step["outcome"] != Outcome.OK:
+                step["tail"] = files[step["log"]].read_text("utf-8", "replace")[-LOG_TAIL:]
+        stories = [
+            [
+                line,
+                sentences(
+                    found, [e for e in site.ledger if (e.name, e.device, "") == (name, *line[:2])]
+                ),
+            ]
+            for line, found in _lines(cells).items()
+        ]
+        yield _file("cells", name), {"cells": plain, "stories": stories, "history": history[name]}
+    for case in site.matrix.cases:
+        yield _file("source", case), site.sources.get(case, {})
+    environments = {
+        name: env.model_dump() | {"lock": env.lock if env.lock in files else None}
+        for name, env in site.matrix.environments.items()
+    }
+    yield _file("environments", ""), environments

@@ -1,0 +1,105 @@
+"""The first screen and the badges: what changed, and what is wrong in the newest releases."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+from packaging.version import Version
+
+from harness.model.outcomes import Outcome, Verdict
+from harness.report.site.publication import Publication
+from harness.report.text import counted
+from harness.report.words import tally
+from harness.results.changes import Kind
+from harness.results.stored import CellResult, Matrix, StepResult
+
+KINDS = {
+    Kind.NEW_FAILURE: "new failure",
+    Kind.CHANGED_OUTCOME: "fails another way",
+    Kind.FIX: "fixed",
+    Kind.CHANGED_MESSAGE: "new message",
+    Kind.NEW_DRIFT: "new drift",
+    Kind.UNRESOLVED: "not measured",
+    Kind.NO_LONGER_MEASURED: "no longer measured",
+    Kind.NOW_MEASURED: "now measured",
+}
+SHOWN = 5
+
+
+@dataclass
+class Column:
+    """One reader's cells, each counted once, by the gravest thing that it has."""
+
+    release: str
+    passes: int = 0
+    unmeasured: int = 0
+    findings: list[tuple[CellResult, StepResult]] = field(default_factory=list)
+
+    @property
+    def wrong(self) -> int:
+        return sum(step.outcome is Outcome.MISMATCH for _, step in self.findings)
+
+    @property
+    def words(self) -> str:
+        failing = len(self.findings) - self.wrong
+        parts = [
+            *[counted(self.wrong, "wrong answer")] * bool(self.wrong),
+            *[f"{failing} failing"] * bool(failing),
+            *[f"{self.passes} passing"] * bool(self.passes),
+            *[f"{self.unmeasured} not measured"] * bool(self.unmeasured),
+        ]
+        return ", ".join(parts)
+
+
+def link(cell: str) -> str:
+    return f"#/?cell={quote(cell, safe='')}"
+
+
+def columns(matrix: Matrix) -> list[Column]:
+    found: dict[str, Column] = {}
+    for cell in matrix.cells:
+        column = found.setdefault(cell.reader, Column(cell.reader))
+        if failed := [step for step in cell.steps if step.outcome.failed]:
+            column.findings.append((cell, min(failed, key=_gravity)))
+        elif cell.verdict in (Verdict.PASS, Verdict.FIXED):
+            column.passes += 1
+        else:
+            column.unmeasured += 1
+    for column in found.values():
+        column.findings.sort(key=lambda finding: _gravity(finding[1]))
+    return sorted(found.values(), key=lambda column: Version(column.release))
+
+
+def _gravity(step: StepResult) -> tuple[bool, ...]:
+    return not step.verdict.surprising, step.outcome != "mismatch", step.outcome != "crash"
+
+
+def _newest(found: list[Column]) -> dict[str, Column]:
+    return {"nightly" if Version(c.release).is_devrelease else "latest": c for c in found}
+
+
+def first_screen(site: Publication, found: list[Column]) -> dict[str, Any]:
+    matrix, newest = site.matrix, _newest(found)
+    started = matrix.run.started if matrix.run else None
+    return {
+        "tally": tally(matrix.cells),
+        "variants": counted(len({cell.name for cell in matrix.cells}), "case"),
+        "releases": counted(len(found), "release"),
+        "newest": [(name, newest[name]) for name in ("latest", "nightly") if name in newest],
+        "run": next((run for run in site.history.runs if run.started == started), None),
+        "shown": SHOWN,
+    }
+
+
+def badges(matrix: Matrix, found: list[Column]) -> dict[str, dict[str, str]]:
+    made = {}
+    for name, column in ({c.release: c for c in found} | _newest(found)).items():
+        colour = "#6b7280" if column.unmeasured and not column.passes else "#1a7f37"
+        if column.findings:
+            colour = "#a1127b" if column.wrong else "#b3401d"
+        made[name] = {"label": f"TensorFlow {column.release}", "text": column.words, "fill": colour}
+    if matrix.run:
+        made["measured"] = {"label": "measured", "text": matrix.run.started[:10], "fill": "#1f5fae"}
+    return made

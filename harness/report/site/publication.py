@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.results.changes import Diff
+from harness.results.history import History
+from harness.results.ledger import Entry
+from harness.results.stored import Matrix
+
+
+@dataclass(frozen=True)
+class Publication:
+    """All that a site shows."""
+
+    matrix: Matrix
+    #: Where its logs and locks are.
+    folder: Path
+    diff: Diff | None
+    history: History
+    ledger: Sequence[Entry]
+    #: By case, the text of each of its files.
+    sources: Mapping[str, Mapping[str, str]]
+    #: For the results of `check`, its closing words.
+    answer: str | None

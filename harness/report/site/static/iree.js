@@ -1,0 +1,31 @@
+// TensorFlow × IREE: how far each model gets, by phase.
+"use strict";
+
+views.iree = () => {
+  const title = el("h1", {}, "How far does a model get into IREE?");
+  const cells = data.iree.map(([id, name, reader, toolchain, outcome, phase]) =>
+    ({ id, name, outcome, phase, reader, toolchain, column: `${reader} ${toolchain}` }));
+  if (!cells.length) return { nodes: [title, el("p", { class: "quiet" }, "This run has no iree step.")] };
+  const columns = [...Map.groupBy(cells, (cell) => cell.column).values()]
+    .sort(([a], [b]) => byVersion(a.reader, b.reader));
+  const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `IREE ${cell.toolchain}`)])];
+  const stages = [
+    ["runs and matches", "ok", (cell) => cell.outcome === "ok"],
+    ...["import", "compile", "run"].map((phase) =>
+      [`fails to ${phase}`, "error", (cell) => failed(cell.outcome) && cell.outcome !== "mismatch" && cell.phase === phase]),
+    ["wrong answer", "mismatch", (cell) => failed(cell.outcome) && (cell.outcome === "mismatch" || cell.phase === "compare")],
+    ["not measured", "unsupported", (cell) => !measured(cell.outcome)],
+  ];
+  const totals = stages.map(([words, outcome, fits]) => [[mark(outcome), " ", words],
+    ...columns.map((found) => found.filter(fits).length || el("span", { class: "quiet" }, "0"))]);
+  const failing = [...Map.groupBy(cells, (cell) => cell.name)].filter(([, found]) => found.some((cell) => failed(cell.outcome)));
+  const rows = failing.map(([name, found]) => [caseLink(name), ...columns.map(([first]) =>
+    found.filter((cell) => cell.column === first.column).map((cell) =>
+      el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
+        mark(cell.outcome), failed(cell.outcome) && cell.phase)))]);
+  return { nodes: [
+    title, table("Cells by phase", heading("TensorFlow"), totals),
+    rows.length > 0 && [el("h2", {}, "Models that fail somewhere"), table("Failing models", heading("case"), rows)],
+    legend(),
+  ] };
+};

@@ -1,0 +1,43 @@
+"""A run in Markdown, short enough for a job summary or the body of an issue."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from harness.model.outcomes import Verdict
+from harness.report import diff as diff_report
+from harness.report.text import counted
+from harness.report.words import explained, tally
+from harness.results.changes import Diff
+from harness.results.markdown import escaped, table
+from harness.results.stored import CellResult
+
+MOST_ROWS = 30
+#: GitHub refuses an issue of over 65,536 characters.
+MOST_CHARACTERS = 60_000
+
+
+def summary(cells: Sequence[CellResult], answer: str | None, diff: Diff | None) -> str:
+    parts = ["## tfmatrix", f"**{escaped(answer or tally(cells))}**"]
+    if surprises := [cell for cell in cells if cell.verdict.surprising]:
+        rows = [(c.id, c.verdict, explained(c)[:300]) for c in surprises[:MOST_ROWS]]
+        parts += ["### Surprises", table([("Cell", "Verdict", "What happened"), *rows])]
+        parts += [f"And {len(surprises) - MOST_ROWS} more."] * (len(surprises) > MOST_ROWS)
+    faults = Counter(
+        next((s.message for s in cell.steps if s.verdict is Verdict.UNRESOLVED and s.message), "")
+        for cell in cells
+        if cell.verdict is Verdict.UNRESOLVED
+    )
+    if faults:
+        lines = [
+            f"- {counted(count, 'cell')}: {escaped(message[:300])}"
+            for message, count in faults.most_common(MOST_ROWS)
+        ]
+        parts += ["### Not measured, through a fault that is not TensorFlow's", "\n".join(lines)]
+    if diff:
+        parts += ["## Since the last run", diff_report.markdown(diff)]
+    text = "\n\n".join(parts)
+    if len(text) > MOST_CHARACTERS:
+        text = text[:MOST_CHARACTERS].rpartition("\n")[0] + "\n\nThe site has the rest."
+    return text + "\n"

@@ -1,0 +1,59 @@
+"""The format of `history.json`: what changed in each published run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from harness.errors import BadInput
+from harness.results.changes import Change, Diff, Kind
+from harness.results.folder import first_problem, read_json
+from harness.results.stored import FORMAT, Matrix, Stored
+
+HISTORY = "history.json"
+#: A lost shard changes thousands of steps, and the file must not grow by that much a night.
+MOST_CHANGES = 200
+
+
+class Run(Stored):
+    started: str
+    #: When the run before it started; None for the first.
+    since: str | None
+    verdicts: dict[str, int]
+    counts: dict[Kind, int]
+    #: The gravest first.
+    changes: tuple[Change, ...]
+
+
+class History(Stored):
+    format: int = FORMAT
+    #: The newest first.
+    runs: tuple[Run, ...] = ()
+
+    def with_run(self, matrix: Matrix, before: Matrix | None, diff: Diff | None) -> History:
+        """Publishing one run twice adds it once."""
+        if matrix.run is None or any(run.started == matrix.run.started for run in self.runs):
+            return self
+        changes = diff.changes if diff else ()
+        run = Run(
+            started=matrix.run.started,
+            since=before.run.started if before and before.run else None,
+            verdicts=Counter(str(cell.verdict) for cell in matrix.cells),
+            counts=Counter(change.kind for change in changes),
+            changes=tuple(
+                change.model_copy(update={"also_changed": change.also_changed[:8]})
+                for change in changes[:MOST_CHANGES]
+            ),
+        )
+        return History(runs=(run, *self.runs))
+
+
+def read_history(path: Path) -> History:
+    if not path.exists():
+        return History()
+    try:
+        return History.model_validate(read_json(path, "a tfmatrix history"))
+    except ValidationError as error:
+        raise BadInput(first_problem(error, path)) from None

@@ -1,0 +1,36 @@
+"""`custom`: a step that the case writes as a function of the saved model's path."""
+
+from __future__ import annotations
+
+import os
+import traceback
+
+from .. import blame, calling, case_code, compare, compat, signatures
+from ..job import Job, Mismatch
+
+
+def run(job: Job) -> None:
+    calling.set_up(job)
+    compat.enable_eager()
+    job.phase("run")
+    function = case_code.find_function(job)
+    try:
+        returned = function(job.inputs["model"], **job.args["params"])
+    except AssertionError as error:
+        if blame.classify(error, None)[0] == "error":
+            raise  # one of TensorFlow's own
+        traceback.print_exc()
+        job.phase("compare")
+        raise Mismatch(str(error) or "an assertion of the case's failed") from None
+    if callable(returned) and "calls" in job.inputs:
+        calls = compare.job_calls(job)
+        found = signatures.read(job.inputs["model"], job.args["tags"])
+        keys = sorted(signatures.pick(found, job.args["signature"])["outputs"])
+        job.phase("call")
+        answers = calling.call_all(
+            job, lambda **given: calling.named(returned(**given), keys), calls
+        )
+        compare.check_answers(job, calls, answers)
+    elif callable(returned):
+        name = os.path.basename(job.args["file"])
+        raise ValueError(f"{name} returned a callable, so the case must list its `calls`")

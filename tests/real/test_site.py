@@ -1,0 +1,231 @@
+"""The site in headless Chromium, opened from a file, and the files that stand beside it."""
+
+import json
+import shutil
+from dataclasses import replace
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import CASES, ROOT, judged, tfmatrix, write_case
+
+from harness.model.outcomes import Outcome
+from harness.model.records import EnvironmentRecord, StepRecord
+from harness.results.collect import Collected
+from harness.results.folder import write_results
+from harness.results.stored import RunInfo
+
+MARKUP = (
+    '</script><img src=x onerror="window.hacked=1"> **bold** @team [a](https://b.c) ]]> \x1b[31m'
+)
+RELEASES = ["2.5.2", "2.5.3", "2.15.1", "2.23.0.dev20261202"]
+ENV = (EnvironmentRecord("e1", "TensorFlow", "venv", "numpy==1.26.4"),)
+WRONG = "shipped/odd[size=1]@2.15.1:cpu"
+
+
+def store(folder, day, outcome_of):
+    """What the site shows is any stored run, so these records need not have been measured."""
+    title = json.dumps(MARKUP)
+    odd = write_case(folder / "cases" / "shipped", "odd", "sweep: {size: [1, 2]}\n")
+    odd.write_text(
+        odd.read_text().replace("title: odd", f"title: {title}\nlinks: ['javascript:x()']")
+    )
+    parts = [
+        judged(odd, RELEASES, outcome_of, devices=("cpu", "gpu")),
+        judged(folder / "cases/signatures/input_order.yaml", RELEASES, outcome_of, RELEASES),
+    ]
+    run = RunInfo(tfmatrix="0", started=f"2026-12-{day}T03:00:00+00:00", seconds=1, cpu="any")
+    update = {
+        "run": run,
+        "cells": parts[0].matrix.cells + parts[1].matrix.cells,
+        "cases": parts[0].matrix.cases | parts[1].matrix.cases,
+    }
+    merged = Collected(parts[0].matrix.model_copy(update=update), parts[0].files | parts[1].files)
+    write_results(folder / day, merged)
+    return tfmatrix(folder, "report", day, "--out", "site")
+
+
+def yesterday(cell, step):
+    if cell.device.gpu:
+        return StepRecord(Outcome.UNAVAILABLE, message="no GPU")
+    if (cell.case.id, step, str(cell.reader)) == ("signatures/input_order", "resave", "2.5.2"):
+        return StepRecord(Outcome.ERROR, "save", "not compatible with the shape")
+    return None
+
+
+def today(cell, step):
+    if (cell.id, step) == (WRONG, "iree"):
+        return StepRecord(
+            Outcome.MISMATCH, "compare", MARKUP, drift=0.5, log=MARKUP, environments=ENV
+        )
+    return yesterday(cell, step)
+
+
+@pytest.fixture(scope="module")
+def site(folder):
+    shutil.copytree(CASES / "signatures", folder / "cases" / "signatures")
+    (folder / "results").mkdir()
+    shutil.copy(ROOT / "results" / "backports.json", folder / "results")
+    for day, outcomes in (("24", yesterday), ("25", today), ("25", today)):
+        done = store(folder, day, outcomes)
+        assert done.code == 0, done
+    return folder / "site"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, site):
+    page, trouble = browser.new_page(viewport={"width": 1280, "height": 900}), []
+    page.on("pageerror", lambda error: trouble.append(error.stack))
+    page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
+    page.on("request", lambda sent: sent.url.startswith("file:") or trouble.append(sent.url))
+
+    def go(address="", root=site):
+        page.goto((root / "index.html").as_uri() + address)
+        return page
+
+    yield go
+    assert (trouble, page.evaluate("window.hacked")) == ([], None)
+    page.close()
+
+
+def rows(page):
+    return page.locator(".matrix tr.line:not(.group)")
+
+
+def test_the_first_screen_says_when_what_changed_and_what_is_wrong(visit):
+    page = visit()
+    expect(page.locator("#overview time")).to_have_text("2026-12-25 at 03:00 UTC")
+    changed, newest, nightly = page.locator(".cards section").all()
+    expect(changed).to_contain_text(f"{WRONG}iree: new failure")
+    expect(newest).to_contain_text("1 wrong answer")
+    expect(nightly).to_contain_text("6 passing, 2 not measured")
+
+
+def test_filters_and_folds_live_in_the_address(visit):
+    page = visit()
+    expect(rows(page)).to_have_count(5)
+    page.get_by_label("Search").fill("TF1 keys")
+    expect(rows(page)).to_have_count(1)
+    page.get_by_label("Search").fill("")
+    page.get_by_label("Outcome").select_option("mismatch")
+    page.reload()
+    expect(rows(page)).to_have_count(1)
+    page.get_by_label("Step").select_option("load")
+    expect(page.get_by_role("status")).to_have_text("No row fits these filters.")
+    expect(rows(visit("#/?device=gpu"))).to_have_count(2)
+    page.get_by_role("button", name="shipped").click()
+    expect(rows(page)).to_have_count(0)
+    assert page.url.endswith("#/?device=gpu&fold=shipped")
+
+
+def test_a_cell_opens_by_link_and_its_markup_stays_text(visit):
+    page = visit(f"#/?cell={quote(WRONG)}")
+    dialog = page.get_by_role("dialog")
+    assert dialog.locator(".message").text_content() == MARKUP
+    for words in ("drift 0.5", "numpy==1.26.4", "--variant size=1 --no-cache"):
+        expect(dialog).to_contain_text(words)
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+    page.locator(".matrix .surprise").click()
+    dialog.get_by_role("link", name="bold").click()
+    assert page.locator("#view h1").text_content() == MARKUP
+    expect(page.locator("img, a[href^=javascript]")).to_have_count(0)
+    expect(page.locator("#view")).to_contain_text("iree on 2.15.1: passes → wrong answer")
+    expect(visit("#/?cell=gone@1.0:cpu").get_by_role("dialog")).to_contain_text("no such cell")
+
+
+def test_the_keyboard_reaches_and_opens_a_cell(visit):
+    page = visit()
+    page.get_by_label("Release", exact=False).first.focus()
+    for key in ("Tab", "ArrowDown", "End", "ArrowLeft", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#cell-title")).to_have_text(WRONG)
+    page.keyboard.press("Escape")
+    expect(page.locator(".matrix .surprise")).to_be_focused()
+
+
+def test_outcomes_differ_without_colour(visit):
+    look = """marks => marks.map(mark =>
+        getComputedStyle(mark, '::before').content + getComputedStyle(mark).borderTopStyle)"""
+    looks = visit().locator(".legend > li > .mark").evaluate_all(look)
+    assert len(set(looks)) == len(looks) == 9
+
+
+def test_a_case_page_tells_its_story(visit):
+    view = visit("#/case?name=signatures/input_order").locator("#view")
+    expect(view.locator(".answer")).to_contain_text(
+        "fails on 2.5.0–2.5.2; fixed in 2.5.3; fails on"
+    )
+    expect(view.get_by_role("region").locator(".strip")).to_have_count(20)
+    expect(view).to_contain_text("model: input_order.py:export")
+
+
+def test_the_upgrade_ledger_and_iree_views(visit):
+    page = visit("#/upgrade?from=2.5.2&to=2.15.1")
+    expect(page.locator("details", has_text="Breaks: 1")).to_contain_text("iree: wrong answer")
+    expect(page.locator("details", has_text="Fixed: 1")).to_contain_text("signatures/input_order")
+    page.get_by_label("From").select_option("2.5.3")
+    expect(page.locator("#view")).to_contain_text("Fixed: 0")
+    branch = visit("#/backports").locator(".branch", has_text="fixed in 2.5.3")
+    expect(branch.locator("li")).to_have_text(["2.5.0", "2.5.2", "2.5.3"])
+    wrong = visit("#/iree").get_by_role("row", name="wrong answer").first
+    expect(wrong.locator("td")).to_have_text(["0", "0", "1", "0"])
+
+
+@pytest.mark.parametrize(
+    "view", ["", "upgrade", "backports", "iree", "changes", "case?name=signatures/input_order"]
+)
+def test_no_view_is_wider_than_a_phone(visit, view):
+    page = visit(f"#/{view}")
+    page.set_viewport_size({"width": 360, "height": 740})
+    expect(page.locator("h1:visible")).to_have_count(1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_large_matrix_holds_only_what_is_in_sight(visit, tmp_path):
+    path = write_case(tmp_path, "a", f"sweep: {{n: {list(range(1000))}}}\n")
+    one = judged(path, ["2.4.0"], lambda *_: None).matrix
+    cells = [
+        replace(c, id=f"{c.name}@2.{n}.0:cpu", writer=f"2.{n}.0", reader=f"2.{n}.0")
+        for c in one.cells
+        for n in (range(100) if c.variant["n"] > 950 else [0])
+    ]
+    write_results(tmp_path / "r", Collected(one.model_copy(update={"cells": cells})))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    page = visit(root=tmp_path / "site")
+    page.locator(".matrix").evaluate("frame => frame.scrollTo(1e6, 1e6)")
+    expect(page.locator('[aria-label^="a[n=999]@2.99.0"]')).to_be_attached()
+    assert page.locator(".matrix .strip").count() < 1000
+
+
+def test_the_files_beside_it(site):
+    stored = json.loads((site / "matrix.json").read_text())
+    jsonschema.validate(stored, json.loads((site / "matrix.schema.json").read_text()))
+    assert len(json.loads((site / "history.json").read_text())["runs"]) == 2
+    said = MARKUP.partition(" \x1b")[0]
+    (entry,) = ElementTree.parse(site / "feed.xml").findall("{*}entry")
+    assert said in entry.find("{*}content").text
+    tests = ElementTree.parse(site / "junit.xml")
+    (failure,) = tests.findall(".//failure")
+    assert (len(tests.findall(".//testcase")), said in failure.get("message")) == (32, True)
+    assert "1 wrong answer" in ElementTree.parse(site / "badges/latest.svg").getroot().get(
+        "aria-label"
+    )
+    summary = (site / "summary.md").read_text()
+    assert "onerror" in summary
+    assert not [live for live in ("<img", "**bold", "@team", "https://", "\x1b") if live in summary]
+
+
+def test_another_page_is_left_alone(site, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    done = tfmatrix(tmp_path, "report", site, "--out", ".")
+    assert (done.code, [path.read_text() for path in tmp_path.iterdir()]) == (2, ["mine"])

@@ -1,0 +1,74 @@
+"""The manual's commands, links and examples, and the schemas that are generated from the code."""
+
+import itertools
+import json
+import re
+import shlex
+
+import click
+import jsonschema
+import pytest
+import yaml
+from support import CASES, ROOT
+
+from harness.cli import COMMANDS, main
+from harness.config.discovery import load_cases
+from harness.config.project import load_project
+from harness.config.schemas import schemas
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LINES = [
+    line
+    for page in PAGES
+    for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    for line in block.splitlines()
+    if line.startswith("tfmatrix ")
+]
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_command_of_the_manual_is_understood(line, tmp_path, monkeypatch):
+    command, words = main, shlex.split(line, comments=True)[1:]
+    while isinstance(command, click.Group) and words and not words[0].startswith("-"):
+        command = command.get_command(click.Context(command), words.pop(0))
+    monkeypatch.chdir(tmp_path)
+    for flag, value in itertools.pairwise(words):
+        if flag in ("--plan", "--resume", "--inputs", "--costs"):  # these must exist
+            (tmp_path / value).touch() if "." in value else (tmp_path / value).mkdir()
+    assert command.make_context(command.name, words).args == []
+
+
+def test_every_command_is_in_the_manual():
+    assert {line.split()[1] for line in LINES} >= set(COMMANDS)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+        name, _, anchor = target.partition("#")
+        file = page.parent / name if name else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_schemas_are_fresh_and_take_our_files_but_not_a_typo():
+    assert {path.name: path.read_text() for path in ROOT.glob("schemas/*")} == schemas()
+    case, settings = (jsonschema.Draft202012Validator(json.loads(s)) for s in schemas().values())
+
+    def read(path):
+        return json.loads(json.dumps(yaml.load(path.read_text(), yaml.CSafeLoader), default=str))
+
+    settings.validate(read(ROOT / "matrix.yaml"))
+    for path in CASES.rglob("*.yaml"):
+        case.validate(read(path))
+    assert not case.is_valid({"title": "t", "steps": ["lod"]})
+    assert not case.is_valid({"title": "t", "tolerence": 1})
+
+
+def test_every_case_is_in_a_profile_and_gives_its_reasons():
+    project = load_project(ROOT)
+    cases = load_cases([p for profile in project.profiles.values() for p in profile.cases], project)
+    assert {case.path for case in cases} >= set(CASES.rglob("*.yaml"))
+    assert [e.where for case in cases for e in case.expectations if not e.reason] == []
