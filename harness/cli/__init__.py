@@ -6,7 +6,10 @@ import atexit
 import errno
 import gc
 import importlib
+import io
+import os
 import signal
+import sys
 import traceback
 from typing import Any
 
@@ -46,12 +49,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # What we build is large, long-lived and free of cycles, so the collector only costs time.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
-        # A CI runner cancels with SIGTERM, and should get what was measured too.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.default_int_handler)
+        _set_up_process()
         try:
             ctx.exit(super().invoke(ctx) or Exit.OK)
         except (click.ClickException, click.exceptions.Exit):
@@ -67,6 +65,18 @@ class _Commands(click.Group):
         except Exception:  # Python would exit 1, which here means that TensorFlow failed
             _complain(traceback.format_exc() + "This is a bug in tfmatrix.")
         ctx.exit(Exit.FAULT)
+
+
+def _set_up_process() -> None:
+    # What we build is large, long-lived and free of cycles, so the collector only costs time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a title must not end a run in ASCII
+    # A CI runner cancels with SIGTERM, and should get what was measured too.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
 
 
 def _complain(text: str) -> None:

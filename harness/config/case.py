@@ -31,7 +31,8 @@ from harness.model.release import Extras
 
 
 def cases_root(path: Path) -> Path | None:
-    return next((folder for folder in path.parents if folder.name == "cases"), None)
+    above, found, _ = str(path).rpartition(f"{os.sep}cases{os.sep}")
+    return Path(above + found) if found else None
 
 
 def case_id(path: Path) -> str:

@@ -19,6 +19,7 @@ from harness.files import shown
 from harness.model.case import Export
 
 MAX_FILES = 10_000
+_LEAVES = {int, str, bool, type(None), ast.Name, ast.Load, ast.Store}
 
 
 def find_export(
@@ -107,6 +108,8 @@ def _used_by(tree: ast.Module, home: str, folders: set[str], root: str) -> Itera
     words, queue = set(), list[Any]([tree])
     for node in queue:  # `ast.walk` is slow
         kind = type(node)
+        if kind in _LEAVES:
+            continue
         if kind is list:
             queue += node
         elif kind is ast.Constant:
@@ -120,8 +123,10 @@ def _used_by(tree: ast.Module, home: str, folders: set[str], root: str) -> Itera
             for alias in node.names:
                 dotted = f"{node.module or ''}.{alias.name}"
                 yield from _module_files(dotted, {b for b in bases if _within(b, root)})
-        elif kind is not ast.Name and isinstance(node, ast.AST):
-            queue += [getattr(node, name) for name in node._fields]
+        elif kind is ast.Attribute:
+            queue.append(node.value)
+        else:
+            queue += vars(node).values()
     for word in words:
         if isinstance(word, str):
             yield from _named_by(word, {*folders, home}, root)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from typing import Any
@@ -40,7 +41,7 @@ def read_variants(
 
 
 def _variant(file: CaseFile, labels: dict[str, Any]) -> Variant:
-    row = file.rows.get(str(labels.get("row"))) or RowSection()
+    row = file.rows.get(str(labels.get("row"))) or _no_row()
     chosen = {key: labels.get(key, next(iter(getattr(file.iree, key)), None)) for key in _IREE_AXES}
     return Variant(
         labels=labels,
@@ -57,6 +58,11 @@ def _variant(file: CaseFile, labels: dict[str, Any]) -> Variant:
         ),
         tf=row.tf,
     )
+
+
+@functools.cache
+def _no_row() -> RowSection:
+    return RowSection()
 
 
 def _call(call: CallSection) -> dict[str, Any]:

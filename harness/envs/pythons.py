@@ -91,7 +91,9 @@ def _candidates(minor: str) -> Iterator[str | Path]:
     name = f"python{minor}"
     pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
     for folder in os.get_exec_path():
-        if Path(folder) != pyenv / "shims" and (path := shutil.which(name, path=folder)):
+        # Activating a virtualenv must not change the choice, and so every environment's id.
+        borrowed = Path(folder) == pyenv / "shims" or os.path.exists(f"{folder}/../pyvenv.cfg")
+        if not borrowed and (path := shutil.which(name, path=folder)):
             yield path
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
     uv = Path(os.environ.get("UV_PYTHON_INSTALL_DIR") or data / "uv" / "python")

@@ -1,9 +1,13 @@
+import sys
+import venv
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 from support import release
 
+from harness.envs import pythons
 from harness.envs.selection import select
 from harness.errors import BadInput
 from harness.model.release import Build, Release
@@ -90,3 +94,10 @@ def test_a_range_keeps_its_ends_and_stays_within_them(ends):
     picked = [Version(name) for name in pick(f"{low}..{high}").split()]
     assert (picked[0], picked[-1]) == (Version(low), Version(high))
     assert picked == sorted(set(picked))
+
+
+def test_an_active_virtualenv_does_not_change_the_choice_of_python(tmp_path, monkeypatch):
+    venv.create(tmp_path, symlinks=True)
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin")
+    minor = f"3.{sys.version_info.minor}"
+    assert not [path for path in pythons._candidates(minor) if str(tmp_path) in str(path)]

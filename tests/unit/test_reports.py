@@ -2,7 +2,7 @@ import io
 
 import pytest
 from rich.console import Console
-from support import judged, write_case
+from support import judged, tfmatrix, write_case
 
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
@@ -89,3 +89,8 @@ def test_the_order_of_an_imported_function_comes_from_its_index_paths():
     assert mlir.exported_functions(text) == {
         "serve": {"function": "serve", "inputs": ["z", "a]b"], "outputs": ["q", "c"]}
     }
+
+
+def test_an_ascii_terminal_gets_escapes_and_no_crash(tmp_path):
+    done = tfmatrix(tmp_path, "init", "café", PYTHONIOENCODING="ascii")
+    assert (done.code, "caf\\xe9" in done.out) == (0, True), done

@@ -44,7 +44,7 @@ async function cellBody(id) {
     cell.not_checked && el("p", {}, `Not checked: ${cell.not_checked}`),
     cell.notes.map((note) => NOTES[note] && el("p", { class: "answer" }, NOTES[note])),
     el("ol", { class: "steps" }, cell.steps.map(stepBody)),
-    el("h3", {}, "Run it again"), el("pre", { tabindex: 0 }, cell.rerun),
+    el("h3", {}, "Run it again"), el("pre", { class: "command" }, cell.rerun),
     used.length > 0 && el("h3", {}, "Environments"),
     used.map((key) => environments[key] && environmentBody(environments[key])),
   ];

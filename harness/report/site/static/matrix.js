@@ -66,6 +66,7 @@ class Grid {
     const gap = (lines) => el("tr", { "aria-hidden": "true", style: { height: `${lines * ROW_HEIGHT}px` } });
     const widths = [this.labelWidth, left * this.width, ...Array(right - left).fill(this.width),
       (this.columns.length - right) * this.width];
+    widths[widths.length - 1] += Math.max(clientWidth - widths.reduce((a, b) => a + b), 0);
     this.table.style.width = `${widths.reduce((a, b) => a + b)}px`;
     this.table.setAttribute("aria-rowcount", this.lines.length + 1);
     this.table.replaceChildren(
@@ -100,7 +101,7 @@ class Grid {
       line.via && `via ${line.via}`, ...(this.step ? [this.step] : line.steps)].filter(Boolean);
     const short = line.name.startsWith(`${groupOf(line)}/`) ? line.name.slice(groupOf(line).length + 1) : line.name;
     return el("a", { href: address("case", { name: line.name }), title: `${line.name}\n${titleOf(line.name)}`, ...stop },
-      el("span", {}, short), el("small", {}, about.join(" · ")));
+      el("span", {}, short), el("small", { class: (line.writer || line.device !== "cpu") && "needed" }, about.join(" · ")));
   }
 
   cell(line, column, stop) {

@@ -48,11 +48,11 @@ views.upgrade = (params) => {
   return { nodes: [
     el("h1", {}, "What does an upgrade change?"),
     el("form", { class: "filters" }, pick("From", "from", from), pick("To", "to", to)),
-    el("p", { class: "quiet" }, `${counted(found.passes.length, "step")} pass on both.`),
+    el("p", { class: "quiet" }, `Passing on both: ${counted(found.passes.length, "step")}.`),
     findings("Breaks", found.breaks),
     carried.length > 0 && findings(`Saved by ${from}, fails on ${to}`, carried),
     findings("Fixed", found.fixed), findings("Fails another way", found.different),
-    findings("Fails on both", found.still, false), findings("Not measured on both", found.unknown, false),
+    findings("Fails on both", found.still, false), findings("Not measured on one or both", found.unknown, false),
     legend(),
   ] };
 };
