@@ -9,9 +9,23 @@ profiles:
     cases: [cases/basics, cases/signatures, cases/xla, cases/names, cases/iree]
   nightly:
     tf: [2.4.., nightly]
-    cases: [cases]
+    cases:
+      - cases/basics
+      - cases/signatures
+      - cases/xla
+      - cases/names
+      - cases/iree
+      - cases/keras
+      - cases/structured
+      - cases/reports
+      - cases/backports
+      - cases/shipped
+      - cases/ops
     backend: docker
     ledger: results/backports.json
+  heavy:
+    tf: [2.4.., nightly]
+    cases: [cases/heavy]
 
 # Limits for each process of a step.
 timeout: 10m

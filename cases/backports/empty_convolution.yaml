@@ -1,0 +1,9 @@
+title: Convolve an empty image with explicit padding
+links:
+  - https://github.com/advisories/GHSA-q5jv-m6qw-5g37
+  - https://github.com/tensorflow/tensorflow/commit/611d80db29dd7b0cfb755772c69d60ae5bca05f9
+model: fixes.py:empty_convolution
+calls:
+  - inputs: {x: {values: [], shape: [1, 0, 2, 1]}, bias: 3}
+    outputs: {y: [[[[3], [3]], [[3], [3]]]]}
+steps: [load]

@@ -1,0 +1,45 @@
+title: IREE runs T5's generate, with the weights of google-t5/t5-small
+links: [https://github.com/iree-org/iree/issues/12259]
+model: models.py:t5
+written_by:
+  tf: 2.11.0
+  packages: [transformers==4.26.1, safetensors==0.2.8]
+  as_of: 2023-02-25
+steps: [load, iree]
+iree: {import_type: savedmodel_v2, exported_names: forward, route: [importer, text]}
+params: {weights: t5-small}
+calls: {inputs: {ids: [[13959, 1566, 12, 2968, 10, 1804, 1379, 1]]}}
+requires:
+  tf: 2.11..
+  downloads:
+    t5-small/config.json:
+      url: https://huggingface.co/google-t5/t5-small/resolve/main/config.json
+      sha256: 530e25060e3a8d5f7b0fcf53bfea9f3601165161f3b1914676e98d97cf07bcf1
+    t5-small/model.safetensors:
+      url: https://huggingface.co/google-t5/t5-small/resolve/main/model.safetensors
+      sha256: bd944e5f1b3ad9b70dd9d00010a517059e19265671076b8b0a4a58d9491842bc
+expect:
+  - step: iree
+    toolchain: 2023-02
+    outcome: error
+    message: could not lower resource op cf.cond_br
+    reason: The importer flattens control flow into branches, and cannot pass a variable along one.
+  - step: iree
+    tf: 2.13..2.17
+    outcome: error
+    message: mhlo.set_dimension_size
+    reason: >-
+      The lowering cannot convert the result of tf.where, whose size is known only at run time.
+  - step: iree
+    tf: 2.18..2.19
+    outcome: error
+    message: failed to legalize unresolved materialization
+    reason: The lowering leaves a conversion between types unresolved.
+  - step: iree
+    tf: 2.20..
+    variant: {route: importer}
+    outcome: error
+    message: "Dialect `tensor' not found"
+    reason: >-
+      The importer's last pass reads the module back without the tensor dialect. The text route
+      leaves that pass out.

@@ -1,0 +1,8 @@
+title: A subclassed Keras model keeps its inputs' keys through Keras's own re-save
+links: [https://github.com/tensorflow/tensorflow/issues/50130]
+model: keras_models.py:dict_inputs
+calls:
+  - inputs: {left: [[5, 7]], right: [[1, 2]]}
+    outputs: {output_1: [[4, 5]]}
+steps: [load, {step: custom, function: keras_models.py:keras_resave_keeps_keys}]
+requires: {tf: ..2.15}

@@ -1,0 +1,4 @@
+title: Load a SavedModel folder as a Keras model
+links: [https://github.com/keras-team/keras/issues/18709]
+model: keras_models.py:dense_exported
+steps: [load, keras_load]

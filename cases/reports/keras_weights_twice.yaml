@@ -1,0 +1,4 @@
+title: Keras's own export stores each weight once
+links: [https://github.com/keras-team/keras/issues/23553]
+model: keras_models.py:dense_exported
+steps: [{step: custom, function: keras_models.py:stores_weights_once}]

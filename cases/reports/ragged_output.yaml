@@ -1,0 +1,7 @@
+title: Save a signature that returns a ragged tensor
+links: [https://github.com/tensorflow/tensorflow/issues/45797]
+model: loading.py:ragged_output
+calls:
+  - inputs: {x: [2, 6, 8]}
+    outputs: {y: {ragged: [[2], [6, 8]]}}
+steps: [load, resave]

@@ -1,0 +1,7 @@
+title: Call a signature after dropping the loaded model
+links: [https://github.com/tensorflow/tensorflow/issues/46708]
+model: loading.py:scale
+calls:
+  - inputs: {x: [1, 2]}
+    outputs: {y: [3, 6]}
+steps: [{step: custom, function: loading.py:signature_alone}]

@@ -1,0 +1,7 @@
+title: A sparse input stays one input of the signature
+links: [https://github.com/tensorflow/tensorflow/issues/52605]
+model: loading.py:sparse_input
+calls:
+  - inputs: {sp: {sparse: {indices: [[0, 2]], values: [7], shape: [1, 3]}}}
+    outputs: {y: [[0, 0, 7]]}
+steps: [load, {step: custom, function: loading.py:takes_one_sparse_input}]

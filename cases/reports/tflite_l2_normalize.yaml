@@ -1,0 +1,8 @@
+title: TFLite normalises over all axes
+links: [https://github.com/tensorflow/tensorflow/issues/61968]
+model: compilers.py:l2_normalize_all
+calls:
+  # [3, 4] / 5
+  - inputs: {x: [[[2, 3]]]}
+    outputs: {y: [[[0.6]], [[0.8]]]}
+steps: [load, tflite]

@@ -1,0 +1,8 @@
+title: TFLite converts a matmul of a broadcast sum
+links: [https://github.com/tensorflow/tensorflow/issues/124013]
+model: compilers.py:scalar_into_matmul
+calls:
+  # [31, 32] @ [[31, 41], [51, 61]] + [11, 21]
+  - inputs: {x: [[6, 7], [8, 9]]}
+    outputs: {y: [[2604, 3244]]}
+steps: [load, tflite]

@@ -1,0 +1,7 @@
+title: TFLite transposes a matrix by unstack and concat
+links: [https://github.com/tensorflow/tensorflow/issues/118180]
+model: compilers.py:unstack_concat
+calls:
+  - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
+    outputs: {y: [[1, 4, 2], [5, 3, 6]]}
+steps: [load, tflite]

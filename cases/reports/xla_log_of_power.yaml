@@ -1,0 +1,7 @@
+title: XLA keeps the NaN in the logarithm of a negative number's power
+links: [https://github.com/tensorflow/tensorflow/issues/57744]
+model: compilers.py:log_of_power
+calls:
+  - inputs: {x: [-1.5, 2]}
+    outputs: {y: [.nan, 1.3862944]}
+steps: [load, jit_compile]

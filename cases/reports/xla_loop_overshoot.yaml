@@ -1,0 +1,7 @@
+title: XLA runs a loop whose counter steps past its bound
+links: [https://github.com/tensorflow/tensorflow/issues/123067]
+model: compilers.py:loop_overshoot
+calls:
+  - inputs: {x: 10}
+    outputs: {y: 12}
+steps: [load, jit_compile]

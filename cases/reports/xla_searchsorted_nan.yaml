@@ -1,0 +1,7 @@
+title: XLA sorts NaN last in searchsorted
+links: [https://github.com/tensorflow/tensorflow/issues/118381]
+model: compilers.py:searchsorted_nan
+calls:
+  - inputs: {x: [.nan, 8]}
+    outputs: {y: [6, 3]}
+steps: [load, jit_compile]

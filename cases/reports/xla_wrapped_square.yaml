@@ -1,0 +1,9 @@
+title: XLA takes the absolute value of an int8 square that has wrapped around
+links: [https://github.com/tensorflow/tensorflow/issues/118178]
+model: compilers.py:wrapped_square
+calls:
+  # 144, 400 and 225 wrap to -112, -112 and -31
+  - inputs: {x: [12, 7, 20, 15, 11]}
+    outputs: {y: [112, 49, 112, 31, 121]}
+steps: [load, jit_compile]
+requires: {tf: 2.6..}

@@ -1,0 +1,6 @@
+title: Read an asset file at each call
+model: data.py:asset
+calls:
+  - inputs: {x: [world]}
+    outputs: {y: ["hello, world"]}
+steps: [load, session, resave]

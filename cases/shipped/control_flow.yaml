@@ -1,0 +1,16 @@
+title: Loops and branches that read a variable
+model: data.py:control_flow
+rows:
+  cond_in_loop:
+    params: {kind: cond_in_loop}
+    calls: {inputs: {x: [1, 2, 3], n: 3}, outputs: {y: [6, 10, 14]}}
+  switch:
+    params: {kind: switch}
+    calls: {inputs: {x: [1, 2, 3], n: 3}, outputs: {y: [5, 7, 9]}}
+  scan:
+    params: {kind: scan}
+    calls: {inputs: {x: [1, 2, 3], n: 3}, outputs: {y: [1, 4, 11]}}
+  map:
+    params: {kind: map}
+    calls: {inputs: {x: [1, 2, 3], n: 3}, outputs: {y: [5, 7, 9]}}
+steps: [load, session, resave, jit_compile]

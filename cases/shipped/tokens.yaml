@@ -1,0 +1,6 @@
+title: Split text into words
+model: data.py:tokens
+calls:
+  - inputs: {x: [The Quick fox, Jumps]}
+    outputs: {first: [the, jumps], count: [3, 1]}
+steps: [load, session, resave]

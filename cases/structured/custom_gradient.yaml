@@ -1,0 +1,5 @@
+title: A custom gradient is still used after loading
+links: [https://github.com/tensorflow/tensorflow/issues/40166]
+model: saved_functions.py:custom_gradient
+calls: {inputs: {x: [1, 4]}, outputs: {y: [3, 12]}, gradients: {x: [2, 8]}}
+steps: [load, gradient]

@@ -1,0 +1,4 @@
+title: A custom gradient is still used after a re-save
+model: saved_functions.py:custom_gradient
+calls: {inputs: {x: [1, 4]}, outputs: {y: [3, 12]}, gradients: {x: [2, 8]}}
+steps: [{step: gradient, from: resave}]
