@@ -23,6 +23,27 @@ profiles:
       - cases/ops
     backend: docker
     ledger: results/backports.json
+    include: grid
+  grid:
+    tf: [2.4.., nightly]
+    writers: [2.4, 2.8, 2.10, 2.13, 2.16, latest]
+    steps: [load, tflite]
+    cases:
+      - cases/basics
+      - cases/keras
+      - cases/signatures/input_order.yaml
+      - cases/reports/tflite_quantized_matmul.yaml
+      - cases/shipped/accumulator.yaml
+      - cases/shipped/asset.yaml
+      - cases/shipped/control_flow.yaml
+      - cases/shipped/examples.yaml
+      - cases/shipped/generator.yaml
+      - cases/shipped/keras.yaml
+      - cases/shipped/ragged.yaml
+      - cases/shipped/signatures.yaml
+      - cases/shipped/sparse.yaml
+      - cases/shipped/table.yaml
+      - cases/shipped/tokens.yaml
   heavy:
     tf: [2.4.., nightly]
     cases: [cases/heavy]

@@ -26,11 +26,12 @@ from harness.run.steps import STEP_FUNCTIONS
 #: A case's id is its path below `cases`, so these are `archive/WRITER/NAME`.
 ARCHIVE = Path("results/archive/cases/archive")
 MAX_MODEL_BYTES = 100_000
+CASES = ("basics", "shipped/table", "shipped/asset", "shipped/examples", "shipped/control_flow")
 
 
 def main(releases: str = "nightly", *names: str) -> None:
     project = load_project(Path.cwd())
-    cases = load_cases(names or project.profiles["archive"].cases, project)
+    cases = load_cases(names or CASES, project)
     with open_session(project, Machine(), Progress()) as session:
         writers = session.environments.resolve(parse_terms([releases]))
         plan = session.plan(cases, Axes(writers, [project.devices["cpu"]], steps=["load"]))

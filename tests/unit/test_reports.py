@@ -8,6 +8,7 @@ from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
 from harness.report.findings import print_findings
 from harness.report.table import print_table
+from harness.results.folder import write_results
 from harness.results.messages import fatal_line, tidy
 from harness.run.scrub import scrub
 from harness.worker import mlir
@@ -92,5 +93,9 @@ def test_the_order_of_an_imported_function_comes_from_its_index_paths():
 
 
 def test_an_ascii_terminal_gets_escapes_and_no_crash(tmp_path):
-    done = tfmatrix(tmp_path, "init", "café", PYTHONIOENCODING="ascii")
+    for name in ("café", "tea"):
+        write_results(
+            tmp_path / name, judged(write_case(tmp_path, name), ["2.15.1"], lambda *_: None)
+        )
+    done = tfmatrix(tmp_path, "diff", "tea", "café", PYTHONIOENCODING="ascii")
     assert (done.code, "caf\\xe9" in done.out) == (0, True), done
