@@ -8,9 +8,9 @@ BACKENDS = ("venv", "docker")
 def measure(folder):
     for backend in BACKENDS:  # a case that needs every environment
         timed(folder, [*TFMATRIX, "run", "basics/dense", "--backend", backend, "--no-cache"])
-    seconds, outcomes = {}, {}
-    for backend in BACKENDS:
-        seconds[backend] = timed(folder, [*TFMATRIX, "run", "--backend", backend, "--no-cache"])
+    seconds, outcomes = dict.fromkeys(BACKENDS, 0), {}
+    for backend in (*BACKENDS, *reversed(BACKENDS)):  # so that a slow spell falls on both
+        seconds[backend] += timed(folder, [*TFMATRIX, "run", "--backend", backend, "--no-cache"])
         outcomes[backend] = {
             (cell["id"], step["step"], step["outcome"], step.get("signal"))
             for cell in results(folder)["cells"]

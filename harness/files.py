@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import shutil
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
     """A reader sees the old file or the new one, whenever we are killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         with draft.open("wb") as file:
             for part in [content] if isinstance(content, str | bytes) else content:
@@ -29,7 +28,7 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
 def move_whole(folder: Path, target: Path) -> None:
     """To a place that is free or an empty folder, on any disk. A failure leaves nothing there."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
     try:
         shutil.move(folder, draft)
         draft.rename(target)

@@ -99,7 +99,8 @@ def read_document(path: Path) -> Document:
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            raw = file.read(1 << 16)  # asking for the whole limit at once would allocate it
+            raw += file.read(MAX_BYTES) if len(raw) == 1 << 16 else b""
     except OSError as error:
         raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
     if len(raw) > MAX_BYTES:
@@ -153,6 +154,8 @@ class _Builder:
         self._spend(node, len(location))
         if len(location) <= 6:  # deeper than that lie only the items of tensors
             self.document.lines.setdefault(location, node.start_mark.line + 1)
+        if node.tag == "tag:yaml.org,2002:str" and isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _scalar(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*location, i)) for i, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):

@@ -57,8 +57,8 @@ def find_export(
 
 def _parse(file: Path) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(file.read_bytes(), str(file))
+        with warnings.catch_warnings(action="ignore"), open(file, "rb", buffering=0) as raw:
+            return ast.parse(raw.read(), str(file))
     except SyntaxError as error:
         where = f"{shown(file)}:{error.lineno or 1}"
         raise BadInput(Problem(f"not valid Python: {error.msg}", where=where)) from None

@@ -111,6 +111,7 @@ def parse_set(texts: Iterable[str]) -> VersionSet:
     return VersionSet(tuple(spans))
 
 
+@functools.cache
 def _parse_term(text: str) -> Term:
     kind, _, location = text.partition(":")
     if kind in ("image", "python") and location:
@@ -131,7 +132,6 @@ def _parse_term(text: str) -> Term:
     return Span(text, low, high)
 
 
-@functools.cache
 def _parse_end(text: str) -> End:
     word = text.lower()
     if not word:

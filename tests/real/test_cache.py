@@ -115,5 +115,6 @@ def test_an_environment_in_use_is_never_evicted(backend, engine, tmp_path):
         if backend == "docker":  # an image of the user's under one of our names is not ours
             engine.images.get("tfmatrix-base:3.11").tag(*env.image.split(":"))
             environments.backend(backend).remove(env.id)
-            assert environments.backend(backend).exists(env)
+            assert env.image in engine.images.get(env.image).tags
             engine.images.remove(env.image)
+            assert not engine.volumes.list(filters={"name": env.id})

@@ -15,6 +15,7 @@ from harness.envs.docker.bases import Bases
 from harness.envs.docker.container import ContainerServer, confined
 from harness.envs.docker.engine import IMAGE_LABEL, Engine, engine_faults
 from harness.envs.docker.layers import neutral
+from harness.envs.docker.volumes import Volumes
 from harness.envs.locks import LINUX_X86, Lock
 from harness.envs.pythons import Pythons, by_preference
 from harness.envs.tools import Tools
@@ -53,6 +54,7 @@ class DockerBackend:
     ) -> None:
         self._cache, self._tools, self._pythons = cache, tools, pythons
         self._engine = Engine()
+        self._volumes = Volumes(self._engine, cache, PREFIX)
         self._bases = Bases(self._engine, settings, progress)
 
     def define(
@@ -65,17 +67,20 @@ class DockerBackend:
         return Environment(env_id, spec, self.name, locked, python, base, _tag(env_id))
 
     def exists(self, env: Environment) -> bool:
-        return self._engine.image(_tag(env.id)) is not None
+        return self._engine.image(_tag(env.id)) is not None and self._volumes.ready(env.id)
 
     def build(self, env: Environment, watch: Watch) -> int:
         # One that another cache has built is the same, since the tag names the content.
-        if not self.exists(env):
+        if self._engine.image(_tag(env.id)) is None:
             with self._cache.scratch() as scratch:
                 self._build(env, self._pack(env, scratch, watch), watch)
+        self._volumes.fill(env.id, _tag(env.id))
         image, base = self._engine.image(_tag(env.id)), self._engine.image(env.base)
-        return int(image.attrs["Size"] - base.attrs["Size"]) if image and base else 0
+        size = int(image.attrs["Size"] - base.attrs["Size"]) if image and base else 0
+        return size * (2 if self._volumes.needed else 1)
 
     def remove(self, env_id: str) -> None:
+        self._volumes.remove(env_id)
         image = self._engine.image(_tag(env_id))
         if image and image.labels.get(IMAGE_LABEL) == env_id:
             # By tag and without force: an image that the user has tagged or built on stays.
@@ -85,7 +90,8 @@ class DockerBackend:
     def start(self, env: Environment, launch: Launch) -> ContainerServer:
         assert env.image is not None
         python = "python3" if env.ready_made else _PYTHON
-        return ContainerServer(self._engine, env.image, python, env.subject, launch)
+        mounts = [] if env.ready_made else self._volumes.mounts(env.id)
+        return ContainerServer(self._engine, env.image, python, env.subject, launch, mounts)
 
     def identify(self, own: OwnBuild) -> tuple[str, dict[str, str]]:
         image = self._engine.image(own.location)

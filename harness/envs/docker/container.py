@@ -56,6 +56,7 @@ def confined(
         mounts=[
             Mount(INBOX, str(launch.inbox), type="bind", read_only=True),
             Mount(OUTBOX, str(launch.outbox), type="bind"),
+            *options.pop("mounts", ()),
         ],
         tmpfs={"/tmp": "mode=1777"},
         mem_limit=launch.memory + MEMORY_HEADROOM,
@@ -74,7 +75,13 @@ class ContainerServer:
     inbox, outbox = INBOX, OUTBOX
 
     def __init__(
-        self, engine: Engine, image: str, python: str, subject: str, launch: Launch
+        self,
+        engine: Engine,
+        image: str,
+        python: str,
+        subject: str,
+        launch: Launch,
+        mounts: list[Mount],
     ) -> None:
         self._engine = engine
         self._printed = b""
@@ -88,6 +95,7 @@ class ContainerServer:
                 image,
                 [python, "-m", WORKER_PACKAGE, "serve", subject, "0", "1"],
                 launch,
+                mounts=mounts,
                 stdin_open=True,
                 auto_remove=True,
                 init=True,
