@@ -7,3 +7,9 @@ calls:
   - inputs: {x: {values: [], shape: [1, 0, 2, 1]}, bias: 3}
     outputs: {y: [[[[3], [3]], [[3], [3]]]]}
 steps: [load]
+expect:
+  - step: load
+    tf: 2.4
+    outcome: crash
+    message: SIGFPE
+    reason: The kernel divides by the size of the empty input.

@@ -186,3 +186,48 @@ rows:
   float64_exp:
     params: {op: tf.exp(d), ref: exp(d)}
     calls: &d {inputs: {d: {generate: uniform}}}
+expect:
+  - step: jit_compile
+    tf: 2.4..2.8
+    variant: {row: resize_nearest}
+    outcome: error
+    message: align_corners=False is not yet implemented
+    reason: XLA lacks TensorFlow 2's way to place pixels.
+  - step: jit_compile
+    tf: 2.4
+    variant: {row: [int_matmul, int_pow, int64_cumsum]}
+    outcome: error
+    message:
+      - not compilable
+      - binary integer op 'power'
+    reason: XLA lacks the op for this integer type.
+  - step: load
+    tf: 2.4
+    variant: {row: int8_multiply_wraps}
+    outcome: error
+    message: No registered 'Square' OpKernel
+    reason: The graph optimiser turns s * s into Square, which has no int8 kernel.
+  - step: iree
+    tf: [2.15, 2.22]
+    variant: {row: [inverse, cholesky, triangular_solve]}
+    outcome: error
+    message: failed to legalize operation
+    reason: IREE has no lowering for these factorisations and solvers.
+  - step: iree
+    tf: 2.15
+    variant: {row: tan}
+    outcome: error
+    message: "'stablehlo.custom_call'"
+    reason: TensorFlow emits the op as a custom call, which IREE does not know.
+  - step: iree
+    tf: 2.22
+    variant: {row: [erf, sort, argsort, top_k]}
+    outcome: error
+    message: "'stablehlo.custom_call'"
+    reason: TensorFlow emits the op as a custom call, which IREE does not know.
+  - step: iree
+    tf: 2.15
+    variant: {row: float64_exp}
+    outcome: error
+    message: "undefined symbol: exp"
+    reason: The module calls the C library's exp, which IREE does not link.

@@ -6,3 +6,10 @@ calls:
     outputs: {output_1: [[4, 5]]}
 steps: [load, {step: custom, function: keras_models.py:keras_resave_keeps_keys}]
 requires: {tf: ..2.15}
+expect:
+  - step: custom
+    tf: 2.6..2.12
+    outcome: mismatch
+    message: the inputs left and right became
+    reason: >-
+      The model that Keras restores has lost its inputs' keys, so the second save makes some up.

@@ -2,3 +2,11 @@ title: Serve a Keras model that tf.saved_model.save wrote, through the graph loa
 links: [https://github.com/keras-team/keras/issues/19274]
 model: keras_models.py:dense_default_signature
 steps: [load, session]
+expect:
+  - step: session
+    tf: 2.16..
+    outcome: error
+    message: Could not find variable
+    reason: >-
+      The signature reads Keras 3's variables through handles that the graph loader does not
+      restore.

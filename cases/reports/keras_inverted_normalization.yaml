@@ -9,3 +9,12 @@ calls:
     outputs: {y: [[8], [0]]}
 steps: [load, keras_load]
 requires: {tf: 2.10..2.15}
+expect:
+  - step: load
+    tf: 2.10
+    outcome: mismatch
+    reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+  - step: keras_load
+    tf: 2.10
+    outcome: mismatch
+    reason: "The layer's saved configuration leaves `invert` out."

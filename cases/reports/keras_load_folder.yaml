@@ -2,3 +2,9 @@ title: Load a SavedModel folder as a Keras model
 links: [https://github.com/keras-team/keras/issues/18709]
 model: keras_models.py:dense_exported
 steps: [load, keras_load]
+expect:
+  - step: keras_load
+    tf: 2.16..
+    outcome: error
+    message: File format not supported
+    reason: Keras 3 does not read SavedModel folders.

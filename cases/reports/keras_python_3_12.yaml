@@ -6,3 +6,9 @@ calls:
     outputs: {y: [[5.5], [-3.5]]}
 steps: [load]
 requires: {python: 3.12}
+expect:
+  - step: save
+    tf: 2.16..2.18
+    outcome: error
+    message: _DictWrapper
+    reason: On Python 3.12, looking into TensorFlow's wrapper for dicts raises.

@@ -6,3 +6,10 @@ calls:
     outputs: {y: [[[[1], [2]]]]}
 steps: [load]
 requires: {tf: 2.6..}
+expect:
+  - step: save
+    tf: 2.16..
+    outcome: error
+    message: Failed to add concrete function
+    reason: >-
+      tf.saved_model.save does not track the variable in which Keras 3 keeps the layer's seed.

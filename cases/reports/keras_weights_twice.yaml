@@ -2,3 +2,9 @@ title: Keras's own export stores each weight once
 links: [https://github.com/keras-team/keras/issues/23553]
 model: keras_models.py:dense_exported
 steps: [{step: custom, function: keras_models.py:stores_weights_once}]
+expect:
+  - step: custom
+    tf: 2.16..2.21
+    outcome: mismatch
+    message: stored 2 times
+    reason: Keras 3's export reaches each variable by two paths.

@@ -5,3 +5,9 @@ calls:
   - inputs: {x: [2, 6, 8]}
     outputs: {y: {ragged: [[2], [6, 8]]}}
 steps: [load, resave]
+expect:
+  - step: save
+    tf: ..2.4
+    outcome: error
+    message: Got a non-Tensor value
+    reason: A signature may return dense tensors only.

@@ -5,3 +5,8 @@ calls:
   - inputs: {x: [1, 2]}
     outputs: {y: [3, 6]}
 steps: [load, resave]
+expect:
+  - step: resave
+    outcome: error
+    message: uninitialized value
+    reason: The re-save keeps the reference variable, but not its value.

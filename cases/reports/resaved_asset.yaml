@@ -5,3 +5,9 @@ calls:
   - inputs: {x: [capybara, emu, bison]}
     outputs: {y: [2, -1, 1]}
 steps: [load, resave]
+expect:
+  - step: resave
+    tf: ..2.4
+    outcome: error
+    message: No such file or directory
+    reason: The copy points to the asset of the first model, and has none of its own.

@@ -5,3 +5,9 @@ calls:
   - inputs: {x: [1, 2]}
     outputs: {y: [3, 6]}
 steps: [{step: custom, function: loading.py:signature_alone}]
+expect:
+  - step: custom
+    tf: ..2.7
+    outcome: error
+    message: FailedPreconditionError
+    reason: The signature does not keep its variables alive.

@@ -5,3 +5,9 @@ calls:
   - inputs: {unit price: [1, 2]}
     outputs: {y: [2, 4]}
 steps: [load]
+expect:
+  - step: save
+    outcome: error
+    message: non-flat/non-unique argument names
+    reason: >-
+      The space is not kept in the name of the placeholder, which the saver takes for a clash.

@@ -5,3 +5,8 @@ calls:
   - inputs: {sp: {sparse: {indices: [[0, 2]], values: [7], shape: [1, 3]}}}
     outputs: {y: [[0, 0, 7]]}
 steps: [load, {step: custom, function: loading.py:takes_one_sparse_input}]
+expect:
+  - step: custom
+    outcome: mismatch
+    message: "became ['sp', 'sp_1', 'sp_2']"
+    reason: A signature flattens a composite input into its parts.

@@ -6,3 +6,8 @@ calls:
   - inputs: {x: [[[2, 3]]]}
     outputs: {y: [[[0.6]], [[0.8]]]}
 steps: [load, tflite]
+expect:
+  - step: tflite
+    writer: 2.4..2.22
+    outcome: mismatch
+    reason: The converted model normalises along the last axis alone.

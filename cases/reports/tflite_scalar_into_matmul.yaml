@@ -6,3 +6,9 @@ calls:
   - inputs: {x: [[6, 7], [8, 9]]}
     outputs: {y: [[2604, 3244]]}
 steps: [load, tflite]
+expect:
+  - step: tflite
+    writer: 2.8..
+    outcome: error
+    message: ConverterError
+    reason: The converter folds the addition into the matmul, which is then given a scalar.

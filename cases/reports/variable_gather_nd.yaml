@@ -7,3 +7,9 @@ calls:
   - inputs: {at: [[[0, 1], [2, 2]]]}
     outputs: {y: [[1, 8]]}
 steps: [load, resave]
+expect:
+  - step: load
+    tf: 2.8
+    outcome: error
+    message: must be <= params.rank
+    reason: On loading, the variable's handle is taken for a scalar.

@@ -6,3 +6,13 @@ model: compilers.py:bilinear_resize
 calls:
   - inputs: {x: [[0, 3, 6, 9], [12, 15, 18, 21], [24, 27, 30, 33], [36, 39, 42, 45]]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: ..2.8
+    outcome: error
+    message: half_pixel_centers=True is not yet implemented
+    reason: XLA lacks TensorFlow 2's way to place pixels.
+  - step: jit_compile
+    tf: 2.9..2.21
+    outcome: mismatch
+    reason: XLA accepts half-pixel centres, and computes other values than the plain kernel.

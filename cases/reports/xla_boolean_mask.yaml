@@ -5,3 +5,9 @@ calls:
   - inputs: {x: [[[1], [2]], [[3], [4]]], mask: [false, true]}
     outputs: {y: [[[2]], [[4]]]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.4
+    outcome: error
+    message: not compilable
+    reason: XLA has no kernel for Where.

@@ -5,3 +5,16 @@ calls:
   - inputs: {x: [4, 5, 6]}
     outputs: {y: [4, 5, 6]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: ..2.16
+    outcome: error
+    message:
+      - not compilable
+      - Detected unsupported operations
+      - greater than dynamic slice dimension
+    reason: An array cannot grow under XLA.
+  - step: jit_compile
+    tf: 2.17..
+    outcome: mismatch
+    reason: The array still cannot grow, but the writes are now dropped in silence.

@@ -5,3 +5,8 @@ calls:
   - inputs: {x: [[3e19, 3e19], [3e19, 3e19]]}
     outputs: {y: [0, 6e19]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.4..2.16
+    outcome: mismatch
+    reason: The squares overflow, and XLA returns the diagonal as it was.

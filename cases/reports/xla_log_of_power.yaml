@@ -5,3 +5,8 @@ calls:
   - inputs: {x: [-1.5, 2]}
     outputs: {y: [.nan, 1.3862944]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.4..2.22
+    outcome: mismatch
+    reason: XLA computes x * log(abs(x)), which is finite where the power is NaN.

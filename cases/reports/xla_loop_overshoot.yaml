@@ -5,3 +5,8 @@ calls:
   - inputs: {x: 10}
     outputs: {y: 12}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.16..2.22
+    outcome: mismatch
+    reason: XLA gives the counter as if the loop had never run.

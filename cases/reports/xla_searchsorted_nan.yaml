@@ -5,3 +5,8 @@ calls:
   - inputs: {x: [.nan, 8]}
     outputs: {y: [6, 3]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.4..2.16
+    outcome: mismatch
+    reason: XLA puts NaN first, where the plain kernel and numpy put it last.

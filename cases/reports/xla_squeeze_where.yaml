@@ -5,3 +5,15 @@ calls:
   - inputs: {x: [6, 0]}
     outputs: {y: 1}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: 2.4..2.16
+    outcome: error
+    message:
+      - not compilable
+      - does not support bounded dynamic dimensions
+    reason: XLA cannot squeeze a dimension whose size is known only at run time.
+  - step: jit_compile
+    tf: 2.22..
+    outcome: mismatch
+    reason: XLA leaves that dimension in place.

@@ -4,3 +4,8 @@ model: compilers.py:stateless_uniform
 calls:
   - inputs: {seed: [1, 2]}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    tf: ..2.22
+    outcome: mismatch
+    reason: XLA draws other numbers from the same seed, as TensorFlow documents.

@@ -7,3 +7,8 @@ calls:
     outputs: {y: [112, 49, 112, 31, 121]}
 steps: [load, jit_compile]
 requires: {tf: 2.6..}
+expect:
+  - step: jit_compile
+    tf: 2.8..2.16
+    outcome: mismatch
+    reason: XLA takes a square to be never negative, and drops the abs.

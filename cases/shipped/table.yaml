@@ -5,3 +5,10 @@ calls:
   - inputs: {x: [dog, emu, cat]}
     outputs: {y: [1, 2, 0]}
 steps: [load, session, resave]
+expect:
+  - step: resave
+    tf: 2.8..2.13
+    variant: {kind: mutable}
+    outcome: mismatch
+    message: became int64 of any shape
+    reason: The loaded table's lookup has lost its output shape, and so has the copy's signature.

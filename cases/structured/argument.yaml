@@ -23,3 +23,24 @@ rows:
   ragged_spec: {params: {value: {ragged: {shape: [2, null], dtype: int32}}}}
   dataset_spec: {params: {value: {dataset: {tensor: {shape: [], dtype: int64}}}}}
   extension_type_spec: {params: {value: {extension: {tensor: {shape: [2]}}}}, tf: 2.7..}
+expect:
+  - step: custom
+    tf: 2.4
+    variant: {row: [string, list, namedtuple]}
+    outcome: error
+    message: Could not find matching function
+    reason: The loaded function matches no trace whose argument holds a string.
+  - step: save
+    tf: 2.4..2.8
+    variant: {row: shape}
+    outcome: error
+    message:
+      - AssertionError
+      - generic tracing type
+    reason: A function cannot be traced and saved with a TensorShape as its argument.
+  - step: custom
+    tf: 2.10..
+    variant: {row: shape}
+    outcome: error
+    message: Could not find matching concrete function
+    reason: The trace is saved, but the loaded function does not match a TensorShape to it.

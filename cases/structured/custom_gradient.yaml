@@ -3,3 +3,9 @@ links: [https://github.com/tensorflow/tensorflow/issues/40166]
 model: saved_functions.py:custom_gradient
 calls: {inputs: {x: [1, 4]}, outputs: {y: [3, 12]}, gradients: {x: [2, 8]}}
 steps: [load, gradient]
+expect:
+  - step: gradient
+    tf: ..2.4
+    outcome: error
+    message: No gradient defined for operation
+    reason: The gradient function is not saved with the model.

@@ -48,7 +48,8 @@ def _find(name: str, project: Project) -> list[Path]:
         if not found:
             raise BadInput(Problem("no case files (.yaml or .yml) here", where=shown(path)))
         return found
-    by_id = {case_id(file): file for file in _below(project.cases)}
+    archive = project.cases.parent / "results" / "archive"
+    by_id = {case_id(file): file for root in (project.cases, archive) for file in _below(root)}
     found = [file for id_, file in by_id.items() if f"{id_}/".startswith(name.rstrip("/") + "/")]
     if not found:
         siblings = [os.path.join(os.path.dirname(name), p.name) for p in path.parent.glob("*")]
