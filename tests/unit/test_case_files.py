@@ -164,7 +164,8 @@ def test_duplicate_ids_exit_2(tmp_path):
 
 def test_our_own_cases_are_valid():
     done = tfmatrix(CASES, "validate")
-    assert (done.code, done.out) == (0, f"{len(list(CASES.rglob('*.yaml')))} cases are valid.\n")
+    files = [*CASES.rglob("*.yaml"), *CASES.parent.glob("results/archive/**/*.yaml")]
+    assert (done.code, done.out) == (0, f"{len(files)} cases are valid.\n")
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,15 @@ views.case = async ({ name }) => {
   const about = data.cases[variant.case] ?? { title: name, links: [] };
   const [found, source] = await Promise.all([chunk(variant.file), about.source ? chunk(about.source) : {}]);
   const siblings = Object.keys(data.variants).filter((other) => other !== name && data.variants[other].case === variant.case);
+  const crossed = found.cells.filter((cell) => cell.writer !== cell.reader);
+  const breaches = crossed.filter((cell) => cell.notes.includes("breach"));
+  const listed = (key) => [...new Set(breaches.map((cell) => cell[key]))].sort(byVersion).join(", ");
   const stories = found.stories.map(([[device, writer], sentences]) => sentences.map((sentence) =>
-    el("p", { class: "answer" }, device !== "cpu" && `On ${device}: `, writer && `Saved by ${writer}: `, sentence)));
+    el("p", { class: "answer" }, device !== "cpu" && `On ${device}: `, writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence)));
+  if (breaches.length) {
+    stories.push(el("p", { class: "answer" },
+      `Against TensorFlow's promise, models saved by ${listed("writer")} fail on ${listed("reader")}.`));
+  }
   return { nodes: [
     el("h1", {}, about.title), el("p", { class: "quiet" }, name), stories,
     about.links.length > 0 && el("ul", { class: "findings" }, about.links.map((url) => el("li", {}, outsideLink(url)))),
