@@ -60,6 +60,10 @@ class Variant:
     #: The releases that have what its row needs.
     tf: VersionSet = field(default_factory=VersionSet)
 
+    @property
+    def gives_inputs(self) -> bool:
+        return any(call["inputs"] is not None for call in self.calls)
+
 
 @dataclass(frozen=True)
 class Download:

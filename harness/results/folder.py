@@ -19,6 +19,7 @@ from harness.results.stored import FORMAT, CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
 C = TypeVar("C")
+S = TypeVar("S", bound=Stored)
 
 
 def check_writable(out: Path) -> None:
@@ -85,7 +86,7 @@ def own_file(folder: Path, name: str) -> Path | None:
     )
 
 
-def read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:
+def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:
     """A stored file of ours, in a format that this version reads."""
     adapter: TypeAdapter[object] = TypeAdapter(cells or dict)
 
@@ -113,15 +114,18 @@ def read_json(path: Path, what: str, cells: type | None = None) -> dict[str, obj
     return data
 
 
-def first_problem(error: ValidationError, path: Path) -> Problem:
+def _first_problem(error: ValidationError, path: Path) -> Problem:
     detail = error.errors()[0]
     return Problem(f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}", where=shown(path))
 
 
+def read_stored(model: type[S], path: Path, what: str, cells: type | None = None) -> S:
+    try:
+        return model.model_validate(_read_json(path, what, cells))
+    except ValidationError as error:
+        raise BadInput(_first_problem(error, path)) from None
+
+
 def read_matrix(path: Path) -> Matrix:
     """`path` is a results folder, or the file itself."""
-    file = matrix_file(path)
-    try:
-        return Matrix.model_validate(read_json(file, "a tfmatrix result", CellResult))
-    except ValidationError as error:
-        raise BadInput(first_problem(error, file)) from None
+    return read_stored(Matrix, matrix_file(path), "a tfmatrix result", CellResult)

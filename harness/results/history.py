@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from harness.errors import BadInput
 from harness.results.changes import Change, Diff, Kind
-from harness.results.folder import first_problem, read_json
+from harness.results.folder import read_stored
 from harness.results.stored import FORMAT, Matrix, Stored
 
 HISTORY = "history.json"
@@ -53,7 +50,4 @@ class History(Stored):
 def read_history(path: Path) -> History:
     if not path.exists():
         return History()
-    try:
-        return History.model_validate(read_json(path, "a tfmatrix history"))
-    except ValidationError as error:
-        raise BadInput(first_problem(error, path)) from None
+    return read_stored(History, path, "a tfmatrix history")

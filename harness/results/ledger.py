@@ -8,13 +8,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from harness.errors import BadInput
 from harness.files import write_atomically
 from harness.model.case import variant_name
 from harness.model.outcomes import Outcome
-from harness.results.folder import first_problem, read_json
+from harness.results.folder import read_stored
 from harness.results.stored import FORMAT, ReleaseName, Stored
 
 LEDGER = "backports.json"
@@ -83,10 +82,7 @@ class Ledger(Stored):
 def read_ledger(path: Path) -> Ledger:
     if not path.exists():
         return Ledger()
-    try:
-        return Ledger.model_validate(read_json(path, "a backport ledger"))
-    except ValidationError as error:
-        raise BadInput(first_problem(error, path)) from None
+    return read_stored(Ledger, path, "a backport ledger")
 
 
 def update_ledger(path: Path, entries: Iterable[Entry]) -> None:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from harness.errors import BadInput
 from harness.files import digest, write_atomically
 from harness.model.plan import Cell
 from harness.results.describe import (
@@ -18,7 +17,7 @@ from harness.results.describe import (
     release_argument,
     rerun_command,
 )
-from harness.results.folder import dump, first_problem, read_json
+from harness.results.folder import dump, read_stored
 from harness.results.stored import FORMAT, CaseInfo, DeviceInfo, ReleaseName, Stored
 
 PLAN = "plan.json"
@@ -93,7 +92,4 @@ def write_plan(path: Path, plan: Plan) -> None:
 def read_plan(path: Path) -> Plan:
     """`path` is a folder that has a plan, or the file itself."""
     file = path / PLAN if path.is_dir() else path
-    try:
-        return Plan.model_validate(read_json(file, "a tfmatrix plan", PlannedCell))
-    except ValidationError as error:
-        raise BadInput(first_problem(error, file)) from None
+    return read_stored(Plan, file, "a tfmatrix plan", PlannedCell)

@@ -63,8 +63,7 @@ def write(folder: Path, attempt: Attempt, step: str) -> list[str]:
         else:
             stages.append("convert")
     stages += _STAGES[step]
-    listed = any(call["inputs"] is not None for call in cell.variant.calls)
-    if step != "save" and (listed or step != "custom"):
+    if step != "save" and (cell.variant.gives_inputs or step != "custom"):
         (folder / "calls.json").write_text(json.dumps(plain_calls(attempt)) + "\n")
     offered = [*["save"] * (not cell.existing_model), *stages]
     settings["STAGES"] = stages

@@ -18,6 +18,7 @@ from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Project
 from harness.model.records import CellRecord
+from harness.results.merge import joined
 from harness.run import cells
 from harness.run.cluster import tasks
 from harness.run.cluster.parcels import pieces
@@ -54,10 +55,7 @@ class Cluster:
         self._order = tasks.Order(uuid.uuid4().hex, tasks.code_digest(), project, local)
 
     def hardware(self) -> tuple[str, str | None]:
-        cpus, gpus = (
-            "; ".join(sorted({seen[key] for seen in self._seen.values()} - {""}))
-            for key in ("cpu", "gpu")
-        )
+        cpus, gpus = (joined(seen[key] for seen in self._seen.values()) for key in ("cpu", "gpu"))
         return cpus, gpus or None
 
     def execute(self, plan: Sequence[Cell]) -> None:

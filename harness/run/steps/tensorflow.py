@@ -49,7 +49,7 @@ def custom(attempt: Attempt, seed: int) -> StepRecord:
     assert cell.case.custom is not None
     inputs, args = _function(attempt, cell.case.custom)
     inputs["model"] = attempt.artifact(source)
-    if any(call["inputs"] is not None for call in cell.variant.calls):  # it may have no signature
+    if cell.variant.gives_inputs:  # it may have no signature
         inputs["calls"] = attempt.calls().folder
     return attempt.run("custom.run", "custom", seed, inputs, **args, **_arguments(attempt, source))
 
