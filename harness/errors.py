@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -51,6 +52,10 @@ class Fault(TfmatrixError):
 
 class Cancelled(Exception):
     """The run is stopping, so this work was dropped."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

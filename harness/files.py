@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +38,30 @@ def move_whole(folder: Path, target: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def write_cached_json(path: Path, data: Any) -> None:
+    write_atomically(path, json.dumps([digest(path.name, data), data]))
+
+
 def read_cached_json(path: Path) -> Any:
     """None if the file is missing or damaged: whatever a cache holds can be made again."""
     try:
-        return json.loads(path.read_bytes())
-    except (OSError, ValueError):
+        checksum, data = json.loads(path.read_bytes())
+    except (OSError, ValueError, TypeError):
         return None
+    return data if checksum == digest(path.name, data) else None
+
+
+@contextlib.contextmanager
+def folder_lock(folder: Path) -> Iterator[None]:
+    """For a file that is read and then replaced. It leaves nothing in the user's folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with contextlib.suppress(OSError):  # some network file systems lock no folders
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def digest(*parts: Any) -> str:
@@ -51,6 +71,19 @@ def digest(*parts: Any) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def files_below(root: Path, above: tuple[Path, ...] = ()) -> list[Path]:
+    """Follows links, but not one that leads back up."""
+    real = root.resolve()
+    if any(folder.is_relative_to(real) for folder in above):
+        return []
+    return [
+        file
+        for path in root.iterdir()
+        for file in (files_below(path, (*above, real)) if path.is_dir() else [path])
+        if file.is_file()
+    ]
 
 
 def tree_size(root: Path) -> int:

@@ -79,6 +79,8 @@ jobs:
       issues: write
     outputs:
       status: ${{ steps.collect.outputs.status }}
+      # Artifacts outlive an attempt, and Pages refuses to choose between two of one name.
+      pages: pages-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
       - run: pipx install .
@@ -90,6 +92,7 @@ jobs:
       - run: cat site/summary.md >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-pages-artifact@56afc609e74202658d3ffba0e8f6dda462b719fa # v3.0.1
         with:
+          name: pages-${{ github.run_attempt }}
           path: site
       - if: steps.collect.outputs.status == '1'
         continue-on-error: true # a repository without issues still gets its table
@@ -111,6 +114,8 @@ jobs:
     steps:
       - id: deploy
         uses: actions/deploy-pages@d6db90164ac5ed86f2b6aed7e0febac5b3c0c03e # v4.0.5
+        with:
+          artifact_name: ${{ needs.collect.outputs.pages }}
       - name: Fail on a surprise or a lost shard, now that the table is up
         env:
           STATUS: ${{ needs.collect.outputs.status }}

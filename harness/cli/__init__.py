@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import atexit
-import errno
 import gc
 import importlib
 import io
+import math
 import os
 import signal
 import sys
+import time
 import traceback
 from typing import Any
 
 import click
 
-from harness.errors import Cancelled, Exit, TfmatrixError
+from harness.errors import Cancelled, Exit, TfmatrixError, is_disk_full
 
 COMMANDS = (
     "run",
@@ -34,6 +35,8 @@ COMMANDS = (
     "init",
     "envs",
 )
+#: For so long after an interrupt, another is ignored.
+REPORT_SECONDS = 10
 
 
 class _Commands(click.Group):
@@ -60,7 +63,7 @@ class _Commands(click.Group):
         except (KeyboardInterrupt, Cancelled):
             _complain("Interrupted.")
         except OSError as error:
-            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            full = is_disk_full(error)
             _complain("the disk is full\n  Free some space, and run again." if full else str(error))
         except Exception:  # Python would exit 1, which here means that TensorFlow failed
             _complain(traceback.format_exc() + "This is a bug in tfmatrix.")
@@ -75,8 +78,17 @@ def _set_up_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a title must not end a run in ASCII
     # A CI runner cancels with SIGTERM, and should get what was measured too.
+    last = -math.inf
+
+    def interrupt(*_: object) -> None:
+        """`timeout` signals us and then our group: one request, which must not stop the report."""
+        nonlocal last
+        if time.monotonic() - last > REPORT_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, interrupt)
 
 
 def _complain(text: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from harness.config import assets
 from harness.config.case_schema import CaseFile, ExpectSection
 from harness.config.document import Document, Location, plain, read_document
 from harness.config.fields import Invalid, as_list, as_text, validate
@@ -177,6 +178,8 @@ class _Reader:
         folder = (self.folder / os.path.expanduser(name)).resolve()
         if not any(folder.joinpath(f"saved_model.{end}").is_file() for end in ("pb", "pbtxt")):
             self._complain(("saved_model",), f"'{name}' is not a folder with a saved_model.pb")
+        elif cause := assets.stray_asset(folder):
+            self._complain(("saved_model",), cause, assets.HINT)
         if any(v.params for v in variants) and not any(s.function for s in self.file.steps):
             self._complain(("saved_model",), "a model that exists already takes no parameters")
         return folder

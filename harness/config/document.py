@@ -16,7 +16,7 @@ from harness.files import shown
 
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 64
-MAX_VALUES = 2_000_000  # counted with aliases expanded
+MAX_VALUES = 1_000_000  # counted with aliases expanded
 
 Location = tuple[str | int, ...]
 
@@ -31,7 +31,7 @@ _WORDS: dict[str, Any] = {
     "-.inf": float("-inf"),
     ".nan": float("nan"),
 }
-_INTEGER = re.compile(r"[-+]?\d{1,300}(_\d{3})*")
+_INTEGER = re.compile(r"[-+]?\d+(_\d{3})*")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 
 
@@ -83,7 +83,7 @@ def read_document(path: Path) -> Document:
     document = Document(path)
     text = _read_text(path).removeprefix("\ufeff")
     try:
-        _check_depth(text, path)
+        _check_size(text, path)
         node = yaml.compose(text, _Loader)
     except yaml.YAMLError as error:
         raise BadInput(_syntax_problem(error, text, path)) from None
@@ -113,17 +113,34 @@ def _read_text(path: Path) -> str:
         raise BadInput(Problem("is not UTF-8 text", "Save the file as UTF-8.", where)) from None
 
 
-def _check_depth(text: str, path: Path) -> None:
-    """Before composing: libyaml's composer recurses in C, and would overflow the stack."""
-    if sum(map(text.count, "[{-:?")) < 500:  # too few to do harm, and the builder counts too
-        return
-    depth = 0
+def _check_size(text: str, path: Path) -> None:
+    """From the events alone, in little memory. libyaml's composer would overflow the C stack."""
+    if len(text) < 1 << 16 and "&" not in text and sum(map(text.count, "[{-:?")) < 500:
+        return  # too little to do harm, and the builder checks the depth too
+    values = letters = 0
+    opened: list[tuple[str | None, int, int]] = []
+    anchored: dict[str | None, tuple[int, int]] = {}
+    event: Any
     for event in yaml.parse(text, _Loader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH and event.start_mark:
-            where = f"{shown(path)}:{event.start_mark.line + 1}"
-            raise BadInput(Problem(_TOO_DEEP, where=where))
+        cause = None
+        if isinstance(event, yaml.ScalarEvent):
+            values, letters = values + 1, letters + len(event.value)
+            anchored[event.anchor] = 1, len(event.value)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values, letters))
+            values, cause = values + 1, _TOO_DEEP if len(opened) > MAX_DEPTH else None
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, letters_before = opened.pop()
+            anchored[anchor] = values - values_before, letters - letters_before
+        elif isinstance(event, yaml.AliasEvent):
+            more = anchored.get(event.anchor, (0, 0))
+            values, letters = values + more[0], letters + more[1]
+            cause = _TOO_DEEP if any(event.anchor == outer for outer, *_ in opened) else None
+        if values > MAX_VALUES or letters > MAX_BYTES:
+            limits = f"{MAX_VALUES} values or {MAX_BYTES >> 20} MB"
+            cause = f"with its aliases expanded, the file has over {limits}"
+        if cause:
+            raise BadInput(Problem(cause, where=f"{shown(path)}:{event.start_mark.line + 1}"))
 
 
 def _syntax_problem(error: yaml.YAMLError, text: str, path: Path) -> Problem:
@@ -148,10 +165,9 @@ class _Builder:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.problems: list[Problem] = []
-        self._count = 0
 
     def build(self, node: yaml.Node, location: Location) -> Any:
-        self._spend(node, len(location))
+        self._check_depth(node, len(location))
         if len(location) <= 6:  # deeper than that lie only the items of tensors
             self.document.lines.setdefault(location, node.start_mark.line + 1)
         if node.tag == "tag:yaml.org,2002:str" and isinstance(node, yaml.ScalarNode):
@@ -172,7 +188,7 @@ class _Builder:
         return node.value if node.style else _scalar(node.value)
 
     def _entries(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-        self._spend(node, depth)
+        self._check_depth(node, depth)
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, value in node.value:
@@ -191,11 +207,9 @@ class _Builder:
                 own[key.value] = key, value
         return {**merged, **own}
 
-    def _spend(self, node: yaml.Node, depth: int) -> None:
-        self._count += 1
-        if depth > MAX_DEPTH or self._count > MAX_VALUES:
-            many = f"with its aliases expanded, the file has over {MAX_VALUES} values"
-            self._complain(node, _TOO_DEEP if depth > MAX_DEPTH else many)
+    def _check_depth(self, node: yaml.Node, depth: int) -> None:
+        if depth > MAX_DEPTH:  # aliases can nest what is flat as written
+            self._complain(node, _TOO_DEEP)
             raise BadInput(*self.problems)
 
     def _complain(self, node: yaml.Node, cause: str, hint: str = "") -> None:
@@ -205,6 +219,8 @@ class _Builder:
 
 @functools.lru_cache(1024)
 def _scalar(text: str) -> str | Scalar:
+    if len(text) > 300:  # no number, and slow to tell from one
+        return text
     word = text.lower()
     if word in _WORDS:
         return Scalar(text, _WORDS[word])

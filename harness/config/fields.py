@@ -110,7 +110,7 @@ def matching(pattern: str, what: str) -> Callable[[str], str]:
 
 def _quantity(what: str, units: dict[str, float], example: str) -> Callable[[Any], float]:
     def parse(value: Any) -> float:
-        found = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d)?)\s*([a-z]*)", as_text(value).lower())
+        found = re.fullmatch(r"(\d+(?:\.\d*)?(?:e\+?\d)?)\s*([a-z]*)", as_text(value).lower())
         if not found or found[2] not in units or not 0 < float(found[1]) < 1e15:
             raise Invalid(f"'{as_text(value)}' is not {what}", f"Write it like {example}.")
         return float(found[1]) * units[found[2]]
@@ -194,6 +194,8 @@ def validate(schema: type[M], document: Document) -> M:
         return schema.model_validate(document.data)
     except ValidationError as error:
         details = error.errors()
+    # Another format may have other keys, and they are no mistakes.
+    details = [detail for detail in details if detail["loc"] == ("format",)] or details
     # A misspelt key is one mistake, not an unknown key and a missing one.
     meant = {(d["loc"][:-1], str(d["input"])) for d in details if d["type"] == "extra_forbidden"}
     problems = [

@@ -87,7 +87,8 @@ class Backend(Protocol):
     ) -> Environment:
         """Choose one of `pythons`, and name the environment by its content."""
 
-    def exists(self, env: Environment) -> bool: ...
+    def exists(self, env: Environment) -> bool:
+        """Whole, and as it was built."""
 
     def build(self, env: Environment, watch: Watch) -> int:
         """Install and smoke-test, leaving nothing behind on failure. Returns the bytes used."""

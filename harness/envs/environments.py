@@ -19,6 +19,7 @@ from harness.envs.index import Index
 from harness.envs.locks import LINUX_X86, Lock, Locks, build_for
 from harness.envs.own_builds import local_version, wheel_release
 from harness.envs.pythons import Pythons
+from harness.envs.seals import intact, seal
 from harness.envs.stock import Stock
 from harness.envs.tools import NO_SPACE_HINT, Tools
 from harness.envs.venv import VenvBackend
@@ -111,9 +112,7 @@ class Environments:
         """Have an environment built anew before its next use; once a run at most."""
         with self._cache.lock(f"build-{env.id}"):
             if env.id not in self._built:
-                self.stock.unstamp(env.id)
-                # Its files are hard links into uv's cache, so the damage may be there too.
-                self.stock.drop_downloads()
+                self._condemn(env)
 
     def overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
         """Pure Python without its dependencies, to lay over an environment that stays untouched."""
@@ -152,8 +151,10 @@ class Environments:
         with self._cache.lock(f"build-{env.id}"):
             if env.id in self._unbuildable:
                 raise self._unbuildable[env.id]
-            if self.stock.touch(env.id) and backend.exists(env):
-                return
+            if self.stock.touch(env.id):
+                if backend.exists(env):
+                    return
+                self._condemn(env)
             build = build_for(env.spec) if isinstance(env.spec, TensorFlowSpec) else None
             self._building[env.id] = _UNPACKED * ((build and build.size) or 100 << 20)
             try:
@@ -172,6 +173,12 @@ class Environments:
                 del self._building[env.id]
         self._make_room()
 
+    def _condemn(self, env: Environment) -> None:
+        self._progress.note(f"{env.spec} is damaged or gone, and is built anew")
+        self.stock.unstamp(env.id)
+        # A virtualenv's files are hard links into uv's cache, so the damage may be there too.
+        self.stock.drop_downloads()
+
     def _make_room(self) -> None:
         with self._evicting:
             for stamp in self.stock.make_room(sum(list(self._building.values()))):
@@ -179,18 +186,21 @@ class Environments:
 
     def _overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
         lock = self._locks.get(spec, spec.python, dependencies=False)
-        folder = self._cache.root / "overlays" / digest(lock.text)
+        folder = self._cache.root / "importers" / digest(lock.text)
         with self._cache.lock(f"overlay-{folder.name}"):
-            if not folder.is_dir():
+            if not intact(folder):
                 with self._cache.scratch() as scratch, self._activity(spec, "installing") as watch:
-                    target = (
-                        f"--target={scratch / 'site'}",
+                    options = (
+                        f"--target={scratch / 'overlay' / 'site'}",
                         f"--python={self.pythons.for_building(spec.python)}",
+                        "--no-cache",  # it is small, and so shares no damage with uv's cache
                     )
-                    backends.install(self.tools, lock, scratch, watch, *target)
+                    backends.install(self.tools, lock, scratch, watch, *options)
+                    seal(scratch / "overlay")
                     folder.parent.mkdir(exist_ok=True)
-                    (scratch / "site").rename(folder)
-        return folder, lock
+                    self._cache.discard(folder)
+                    (scratch / "overlay").rename(folder)
+        return folder / "site", lock
 
     def _own(self, own: OwnBuild) -> Release:
         if own.kind == "wheel":

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import functools
-import json
 import ssl
+import threading
 import time
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from harness.envs.cache import Cache
 from harness.envs.index_settings import IndexSettings, read_settings
 from harness.errors import Fault
-from harness.files import digest, read_cached_json, write_atomically
+from harness.files import digest, read_cached_json, write_cached_json
 from harness.model.progress import Progress
 
 if TYPE_CHECKING:
@@ -19,7 +21,10 @@ if TYPE_CHECKING:
 
 FRESH_SECONDS = 600
 TIMEOUT_SECONDS = 20
+#: For a whole listing. The timeout is for each read, so an index that trickles never meets it.
+DEADLINE_SECONDS = 120
 RETRIES = 3
+T = TypeVar("T")
 
 
 class Wheel(NamedTuple):
@@ -40,9 +45,9 @@ class Index:
     def wheels(self, project: str, max_age: float = FRESH_SECONDS) -> list[Wheel]:
         path = self._cache.root / "index" / f"{project}-{digest(self.settings.url)}.json"
         try:
-            stored = read_cached_json(path)
-            age, cached = time.time() - stored["time"], [Wheel(*row) for row in stored["wheels"]]
-        except (TypeError, KeyError):
+            cached = [Wheel(*row) for row in read_cached_json(path)]
+            age = time.time() - path.stat().st_mtime
+        except (TypeError, OSError):
             age, cached = 0, None
         if cached is not None and 0 <= age < max_age:
             return cached
@@ -54,20 +59,24 @@ class Index:
             cause = str(fault).splitlines()[0]
             self._progress.note(f"warning: {cause}; using the list of {age / 3600:.0f} hours ago")
             return cached
-        write_atomically(path, json.dumps({"time": time.time(), "wheels": wheels}))
+        write_cached_json(path, wheels)
         return wheels
 
     def _fetch(self, project: str) -> list[Wheel]:
         import pypi_simple
         import requests
 
-        try:
+        def ask() -> pypi_simple.ProjectPage:
             with pypi_simple.PyPISimple(self.settings.url, session=http_session()) as client:
-                page = client.get_project_page(project, timeout=TIMEOUT_SECONDS)
+                return client.get_project_page(project, timeout=TIMEOUT_SECONDS)
+
+        try:
+            page = _within(DEADLINE_SECONDS, ask)
         except pypi_simple.NoSuchProjectError:
             return []
         except (
             requests.RequestException,
+            TimeoutError,
             ValueError,
             pypi_simple.UnsupportedRepoVersionError,
         ) as e:
@@ -83,6 +92,20 @@ class Index:
             for p in page.packages
             if p.filename.endswith(".whl")
         ]
+
+
+def _within(seconds: float, work: Callable[[], T]) -> T:
+    """Not on an executor, whose threads the interpreter waits for when it exits."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future.result(seconds)
 
 
 def http_session() -> requests.Session:

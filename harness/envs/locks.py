@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -16,7 +15,7 @@ from harness.envs.catalogue import OLD_GPU
 from harness.envs.pythons import Pythons
 from harness.envs.tools import Tools
 from harness.errors import Fault
-from harness.files import digest, file_digest, write_atomically
+from harness.files import digest, file_digest, read_cached_json, write_cached_json
 from harness.model.release import Build, EnvSpec, TensorFlowSpec, ToolSpec
 from harness.model.versions import branch, branch_name
 
@@ -121,12 +120,10 @@ class Locks:
     ) -> str:
         wheel_hash = file_digest(wheel) if wheel else None
         key = digest(requirements, python, day, options, files, self._platform, wheel_hash)
-        path = self._cache.root / "locks" / f"{key}.txt"
+        path = self._cache.root / "locks" / f"{key}.json"
         with self._cache.lock(f"lock-{key}"):
-            with contextlib.suppress(OSError, ValueError):
-                text, _, checksum = path.read_text().rpartition("# ")
-                if digest(text) == checksum.strip():
-                    return text
+            if cached := read_cached_json(path):
+                return str(cached)
             with self._cache.scratch() as folder:
                 for name, content in {"in.txt": "\n".join(requirements), **(files or {})}.items():
                     (folder / name).write_text(content)
@@ -146,7 +143,7 @@ class Locks:
             if wheel:
                 pins = re.sub(r" @ \S+", f"=={wheel.name.split('-')[1]}", pins)
             text = f"{HEADER}\n# Python {python}, resolved as of {day}\n{pins}"
-            write_atomically(path, f"{text}# {digest(text)}\n")
+            write_cached_json(path, text)
             return text
 
 

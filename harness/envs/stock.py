@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from pathlib import Path
 from harness.envs.backend import Backend, Environment
 from harness.envs.cache import Cache
 from harness.errors import Fault
-from harness.files import read_cached_json, write_atomically
+from harness.files import read_cached_json, write_cached_json
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Stock:
 
     def stamp(self, env: Environment, size: int) -> None:
         fields = {"name": str(env.spec), "backend": env.backend, "python": env.python, "size": size}
-        write_atomically(self._path(env.id), json.dumps(fields))
+        write_cached_json(self._path(env.id), fields)
 
     def unstamp(self, env_id: str) -> None:
         self._path(env_id).unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Run uv, and other programs that must end when the run is cancelled."""
+"""Run uv, and other programs that must end when the run is cancelled or killed."""
 
 from __future__ import annotations
 
@@ -29,6 +29,13 @@ _UV_VARIABLES = (
     "UV_PYTHON_INSTALL_",
     "UV_CONCURRENT_",
 )
+# The command's group ends when our end of its input closes, which it does however we die.
+_ON_A_LIFELINE = (
+    "/bin/sh",
+    "-c",
+    'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-',
+    "sh",
+)
 NO_SPACE_HINT = "Free some space, lower `cache_budget`, or run `tfmatrix envs prune --all`."
 
 
@@ -54,10 +61,10 @@ class Tools:
     ) -> tuple[int, str]:
         """The exit status, and all that the program printed."""
         with subprocess.Popen(
-            command,
+            [*_ON_A_LIFELINE, *command],
             env=variables,
             cwd=folder,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -108,12 +115,13 @@ class Tools:
             for name, value in os.environ.items()
             if not name.startswith(("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX"))
             or name.startswith(_UV_VARIABLES)
-            or name.endswith(("_USERNAME", "_PASSWORD"))
         }
         # Addresses go by variable, since any user of the machine can read a command line.
         settings = self._index.settings
         if settings.extra_urls:
             variables["UV_INDEX"] = " ".join(settings.extra_urls)
+        if settings.best_match:
+            variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
         return variables | {
             "UV_DEFAULT_INDEX": settings.url,
             "UV_CACHE_DIR": str(self._cache.root / "downloads"),

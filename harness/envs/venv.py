@@ -19,6 +19,7 @@ from harness.envs.backend import WORKER_PACKAGE, Environment, Launch, Watch
 from harness.envs.cache import Cache
 from harness.envs.locks import Lock
 from harness.envs.pythons import Pythons
+from harness.envs.seals import intact, seal
 from harness.envs.tools import Tools
 from harness.errors import BadInput, Fault, Problem
 from harness.files import digest, tree_size
@@ -41,7 +42,7 @@ class VenvBackend:
         return Environment(env_id, spec, self.name, locked, python.minor, str(python.path))
 
     def exists(self, env: Environment) -> bool:
-        return (self._folder(env.id) / "bin" / "python").exists()
+        return (self._folder(env.id) / "bin" / "python").exists() and intact(self._folder(env.id))
 
     def build(self, env: Environment, watch: Watch) -> int:
         self.remove(env.id)
@@ -51,6 +52,7 @@ class VenvBackend:
             backend.install(self._tools, env.lock, scratch, watch, f"--python={draft}")
             watch("smoke test")
             self._smoke(str(draft / "bin" / "python"), env.subject)
+            seal(draft)
             size = tree_size(draft)
             self._folder(env.id).parent.mkdir(exist_ok=True)
             draft.rename(self._folder(env.id))
@@ -141,7 +143,7 @@ class _Server:
         with self._killing:
             if self._process.returncode is not None:
                 return
-            # The server adopts a job's daemons, so they are found below it while it lives.
+            # The server's keeper adopts a job's daemons, so they are found below it.
             with contextlib.suppress(psutil.Error):
                 for descendant in psutil.Process(self._process.pid).children(recursive=True):
                     with contextlib.suppress(psutil.Error):

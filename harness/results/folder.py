@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,11 +14,12 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from harness.errors import BadInput, Problem
-from harness.files import file_digest, shown, write_atomically
+from harness.files import file_digest, folder_lock, shown, write_atomically
 from harness.results.collect import Collected
 from harness.results.stored import FORMAT, CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
+_BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
 C = TypeVar("C")
 S = TypeVar("S", bound=Stored)
 
@@ -41,18 +43,37 @@ def write_results(out: Path, collected: Collected) -> None:
     write_matrix(out, collected.matrix)
 
 
-def write_matrix(out: Path, matrix: Matrix, keep: bool = True) -> None:
-    """With `keep`, the one that it replaces goes to `previous/`."""
-    path = out / MATRIX
-    if keep and path.is_file():
-        when = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        kept = out / "previous" / f"matrix-{when:%Y%m%dT%H%M%SZ}-{file_digest(path)[:6]}.json"
+def write_matrix(out: Path, matrix: Matrix) -> None:
+    write_keeping(out / MATRIX, dump(matrix, matrix.cells, CellResult))
+
+
+def write_keeping(path: Path, content: Iterable[str]) -> None:
+    """A different file of that name goes to `previous/`, though another run has just written it."""
+    with folder_lock(path.parent):
+        if not path.is_file():
+            write_atomically(path, content)
+            return
+        old, when = file_digest(path), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        kept = path.parent / "previous" / f"{path.stem}-{when:%Y%m%dT%H%M%SZ}-{old[:6]}.json"
         kept.parent.mkdir(exist_ok=True)
         try:
             os.link(path, kept)
         except OSError:
             write_atomically(kept, path.read_bytes())
-    write_atomically(path, dump(matrix, matrix.cells, CellResult))
+        write_atomically(path, content)
+        if file_digest(path) == old:
+            kept.unlink()
+            with contextlib.suppress(OSError):
+                kept.parent.rmdir()
+
+
+def copy_files(names: Iterable[str], folder: Path, out: Path) -> dict[str, Path]:
+    """Copy logs and locks from one results folder to another. Returns those that were there."""
+    found = {name: file for name in names if (file := own_file(folder, name))}
+    for name, file in found.items():
+        if not (out / name).exists():
+            write_atomically(out / name, file.read_bytes())
+    return found
 
 
 def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
@@ -77,13 +98,10 @@ def matrix_file(path: Path) -> Path:
 
 
 def own_file(folder: Path, name: str) -> Path | None:
-    """A log or a lock. Results may be somebody's upload, so a link out of them is not followed."""
+    """A log or a lock. Results may be anybody's upload, so no other file and no link is taken."""
     file = folder / name
-    return (
-        file
-        if file.resolve() == folder.resolve() / name and file.is_file() and not os.path.isabs(name)
-        else None
-    )
+    ours = _BESIDE.fullmatch(name) and os.path.isfile(file)
+    return file if ours and file.resolve() == folder.resolve() / name else None
 
 
 def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:

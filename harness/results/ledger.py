@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
-from harness.files import write_atomically
+from harness.files import folder_lock, write_atomically
 from harness.model.case import variant_name
 from harness.model.outcomes import Outcome
 from harness.results.folder import read_stored
@@ -87,11 +87,14 @@ def read_ledger(path: Path) -> Ledger:
 
 def update_ledger(path: Path, entries: Iterable[Entry]) -> None:
     """Replaces the branches that were measured, and keeps the others. One entry a line."""
-    merged = {
-        (entry.name, entry.device, entry.steps, len(entry.branch), entry.branch): entry
-        for entry in (*read_ledger(path).entries, *entries)
-    }
-    lines = [
-        json.dumps(merged[key].model_dump(mode="json", by_alias=True)) for key in sorted(merged)
-    ]
-    write_atomically(path, f'{{"format": {FORMAT}, "entries": [\n' + ",\n".join(lines) + "\n]}\n")
+    with folder_lock(path.parent):
+        merged = {
+            (entry.name, entry.device, entry.steps, len(entry.branch), entry.branch): entry
+            for entry in (*read_ledger(path).entries, *entries)
+        }
+        lines = [
+            json.dumps(merged[key].model_dump(mode="json", by_alias=True)) for key in sorted(merged)
+        ]
+        write_atomically(
+            path, f'{{"format": {FORMAT}, "entries": [\n' + ",\n".join(lines) + "\n]}\n"
+        )

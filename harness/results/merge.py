@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import BadInput, Problem
-from harness.files import shown, write_atomically
+from harness.files import shown
 from harness.model.outcomes import Outcome, Verdict
 from harness.results.collect import Collected
-from harness.results.folder import matrix_file, own_file, read_matrix, write_results
+from harness.results.folder import copy_files, matrix_file, read_matrix, write_results
 from harness.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
 from harness.results.stored import CellResult, Matrix, RunInfo, ShardInfo, StepResult
 
@@ -36,7 +36,7 @@ def collect_shards(paths: Sequence[Path], plan_file: Path | None, out: Path) -> 
     plan = read_plan(plan_file or parts[0].folder / PLAN)
     merged = merge(plan, parts)
     for part in parts:
-        _copy_files(part, out)
+        copy_files(part.matrix.files(), part.folder, out)
     write_plan(out / PLAN, plan)
     write_results(out, Collected(merged))
     return merged
@@ -120,10 +120,3 @@ def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
         cpu=joined(run.cpu for run in runs),
         gpu=joined(run.gpu for run in runs) or None,
     )
-
-
-def _copy_files(part: Part, out: Path) -> None:
-    for name in part.matrix.files():
-        source = own_file(part.folder, name)
-        if source and not (out / name).exists():
-            write_atomically(out / name, source.read_bytes())

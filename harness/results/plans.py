@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from harness.files import digest, write_atomically
+from harness.files import digest
 from harness.model.plan import Cell
 from harness.results.describe import (
     describe_cases,
@@ -17,7 +17,7 @@ from harness.results.describe import (
     release_argument,
     rerun_command,
 )
-from harness.results.folder import dump, read_stored
+from harness.results.folder import dump, read_stored, write_keeping
 from harness.results.stored import FORMAT, CaseInfo, DeviceInfo, ReleaseName, Stored
 
 PLAN = "plan.json"
@@ -86,7 +86,7 @@ def freeze(cells: Sequence[Cell], places: Sequence[int], shards: int, backend: s
 
 
 def write_plan(path: Path, plan: Plan) -> None:
-    write_atomically(path, dump(plan, plan.cells, PlannedCell))
+    write_keeping(path, dump(plan, plan.cells, PlannedCell))
 
 
 def read_plan(path: Path) -> Plan:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import errno
 import functools
 import platform
 import re
@@ -17,7 +16,7 @@ from harness.envs.backend import WORKER_DIGEST, Environment, machine_variables
 from harness.envs.cache import Cache, Once
 from harness.envs.environments import Environments
 from harness.envs.tools import NO_SPACE_HINT
-from harness.errors import Fault
+from harness.errors import Fault, is_disk_full
 from harness.files import digest
 from harness.model.outcomes import Outcome
 from harness.model.records import EnvironmentRecord, StepRecord
@@ -50,8 +49,7 @@ def cpu() -> tuple[str, str]:
 
 
 def broken(error: Fault | OSError) -> StepRecord:
-    full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    text = str(Fault("the disk is full", NO_SPACE_HINT) if full else error)
+    text = str(Fault("the disk is full", NO_SPACE_HINT) if is_disk_full(error) else error)
     return StepRecord(Outcome.BROKEN, message=tidy(scrub(re.sub(r"\.?\n  ", ". ", text))))
 
 

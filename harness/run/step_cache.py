@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import json
 from pathlib import Path
 
 from harness.envs.cache import Cache
-from harness.files import digest, read_cached_json, write_atomically
+from harness.files import read_cached_json, write_cached_json
 from harness.model.outcomes import Outcome
 from harness.model.records import EnvironmentRecord, StepRecord
 from harness.run.store import Store
@@ -20,10 +19,8 @@ class StepCache:
     def get(self, key: str, environment: EnvironmentRecord) -> StepRecord | None:
         try:
             stored = read_cached_json(self._path(key))
-            if stored["checksum"] != digest(key, stored["record"], stored["facts"]):
-                return None
             record = StepRecord(**stored["record"])
-        except (TypeError, KeyError):
+        except (TypeError, KeyError):  # none, or one of another version's
             return None
         if not all(map(self._store.has, record.products.values())):
             return None
@@ -39,9 +36,9 @@ class StepCache:
             return  # a fault, or this machine's lack, may be gone next time
         names = (field.name for field in dataclasses.fields(record))
         fields = {name: getattr(record, name) for name in names if name != "environments"}
-        facts = record.environments[0].facts
-        stored = {"checksum": digest(key, fields, facts), "record": fields, "facts": facts}
-        write_atomically(self._path(key), json.dumps(stored))
+        write_cached_json(
+            self._path(key), {"record": fields, "facts": record.environments[0].facts}
+        )
 
     def _path(self, key: str) -> Path:
         return self._root / key[:2] / f"{key}.json"

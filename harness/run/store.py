@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable, Iterable
@@ -12,9 +13,12 @@ from pathlib import Path
 from harness.envs.backend import open_to_all
 from harness.envs.cache import Cache, Once
 from harness.errors import Fault
-from harness.files import digest, file_digest, tree_size
+from harness.files import digest, file_digest, files_below, tree_size
 from harness.model.case import Download
 from harness.run.downloads import fetch
+
+# Field 7 of the message: its tag, its length and its text.
+_RANDOM_ID = re.compile(rb":([\x10-\x28])([0-9a-f-]+)\Z")
 
 
 class Store:
@@ -105,24 +109,17 @@ class Store:
                 self._cache.discard(folder)
 
 
-def files_below(root: Path) -> list[Path]:
-    walk = os.walk(root, followlinks=True)
-    return [
-        path
-        for folder, _, names in walk
-        for name in names
-        if (path := Path(folder, name)).is_file()
-    ]
-
-
 def _name(root: Path, files: Iterable[Path]) -> str:
-    # Two saves of one model differ in `fingerprint.pb` alone, which holds a random id.
-    return digest(
-        sorted(
-            (file.relative_to(root).as_posix(), file.name == "fingerprint.pb" or file_digest(file))
-            for file in files
-        )
-    )
+    return digest(sorted((file.relative_to(root).as_posix(), _content(file)) for file in files))
+
+
+def _content(file: Path) -> str:
+    """Two saves of one model differ only in the random id that ends `fingerprint.pb`."""
+    if file.name == "fingerprint.pb" and file.stat().st_size < 256:
+        found = _RANDOM_ID.search(data := file.read_bytes())
+        if found and found[1][0] == len(found[2]):
+            return digest(data[: found.start()].hex())
+    return file_digest(file)
 
 
 def _link(source: str, target: str) -> None:

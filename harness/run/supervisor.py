@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 import queue
+import re
 import signal
 import threading
 import time
@@ -22,6 +24,7 @@ from harness.envs.backend import (
 )
 from harness.envs.cache import Cache, remove_tree
 from harness.envs.environments import Environments
+from harness.envs.tools import NO_SPACE_HINT
 from harness.errors import Fault
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
@@ -33,6 +36,9 @@ from harness.worker import protocol
 
 #: How long a server may take to report the death of a job that we have told it to kill.
 KILL_SECONDS = 10
+#: A disk with less than this left counts as full.
+FULL_BYTES = 1 << 20
+_OUT_OF_DISK = re.compile("No space left on device|Disk quota exceeded")
 
 
 class ServerLost(Fault):
@@ -100,6 +106,8 @@ class Server:
                 path.mkdir()
                 self._process.share(path)
             record = self._supervise(job, inputs, write)
+            if _is_full(outbox):  # whatever the job said: a file can be cut short in silence
+                raise Fault("the disk is full", NO_SPACE_HINT)
             products = self._collect(outbox) if record.outcome is Outcome.OK else {}
         finally:
             remove_tree(inbox)
@@ -107,6 +115,7 @@ class Server:
         places = {
             **{path: f"<{role}>" for role, path in inputs.items()},
             f"{write}/scratch/case": "<case>",
+            f"{write}/scratch/model": "<model>",
             f"{write}/scratch": "<tmp>",
             f"{write}/output": "<output>",
             self._process.inbox: "<worker>",
@@ -185,6 +194,12 @@ class Server:
             self._messages.put(None)
 
 
+def _is_full(folder: Path) -> bool:
+    disk = os.statvfs(folder)
+    free = disk.f_bavail if os.geteuid() else disk.f_bfree
+    return bool(disk.f_blocks) and free * disk.f_frsize < FULL_BYTES
+
+
 def _conclude(job: Job, seen: _Seen, end: dict[str, Any]) -> StepRecord:
     peak = max(seen.peak, end["peak"])
     result = seen.result or {}
@@ -206,7 +221,7 @@ def _conclude(job: Job, seen: _Seen, end: dict[str, Any]) -> StepRecord:
         name = _signal_name(number) if number else None
         death = name or f"the process exited with status {end['status']} before it had finished"
         outcome, message = Outcome.CRASH, ": ".join(filter(None, [death, fatal_line(end["log"])]))
-    if outcome.failed and (seen.phase is None or "No space left on device" in end["log"]):
+    if outcome.failed and (seen.phase is None or _OUT_OF_DISK.search(end["log"])):
         # Before the first phase, nothing under test had begun.
         outcome = Outcome.BROKEN
     return StepRecord(

@@ -41,7 +41,17 @@ def classify(error: BaseException, case_folder: str | None) -> tuple[str, str]:
         return "broken", message + ". If the case needs this file, list it under `files`."
     if isinstance(error, (ImportError, MemoryError)) or _MACHINE_TROUBLE.search(message):
         return "broken", message
+    if _unreadable_module(error):
+        return "broken", message + ". A file of the case or of the environment cannot be imported."
     return ("error" if _raised_by_subject(error) else "broken"), message
+
+
+def _unreadable_module(error: BaseException) -> bool:
+    """TensorFlow imports much on first use, so damaged source or bytecode has its frames."""
+    if isinstance(error, SyntaxError):  # AutoGraph parses strings, which have no file
+        return os.path.isfile(error.filename or "")
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_code.co_filename.startswith("<frozen importlib")
 
 
 def _raised_by_subject(error: BaseException) -> bool:

@@ -17,7 +17,8 @@ def find_function(job: Job) -> Any:
     root = os.path.join(job.scratch, "case")
     job.inputs["case"] = shutil.copytree(job.inputs["case"], root, copy_function=shutil.copyfile)
     file = os.path.join(root, job.args["file"])
-    sys.path[:0] = [os.path.dirname(file), root]
+    # Last, or TensorFlow would import a case's `keras.py` and seem to fail on it.
+    sys.path += [os.path.dirname(file), root]
     os.makedirs(os.path.join(root, job.args["folder"]), exist_ok=True)
     os.chdir(os.path.join(root, job.args["folder"]))
     if "downloads" in job.inputs:

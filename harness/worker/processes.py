@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -13,12 +14,35 @@ from typing import Container
 _LINUX = sys.platform == "linux"
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_KEEPER_MILLISECONDS = 100
 
 
-def adopt_orphans() -> None:
+def leave_keeper(line_fd: int) -> None:
+    """Returns in a new process. The old one waits for its end or the host's, and ends the rest.
+
+    A server that is killed, stopped or stuck in an import could not do that for itself.
+    """
+    if not _LINUX:
+        return
+    _adopt_orphans()
+    pid = os.fork()
+    if pid == 0:
+        _adopt_orphans()
+        die_with_parent()
+        return
+    try:
+        line = select.poll()
+        line.register(line_fd, select.POLLHUP)
+        while not line.poll(_KEEPER_MILLISECONDS) and not os.waitpid(pid, os.WNOHANG)[0]:
+            pass
+    finally:
+        kill_descendants()
+        os._exit(0)
+
+
+def _adopt_orphans() -> None:
     """Keep a job's daemons among our descendants after their parents exit."""
-    if _LINUX:
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def die_with_parent() -> None:

@@ -16,10 +16,6 @@ LOG_END_BYTES = 128 * 1024
 SAMPLE_SECONDS = 0.05
 
 
-class HostGone(Exception):
-    pass
-
-
 class Channel:
     """The line to the host, moved off the descriptors that other code reads or prints to."""
 
@@ -32,15 +28,12 @@ class Channel:
         self._decoder = protocol.Decoder()
 
     def send(self, kind: str, **fields: Any) -> None:
-        try:
-            child.write_all(self.write_fd, protocol.encode(kind, **fields))
-        except OSError:
-            raise HostGone from None
+        child.write_all(self.write_fd, protocol.encode(kind, **fields))
 
     def receive(self) -> list[dict[str, Any]]:
         data = os.read(self.read_fd, 1 << 16)
         if not data:
-            raise HostGone
+            raise ConnectionError("the host has gone")
         return self._decoder.feed(data)
 
 
@@ -65,7 +58,7 @@ class Log:
 
 def serve(subject: str, read_fd: int, write_fd: int) -> None:
     channel = Channel(read_fd, write_fd)
-    processes.adopt_orphans()
+    processes.leave_keeper(channel.read_fd)
     facts = smoke.import_subject(subject)
     child.preload(subject)
     # Without this, each child's first collection touches, and so copies, every page of the parent.
@@ -76,7 +69,7 @@ def serve(subject: str, read_fd: int, write_fd: int) -> None:
             for message in channel.receive():
                 if message["kind"] == "job":
                     _run(subject, message, channel)
-    except HostGone:
+    except ConnectionError:
         processes.kill_descendants()
         os._exit(0)
 

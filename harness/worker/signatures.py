@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 from google.protobuf import message, text_format
-from tensorflow.core.protobuf import saved_model_pb2
+from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
 
 from .job import Broken
 
@@ -24,6 +24,7 @@ def read(folder: str, tags: list[str] | None) -> dict[str, Any]:
         graph = graphs[tag_sets.index(sorted(tags))]
     else:
         raise Broken(f"the model has the tag sets {tag_sets}; choose one with `tags`")
+    _check_assets(graph)
     return {
         name: {
             "inputs": {key: _spec(info) for key, info in signature.inputs.items()},
@@ -60,6 +61,17 @@ def changes(before: dict[str, Any], after: dict[str, Any]) -> list[str]:
                 if _describe(old[key]) != _describe(new[key])
             ]
     return found
+
+
+def _check_assets(graph: Any) -> None:
+    """TensorFlow joins these names to the model's folder as they are."""
+    assets = list(graph.asset_file_def)
+    if "saved_model_assets" in graph.collection_def:
+        packed = graph.collection_def["saved_model_assets"].any_list.value
+        assets += [meta_graph_pb2.AssetFileDef.FromString(item.value) for item in packed]
+    for asset in assets:
+        if os.path.isabs(asset.filename) or ".." in asset.filename.split("/"):
+            raise Broken(f"the asset '{asset.filename}' lies outside the model's folder")
 
 
 def _describe(spec: dict[str, Any]) -> str:

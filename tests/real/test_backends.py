@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 import uuid
 from pathlib import Path
 
@@ -158,6 +159,10 @@ def test_nothing_outlives_a_stopped_run(backend, engine, tmp_path, how):
         if backend == "docker":  # one container has served both cells, within its limits
             (settings,) = [engine.api.inspect_container(c["Id"])["HostConfig"] for c in running]
             assert (settings["PidsLimit"], settings["Memory"]) == (4096, 9 << 30)
+        if how == signal.SIGKILL:
+            # A host that dies with unread messages resets the line, where another closes it.
+            host.send_signal(signal.SIGSTOP)
+            time.sleep(0.5)
         host.send_signal(how)
         printed = host.communicate(timeout=60)[0]
     if how == signal.SIGINT:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import json
 import struct
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from harness.analysis.check.literals import dense, from_tensor_proto
+from harness.analysis.savedmodel.finding import UNREADABLE
 from harness.analysis.savedmodel.wire import children
 from harness.config import values
 from harness.config.document import Document, Location, read_document
@@ -53,7 +54,16 @@ def _composites(inputs: Mapping[str, Any]) -> set[str]:
 def read_inputs(path: Path) -> list[GivenCall]:
     if path.suffix.lower() == ".npz":
         return [_read_npz(path)]
-    document = _read_json(path) if path.suffix.lower() == ".json" else read_document(path)
+    if path.suffix.lower() == ".json":
+        # JSON's own parser is the fast one, but only YAML's can give a mistake its line.
+        document = _read_json(path)
+        with contextlib.suppress(BadInput, RecursionError):
+            if document:
+                return _calls(document)
+    return _calls(read_document(path))
+
+
+def _calls(document: Document) -> list[GivenCall]:
     data, at = document.data, Location()
     if isinstance(data, dict) and set(data) == {"calls"}:
         data, at = data["calls"], ("calls",)
@@ -99,11 +109,19 @@ def _too_large(path: Path) -> BadInput:
     return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
 
 
-def _read_json(path: Path) -> Document:
+def _read_json(path: Path) -> Document | None:
+    """None if a key comes twice."""
+    repeats = []
+
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        repeats.append(len(pairs) - len(found := dict(pairs)))
+        return found
+
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path)
     try:
-        return Document(path, json.loads(path.read_bytes()))
+        data = json.loads(path.read_bytes(), object_pairs_hook=mapping)
+        return None if any(repeats) else Document(path, data)
     except (ValueError, RecursionError) as error:
         where = f"{shown(path)}:{getattr(error, 'lineno', 1)}"
         raise BadInput(
@@ -126,7 +144,7 @@ def _read_npz(path: Path) -> GivenCall:
                 side, _, rest = key.partition("/")
                 side, key = (side, rest) if rest and side in sides else ("inputs", key)
                 sides[side][key] = {"npy": base64.b64encode(array).decode()}
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+    except UNREADABLE:
         raise BadInput(
             Problem("this is cut short, or is not an .npz file", where=shown(path))
         ) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import lzma
 import os
 import shutil
 import tarfile
@@ -14,12 +15,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.analysis.savedmodel.protos import FILES, model_file, read_model
-from harness.errors import BadInput, Problem
+from harness.config import assets
+from harness.errors import BadInput, Problem, is_disk_full
 from harness.files import shown
 
 MAX_ARCHIVE_BYTES = 64 << 30
 MAX_ARCHIVE_FILES = 100_000
 _ARCHIVES = (".tar.gz", ".tgz", ".tar", ".zip")
+# Each decompressor, and each clash between two members' names, has an error of its own.
+UNREADABLE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, KeyError, OSError, OverflowError, RuntimeError, ValueError),
+)
 _LFS = b"version https://git-lfs"
 _EXPORT = "Load it with Keras and call `model.export(FOLDER)`, then check that folder."
 _CHECKPOINT = "Restore it into the model's code, and write that with `tf.saved_model.save`."
@@ -148,6 +155,8 @@ def _refuse_pointer(file: Path, where: str) -> None:
 
 def _check_files(model: Model) -> None:
     where = shown(model.folder) if model.source == model.folder else model.name
+    if cause := assets.stray_asset(model.folder):
+        raise BadInput(Problem(cause, assets.HINT, where))
     for pattern in ("saved_model.*", "variables/*", "assets/*"):
         for file in filter(os.path.isfile, sorted(model.folder.glob(pattern))):
             _refuse_pointer(file, where)
@@ -175,8 +184,8 @@ def _unpack(archive: Path, scratch: Path) -> Path:
     try:
         if archive.name.lower().endswith(".zip"):
             with zipfile.ZipFile(archive) as zipped:
-                for entry in zipped.infolist():
-                    target = admit(entry.filename, entry.file_size)
+                targets = [admit(entry.filename, entry.file_size) for entry in zipped.infolist()]
+                for entry, target in zip(zipped.infolist(), targets, strict=True):
                     if not entry.filename.endswith(("/", "\\")):
                         target.parent.mkdir(parents=True, exist_ok=True)
                         with zipped.open(entry) as source, target.open("wb") as copy:
@@ -190,7 +199,9 @@ def _unpack(archive: Path, scratch: Path) -> Path:
         raise BadInput(
             Problem(f"it is not safe to unpack: {error.tarinfo.name}", where=shown(archive))
         ) from None
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
+    except UNREADABLE as error:
+        if is_disk_full(error):
+            raise
         cause = f"this archive is cut short or cannot be read ({error})".splitlines()[0]
         raise BadInput(Problem(cause, "Download or pack it again.", shown(archive))) from None
     return folder

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import re
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,50 +17,54 @@ from harness.report.site import data, overview
 from harness.report.site.publication import Publication
 from harness.report.summary import summary
 from harness.report.text import safe
-from harness.results.folder import MATRIX, own_file, write_matrix
+from harness.results.folder import MATRIX, copy_files, write_keeping, write_matrix
 from harness.results.history import HISTORY
 from harness.results.stored import Matrix
 
 _HERE = Path(__file__).parent
-_MARK = b'<meta name="generator" content="tfmatrix">'
-# A results folder may be anybody's, and must not get a page of its own onto the site.
-_PUBLISHABLE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
+#: Lists what sites have written to a folder, which alone may be replaced.
+_OURS = ".tfmatrix-site"
 
 
 def write_site(site: Publication, out: Path) -> None:
-    index = out / "index.html"
-    if index.exists() and _MARK not in index.read_bytes():
-        hint = "Name another folder with --out."
-        raise BadInput(Problem("this page is not ours, so we leave it alone", hint, shown(index)))
-    files = _copy_results(site, out)
-    for path in (_HERE / "static").iterdir():
-        write_atomically(out / "static" / path.name, path.read_bytes())
+    columns = overview.columns(site.matrix)
+    pages: dict[str, str | bytes] = {
+        **{f"static/{path.name}": path.read_bytes() for path in (_HERE / "static").iterdir()},
+        **{
+            f"badges/{name}.svg": _render("badge.svg", badge)
+            for name, badge in overview.badges(site.matrix, columns).items()
+        },
+        "feed.xml": _render("feed.xml", {"runs": site.history.runs}),
+        "junit.xml": junit(site.matrix.cells),
+        "summary.md": summary(site.matrix.cells, site.answer, site.diff),
+        "matrix.schema.json": json.dumps(Matrix.model_json_schema(), indent=1),
+    }
+    _claim(out, [*pages, "index.html"])
+    files = copy_files(site.matrix.files(), site.folder, out)  # a site is a results folder too
+    if out.resolve() != site.folder.resolve() or not (out / MATRIX).exists():
+        write_matrix(out, site.matrix)
+    write_keeping(out / HISTORY, [site.history.model_dump_json(), "\n"])
+    for name, content in pages.items():
+        write_atomically(out / name, content)
     page, chunks = data.pack(site, files)
     for name, chunk in chunks:
         write_atomically(out / "data" / f"{name}.js", f"receive({json.dumps([name, chunk])});\n")
-    columns = overview.columns(site.matrix)
-    for name, badge in overview.badges(site.matrix, columns).items():
-        write_atomically(out / "badges" / f"{name}.svg", _render("badge.svg", badge))
-    write_atomically(out / HISTORY, site.history.model_dump_json() + "\n")
-    write_atomically(out / "feed.xml", _render("feed.xml", {"runs": site.history.runs}))
-    write_atomically(out / "junit.xml", junit(site.matrix.cells))
-    write_atomically(out / "summary.md", summary(site.matrix.cells, site.answer, site.diff))
-    write_atomically(out / "matrix.schema.json", json.dumps(Matrix.model_json_schema(), indent=1))
     values = {"site": site, "data": page, **overview.first_screen(site, columns)}
-    write_atomically(index, _render("index.html", values))  # last, so that it never leads nowhere
+    # Last, so that it never leads nowhere.
+    write_atomically(out / "index.html", _render("index.html", values))
 
 
-def _copy_results(site: Publication, out: Path) -> dict[str, Path]:
-    """The site is a results folder too. Returns the logs and locks that were there to copy."""
-    files = {}
-    for name in filter(_PUBLISHABLE.fullmatch, site.matrix.files()):
-        if source := own_file(site.folder, name):
-            files[name] = source
-            if not (out / name).exists():
-                write_atomically(out / name, source.read_bytes())
-    if out.resolve() != site.folder.resolve() or not (out / MATRIX).exists():
-        write_matrix(out, site.matrix, keep=not (out / "index.html").exists())
-    return files
+def _claim(out: Path, names: Sequence[str]) -> None:
+    listing = out / _OURS
+    ours = set(listing.read_text(errors="replace").splitlines()) if listing.exists() else set()
+    taken = [out / name for name in names if name not in ours and os.path.lexists(out / name)]
+    if taken:
+        cause, hint = (
+            "this file is not ours, so we leave it alone",
+            "Name another folder with --out.",
+        )
+        raise BadInput(*(Problem(cause, hint, shown(path)) for path in taken))
+    write_atomically(listing, (f"{name}\n" for name in sorted({*ours, *names})))
 
 
 def _render(name: str, values: Mapping[str, Any]) -> str:

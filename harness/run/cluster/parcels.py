@@ -7,11 +7,11 @@ from pathlib import Path
 
 from harness.envs.cache import Cache
 from harness.errors import Fault
-from harness.files import digest
+from harness.files import digest, files_below
 from harness.model.records import StepRecord
 from harness.run.job import Job
 from harness.run.runner import Runner
-from harness.run.store import Store, files_below
+from harness.run.store import Store
 
 #: A model goes in pieces, so that the machine that sends it holds one at a time.
 PIECE_BYTES = 32 << 20

@@ -55,11 +55,10 @@ def custom(attempt: Attempt, seed: int) -> StepRecord:
 
 
 def resave(attempt: Attempt, seed: int) -> StepRecord:
-    inputs = {"model": attempt.artifact("save")}
+    inputs, calls = {"model": attempt.artifact("save")}, attempt.calls()
     saved = attempt.run("resave.save", "resave", seed, inputs, tags=attempt.tags("save"))
     if saved.outcome is not Outcome.OK:
         return _blocked_if_refused(attempt, "resave", saved)
-    calls = attempt.calls()
     inputs = {"model": saved.products["model"], "calls": calls.folder}
     args = {**_arguments(attempt, "resave"), "signatures": calls.signatures}
     return in_sequence(saved, attempt.run("resave.reload", "resave", seed, inputs, **args))

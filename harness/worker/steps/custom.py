@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import traceback
 
 from .. import blame, calling, case_code, compare, compat, signatures
@@ -12,10 +13,13 @@ from ..job import Job, Mismatch
 def run(job: Job) -> None:
     calling.set_up(job)
     compat.enable_eager()
+    # A copy, since other cells read these very files.
+    path = os.path.join(job.scratch, "model")
+    shutil.copytree(job.inputs["model"], path, copy_function=shutil.copyfile)
     job.phase("run")
     function = case_code.find_function(job)
     try:
-        returned = function(job.inputs["model"], **job.args["params"])
+        returned = function(path, **job.args["params"])
     except AssertionError as error:
         if blame.classify(error, None)[0] == "error":
             raise  # one of TensorFlow's own

@@ -17,6 +17,11 @@ from .. import compare, mlir
 from ..job import Broken, Job, Mismatch, Refused, ToolCrashed, Unavailable
 from ..tensors import Call, Tensor, Value, held_as
 
+# The disk, or a toolchain's flags, which LLVM's parser refuses in these two ways.
+_NOT_THE_MODEL = re.compile(
+    r"No space left on device|Unknown command line argument|: for the --?\S+ option: "
+)
+
 
 def smoke() -> None:
     subprocess.run([_compiler(), "--version"], check=True, stdout=subprocess.DEVNULL)
@@ -153,7 +158,7 @@ def _run_tool(command: list[str]) -> None:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     output = done.stdout.decode("utf-8", "replace")
     print(output, file=sys.stderr)
-    if re.search(r"No space left on device|Unknown command line argument", output):
+    if done.returncode and _NOT_THE_MODEL.search(output):
         raise Broken(mlir.diagnostics(output))
     if done.returncode < 0:
         raise ToolCrashed(-done.returncode)
