@@ -57,6 +57,17 @@ def ground_truth(session: nox.Session) -> None:
 
 
 @nox.session
+def fuzz(session: nox.Session) -> None:
+    """Fuzz our parsers with atheris: `-- SECONDS [PARSER...]`, by default a minute for each."""
+    install(session)
+    session.install("--quiet", "atheris")
+    seconds, *names = session.posargs or ["60"]
+    listed = session.run("python", "tests/fuzz", silent=True, stderr=subprocess.DEVNULL)
+    for name in names or str(listed).split():
+        session.run("python", "tests/fuzz", name, seconds, str(session.cache_dir / "fuzz"))
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """ruff on all code, strict mypy on the source, the order of imports, and the workflows."""
     install(session, "dev")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from packaging.version import Version
 
 from harness.config.case import read_case
 from harness.config.project import load_project
+from harness.envs.cache import cache_root
 from harness.model.outcomes import Outcome
 from harness.model.records import CellRecord, StepRecord
 from harness.model.release import Release
@@ -95,9 +97,9 @@ class Done:
         return (self.results / self.step(case, name, **where)["log"]).read_text()
 
 
-def tfmatrix(folder, *arguments, **more):
+def tfmatrix(folder, *arguments, under=(), **more):
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
+        [*under, *COMMAND, *map(str, arguments)],
         cwd=folder,
         env=variables(**more),
         capture_output=True,
@@ -144,6 +146,15 @@ def wait_until(condition, seconds=600):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.2)
     return found
+
+
+def lend_environments(cache):
+    """Saves minutes of installing. Results and artifacts are not shared."""
+    (cache / "venvs").mkdir(parents=True)
+    for name in ("stamps", "locks"):
+        shutil.copytree(cache_root() / name, cache / name, ignore=shutil.ignore_patterns(".*"))
+    for venv in cache_root().glob("venvs/*"):
+        (cache / "venvs" / venv.name).symlink_to(venv)
 
 
 def release(name):

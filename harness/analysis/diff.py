@@ -124,7 +124,7 @@ def _surroundings(
             steps[0].environments or (), steps[1].environments or (), strict=False
         ):
             a, b = old.environments.get(one), new.environments.get(other)
-            if a is None or b is None or a.name.split()[0] != b.name.split()[0]:
+            if a is None or b is None or a.name.split()[:1] != b.name.split()[:1]:
                 continue
             for what, key in (
                 ("Python", "python"),

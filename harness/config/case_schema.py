@@ -14,6 +14,7 @@ from harness.config.fields import (
     Format,
     Many,
     Package,
+    PathName,
     Plain,
     Python,
     Seconds,
@@ -49,7 +50,7 @@ class StepSection(Section):
     source: Annotated[str, BeforeValidator(Choice("source", ("save", "resave")))] = Field(
         "save", alias="from"
     )
-    function: Text | None = None
+    function: PathName | None = None
     readers: Versions = VersionSet()
 
 
@@ -99,7 +100,7 @@ class RequiresSection(Section):
     python: Python | None = None
     variables: Variables = Field(default_factory=dict)
     imports: Many[Text] = ()
-    downloads: dict[str, DownloadSection] = Field(default_factory=dict)
+    downloads: dict[PathName, DownloadSection] = Field(default_factory=dict)
 
 
 class ExpectSection(Section):
@@ -124,9 +125,9 @@ class CaseFile(Section):
     format: Format = 1
     title: Text
     links: Many[Text] = ()
-    model: Text | None = None
-    saved_model: Text | None = None
-    files: Many[Text] = ()
+    model: PathName | None = None
+    saved_model: PathName | None = None
+    files: Many[PathName] = ()
     params: Params = Field(default_factory=dict)
     sweep: dict[str, Options] = Field(default_factory=dict)
     rows: dict[str, RowSection] = Field(default_factory=dict)

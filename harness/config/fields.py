@@ -166,6 +166,13 @@ def _variables(variables: dict[str, str]) -> dict[str, str]:
     return variables
 
 
+def _path(text: str) -> str:
+    parts = text.encode("utf-8", "replace").split(b"/")
+    if "\0" in text or len(text) > 1000 or max(map(len, parts)) > 255:
+        raise Invalid("no file can have this name")
+    return text
+
+
 def _day(value: Any) -> date:
     try:
         return date.fromisoformat(as_text(value))
@@ -176,6 +183,7 @@ def _day(value: Any) -> date:
 Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Plain = Annotated[T, BeforeValidator(plain)]
 Text = Annotated[str, BeforeValidator(as_text)]
+PathName = Annotated[Text, AfterValidator(_path)]
 Format = Annotated[int, BeforeValidator(_format)]
 StepName = Annotated[str, BeforeValidator(Choice("step", STEPS))]
 Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]

@@ -142,7 +142,7 @@ def _check(project: Project, own: ProjectFile, document: Document) -> None:
         problems += [
             document.problem(("profiles", name, "cases", i), f"there is no file or folder '{path}'")
             for i, path in enumerate(section.cases)
-            if not (project.root / path).exists()
+            if not os.path.exists(project.root / path)
         ]
     problems += [
         document.problem(("devices", name, "replicas"), "replicas are logical CPUs, not GPUs")

@@ -12,6 +12,7 @@ from harness.config.fields import (
     Format,
     Many,
     Package,
+    PathName,
     Plain,
     Python,
     Seconds,
@@ -31,14 +32,14 @@ Backend = Annotated[str, BeforeValidator(Choice("back end", BACKENDS))]
 
 class ProfileSection(Section):
     tf: Terms
-    cases: Many[Text] = ()
+    cases: Many[PathName] = ()
     writers: Terms = ()
     all_pairs: Plain[bool] = False
     all_releases: Plain[bool] = False
     devices: Annotated[Many[Text], Field(min_length=1)] = ("cpu",)
     steps: Many[StepName] = ()
     backend: Backend | None = None
-    ledger: Text | None = None
+    ledger: PathName | None = None
     include: Many[Text] = ()
 
 

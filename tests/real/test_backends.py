@@ -35,25 +35,25 @@ print("SEEN", json.dumps({
     "no_new_privileges": status["NoNewPrivs"],
 }))
 """
+FOR_EVER = """\
+import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)
+tf.function(lambda: tf.while_loop(lambda x: x >= 0.0, lambda x: [x * 0.5], [tf.ones([])]))()
+"""
 MISBEHAVIOUR = {
+    "aborts": ("import os; os.abort()", "", "crash"),
+    "spins_in_cpp": (FOR_EVER, "timeout: 3s\n", "timeout"),
     "segfaults": ("import ctypes; ctypes.string_at(0)", "", "crash"),
     "exits_quietly": ("import os; os._exit(0)", "", "crash"),
-    "spins": (
-        "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)\nwhile True: pass",
-        "timeout: 3s\n",
-        "timeout",
-    ),
     "eats": (
         "hoard = []\nwhile True: hoard.append(b'x' * 2**24)",
         "memory: 600MB\n",
         "out_of_memory",
     ),
     "floods": (
-        "import os\nfor _ in range(200): os.write(1, b'@tfmatrix {}\\n' * 80_000)",
+        "import os\nfor _ in range(1000): os.write(1, b'@tfmatrix {}\\n' * 80_000)",
         "",
         "ok",
     ),
-    "kills_its_parent": ("import os, time; os.kill(os.getppid(), 9); time.sleep(9)", "", "broken"),
     "links_out": (
         "import os; os.makedirs(path); os.symlink('/etc/passwd', path + '/x')",
         "",
@@ -90,6 +90,8 @@ def run(backend, tmp_path_factory):
         write_case(folder, name, SAVE + rest, triple(code))
     mark = new_mark()
     write_case(folder, "leaves_a_daemon", SAVE, triple(HANG % mark))
+    kill = "import os; os.kill(os.getppid(), 9); time.sleep(9)"
+    write_case(folder, "kills_its_parent", SAVE, triple(HANG % mark + kill))
     write_case(folder, "looks", SAVE + f"params: {{secret: '{home}'}}\n", triple(LOOK))
     theirs = [CASES / "basics", CASES / "xla" / "text_encoder.yaml"]
     home.write_text("planted")
@@ -118,12 +120,27 @@ def test_the_other_cells_are_unharmed(run, backend):
 def test_a_crash_says_how_and_where(run):
     assert run.step("segfaults", "save")["signal"] == "SIGSEGV"
     assert "segfaults.py" in run.log("segfaults", "save")
-    assert run.step("spins", "save")["phase"] == "export"
+    assert run.step("spins_in_cpp", "save")["phase"] == "export"
 
 
 def test_output_is_bounded_and_children_are_ended(run):
     assert len(run.log("floods", "save")) < 300_000
     assert (run.outcomes("leaves_a_daemon"), sleepers(run.mark)) == ({"save": "ok"}, [])
+
+
+def test_the_death_of_the_server_is_our_fault_and_leaves_no_daemon(run):
+    assert (run.outcomes("kills_its_parent"), sleepers(run.mark)) == ({"save": "broken"}, [])
+
+
+def test_a_step_whose_container_is_killed_runs_again(engine, tmp_path):
+    mark = new_mark()
+    write_case(tmp_path, "a", SAVE, triple(HANG % mark + "time.sleep(4)"))
+    with start(tmp_path, "run", ".", *TF, "--backend", "docker") as host:
+        wait_until(lambda: sleepers(mark) or host.poll() is not None)
+        (container,) = containers_of(engine, host.pid)
+        engine.api.kill(container["Id"])
+        printed = host.communicate()[0]
+    assert (host.returncode, "1 pass" in printed) == (0, True), printed
 
 
 def test_the_worker_gets_clean_variables_and_no_input(run):
@@ -164,6 +181,8 @@ def test_nothing_outlives_a_stopped_run(backend, engine, tmp_path, how):
             host.send_signal(signal.SIGSTOP)
             time.sleep(0.5)
         host.send_signal(how)
+        time.sleep(0.02)
+        host.send_signal(how)  # as `timeout` does
         printed = host.communicate(timeout=60)[0]
     if how == signal.SIGINT:
         assert (host.returncode, containers_of(engine, host.pid)) == (3, [])

@@ -7,15 +7,21 @@ import uuid
 from dataclasses import replace
 
 import pytest
-from support import CALL, ROOT, start, tfmatrix, triple, write_case
+from support import CALL, ROOT, Done, start, tfmatrix, triple, wait_until, write_case
 
 from harness.config.project import load_project
 from harness.envs.backend import Launch, write_worker
 from harness.envs.cache import Cache, cache_root
 from harness.envs.environments import Environments
+from harness.files import read_cached_json, write_cached_json
 from harness.model.progress import Progress
 
 STEPS = "steps: [save, load]\n"
+WAITS = """\
+import os, time
+open(params["at"], "w").close()
+while os.path.exists(params["at"]): time.sleep(0.1)
+"""
 
 
 def reran(done, case):
@@ -23,7 +29,7 @@ def reran(done, case):
 
 
 def test_exactly_the_affected_steps_run_again(tmp_path):
-    names = ("same", "comment", "module", "asset", "input", "limit", "damaged", "faulty")
+    names = ("same", "comment", "module", "asset", "input", "limit", "damaged", "stamp", "faulty")
     for name in names:
         # The model is new each time, so that no earlier run's results fit.
         code = triple(
@@ -51,6 +57,8 @@ def test_exactly_the_affected_steps_run_again(tmp_path):
     for mark in cache_root().glob("artifacts/*/id"):
         if mark.read_text().endswith("damaged"):
             (mark.parent / "saved_model.pb").write_bytes(b"rot")
+        if mark.read_text().endswith("stamp"):
+            (mark.parent / "fingerprint.pb").write_bytes(b"rot")
     second = tfmatrix(tmp_path, *arguments)
     both = ["save", "load"]
     assert {name: reran(second, name) for name in names} == {
@@ -61,6 +69,7 @@ def test_exactly_the_affected_steps_run_again(tmp_path):
         "input": ["load"],
         "limit": both,
         "damaged": ["save"],
+        "stamp": ["save"],
         "faulty": both,
     }
     assert [cell["case"] for cell in second.matrix["cells"] if cell["verdict"] != "pass"] == [
@@ -68,19 +77,50 @@ def test_exactly_the_affected_steps_run_again(tmp_path):
     ]
 
 
+def test_a_changed_worker_runs_everything_again(tmp_path):
+    write_case(tmp_path, "a", STEPS + CALL)
+    shutil.copytree(ROOT / "harness", tmp_path / "harness")  # `python -m` finds this one first
+    (tmp_path / "harness" / "builtin").mkdir()
+    shutil.copy(ROOT / "matrix.yaml", tmp_path / "harness" / "builtin")
+
+    def after_editing(name):
+        with (tmp_path / "harness" / name).open("a") as file:
+            file.write(f"# {uuid.uuid4()}\n")
+        return reran(tfmatrix(tmp_path, "run", "a.yaml", "--tf", "2.15.1"), "a")
+
+    after_editing("report/table.py")
+    assert after_editing("report/table.py") == []
+    assert after_editing("worker/compare.py") == ["save", "load"]
+
+
 def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_path):
     settings = {"TFMATRIX_CACHE": tmp_path / "cache"}
     write_case(tmp_path, "a", STEPS + CALL)
     arguments = ("run", "a.yaml", "--tf", "2.4.4")
-    hosts = [start(tmp_path, *arguments, "--out", name, **settings) for name in "AB"]
+    hosts = [start(tmp_path, *arguments, **settings) for _ in range(2)]
     printed = "".join(host.communicate()[0] for host in hosts)
     assert [host.returncode for host in hosts] == [0, 0], printed
     assert printed.count("TensorFlow 2.4.4: installing") == 1
+    assert len(list(tmp_path.glob("results/latest/previous/matrix-*.json"))) == 1
 
     (listed,) = json.loads(tfmatrix(tmp_path, "envs", "--json", **settings).out)
-    shutil.rmtree(next(tmp_path.glob(f"cache/venvs/{listed['id']}/lib/*/*/numpy")))
+    # TensorFlow would still import, and then fail in its own code. The write reaches uv's copy too.
+    installed = next(tmp_path.glob(f"cache/venvs/{listed['id']}/lib/*/site-packages"))
+    with (installed / "tensorflow/python/saved_model/save.py").open("a") as file:
+        file.write("\n_build_meta_graph = None\n")
     mended = tfmatrix(tmp_path, *arguments, "--no-cache", **settings)
     assert (mended.code, "installing" in mended.err) == (0, True), mended
+
+    (path,) = tmp_path.glob("cache/locks/*.json")
+    write_cached_json(path, read_cached_json(path) + "# resolved otherwise\n")
+    write_case(tmp_path, "b", f"{STEPS}{CALL}params: {{at: {tmp_path}/gate}}\n", triple(WAITS))
+    with start(tmp_path, "run", ".", "--tf", "2.4.4", **settings) as host:
+        wait_until(lambda: (tmp_path / "gate").exists() or host.poll() is not None)
+        pruned = tfmatrix(tmp_path, "envs", "prune", "--all", **settings).out
+        (tmp_path / "gate").unlink()
+        relocked = Done(host.wait(), host.stdout.read(), "", tmp_path)
+    assert ("Removed TensorFlow 2.4.4" in pruned, "Kept TensorFlow 2.4.4" in pruned) == (True, True)
+    assert (relocked.code, reran(relocked, "a")) == (0, ["save", "load"]), relocked
 
     # Room for one environment only: the writer must leave before the reader comes.
     tight = {**settings, "TFMATRIX_CACHE_BUDGET": "800MB"}

@@ -13,6 +13,7 @@ from support import (
     CALL,
     CASES,
     export,
+    lend_environments,
     measure,
     start,
     tfmatrix,
@@ -21,8 +22,6 @@ from support import (
     wait_until,
     write_case,
 )
-
-from harness.envs.cache import cache_root
 
 PAIRS = (
     "cases",
@@ -86,15 +85,6 @@ def test_a_frozen_plan_is_followed_until_a_case_changes(folder, local, tmp_path)
     assert tfmatrix(tmp_path, *follow, "1/2", "--tf", "2.15").code == 2
     (tmp_path / "cases" / "asset.txt").write_text("new")
     assert "the case generated has changed" in tfmatrix(tmp_path, *follow, "1/2").err
-
-
-def lend_environments(cache):
-    """Saves minutes of installing. Results and artifacts are not shared."""
-    (cache / "venvs").mkdir(parents=True)
-    for name in ("stamps", "locks"):
-        shutil.copytree(cache_root() / name, cache / name, ignore=shutil.ignore_patterns(".*"))
-    for venv in cache_root().glob("venvs/*"):
-        (cache / "venvs" / venv.name).symlink_to(venv)
 
 
 @pytest.fixture(scope="module")

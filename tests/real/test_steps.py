@@ -78,6 +78,13 @@ def export(path):
     tf.saved_model.save(model, path, signatures=serve.get_concrete_function(spec))
 """
 TABLE_CALLS = "steps: [resave]\ncalls: {inputs: {x: [dog, emu]}, outputs: {y: [1, -1]}}\n"
+STRAY_ASSET = """\
+    from tensorflow.core.protobuf import saved_model_pb2
+    saved = saved_model_pb2.SavedModel.FromString(open(path + "/saved_model.pb", "rb").read())
+    saved.meta_graphs[0].asset_file_def[0].filename = "../../calls/calls.json"
+    open(path + "/saved_model.pb", "wb").write(saved.SerializeToString())
+"""
+SPOIL = "def spoil(path):\n    open(path + '/saved_model.pb', 'w').close()\n"
 COUNTER = """\
 import tensorflow as tf
 
@@ -134,6 +141,10 @@ def run(folder):
     unloadable = "import glob, os; os.remove(glob.glob(path + '/variables/*.data*')[0])"
     case("unloadable", CALL + "steps: [load, resave, jit_compile]\n", triple(after=unloadable))
     case("flake", LOAD, triple("import os\nif os.environ['PYTHONHASHSEED'] == '0': tf.ones([-1])"))
+    case("keras", LOAD + CALL, triple("tf.keras.layers.Dense(1)"))
+    case("stray_asset", TABLE_CALLS, TABLE % '"words.txt"' + STRAY_ASSET)
+    spoil = "steps: [{step: custom, function: a_spoiler.py:spoil}]\n"
+    case("a_spoiler", spoil, triple() + SPOIL)  # first, and with the same model as many others
     for name, (code, _) in FAULTS.items():
         case(name, LOAD + CALL, triple(code))
     return measure(folder, ".", "--tf", "2.15.1")
@@ -199,6 +210,19 @@ def test_awkward_values_assets_and_state_pass(run, name):
 def test_a_file_that_we_could_not_see_fails_loudly(run):
     step = run.step("hidden_file", "save")
     assert (step["outcome"], "list it under `files`" in step["message"]) == ("broken", True)
+
+
+def test_an_asset_cannot_be_named_outside_its_model(run):
+    step = run.step("stray_asset", "resave")
+    assert (step["outcome"], "lies outside the model" in step["message"]) == ("broken", True)
+
+
+def test_a_case_named_after_a_package_does_not_replace_it(run):
+    assert run.outcomes("keras") == {"save": "ok", "load": "ok"}
+
+
+def test_a_step_that_writes_into_its_model_harms_no_other_cell(run):
+    assert (run.outcomes("a_spoiler")["custom"], run.outcomes("bare")["load"]) == ("ok", "ok")
 
 
 @pytest.mark.parametrize("name", ["too_new", "no_such_python"])

@@ -1,14 +1,25 @@
 """The command against a small package index on loopback."""
 
+import base64
+import contextlib
 import json
+import os
 import threading
+import time
+import zipfile
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support import ROOT, tfmatrix, write_case
 
+from harness.envs.cache import Cache
+from harness.envs.index import Index
+from harness.errors import Fault
+from harness.model.progress import Progress
+
 LINUX = "manylinux2014_x86_64"
+UNSET = dict.fromkeys(("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"), "")
 
 
 def wheel(name, version, python="cp311", platform=LINUX, days=100, **more):
@@ -21,12 +32,26 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path.strip("/").split("/")[-1]
         self.server.requests.append(name)
+        self.server.logins.add(self.headers["Authorization"])
+        if name.endswith(".whl"):
+            return self.send(200, "application/zip", self.server.wheel)
         files = self.server.projects.get(name)
-        self.send_response(self.server.status or (200 if files else 404))
-        self.send_header("Content-Type", "application/vnd.pypi.simple.v1+json")
+        page = json.dumps({"meta": {"api-version": "1.0"}, "name": name, "files": files})
+        status = self.server.status or (200 if files else 404)
+        return self.send(status, "application/vnd.pypi.simple.v1+json", page.encode())
+
+    def do_HEAD(self):
+        self.send(200, "application/zip", b"")
+
+    def send(self, status, kind, content):
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
         self.end_headers()
-        page = {"meta": {"api-version": "1.0"}, "name": name, "files": files}
-        self.wfile.write(json.dumps(page).encode())
+        with contextlib.suppress(OSError):
+            while self.server.trickling:
+                self.wfile.write(b" ")
+                time.sleep(0.05)
+            self.wfile.write(content)
 
     def log_message(self, *arguments):
         pass
@@ -35,7 +60,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def index(tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.status = [], None
+    server.requests, server.status, server.logins = [], None, set()
+    server.wheel, server.trickling = b"", False
     server.projects = {
         "tensorflow-cpu": [
             wheel("tensorflow_cpu", "2.15.0"),
@@ -58,6 +84,7 @@ def index(tmp_path):
     server.run = run
     threading.Thread(target=server.serve_forever, daemon=True).start()
     yield server
+    server.trickling = False
     server.shutdown()
 
 
@@ -83,29 +110,77 @@ def test_a_release_that_does_not_exist_exits_2(index):
 
 def test_the_index_is_taken_from_pips_settings(index, tmp_path):
     (tmp_path / "pip.conf").write_text(f"[global]\nindex-url = {index.url}\n")
-    unset = dict.fromkeys(("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"), "")
-    done = index.run("--tf", "latest", "--dry-run", PIP_CONFIG_FILE=tmp_path / "pip.conf", **unset)
+    done = index.run("--tf", "latest", "--dry-run", PIP_CONFIG_FILE=tmp_path / "pip.conf", **UNSET)
     assert planned(done) == ["2.20.0"]
 
 
-def test_a_failing_index_gets_bounded_retries_and_then_the_cached_list(index, tmp_path):
-    index.status = 503
+@pytest.mark.parametrize("name", ["uv.toml", "pyproject.toml"])
+def test_a_named_index_of_uvs_takes_its_credentials_from_variables(index, tmp_path, name):
+    table = "index" if name == "uv.toml" else "tool.uv.index"
+    url = index.url.replace("me:s3cret@", "")
+    (tmp_path / name).write_text(f'[[{table}]]\nname = "my-own"\nurl = "{url}"\ndefault = true\n')
+    login = {"UV_INDEX_MY_OWN_USERNAME": "me", "UV_INDEX_MY_OWN_PASSWORD": "s3/c@ret"}
+    done = index.run("--tf", "latest", "--dry-run", **login, **UNSET, UV_CONFIG_FILE="")
+    assert planned(done) == ["2.20.0"]
+    assert index.logins == {"Basic " + base64.b64encode(b"me:s3/c@ret").decode()}
+
+
+@pytest.mark.parametrize(
+    ("variable", "text"),
+    [("PIP_CONFIG_FILE", "[global]\nme s3cret\n"), ("UV_CONFIG_FILE", "\nindex-url = s3cret\n")],
+)
+def test_settings_that_cannot_be_read_are_not_passed_over(index, tmp_path, variable, text):
+    (tmp_path / "settings").write_text(text)
+    done = index.run("--tf", "latest", "--dry-run", **{variable: tmp_path / "settings"})
+    assert (done.code, done.err[:11], "s3cret" in done.err) == (2, "settings:2:", False)
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_a_failing_index_gets_bounded_retries_and_then_the_cached_list(index, tmp_path, status):
+    index.status = status
     down = index.run("--tf", "2.15", "--dry-run")
-    assert (down.code, len(index.requests), "HTTP 503" in down.err) == (3, 4, True)
+    assert (down.code, len(index.requests), f"HTTP {status}" in down.err) == (3, 4, True)
     assert "s3cret" not in down.err
     index.status = None
     index.run("--tf", "2.15", "--dry-run")
     for path in (tmp_path / "cache" / "index").iterdir():
-        path.write_text(json.dumps({**json.loads(path.read_text()), "time": 0}))
+        os.utime(path, (0, 0))
     index.status = 403
     stale = index.run("--tf", "2.15", "--dry-run")
     assert (planned(stale), "using the list of" in stale.err) == (["2.15.0"], True)
 
 
-def test_an_index_that_cannot_deliver_breaks_cells_and_leaks_no_credentials(index, tmp_path):
+def test_an_index_that_is_down_is_one_message(index):
+    index.shutdown()
+    index.server_close()
+    done = index.run("--tf", "2.15")
+    assert (done.code, done.err.count("\n"), "ConnectionError" in done.err) == (3, 2, True)
+
+
+def test_an_index_that_trickles_is_given_up(index, tmp_path, monkeypatch):
+    index.trickling = True
+    monkeypatch.setenv("UV_DEFAULT_INDEX", index.url)
+    monkeypatch.setattr("harness.envs.index.DEADLINE_SECONDS", 1)
+    with contextlib.closing(Cache(tmp_path / "cache")) as cache, pytest.raises(Fault) as caught:
+        Index(cache, Progress()).wheels("tensorflow")
+    assert "cannot list tensorflow" in str(caught.value)
+
+
+@pytest.mark.parametrize("words", ["Hash mismatch", "uv failed"])
+def test_a_bad_wheel_breaks_cells_and_leaks_no_credentials(index, tmp_path, words):
+    if words == "Hash mismatch":
+        with zipfile.ZipFile(tmp_path / "wheel", "w") as archive:
+            info = "tensorflow_cpu-2.15.0.dist-info"
+            about = "Metadata-Version: 2.1\nName: tensorflow-cpu\nVersion: 2.15.0\n"
+            archive.writestr(f"{info}/METADATA", about)
+            archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n")
+            archive.writestr(f"{info}/RECORD", "")
+        index.wheel = (tmp_path / "wheel").read_bytes()
+    index.projects["tensorflow-cpu"][0]["hashes"] = {"sha256": "0" * 64}
     done = index.run("--tf", "2.15")
     assert (done.code, set(done.outcomes("a").values())) == (3, {"broken"})
-    written = [path.read_bytes() for path in done.results.rglob("*") if path.is_file()]
+    assert words in done.step("a", "save")["message"]
+    written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
     assert not any(b"s3cret" in text for text in [*written, done.out.encode(), done.err.encode()])
 
 

@@ -96,6 +96,22 @@ def test_a_range_keeps_its_ends_and_stays_within_them(ends):
     assert picked == sorted(set(picked))
 
 
+@given(st.sampled_from(NAMES.split()), st.data())
+def test_a_release_means_the_same_however_it_is_spelt(name, data):
+    spelt = name.replace("rc", data.draw(st.sampled_from(["rc", "-rc", ".rc", "RC"])))
+    spelt = data.draw(st.sampled_from(["", "v", "V", " "])) + spelt
+    assert pick(spelt) == name
+
+
+@given(st.lists(st.sampled_from([*NAMES.split(), "2.5", "2.8", "2.16"]), min_size=2, max_size=2))
+def test_an_expectation_covers_whatever_its_range_selects(ends):
+    text = "..".join(sorted(ends, key=Version))
+    covered, everything = parse_set([text]), pick(text, everything=True).split()
+    assert all(Version(name) in covered for name in [*everything, *pick(text).split()])
+    finals = [name for name in NAMES.split() if "dev" not in name and Version(name) in covered]
+    assert set(finals) <= set(everything) or all("dev" in end for end in ends)
+
+
 def test_an_active_virtualenv_does_not_change_the_choice_of_python(tmp_path, monkeypatch):
     venv.create(tmp_path, symlinks=True)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin")

@@ -17,14 +17,59 @@ numbers = st.sampled_from(DTYPES).flatmap(
     lambda dtype: npst.arrays(dtype, shapes).map(lambda array: Tensor(dtype, array))
 )
 strings = st.lists(st.binary()).map(lambda items: make("string", items))
+bfloats = st.lists(st.floats(width=32)).map(lambda items: make("bfloat16", items))
+dense = numbers | strings | bfloats
+rows = st.lists(st.lists(st.integers(-9, 9), max_size=3), max_size=4)
 
 
-@given(numbers | strings)
+def composite(kind, written):
+    """As a case writes it."""
+    if kind == "sparse":
+        indices = [[i, j] for i, row in enumerate(written) for j in range(len(row))]
+        values = [item for row in written for item in row]
+        written = {"indices": indices, "values": values, "shape": [len(written), 3]}
+    spec = {"kind": kind, "parts": [{"dtype": "int64"}] * (3 if kind == "sparse" else 2)}
+    (call,) = build_calls([{"inputs": {"x": {kind: written}}}], {"inputs": {"x": spec}})
+    return call.inputs["x"]
+
+
+kinds = st.sampled_from(["ragged", "sparse"])
+
+
+@given(dense | st.builds(composite, kinds, rows))
 def test_a_tensor_survives_json_exactly_and_matches_itself(tensor):
     back = from_json(json.loads(json.dumps(to_json(tensor))))
     assert to_json(back) == to_json(tensor)
-    assert back.array.shape == tensor.array.shape
     assert difference(back, tensor)[0] is None
+
+
+@given(dense, dense)
+def test_without_tolerance_only_equal_tensors_match(one, other):
+    a, b = one.array, other.array
+    equal = (one.dtype, a.shape) == (other.dtype, b.shape) and (
+        a.tolist() == b.tolist()
+        if one.dtype == "string"
+        else all(np.array_equal(f(a), f(b), equal_nan=True) for f in (np.real, np.imag))
+    )
+    assert (difference(one, other, 0)[0] is None) == equal
+
+
+@given(dense.filter(lambda tensor: tensor.array.size), st.data())
+def test_one_changed_element_is_found_wherever_it_is(tensor, data):
+    flat = tensor.array.reshape(-1).copy()
+    at = data.draw(st.integers(0, flat.size - 1))
+    if tensor.dtype == "string":
+        flat[at] += b"\0"
+    elif flat.dtype.kind in "fc":
+        flat[at] = 0 if np.isnan(flat[at]) else np.nan
+    else:
+        flat[at] = not flat[at]
+    assert difference(Tensor(tensor.dtype, flat.reshape(tensor.array.shape)), tensor)[0]
+
+
+@given(kinds, rows, rows)
+def test_composites_match_only_with_the_same_rows(kind, one, other):
+    assert (difference(composite(kind, one), composite(kind, other))[0] is None) == (one == other)
 
 
 def f32(data):

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import judged, write_case
 
-from harness.model.outcomes import Outcome
+from harness.model.outcomes import FAILURES, Outcome
 from harness.model.records import StepRecord
 from harness.results.collect import collect, exit_code
 from harness.run.combine import repeated
@@ -80,3 +82,37 @@ def test_repeats_that_disagree_are_flaky_and_keep_the_failure():
 
 def test_a_failure_that_could_not_be_confirmed_is_no_result():
     assert repeated([FAILS, StepRecord(Outcome.BROKEN)]).outcome == "broken"
+
+
+@given(
+    st.sampled_from(FAILURES),
+    st.sampled_from(["2.6.0", "2.7.0", "2.8.0"]),
+    st.builds(
+        StepRecord,
+        st.sampled_from(Outcome),
+        st.sampled_from([None, "load", "call"]),
+        st.sampled_from(["", "bad shape"]),
+        unreadable=st.booleans(),
+        inherited=st.booleans(),
+    ),
+)
+def test_no_expectation_hides_a_fault_or_changes_what_was_measured(
+    folder, expected, writer, record
+):
+    path = write_case(folder, "a", EXPECT % expected)
+    (cell,) = judged(path, ["2.7.0"], load_gives(record), [writer]).matrix.cells
+    step, outcome = cell.step("load"), record.outcome
+    assert step.outcome is outcome
+    assert (step.verdict == "unresolved") == (outcome == "broken")
+    assert (step.verdict in ("pass", "fixed")) == (outcome == "ok")
+    assert (step.verdict in ("known", "unexpected", "unpromised")) == outcome.failed
+    assert step.verdict != "unpromised" or (writer == "2.8.0" and outcome != "mismatch")
+    assert step.verdict != "known" or (record.phase, record.message) == ("call", "bad shape")
+
+
+@given(st.lists(st.sampled_from(["ok", "error", "crash", "broken"]), min_size=1), st.randoms())
+def test_the_order_of_repeats_does_not_matter(outcomes, chance):
+    records = [StepRecord(Outcome(outcome)) for outcome in outcomes]
+    agreed = outcomes[0] if len(set(outcomes)) == 1 else "flaky"
+    chance.shuffle(records)
+    assert repeated(records).outcome == ("broken" if "broken" in outcomes else agreed)

@@ -1,0 +1,150 @@
+"""Each parser of ours, as a function of bytes. It may refuse them, and must raise nothing else."""
+
+import contextlib
+import io
+import json
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+from harness.analysis.check.given import WARM_UP, read_inputs, read_warm_ups
+from harness.analysis.check.targets import targets_of
+from harness.analysis.diff import diff
+from harness.analysis.savedmodel.finding import find_models
+from harness.config.case import read_case
+from harness.config.editing import with_expectations
+from harness.config.project import load_project
+from harness.errors import BadInput
+from harness.model.case import Requirements
+from harness.model.progress import Progress
+from harness.model.versions import GrammarError, parse_terms
+from harness.report.junit import junit
+from harness.report.summary import summary
+from harness.results.describe import case_digest
+from harness.results.folder import read_matrix
+from harness.results.messages import MAX_LENGTH, fatal_line, tidy
+from harness.run.scrub import scrub
+from harness.worker import mlir
+
+STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
+MODEL = STORED / "cases" / "archived" / "asset"
+PROJECT = load_project(STORED)
+
+
+def write(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+def releases(folder, data):
+    with contextlib.suppress(GrammarError):
+        terms = parse_terms([data.decode("utf-8", "replace")])
+        assert parse_terms([term.text for term in terms]) == terms
+
+
+def case(folder, data):
+    if not (folder / "cases").exists():
+        shutil.copytree(STORED / "cases", folder / "cases")
+    found = read_case(write(folder / "cases" / "a.yaml", data), PROJECT)
+    assert case_digest(found)
+    return found
+
+
+def accept(folder, data):
+    before = case(folder, data)
+    path = before.path
+    write(path, with_expectations(path, [{"step": next(iter(before.steps)), "outcome": "error"}]))
+    try:
+        after = read_case(path, PROJECT)
+    except BadInput as error:
+        raise AssertionError("`accept` has spoilt the file") from error
+    assert len(after.expectations) == len(before.expectations) + 1
+
+
+def settings(folder, data):
+    if not (folder / "cases").exists():
+        shutil.copytree(STORED / "cases", folder / "cases")
+    load_project(write(folder / "matrix.yaml", data).parent)
+
+
+def inputs(folder, data):
+    name = {b"PK": "a.npz", b'{"': "a.json"}.get(data[:2], "a.yaml")
+    json.dumps([vars(call) for call in read_inputs(write(folder / name, data))])
+
+
+def warm_ups(folder, data):
+    write(folder / WARM_UP, len(data).to_bytes(8, "little") + bytes(4) + data + bytes(4))
+    with contextlib.suppress(ValueError):
+        read_warm_ups(folder)
+
+
+def model(folder, data):
+    (found,) = find_models([write(folder / "saved_model.pb", data)], folder).models
+    list(targets_of(found, [], Requirements(), Progress()))
+
+
+def archive(folder, data):
+    path = write(folder / ("a.zip" if data.startswith(b"PK") else "a.tar"), data)
+    try:
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            find_models([path], Path(scratch))
+    finally:
+        assert {path.name for path in folder.iterdir()} <= {"a.zip", "a.tar"}
+
+
+def results(folder, data):
+    matrix = read_matrix(write(folder / "matrix.json", data))
+    summary(matrix.cells, None, diff(matrix, matrix))
+    junit(matrix.cells)
+
+
+def messages(folder, data):
+    text = data.decode("utf-8", "replace")
+    line = tidy(scrub(text) + fatal_line(text))
+    assert len(line) < MAX_LENGTH + 10 and line.isprintable()
+    mlir.exported_functions(mlir.elide(text))
+    assert mlir.diagnostics(text)
+
+
+def packed():
+    zipped, tarred, arrays = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as one, tarfile.open(fileobj=tarred, mode="w") as other:
+        one.writestr("m/saved_model.pb", b"\x08\x01", zipfile.ZIP_DEFLATED)
+        other.addfile(tarfile.TarInfo("m/saved_model.pb"))
+    with zipfile.ZipFile(arrays, "w") as npz:
+        npz.writestr("inputs/x.npy", b"\x93NUMPY")
+    return zipped.getvalue(), tarred.getvalue()[:1024], arrays.getvalue()
+
+
+ZIP, TAR, NPZ = packed()
+#: Each parser, and what it starts from.
+PARSERS = {
+    releases: [b"2.8.0rc0, v2.15, 2.7..2.10, 2.17..nightly, ..2.6, image:a, a.whl"],
+    case: [path.read_bytes() for path in STORED.glob("cases/*.yaml")]
+    + [b"title: &t a\nsaved_model: archived/asset\nlinks: [*t]\nexpect: []\n<<: {repeats: 2}\n"],
+    accept: [b"title: a\nsaved_model: archived/asset\nexpect:\n- {step: load, outcome: crash} # c"],
+    settings: [(STORED / "matrix.yaml").read_bytes()],
+    inputs: [NPZ, b'{"inputs": {"x": {"ragged": [[1]]}}}', b"- {x: {generate: range, low: 1}}"],
+    warm_ups: [bytes.fromhex("32160a1412120a0178120d08011204120208012a04") + bytes(3)],
+    model: [(MODEL / "saved_model.pb").read_bytes()],
+    archive: [ZIP, TAR],
+    results: [(STORED / "checked" / "matrix.json").read_bytes()],
+    messages: [
+        b'File "/a/lib/python3.8/site-packages/b.py", line 1\n  f()\nF0000 1 2 c:3] Check failed',
+        b'func.func @"a"(%arg0: tensor<f32> {tf_saved_model.index_path = ["x\\22"]}) -> '
+        b'tensor<f32> attributes {tf_saved_model.exported_names = ["s"]}\nerror: loc(1): no',
+    ],
+}
+
+
+def feed(parser, folder, data):
+    """Whether the parser took the data."""
+    try:
+        parser(folder, data)
+    except BadInput as error:
+        assert all(problem.where and problem.cause for problem in error.problems)
+        return False
+    return True

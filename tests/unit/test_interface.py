@@ -1,0 +1,108 @@
+"""Everything that a program or a stored file may rely on, pinned a line each in `interface.txt`."""
+
+import dataclasses
+import json
+import re
+from pathlib import Path
+
+import click
+import pytest
+import yaml
+from support import ROOT
+
+from harness import pytest_plugin
+from harness.cli import main
+from harness.config.project import load_project
+from harness.config.schemas import schemas
+from harness.envs.stock import Stamp
+from harness.errors import Exit
+from harness.model.outcomes import PHASES
+from harness.results.changes import Boundary, Diff
+from harness.results.history import History
+from harness.results.inspection import Inspection
+from harness.results.ledger import Ledger
+from harness.results.plans import Plan
+from harness.results.stored import Matrix
+
+PINNED = Path(__file__).with_name("interface.txt")
+WRITTEN = {
+    "matrix.json": Matrix,
+    "plan.json": Plan,
+    "backports.json": Ledger,
+    "history.json": History,
+    "diff --json": Diff,
+    "bisect --json": Boundary,
+    "inspect --json": Inspection,
+}
+
+
+def commands(command, name):
+    yield name
+    for param in command.params:
+        words = [*param.opts] if isinstance(param, click.Option) else [f"<{param.name}>"]
+        traits = {
+            "flag": getattr(param, "is_flag", False),
+            "many": param.multiple or param.nargs != 1,
+            "required": param.required,
+        }
+        for word in words:
+            yield " ".join([name, word, *filter(traits.get, traits)])
+            yield from (
+                f"{name} {word} = {choice}" for choice in getattr(param.type, "choices", ())
+            )
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for inner in command.list_commands(context):
+            yield from commands(command.get_command(context, inner), f"{name} {inner}")
+
+
+def keys(schema, root, name):
+    """Each key, each type that it may have, and each word of an enumeration."""
+    if "$ref" in schema:
+        schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
+    yield from (f"{name} = {word}" for word in schema.get("enum", ()))
+    if schema.get("type") in ("string", "integer", "number", "boolean") and "enum" not in schema:
+        yield f"{name}: {schema['type']}"
+    for inner in (
+        *schema.get("anyOf", ()),
+        schema.get("items"),
+        schema.get("additionalProperties"),
+    ):
+        if isinstance(inner, dict):
+            yield from keys(inner, root, name)
+    for key, inner in schema.get("properties", {}).items():
+        yield from set(keys(inner, root, f"{name} {key}")) or [f"{name} {key}"]
+
+
+def interface():
+    yield from commands(main, "tfmatrix")
+    yield from (f"exit {code.value} {code.name}" for code in Exit)
+    yield from (f"step {step} {phase}" for step, phases in PHASES.items() for phase in phases)
+    for name, model in WRITTEN.items():
+        schema = model.model_json_schema(mode="serialization")
+        yield from keys(schema, schema, name)
+    for name, text in zip(("case", "matrix.yaml"), schemas().values(), strict=True):
+        yield from keys(json.loads(text), json.loads(text), name)
+    yield from (f"envs --json {field.name}" for field in dataclasses.fields(Stamp))
+    parser = pytest.Parser(_ispytest=True)
+    pytest_plugin.pytest_addoption(parser)
+    yield from (
+        f"pytest {n}" for option in parser.getgroup("tfmatrix").options for n in option.names()
+    )
+    yield from (
+        f"action {name}" for name in yaml.safe_load((ROOT / "action.yml").read_text())["inputs"]
+    )
+    project = load_project(ROOT)
+    for kind in ("profiles", "devices", "toolchains"):
+        yield from (f"{kind} {name}" for name in getattr(project, kind))
+    for file in set(ROOT.glob("harness/**/*.py")) - set(ROOT.glob("harness/worker/*")):
+        yield from re.findall(r'environ\.get\("(TFMATRIX_\w+)', file.read_text())
+
+
+def test_nothing_that_was_offered_is_gone():
+    assert set(PINNED.read_text().splitlines()) - set(interface()) == set()
+
+
+def test_whatever_is_new_is_pinned():
+    """Add the lines, once sure of the names: they can never be taken out."""
+    assert set(interface()) - set(PINNED.read_text().splitlines()) == set()

@@ -1,0 +1,52 @@
+"""Nothing in `--out` is lost."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import ROOT, tfmatrix
+
+from harness.results.folder import read_matrix, write_matrix
+from harness.results.ledger import read_ledger, update_ledger
+
+STORED = ROOT / "tests" / "formats" / "1" / "results"
+
+
+def contents(folder):
+    return {path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("command", ["collect", "report"])
+def test_the_users_files_and_earlier_results_stay(tmp_path, command):
+    shutil.copytree(STORED.with_name("checked"), tmp_path, dirs_exist_ok=True)
+    for name in ("plan.json", "notes.txt", "logs/mine.log", "previous/matrix.json", "data/a.js"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"my {name}")
+    before = contents(tmp_path)
+    for _ in range(2):
+        assert tfmatrix(tmp_path, command, STORED, "--out", ".").code == 0
+    assert before <= contents(tmp_path)
+    assert len(list(tmp_path.glob("previous/matrix-*"))) == 1  # an equal one is not kept again
+
+
+@pytest.mark.parametrize("name", ["junit.xml", "summary.md", "static/main.js"])
+def test_a_site_replaces_no_file_that_it_did_not_write(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    done = tfmatrix(tmp_path, "report", STORED, "--out", ".")
+    assert (done.code, done.err.startswith(name), contents(tmp_path)) == (2, True, {b"mine"})
+
+
+def test_writers_at_the_same_moment_lose_nothing(tmp_path):
+    matrix, ledger = read_matrix(STORED), read_ledger(STORED / "backports.json")
+
+    def write(number):
+        write_matrix(tmp_path, matrix.model_copy(update={"cells": matrix.cells[: number + 1]}))
+        update_ledger(tmp_path / "backports.json", [ledger.entries[number]])
+
+    with ThreadPoolExecutor(7) as pool:
+        list(pool.map(write, range(7)))
+    assert sorted(len(read_matrix(path).cells) for path in tmp_path.rglob("matrix*")) == [
+        *range(1, 8)
+    ]
+    assert read_ledger(tmp_path / "backports.json").entries == ledger.entries[:7]
