@@ -13,3 +13,10 @@ expect:
     outcome: crash
     message: SIGFPE
     reason: The kernel divides by the size of the empty input.
+fix:
+  step: load
+  branches:
+    # The advisory promises the cherry-pick for 2.7.2, 2.8.1 and 2.9.1.
+    2.7: &advisory https://github.com/advisories/GHSA-q5jv-m6qw-5g37
+    2.8: *advisory
+    2.9: *advisory
