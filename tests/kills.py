@@ -3,6 +3,7 @@
 import contextlib
 import json
 import random
+import re
 import time
 
 import psutil
@@ -12,7 +13,7 @@ from harness.files import read_cached_json
 
 KILLS = 20
 #: What the host prints while it installs. The first kills follow these.
-INSTALLING = ("Back end", "installing", "downloading", "installing", "smoke test")
+INSTALLING = ("Back end", "installing", "downloading|smoke test", "installing", "smoke test")
 
 
 def survivors(folder):
@@ -47,16 +48,19 @@ def kill_and_go_on(folder, backend, containers=list):
             "steps: [load, resave]\n" + CALL,
             triple(refuse, f"open(path + '/id', 'w').write('{number}')"),
         )
+    # However fast the machine is, the run is still there to be killed.
+    endless = write_case(folder, "last", "steps: save\n", triple("import time; time.sleep(900)"))
     arguments = ("run", ".", "--tf", "2.4.4", "--backend", backend, "--jobs", "2")
     finished = {}
     for number in range(KILLS):
         with start(folder, *arguments, **cache) as host:
             if number < len(INSTALLING):
-                next((line for line in host.stdout if INSTALLING[number] in line), None)
+                next((line for line in host.stdout if re.search(INSTALLING[number], line)), None)
                 time.sleep(chance.uniform(0, 0.5))
             elif number % 3:
-                before = len(finished)
-                wait_until(lambda n=before: len(finished_jobs(folder)) > n or host.poll())
+                patience = time.monotonic() + (10 if finished else 300)
+                while finished_jobs(folder) == finished and time.monotonic() < patience:
+                    time.sleep(0.02)
                 time.sleep(chance.uniform(0, 0.1))
             else:
                 time.sleep(chance.uniform(0, 2))
@@ -71,6 +75,7 @@ def kill_and_go_on(folder, backend, containers=list):
         assert finished.items() <= finished_jobs(folder).items(), "a finished job ran again"
         finished = finished_jobs(folder)
 
+    endless.unlink()
     last = tfmatrix(folder, *arguments, **cache)
     assert finished and finished.items() <= finished_jobs(folder).items()
     assert list(folder.glob("cache/tmp/*")) == []

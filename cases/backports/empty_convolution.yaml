@@ -9,7 +9,7 @@ calls:
 steps: [load]
 expect:
   - step: load
-    tf: 2.4
+    tf: ..2.6
     outcome: crash
     message: SIGFPE
     reason: The kernel divides by the size of the empty input.

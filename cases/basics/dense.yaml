@@ -10,3 +10,9 @@ steps:
   - resave
   - {step: jit_compile, from: resave}
   - {step: iree, from: resave}
+expect:
+  - step: iree
+    tf: 2.14
+    outcome: error
+    message: experimental_convert_saved_model_v1
+    reason: 2.14 lacks the call by which the importer reads a signature.

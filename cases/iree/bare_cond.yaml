@@ -7,3 +7,9 @@ calls:
     outputs: {y: [2, 6]}
   - inputs: {x: [1, -2], n: 3}
     outputs: {y: [-1, 2]}
+expect:
+  - step: iree
+    tf: 2.14
+    outcome: error
+    message: experimental_convert_saved_model_v1
+    reason: 2.14 lacks the call by which the importer reads a signature.

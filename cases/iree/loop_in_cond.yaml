@@ -13,3 +13,8 @@ expect:
     phase: import
     message: could not lower resource op cf.cond_br
     reason: The importer flattens control flow into branches, and cannot pass a variable along one.
+  - step: iree
+    tf: 2.14
+    outcome: error
+    message: experimental_convert_saved_model_v1
+    reason: 2.14 lacks the call by which the importer reads a signature.

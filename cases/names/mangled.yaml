@@ -6,3 +6,9 @@ sweep:
 calls:
   - inputs: {x: [5, 7]}
     outputs: {y: [10, -21]}
+expect:
+  - step: iree
+    tf: 2.14
+    outcome: error
+    message: experimental_convert_saved_model_v1
+    reason: 2.14 lacks the call by which the importer reads a signature.

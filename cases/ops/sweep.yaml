@@ -195,20 +195,24 @@ expect:
     reason: XLA lacks TensorFlow 2's way to place pixels.
   - step: jit_compile
     tf: 2.4
-    variant: {row: [int_matmul, int_pow, int64_cumsum]}
+    variant: {row: [int_matmul, int_pow]}
     outcome: error
-    message:
-      - not compilable
-      - binary integer op 'power'
+    message: [not compilable, binary integer op 'power']
+    reason: XLA lacks the op for this integer type.
+  - step: jit_compile
+    tf: 2.4..2.5
+    variant: {row: int64_cumsum}
+    outcome: error
+    message: [not compilable, Detected unsupported operations]
     reason: XLA lacks the op for this integer type.
   - step: load
-    tf: 2.4
+    tf: 2.4..2.7
     variant: {row: int8_multiply_wraps}
     outcome: error
     message: No registered 'Square' OpKernel
     reason: The graph optimiser turns s * s into Square, which has no int8 kernel.
   - step: iree
-    tf: [2.15, 2.22]
+    tf: 2.15..2.22
     variant: {row: [inverse, cholesky, triangular_solve]}
     outcome: error
     message: failed to legalize operation
@@ -220,14 +224,51 @@ expect:
     message: "'stablehlo.custom_call'"
     reason: TensorFlow emits the op as a custom call, which IREE does not know.
   - step: iree
-    tf: 2.22
+    tf: 2.19..2.22
     variant: {row: [erf, sort, argsort, top_k]}
     outcome: error
     message: "'stablehlo.custom_call'"
     reason: TensorFlow emits the op as a custom call, which IREE does not know.
   - step: iree
-    tf: 2.15
+    tf: 2.12..2.15
     variant: {row: float64_exp}
     outcome: error
     message: "undefined symbol: exp"
     reason: The module calls the C library's exp, which IREE does not link.
+  - step: iree
+    toolchain: 2023-02
+    variant:
+      row:
+        - cholesky
+        - inverse
+        - mirror_pad
+        - resize_nearest
+        - searchsorted
+        - space_to_depth
+        - triangular_solve
+    outcome: error
+    message: illegal op still exists
+    reason: The importer has no lowering for the op.
+  - step: iree
+    toolchain: 2023-02
+    variant: {row: [uint8_add_wraps, uint8_reduce_max, uint8_to_float]}
+    outcome: error
+    message: iree_input.cast.buffer_view_to_tensor
+    reason: The compiler cannot take an unsigned tensor as an input.
+  - step: iree
+    toolchain: 2023-02
+    variant: {row: tan}
+    outcome: error
+    message: "'math.tan'"
+    reason: The CPU back end has no lowering for tan.
+  - step: iree
+    toolchain: 2023-02
+    variant: {row: float16_matmul}
+    outcome: error
+    message: could not map abi type 'f16'
+    reason: The runtime's Python binding does not know float16.
+  - step: iree
+    toolchain: 2023-02
+    variant: {row: [asin, acos]}
+    outcome: mismatch
+    reason: Both are computed by atan2, which this compiler approximates to 2e-4 only.

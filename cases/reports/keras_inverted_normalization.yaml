@@ -15,6 +15,6 @@ expect:
     outcome: mismatch
     reason: The layer adds the mean before it scales, so the saved graph is wrong already.
   - step: keras_load
-    tf: 2.10
+    tf: 2.10..2.12
     outcome: mismatch
     reason: "The layer's saved configuration leaves `invert` out."

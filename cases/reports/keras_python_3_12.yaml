@@ -8,7 +8,7 @@ steps: [load]
 requires: {python: 3.12}
 expect:
   - step: save
-    tf: 2.16..2.18
+    tf: 2.16..2.20
     outcome: error
     message: _DictWrapper
     reason: On Python 3.12, looking into TensorFlow's wrapper for dicts raises.

@@ -13,3 +13,8 @@ expect:
     message: Failed to add concrete function
     reason: >-
       tf.saved_model.save does not track the variable in which Keras 3 keeps the layer's seed.
+  - step: save
+    tf: 2.7
+    outcome: error
+    message: Failed to add concrete function
+    reason: The layer's function captures its random generator, which the saver cannot reach.

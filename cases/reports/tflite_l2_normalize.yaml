@@ -10,4 +10,4 @@ expect:
   - step: tflite
     writer: 2.4..2.22
     outcome: mismatch
-    reason: The converted model normalises along the last axis alone.
+    reason: The converter fuses it into L2_NORMALIZATION, which takes the last axis alone.

@@ -8,7 +8,7 @@ calls:
 steps: [load, tflite]
 expect:
   - step: tflite
-    writer: 2.8..
+    writer: 2.5..
     outcome: error
     message: ConverterError
     reason: The converter folds the addition into the matmul, which is then given a scalar.

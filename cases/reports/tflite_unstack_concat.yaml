@@ -7,6 +7,6 @@ calls:
 steps: [load, tflite]
 expect:
   - step: tflite
-    writer: 2.8..2.16
+    writer: 2.6..2.21
     outcome: mismatch
-    reason: The converted model gives its input back in the same order.
+    reason: The converter turns the unstack and concat into a reshape, which moves nothing.

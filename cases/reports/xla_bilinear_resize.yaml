@@ -15,4 +15,4 @@ expect:
   - step: jit_compile
     tf: 2.9..2.21
     outcome: mismatch
-    reason: XLA accepts half-pixel centres, and computes other values than the plain kernel.
+    reason: XLA accepts half-pixel centres, but doubles some pixels that fall right on an input's.

@@ -9,4 +9,4 @@ expect:
   - step: jit_compile
     tf: 2.16..2.22
     outcome: mismatch
-    reason: XLA gives the counter as if the loop had never run.
+    reason: XLA's optimiser removes the loop as if it ran no times.

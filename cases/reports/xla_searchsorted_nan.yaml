@@ -7,6 +7,6 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.16
+    tf: 2.4..2.21
     outcome: mismatch
-    reason: XLA puts NaN first, where the plain kernel and numpy put it last.
+    reason: XLA counts the items that the value is at least, so NaN comes first and not last.

@@ -7,11 +7,14 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.16
+    tf: 2.4..2.7
     outcome: error
-    message:
-      - not compilable
-      - does not support bounded dynamic dimensions
+    message: [not compilable, No registered 'Where']
+    reason: XLA has no kernel for Where.
+  - step: jit_compile
+    tf: 2.8..2.21
+    outcome: error
+    message: does not support bounded dynamic dimensions
     reason: XLA cannot squeeze a dimension whose size is known only at run time.
   - step: jit_compile
     tf: 2.22..

@@ -9,6 +9,11 @@ steps: [load, jit_compile]
 requires: {tf: 2.6..}
 expect:
   - step: jit_compile
-    tf: 2.8..2.16
+    tf: 2.6..2.21
     outcome: mismatch
     reason: XLA takes a square to be never negative, and drops the abs.
+  - step: load
+    tf: 2.6..2.7
+    outcome: error
+    message: No registered 'Square' OpKernel
+    reason: The graph optimiser turns x * x into Square, which has no int8 kernel.

@@ -7,7 +7,7 @@ calls:
 steps: [load, session, resave]
 expect:
   - step: resave
-    tf: 2.8..2.13
+    tf: 2.5..2.13
     variant: {kind: mutable}
     outcome: mismatch
     message: became int64 of any shape

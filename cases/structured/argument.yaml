@@ -44,3 +44,9 @@ expect:
     outcome: error
     message: Could not find matching concrete function
     reason: The trace is saved, but the loaded function does not match a TensorShape to it.
+  - step: custom
+    tf: 2.9
+    variant: {row: shape}
+    outcome: error
+    message: Could not find matching concrete function
+    reason: The trace for the TensorShape is missing from the loaded function.

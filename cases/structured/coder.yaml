@@ -25,3 +25,10 @@ rows:
   extension_type_spec: {params: {value: {extension: {tensor: {shape: [2]}}}}, tf: 2.7..}
   unknown_shape: {params: {value: {shape: null}}}
   registered_spec: {params: {value: {registered: 3}, warns: true}, tf: 2.5..}
+expect:
+  - step: save
+    tf: 2.5
+    variant: {row: registered_spec}
+    outcome: error
+    message: No encoder for object
+    reason: A spec can be registered, but the coder does not look among those that are.

@@ -5,7 +5,7 @@ calls: {inputs: {x: [1, 4]}, outputs: {y: [3, 12]}, gradients: {x: [2, 8]}}
 steps: [load, gradient]
 expect:
   - step: gradient
-    tf: ..2.4
+    tf: ..2.5
     outcome: error
     message: No gradient defined for operation
     reason: The gradient function is not saved with the model.

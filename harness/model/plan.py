@@ -53,6 +53,11 @@ class Cell:
     def specs(self) -> set[TensorFlowSpec]:
         return {self.spec(step) for step in ("save", "resave", "load")}
 
+    @property
+    def in_stages(self) -> bool:
+        """Whether another environment must do its part before the reader's."""
+        return self.via is not None or len(self.specs) > 1
+
     def producer(self, step: str) -> Release:
         """The release that wrote the artifact that a step reads."""
         return self.runner(self.steps[step])

@@ -37,7 +37,7 @@ class Scheduler:
     def execute(self, plan: Sequence[Cell]) -> None:
         """Writers, then re-savers, then readers: no stage needs an earlier one's environment."""
         self._progress.planned(len(plan))
-        apart = [cell for cell in plan if cell.via or len(cell.specs) > 1]
+        apart = [cell for cell in plan if cell.in_stages]
         self._stage(apart, "save", self._ahead(cells.write_ahead))
         chained = [cell for cell in plan if cell.via]
         self._stage(chained, "resave", self._ahead(cells.resave_ahead))

@@ -141,7 +141,7 @@ class _Graph:
         self._homes = place(work, held) if held else {}
         # The longest first, and one environment after another, so that few are on disk at once.
         self._ranks = {spec: rank for rank, spec in enumerate(sorted(work, key=work.__getitem__))}
-        paired = {cell.case.id for cell in plan if cell.via or len(cell.specs) > 1}
+        paired = {cell.case.id for cell in plan if cell.in_stages}
         self.futures = {}
         for cell in plan:
             written = self._written(cell) if cell.case.id in paired else None
