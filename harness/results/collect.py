@@ -12,7 +12,13 @@ from harness.model.case import Expectation
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
-from harness.results.describe import CellDigests, describe_cases, describe_devices, rerun_command
+from harness.results.describe import (
+    CellDigests,
+    cell_name,
+    describe_cases,
+    describe_devices,
+    rerun_command,
+)
 from harness.results.stored import (
     CellResult,
     EnvironmentInfo,
@@ -70,13 +76,7 @@ class _Collector:
         notes = [note for step in steps for note in step.notes or ()]
         notes += ["existing_model"] * cell.existing_model + ["missing"] * (record is None)
         return CellResult(
-            id=cell.id,
-            case=cell.case.id,
-            variant=dict(cell.variant.labels),
-            writer=str(cell.writer),
-            via=str(cell.via) if cell.via else None,
-            reader=str(cell.reader),
-            device=cell.device.name,
+            **cell_name(cell),
             toolchain=cell.toolchain.spec.name if cell.toolchain else None,
             verdict=Verdict.first_of(step.verdict for step in steps),
             notes=tuple(dict.fromkeys(notes)),

@@ -18,6 +18,19 @@ from harness.results.stored import CaseInfo, DeviceInfo
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
+def cell_name(cell: Cell) -> dict[str, Any]:
+    """The fields of a `CellName`."""
+    return {
+        "id": cell.id,
+        "case": cell.case.id,
+        "variant": dict(cell.variant.labels),
+        "writer": str(cell.writer),
+        "via": str(cell.via) if cell.via else None,
+        "reader": str(cell.reader),
+        "device": cell.device.name,
+    }
+
+
 def describe_cases(plan: Iterable[Cell]) -> dict[str, CaseInfo]:
     return {
         name: CaseInfo(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from harness.errors import BadInput, Problem
@@ -12,7 +12,7 @@ from harness.model.outcomes import Outcome, Verdict
 from harness.results.collect import Collected
 from harness.results.folder import copy_files, matrix_file, read_matrix, write_results
 from harness.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
-from harness.results.stored import CellResult, Matrix, RunInfo, ShardInfo, StepResult
+from harness.results.stored import CellName, CellResult, Matrix, RunInfo, ShardInfo, StepResult
 
 _FREEZE = (
     "Its cases, releases or split differ. Freeze them once with `tfmatrix plan`, "
@@ -89,13 +89,7 @@ def _resolved(cell: CellResult) -> tuple[int, bool]:
 def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
     message = f"not measured: shard {cell.shard}/{plan.shards} has no result for it"
     return CellResult(
-        id=cell.id,
-        case=cell.case,
-        variant=cell.variant,
-        writer=cell.writer,
-        via=cell.via,
-        reader=cell.reader,
-        device=cell.device,
+        **{field.name: getattr(cell, field.name) for field in fields(CellName)},
         verdict=Verdict.UNRESOLVED,
         notes=("missing",),
         steps=tuple(

@@ -5,33 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from harness.files import digest
 from harness.model.plan import Cell
 from harness.results.describe import (
+    cell_name,
     describe_cases,
     describe_devices,
     release_argument,
     rerun_command,
 )
 from harness.results.folder import dump, read_stored, write_keeping
-from harness.results.stored import FORMAT, CaseInfo, DeviceInfo, ReleaseName, Stored
+from harness.results.stored import FORMAT, CaseInfo, CellName, DeviceInfo, Stored
 
 PLAN = "plan.json"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PlannedCell:
-    id: str
-    case: str
-    variant: dict[str, Any]
-    writer: ReleaseName
-    via: ReleaseName | None = None
-    reader: ReleaseName
-    device: str
+class PlannedCell(CellName):
     steps: tuple[str, ...]
     rerun: str
     shard: int
@@ -55,13 +49,7 @@ def freeze(cells: Sequence[Cell], places: Sequence[int], shards: int, backend: s
     cases, devices = describe_cases(cells), describe_devices(cells)
     planned = tuple(
         PlannedCell(
-            id=cell.id,
-            case=cell.case.id,
-            variant=dict(cell.variant.labels),
-            writer=str(cell.writer),
-            via=str(cell.via) if cell.via else None,
-            reader=str(cell.reader),
-            device=cell.device.name,
+            **cell_name(cell),
             steps=tuple(cell.steps),
             rerun=rerun_command(cell, backend),
             shard=shard,

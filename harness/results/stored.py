@@ -29,7 +29,7 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-# A large run has a million of these two, which as pydantic models would take gigabytes.
+# A large run has a million of these, which as pydantic models would take gigabytes.
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StepResult:
     step: str
@@ -54,7 +54,9 @@ class StepResult:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CellResult:
+class CellName:
+    """Which cell it is, in a plan and in results alike."""
+
     id: str
     case: str
     variant: dict[str, Any]
@@ -62,6 +64,10 @@ class CellResult:
     via: ReleaseName | None = None
     reader: ReleaseName
     device: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CellResult(CellName):
     toolchain: str | None = None
     verdict: Verdict
     notes: tuple[str, ...]
