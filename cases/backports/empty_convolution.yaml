@@ -9,14 +9,14 @@ calls:
 steps: [load]
 expect:
   - step: load
-    tf: ..2.6
+    tf: [..2.7.3, 2.8.0rc0..2.8.2, 2.9.0rc0..2.9.1]
     outcome: crash
     message: SIGFPE
     reason: The kernel divides by the size of the empty input.
 fix:
   step: load
   branches:
-    # The advisory promises the cherry-pick for 2.7.2, 2.8.1 and 2.9.1.
+    # The advisory promises it for 2.7.2, 2.8.1 and 2.9.1, none of which has it.
     2.7: &advisory https://github.com/advisories/GHSA-q5jv-m6qw-5g37
     2.8: *advisory
     2.9: *advisory

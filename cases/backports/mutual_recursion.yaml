@@ -13,6 +13,11 @@ calls:
     outputs: {y: [7, 11]}
 steps: [load]
 timeout: 8s  # it takes under one, or for ever
+expect:
+  - step: save
+    tf: [..2.4.3, 2.5.0rc0..2.5.1, 2.6.0rc0..2.6.0, 2.7.0rc0..2.7.0rc1]
+    outcome: timeout
+    reason: A function's tracing lock is not re-entrant, so the second call waits for the first.
 fix:
   step: save
   branches:
