@@ -16,7 +16,7 @@ expect:
 fix:
   step: load
   branches:
-    # The advisory promises it for 2.7.2, 2.8.1 and 2.9.1, none of which has it.
+    # The advisory promises it for 2.7.2, 2.8.1 and 2.9.1, but 2.7.3, 2.8.2 and 2.9.1 crash.
     2.7: &advisory https://github.com/advisories/GHSA-q5jv-m6qw-5g37
     2.8: *advisory
     2.9: *advisory

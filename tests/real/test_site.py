@@ -202,6 +202,7 @@ def test_a_large_matrix_holds_only_what_is_in_sight(visit, tmp_path):
     write_results(tmp_path / "r", Collected(one.model_copy(update={"cells": cells})))
     assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
     page = visit(root=tmp_path / "site")
+    expect(page.get_by_role("columnheader", name="2.99.0")).to_be_in_viewport(ratio=0.9)
     page.locator(".matrix").evaluate("frame => frame.scrollTo(1e6, 1e6)")
     expect(page.locator('[aria-label^="a[n=999]@2.99.0"]')).to_be_attached()
     assert page.locator(".matrix .strip").count() < 1000

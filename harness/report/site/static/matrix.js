@@ -163,6 +163,9 @@ views[""] = (params) => {
     choose("Release", "release", all(data.releases), change));
   update(params);
   // The newest releases are what most people come for.
-  requestAnimationFrame(() => (grid.node.scrollLeft = grid.node.scrollWidth));
+  requestAnimationFrame(() => {
+    grid.draw(true); // only now does it know its width
+    grid.node.scrollLeft = grid.node.scrollWidth;
+  });
   return { nodes: [form, legend(), grid.node, empty], update };
 };
