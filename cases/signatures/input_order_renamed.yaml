@@ -6,3 +6,9 @@ calls:
   - inputs: {a: [[1]], b: [[2, 3]]}
     outputs: {y: [[15]]}
 steps: [save, load, resave, jit_compile]
+expect:
+  - step: resave
+    tf: 2.4
+    outcome: flaky
+    message: not compatible with the shape
+    reason: The loader takes inputs in the order of a protobuf map, so the names do not help.
