@@ -271,4 +271,4 @@ expect:
     toolchain: 2023-02
     variant: {row: [asin, acos]}
     outcome: mismatch
-    reason: Both are computed by atan2, which this compiler approximates to 2e-4 only.
+    reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.

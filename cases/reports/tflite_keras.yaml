@@ -17,4 +17,4 @@ expect:
   - step: tflite
     writer: 2.20..
     outcome: mismatch
-    reason: The same, but it converts, and computes with weights that were never set.
+    reason: The converter misses Keras 3's weights, and leaves reads of variables that nothing sets.

@@ -17,4 +17,4 @@ expect:
   - step: jit_compile
     tf: 2.17..
     outcome: mismatch
-    reason: The array still cannot grow, but the writes are now dropped in silence.
+    reason: An array cannot grow under XLA, which drops the writes in silence.

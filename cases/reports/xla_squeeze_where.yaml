@@ -19,4 +19,4 @@ expect:
   - step: jit_compile
     tf: 2.22..
     outcome: mismatch
-    reason: XLA leaves that dimension in place.
+    reason: XLA does not squeeze a dimension whose size is known only at run time.

@@ -15,6 +15,8 @@ from harness.cli import COMMANDS, main
 from harness.config.discovery import load_cases
 from harness.config.project import load_project
 from harness.config.schemas import schemas
+from harness.results.collect import exit_code
+from harness.results.folder import read_matrix
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LINES = [
@@ -72,3 +74,20 @@ def test_every_case_is_in_a_profile_and_gives_its_reasons():
     cases = load_cases([p for profile in project.profiles.values() for p in profile.cases], project)
     assert {case.path for case in cases} >= set(CASES.rglob("*.yaml"))
     assert [e.where for case in cases for e in case.expectations if not e.reason] == []
+
+
+@pytest.mark.parametrize("folder", ["results", "results/heavy"])
+def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(folder):
+    matrix = read_matrix(ROOT / folder)
+    assert exit_code(matrix.cells) == 0
+    page = (ROOT / "docs" / "corpus.md").read_text()
+    shown = set()
+    for line in re.findall(r"`(tfmatrix run [^`]*)` \|", page):
+        words = shlex.split(line)
+        shown.add((words[2], words[words.index("--tf") + 1]))
+    wrong = {
+        (cell.case, cell.reader)
+        for cell in matrix.cells
+        if any(step.outcome == "mismatch" for step in cell.steps)
+    }
+    assert {case for case, _ in wrong} == {case for case, _ in wrong & shown}

@@ -11,6 +11,7 @@ from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.project import IREE_DRIVERS, Device, Toolchain
 from harness.model.records import EnvironmentRecord, StepRecord
+from harness.model.versions import branch
 from harness.run.attempt import Attempt
 from harness.run.combine import in_sequence
 from harness.run.job import PLAIN_CPU, Job
@@ -108,6 +109,8 @@ def _lack(cell: Cell) -> str | None:
         return f"no toolchain is paired with {cell.reader}"
     if cell.variant.iree.route == "text" and not toolchain.hosted_importer:
         return f"the {toolchain.spec.name} toolchain does not take TensorFlow's own MLIR"
+    if cell.variant.iree.route == "text" and branch(cell.reader.version) < (2, 14):
+        return "before 2.14, tf.mlir.experimental cannot convert a SavedModel"
     if toolchain.hosted_importer and cell.reader.version not in toolchain.readers:
         return f"the {toolchain.spec.name} importer runs on {toolchain.readers}, not {cell.reader}"
     return None
