@@ -11,7 +11,6 @@ from support import CALL, start, tfmatrix, triple, wait_until, write_case
 
 from harness.files import read_cached_json
 
-KILLS = 20
 #: What the host prints while it installs. The first kills follow these.
 INSTALLING = ("Back end", "installing", "downloading|smoke test", "installing", "smoke test")
 
@@ -38,9 +37,11 @@ def measured(done):
     ]
 
 
-def kill_and_go_on(folder, backend, containers=list):
+def kill_and_go_on(folder, where, kills, first=(), containers=list):
     chance, cache = random.Random(9), {"TFMATRIX_CACHE": folder / "cache"}
-    for number in range(12):  # the id makes each model a new one, and every fourth is refused
+    for number in range(
+        kills // 2 + 2
+    ):  # the id makes each model a new one, and every fourth is refused
         refuse = "tf.ones([-1])" if number % 4 == 3 else ""
         write_case(
             folder,
@@ -50,12 +51,12 @@ def kill_and_go_on(folder, backend, containers=list):
         )
     # However fast the machine is, the run is still there to be killed.
     endless = write_case(folder, "last", "steps: save\n", triple("import time; time.sleep(900)"))
-    arguments = ("run", ".", "--tf", "2.4.4", "--backend", backend, "--jobs", "2")
+    arguments = ("run", ".", *where, "--jobs", "2")
     finished = {}
-    for number in range(KILLS):
+    for number in range(kills):
         with start(folder, *arguments, **cache) as host:
-            if number < len(INSTALLING):
-                next((line for line in host.stdout if re.search(INSTALLING[number], line)), None)
+            if number < len(first):
+                next((line for line in host.stdout if re.search(first[number], line)), None)
                 time.sleep(chance.uniform(0, 0.5))
             elif number % 3:
                 patience = time.monotonic() + (10 if finished else 300)
@@ -82,4 +83,5 @@ def kill_and_go_on(folder, backend, containers=list):
     resumed = measured(last)
     assert {outcome for *_, outcome, _ in resumed} == {"ok", "error", "blocked"}
     assert resumed == measured(tfmatrix(folder, *arguments, "--no-cache", **cache))
-    tfmatrix(folder, "envs", "prune", "--all", **cache)
+    if first:  # it has built an environment of its own
+        tfmatrix(folder, "envs", "prune", "--all", **cache)

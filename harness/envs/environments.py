@@ -64,6 +64,7 @@ class Environments:
         self._ready_made: dict[Release, Environment] = {}
         self._unbuildable: dict[str, Fault] = {}
         self._built: set[str] = set()
+        self._checked: set[str] = set()
         self._building: dict[str, int] = {}
         self._evicting = threading.Lock()
 
@@ -152,7 +153,8 @@ class Environments:
             if env.id in self._unbuildable:
                 raise self._unbuildable[env.id]
             if self.stock.touch(env.id):
-                if backend.exists(env):
+                if env.id in self._checked or backend.exists(env):
+                    self._checked.add(env.id)
                     return
                 self._condemn(env)
             build = build_for(env.spec) if isinstance(env.spec, TensorFlowSpec) else None

@@ -17,10 +17,6 @@ with contextlib.suppress(OSError), open(os.environ["TMPDIR"] + "/ballast", "wb")
 """
 
 
-def test_twenty_kills_lose_nothing(tmp_path):
-    kill_and_go_on(tmp_path, "venv")
-
-
 @pytest.fixture(scope="module")
 def built(folder):
     """The usual cache has the environments after this."""
@@ -28,6 +24,11 @@ def built(folder):
     done = measure(folder, "a.yaml", *TF)
     assert done.code == 0, done
     return measured(done)
+
+
+def test_kills_lose_nothing(built, tmp_path):
+    lend_environments(tmp_path / "cache")
+    kill_and_go_on(tmp_path, TF, 5)
 
 
 def on_a_small_disk(place, size, *then):

@@ -36,7 +36,7 @@ def test_a_command_of_the_manual_is_understood(line, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for flag, value in itertools.pairwise(words):
         if flag in ("--plan", "--resume", "--inputs", "--costs"):  # these must exist
-            (tmp_path / value).touch() if "." in value else (tmp_path / value).mkdir()
+            (tmp_path / value).touch() if "." in value else (tmp_path / value).mkdir(parents=True)
     assert command.make_context(command.name, words).args == []
 
 
