@@ -21,7 +21,7 @@ from harness.envs.own_builds import local_version, wheel_release
 from harness.envs.pythons import Pythons
 from harness.envs.seals import intact, seal
 from harness.envs.stock import Stock
-from harness.envs.tools import NO_SPACE_HINT, Tools
+from harness.envs.tools import Tools, disk_full
 from harness.envs.venv import VenvBackend
 from harness.errors import BadInput, Fault, Problem
 from harness.files import digest
@@ -166,7 +166,7 @@ class Environments:
                 self._built.add(env.id)
             except (Fault, OSError) as error:
                 if "No space left" in str(error):
-                    fault = Fault("the disk is full", NO_SPACE_HINT)
+                    fault = disk_full()
                 else:
                     fault = Fault(f"cannot build {env.spec}: {error}")
                 self._unbuildable[env.id] = fault

@@ -39,6 +39,10 @@ _ON_A_LIFELINE = (
 NO_SPACE_HINT = "Free some space, lower `cache_budget`, or run `tfmatrix envs prune --all`."
 
 
+def disk_full() -> Fault:
+    return Fault("the disk is full", NO_SPACE_HINT)
+
+
 class Tools:
     def __init__(self, cache: Cache, index: Index) -> None:
         self._cache, self._index = cache, index
@@ -105,7 +109,7 @@ class Tools:
             if len(cause) > 900:  # a failed build: its start names the package, its end the cause
                 cause = f"{cause[:400]} [...] {cause[-400:]}"
             if "No space left" in output:
-                raise Fault("the disk is full", NO_SPACE_HINT)
+                raise disk_full()
             raise Fault(f"uv failed: {cause or f'status {status}'}")
         return output
 

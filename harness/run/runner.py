@@ -15,7 +15,7 @@ from typing import Protocol
 from harness.envs.backend import WORKER_DIGEST, Environment, machine_variables
 from harness.envs.cache import Cache, Once
 from harness.envs.environments import Environments
-from harness.envs.tools import NO_SPACE_HINT
+from harness.envs.tools import disk_full
 from harness.errors import Fault, is_disk_full
 from harness.files import digest
 from harness.model.outcomes import Outcome
@@ -49,7 +49,7 @@ def cpu() -> tuple[str, str]:
 
 
 def broken(error: Fault | OSError) -> StepRecord:
-    text = str(Fault("the disk is full", NO_SPACE_HINT) if is_disk_full(error) else error)
+    text = str(disk_full() if is_disk_full(error) else error)
     return StepRecord(Outcome.BROKEN, message=tidy(scrub(re.sub(r"\.?\n  ", ". ", text))))
 
 

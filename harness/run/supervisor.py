@@ -24,7 +24,7 @@ from harness.envs.backend import (
 )
 from harness.envs.cache import Cache, remove_tree
 from harness.envs.environments import Environments
-from harness.envs.tools import NO_SPACE_HINT
+from harness.envs.tools import disk_full
 from harness.errors import Fault
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
@@ -107,7 +107,7 @@ class Server:
                 self._process.share(path)
             record = self._supervise(job, inputs, write)
             if _is_full(outbox):  # whatever the job said: a file can be cut short in silence
-                raise Fault("the disk is full", NO_SPACE_HINT)
+                raise disk_full()
             products = self._collect(outbox) if record.outcome is Outcome.OK else {}
         finally:
             remove_tree(inbox)
