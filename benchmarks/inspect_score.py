@@ -10,10 +10,10 @@ from pathlib import Path
 
 from harness.analysis.savedmodel.blockers import inspect_model
 from harness.analysis.savedmodel.finding import find_models
-from harness.analysis.savedmodel.protos import model_file, read_model
 from harness.analysis.savedmodel.tables import tables
 from harness.config.discovery import load_cases
 from harness.config.project import load_project
+from harness.formats.protos import model_file, read_model
 from harness.model.progress import Progress
 from harness.model.release import TensorFlowSpec
 from harness.model.versions import parse_terms
@@ -31,10 +31,10 @@ def our_models(session):
         releases = session.environments.resolve(parse_terms([writer]))
         axes = Axes(releases, [project.devices["cpu"]], steps=["save"])
         plan = session.plan(load_cases(project.profiles[profile].cases, project), axes)
-        session.execute(plan)
+        records = session.execute_all(plan)
         for cell in plan:
             # Some cases are about a save that fails, and some need another release.
-            if saved := session.record(cell).steps.get("save"):
+            if saved := records[cell.id].steps.get("save"):
                 yield from (
                     (name, cell.id) for role, name in saved.products.items() if role == "model"
                 )

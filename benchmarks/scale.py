@@ -9,16 +9,19 @@ from benchmarks.common import Figure, timed, write_cases
 from harness.cli import main
 from harness.config.discovery import load_cases
 from harness.config.project import load_project
+from harness.envs.cache import Cache
 from harness.model.outcomes import Outcome
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
 from harness.model.release import Release
 from harness.report.findings import print_results
 from harness.results.collect import collect
 from harness.results.folder import write_results
+from harness.results.identity import Identities
 from harness.results.plans import PLAN, freeze, write_plan
 from harness.results.stored import ShardInfo
 from harness.run.planner import Axes, plan_cells
 from harness.run.shards import Costs, split
+from harness.run.store import Store
 
 RELEASES = 100
 LOG = "== load\n== call\n== compare\n" + "a line of TensorFlow's own\n" * 10
@@ -47,7 +50,8 @@ def run():
     releases = [Release(Version(f"2.{n // 4}.{n % 4}")) for n in range(RELEASES)]
     axes = Axes(releases, [project.devices["cpu"]])
     cells = plan_cells(project, load_cases(["cases"], project), axes)
-    plan = freeze(cells, split(cells, 1, Costs()), 1, "venv")
+    identities = Identities(Store(Cache(Path("cache").absolute())).snapshot)
+    plan = freeze(cells, split(cells, 1, Costs()), 1, "venv", identities)
     made = {
         r: (EnvironmentRecord(str(r), f"TensorFlow {r}", "venv", "numpy==1"),) for r in releases
     }
@@ -66,7 +70,7 @@ def run():
         )
         for number, cell in enumerate(cells)
     }
-    collected = collect(cells, records, None, "venv")
+    collected = collect(cells, records, None, "venv", identities)
     shard = ShardInfo(plan=plan.id, index=1, count=1)
     collected.matrix = collected.matrix.model_copy(update={"shard": shard})
     write_plan(out / PLAN, plan)

@@ -7,10 +7,16 @@ import fcntl
 import hashlib
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
+
+#: Lists the files that sites have written to a folder, which alone may be replaced.
+SITE_LISTING = ".tfmatrix-site"
+_STORED_FILES = ("matrix.json", "plan.json", "backports.json", "history.json")
+_REPRO_FILES = ("repro.py", "log.txt", "requirements.txt")
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
@@ -84,6 +90,31 @@ def files_below(root: Path, above: tuple[Path, ...] = ()) -> list[Path]:
         for file in (files_below(path, (*above, real)) if path.is_dir() else [path])
         if file.is_file()
     ]
+
+
+def own_names(folder: str, names: Collection[str]) -> set[str]:
+    """Which of a folder's entries are tools' output: results, a site, a cache or a virtualenv."""
+
+    def has(name: str) -> bool:
+        return os.path.isfile(os.path.join(folder, name))
+
+    if has("pyvenv.cfg") or has("CACHEDIR.TAG") or all(map(has, _REPRO_FILES)):
+        return set(names)
+    ours = {name for name in _STORED_FILES if _is_stored_file(os.path.join(folder, name))}
+    if ours:
+        ours |= {"logs", "locks", "previous"}
+    if has(SITE_LISTING):
+        listed = Path(folder, SITE_LISTING).read_text(errors="replace").splitlines()
+        ours |= {"data", *(name.partition("/")[0] for name in listed)}
+    return ours.intersection(names)
+
+
+def _is_stored_file(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return re.match(rb'\{\s*"format": ?\d', file.read(32)) is not None
+    except OSError:
+        return False
 
 
 def tree_size(root: Path) -> int:

@@ -13,6 +13,7 @@ from harness.errors import BadInput, Problem, suggest
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Device, Profile, Project
+from harness.model.records import CellRecord
 from harness.model.release import Release
 from harness.model.versions import Term
 from harness.results.folder import MATRIX, check_writable, read_matrix, write_results
@@ -22,6 +23,7 @@ from harness.results.resume import Earlier
 from harness.results.stored import Matrix, ShardInfo
 from harness.run.frozen import thaw
 from harness.run.planner import Axes, united
+from harness.run.rules import RULES
 from harness.run.session import Machine, Session, open_session
 from harness.run.shards import Costs, split
 
@@ -61,12 +63,9 @@ def run_matrix(request: Request, out: Path, progress: Progress) -> Matrix:
     with planned(request, progress) as (session, cells, plan):
         check_writable(out)
         earlier = Earlier(request.resume) if request.resume else None
-        kept = earlier.records(cells) if earlier else {}
-        if earlier:
-            progress.note(f"{len(kept)} of {len(cells)} cells stand as they were measured before.")
-        session.adopt(kept)
-        session.execute([cell for cell in cells if cell.id not in kept])
-        collected = session.collect(cells)
+        kept = _standing(earlier, cells, session) if earlier else {}
+        measured = session.execute([cell for cell in cells if cell.id not in kept])
+        collected = session.collect(cells, kept | measured)
         if earlier and kept:
             earlier.credit(collected)
         if plan:
@@ -76,6 +75,14 @@ def run_matrix(request: Request, out: Path, progress: Progress) -> Matrix:
             write_plan(out / PLAN, plan)
         write_results(out, collected)
     return collected.matrix
+
+
+def _standing(earlier: Earlier, cells: Sequence[Cell], session: Session) -> dict[str, CellRecord]:
+    why = earlier.why_unusable(RULES, session.environments.backend_name)
+    kept = {} if why else earlier.records(cells, session.identities)
+    count = f"{len(kept)} of {len(cells)} cells stand as they were measured before"
+    session.progress.note(f"{count}: {why}." if why else f"{count}.")
+    return kept
 
 
 @contextlib.contextmanager
@@ -99,7 +106,9 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
         if request.shard:
             index, count = request.shard
             places = split(cells, count, _costs(request))
-            plan = freeze(cells, places, count, session.environments.backend_name)
+            plan = freeze(
+                cells, places, count, session.environments.backend_name, session.identities
+            )
             cells = [cell for cell, place in zip(cells, places, strict=True) if place == index]
         yield Planned(session, cells, plan)
 
@@ -113,7 +122,9 @@ def _following(plan: Plan, request: Request, progress: Progress) -> Iterator[Pla
     wanted = [cell for cell in plan.cells if index in (None, cell.shard)]
     machine = replace(request.machine, backend=plan.backend)
     with open_session(request.project, machine, progress) as session:
-        cells = thaw(plan, wanted, request.project, session.environments.resolve)
+        cells = thaw(
+            plan, wanted, request.project, session.environments.resolve, session.identities
+        )
         yield Planned(session, cells, plan)
 
 

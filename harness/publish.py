@@ -5,16 +5,17 @@ from __future__ import annotations
 import contextlib
 from pathlib import Path
 
+from harness.analysis.check.answer import stored_answer
 from harness.analysis.diff import diff
 from harness.analysis.recall import find_case
 from harness.errors import BadInput
+from harness.model.case import Export
 from harness.model.project import Project
-from harness.report.check import answer
 from harness.report.site import write_site
 from harness.report.site.publication import Publication
-from harness.results.describe import case_digest
 from harness.results.folder import MATRIX, check_writable, matrix_file, read_matrix
 from harness.results.history import HISTORY, read_history
+from harness.results.identity import case_digest
 from harness.results.ledger import LEDGER, read_ledger
 from harness.results.stored import Matrix
 
@@ -28,7 +29,6 @@ def publish(results: Path, previous: Path | None, out: Path, project: Project) -
     history = read_history((earlier.parent if earlier else out) / HISTORY)
     changes = diff(before, matrix) if before and before.run != matrix.run else None
     ledger = folder / LEDGER if (folder / LEDGER).exists() else project.root / "results" / LEDGER
-    checked = any(cell.rerun.startswith("tfmatrix check") for cell in matrix.cells)
     measured = {(name, case.digest) for name, case in matrix.cases.items()}
     site = Publication(
         matrix,
@@ -36,8 +36,8 @@ def publish(results: Path, previous: Path | None, out: Path, project: Project) -
         changes,
         history.with_run(matrix, before if changes else None, changes),
         [e for e in read_ledger(ledger).entries if (e.case, e.case_digest) in measured],
-        {} if checked else {name: _source(matrix, name, project) for name in matrix.cases},
-        answer(matrix.cells) if checked else None,
+        {} if matrix.is_check else {name: _source(matrix, name, project) for name in matrix.cases},
+        stored_answer(matrix),
     )
     check_writable(out)
     write_site(site, out)
@@ -55,7 +55,8 @@ def _source(matrix: Matrix, name: str, project: Project) -> dict[str, str]:
     with contextlib.suppress(BadInput, OSError):
         case = find_case(matrix, name, project)
         if case_digest(case) == matrix.cases[name].digest:
-            code = [f for _, files in case.sources for f in files or () if f.suffix == ".py"]
+            functions = [code for code in (case.model, case.custom) if isinstance(code, Export)]
+            code = [file for f in functions for file in f.named if file.suffix == ".py"]
             return {
                 file.name: file.read_bytes()[:MOST_SOURCE_BYTES].decode("utf-8-sig", "replace")
                 for file in (case.path, *code)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from harness.config.beside import looks_like_a_case
 from harness.config.discovery import load_cases
-from harness.config.document import encoding_of
 from harness.config.project import load_project
 from harness.errors import TfmatrixError
 from harness.matrix import Request, find_axes
@@ -22,8 +21,6 @@ from harness.model.versions import GrammarError, parse_terms
 from harness.report.text import safe
 from harness.report.words import explained
 from harness.run.session import Machine, open_session
-
-_NAMES_A_MODEL = re.compile(r"""(^|[{,])\ufeff?\s*["']?(saved_)?model["']?\s*:""", re.MULTILINE)
 
 
 class Cases:
@@ -48,11 +45,8 @@ class Cases:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         if file_path.suffix.lower() not in (".yaml", ".yml"):
             return None
-        raw = file_path.read_bytes()
-        text = raw.decode(encoding_of(raw), "replace")
         below_cases = file_path.is_relative_to(self.session.project.cases)
-        looks_like_one = "title" in text and _NAMES_A_MODEL.search(text)
-        if below_cases or looks_like_one or parent.session.isinitpath(file_path):
+        if below_cases or looks_like_a_case(str(file_path)) or parent.session.isinitpath(file_path):
             return CaseFile.from_parent(parent, path=file_path, cases=self)
         return None
 
@@ -88,12 +82,12 @@ class CellItem(pytest.Item):
         """Measured here, so that a fault of ours is pytest's error and not its failure."""
         session = self._measuring
         try:
-            session.execute([self.cell])
+            records = session.execute_all([self.cell])
         except TfmatrixError as error:
             pytest.fail(str(error), pytrace=False)
-        for name, step in session.record(self.cell).steps.items():
+        for name, step in records[self.cell.id].steps.items():
             self.add_report_section("setup", f"{name} log", step.log)
-        (self.result,) = session.collect([self.cell]).matrix.cells
+        (self.result,) = session.collect([self.cell], records).matrix.cells
         if self.result.verdict is Verdict.UNRESOLVED:
             pytest.fail(safe(explained(self.result)), pytrace=False)
 

@@ -162,3 +162,91 @@ def gigabyte(path, frozen):
         model = tf.Module()
         model.table = tf.Variable(values)
         save(model, path, serving_default=(lambda ids: tf.gather(model.table, ids)[:, 0], spec))
+
+
+def resized(path, kind):
+    """A bilinear resize under XLA, whose answer really differs between 2.15.1 and 2.22.0."""
+    model = tf.Module()
+    model.w = tf.Variable(np.random.RandomState(0).randn(144, 5).astype("float32"))
+
+    @tf.function(jit_compile=True)
+    def scores(image):
+        return tf.reshape(tf.image.resize(image, [12, 12]), [-1, 144]) @ model.w
+
+    def serve(image):
+        y = scores(image)
+        return {
+            "plain": lambda: {"y": y},
+            "masked": lambda: {"y": y + tf.constant([0, 0, 0, 0, -1e9])},
+            "priced": lambda: {"y": tf.concat([y[:, :1] + 7e5, tf.sigmoid(y[:, 1:])], 1)},
+            "sampled": lambda: {"y": y, "pick": y + tf.random.normal([5])},
+            "summed": lambda: {"y": y, "sum": tf.reduce_sum(image)},
+        }[kind]()
+
+    save(model, path, serving_default=(serve, tf.TensorSpec([None, 4, 4, 1], name="image")))
+
+
+def explorer(path):
+    """Two runs usually agree, though `action` is random."""
+    model = tf.Module()
+    model.w = tf.Variable(np.random.RandomState(0).randn(4, 9).astype("float32"))
+
+    def serve(x):
+        best = tf.argmax(x @ model.w, 1)
+        explores = tf.random.uniform(tf.shape(best)) < 0.1
+        return {"value": x @ model.w, "action": tf.where(explores, 8 - best, best)}
+
+    save(model, path, serving_default=(serve, tf.TensorSpec([None, 4], name="x")))
+
+
+def ranker(path, broken):
+    """Ranks pairs of items that nearly tie. The resize reorders a pair, or else much more."""
+    model = tf.Module()
+    items = np.random.RandomState(0).randn(4, 144).astype("float32")
+    model.items = tf.Variable(np.repeat(items[:, :16], 2, 0))
+    noise = np.random.RandomState(1).randn(144, 8).astype("float32") * (1 if broken else 1e-6)
+    resize = tf.function(lambda x: tf.image.resize(x, [12, 12]), jit_compile=True)
+
+    def serve(image):
+        scores = tf.matmul(tf.reshape(image, [-1, 16]), model.items, transpose_b=True)
+        scores += tf.reshape(resize(image), [-1, 144]) @ noise
+        return {"ids": tf.math.top_k(scores, 3).indices}
+
+    save(model, path, serving_default=(serve, tf.TensorSpec([None, 4, 4, 1], name="image")))
+
+
+def healthy(path, kind):
+    """Networks of the usual kinds, whose answers differ between releases only by rounding."""
+    tf.keras.utils.set_random_seed(1)
+    layers, shape = tf.keras.layers, {"convolutional": [24, 24, 3], "spectrum": [2048]}
+    if kind == "half":
+        tf.keras.mixed_precision.set_global_policy("mixed_float16")
+    y = x = tf.keras.Input(shape.get(kind, [12, 16]), name="x")
+    if kind == "convolutional":
+        for filters in (16, 32, 64):
+            y = layers.BatchNormalization()(layers.Conv2D(filters, 3, 2, activation="swish")(y))
+    elif kind == "attention":
+        for _ in range(3):
+            attended = layers.MultiHeadAttention(4, 8)(y, y, use_causal_mask=True)
+            y = layers.LayerNormalization()(y + layers.Dense(16, "gelu")(attended))
+    elif kind == "recurrent":
+        y = layers.GRU(32)(layers.LSTM(32, return_sequences=True)(y))
+    elif kind == "spectrum":
+        y = tf.abs(tf.signal.stft(y * 1000, 256, 128)) ** 2
+    else:
+        y = layers.LayerNormalization()(layers.Dense(64, "gelu")(layers.Dense(64, "gelu")(y)))
+    logits = layers.Dense(10)(layers.Flatten()(y))
+    model = tf.Module()
+    model.net = tf.keras.Model(x, [y, logits])
+
+    def serve(x):
+        features, logits = (tf.cast(value, tf.float32) for value in model.net(x))
+        return {"features": features, "p": tf.nn.softmax(logits), "best": tf.argmax(logits, 1)}
+
+    save(model, path, serving_default=(serve, tf.TensorSpec([8, *x.shape[1:]], name="x")))
+
+
+def two_heads(path):
+    x = tf.keras.Input([3], name="x")
+    heads = [tf.keras.layers.Dense(2, name=name)(x) for name in ("price", "kind")]
+    tf.keras.Model(x, heads).save(path)

@@ -1,5 +1,7 @@
 """Run the real command, and build small cases and results for it."""
 
+import atexit
+import functools
 import json
 import os
 import shutil
@@ -16,12 +18,14 @@ from packaging.version import Version
 
 from harness.config.case import read_case
 from harness.config.project import load_project
-from harness.envs.cache import cache_root
+from harness.envs.cache import Cache, cache_root
 from harness.model.outcomes import Outcome
 from harness.model.records import CellRecord, StepRecord
 from harness.model.release import Release
 from harness.results.collect import collect
+from harness.results.identity import Identities
 from harness.run.planner import Axes, plan_cells
+from harness.run.store import Store
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "cases"
@@ -165,6 +169,20 @@ def load(path):
     return read_case(path, load_project(path.parent))
 
 
+@functools.cache
+def _scratch_cache():
+    folder = tempfile.TemporaryDirectory()
+    cache = Cache(Path(folder.name))
+    atexit.register(folder.cleanup)
+    atexit.register(cache.close)
+    return cache
+
+
+def identities():
+    """As a new run would have them, with its own snapshots."""
+    return Identities(Store(_scratch_cache()).snapshot)
+
+
 def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
     """Collect a plan whose records `outcome_of(cell, step)` gives. None stands for ok."""
     project = load_project(path.parent)
@@ -180,7 +198,7 @@ def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
         )
         for cell in plan
     }
-    return collect(plan, records, None, "venv")
+    return collect(plan, records, None, "venv", identities())
 
 
 def export(folder, release_name, requires=None, **models):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from packaging.version import Version
 
 from harness.model.case import Case, label_text
 from harness.model.outcomes import Outcome, Verdict
+from harness.model.records import differing
 from harness.results.stored import CellResult
-from harness.results.verdicts import Place, applies, matches
+from harness.results.verdicts import Failure, Place, applies, unexcused
 
 MESSAGE_LENGTH = 90
 _NARROWERS = ("variant", "device", "writer")
@@ -23,15 +25,25 @@ _NARROWERS = ("variant", "device", "writer")
 @dataclass(frozen=True)
 class Sighting:
     place: Place
-    outcome: Outcome
-    phase: str | None = None
-    message: str = ""
+    ending: Failure
     #: An unpromised failure needs no expectation.
     excused: bool = False
 
     @property
-    def failure(self) -> tuple[str, str, str | None, str | None]:
-        return self.place.step, str(self.outcome), self.phase, _quote(self.outcome, self.message)
+    def outcome(self) -> Outcome:
+        return self.ending.outcome
+
+    @property
+    def failure(self) -> tuple[str, str, str | None, str | None, tuple[str, ...]]:
+        """Sightings that are equal in this share their entries."""
+        ending = self.ending
+        return (
+            self.place.step,
+            str(self.outcome),
+            ending.phase,
+            _quote(ending),
+            tuple(ending.outputs),
+        )
 
 
 def sightings(cells: Iterable[CellResult]) -> list[Sighting]:
@@ -46,9 +58,7 @@ def sightings(cells: Iterable[CellResult]) -> list[Sighting]:
                 cell.toolchain,
                 cell.variant,
             ),
-            step.outcome,
-            step.phase,
-            step.message or "",
+            Failure(step.outcome, step.phase, step.message or "", differing(step.outputs)),
             excused=step.verdict is Verdict.UNPROMISED,
         )
         for cell in cells
@@ -65,38 +75,53 @@ def propose(
     `elsewhere` is what other runs saw. It can only keep a range from growing.
     """
     groups: dict[Hashable, list[Sighting]] = defaultdict(list)
-    for seen in measured:
-        if seen.outcome.failed and not seen.excused and not _expected(case, seen):
-            groups[seen.failure].append(seen)
+    measured = list(measured)
+    for i, seen in enumerate(measured):
+        if seen.outcome.failed and not seen.excused and (rest := _unexcused(case, seen)):
+            measured[i] = replace(seen, ending=rest)
+            groups[measured[i].failure].append(measured[i])
     current = {_exactly(seen.place) for seen in measured}
     evidence = [*measured, *(seen for seen in elsewhere if _exactly(seen.place) not in current)]
     entries, left = [], []
     for failures in groups.values():
-        step, outcome, phase, message = failures[0].failure
+        step, outcome, phase, message, _ = failures[0].failure
         others = [s for s in evidence if s.place.step == step and s.failure != failures[0].failure]
         scopes = _scopes(case, failures, others)
         if scopes is None:
             left += failures
         details = {"outcome": outcome, "phase": phase, "message": message}
-        for scope in scopes or ():
-            entries.append({"step": step, **scope, **{k: v for k, v in details.items() if v}})
+        for scope, wrong in itertools.product(scopes or (), _wrong_outputs(failures)):
+            entries.append(
+                {"step": step, **scope, **{k: v for k, v in details.items() if v}, **wrong}
+            )
     return entries, left
 
 
-def _expected(case: Case, seen: Sighting) -> bool:
+def _unexcused(case: Case, seen: Sighting) -> Failure | None:
     """By the case as it is now, so that accepting twice adds nothing."""
-    return any(
-        applies(expectation, seen.place)
-        and matches(expectation, seen.outcome, seen.phase, seen.message)
-        for expectation in case.expectations
-    )
+    expected = [e for e in case.expectations_for(seen.place.labels) if applies(e, seen.place)]
+    return unexcused(seen.ending, expected)
 
 
-def _quote(outcome: Outcome, message: str) -> str | None:
+def _wrong_outputs(failures: Sequence[Sighting]) -> list[dict[str, Any]]:
+    """Tie a wrong answer to its outputs, and to the power of ten above twice their drift."""
+    by_bound: dict[float | None, list[str]] = defaultdict(list)
+    for key in failures[0].ending.outputs:
+        drifts = [seen.ending.outputs[key].drift or 0.0 for seen in failures]
+        bounded = min(drifts) > 0 and max(drifts) < 1e300
+        power = math.ceil(math.log10(2 * max(drifts))) if bounded else None
+        by_bound[None if power is None else float(f"1e{power}")].append(key)
+    return [
+        {"outputs": _short(keys), **({"max_drift": bound} if bound else {})}
+        for bound, keys in by_bound.items()
+    ] or [{}]
+
+
+def _quote(failure: Failure) -> str | None:
     """The start of a message, without what changes from release to release."""
-    if outcome not in (Outcome.ERROR, Outcome.CRASH, Outcome.FLAKY) or message.startswith("call "):
+    if failure.outputs or failure.outcome in (Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY):
         return None
-    text = re.sub(r"^SIG\w+: (\S+:\d+\] )?", "", message)
+    text = re.sub(r"^SIG\w+: (\S+:\d+\] )?", "", failure.message)
     if len(text) > MESSAGE_LENGTH:
         text = text[:MESSAGE_LENGTH].rpartition(" ")[0] or text[:MESSAGE_LENGTH]
     return text.strip() or None

@@ -17,6 +17,7 @@ from harness.files import move_whole, tree_size, write_atomically
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
 from harness.model.progress import Progress
+from harness.model.records import CellRecord
 from harness.model.versions import branch_name, parse_terms
 from harness.run.attempt import Attempt
 from harness.run.planner import Axes
@@ -35,17 +36,17 @@ def main(releases: str = "nightly", *names: str) -> None:
     with open_session(project, Machine(), Progress()) as session:
         writers = session.environments.resolve(parse_terms([releases]))
         plan = session.plan(cases, Axes(writers, [project.devices["cpu"]], steps=["load"]))
-        session.execute(plan)
+        records = session.execute_all(plan)
         for cell in plan:
-            print(f"{cell.id}: {_keep(cell, project.root / ARCHIVE, session)}")
+            print(f"{cell.id}: {_keep(cell, records[cell.id], project.root / ARCHIVE, session)}")
 
 
-def _keep(cell: Cell, archive: Path, session: Session) -> str:
+def _keep(cell: Cell, record: CellRecord, archive: Path, session: Session) -> str:
     name = "-".join([cell.case.id.replace("/", "-"), *map(str, cell.variant.labels.values())])
     folder = archive / str(cell.writer) / name
     if folder.exists():
         return "is there already"
-    if session.record(cell).steps["load"].outcome is not Outcome.OK:
+    if record.steps["load"].outcome is not Outcome.OK:
         return "left out: its own writer does not load it"
     attempt = Attempt(cell, session.runner, STEP_FUNCTIONS, 0)
     model, calls = session.runner.store.folder(attempt.artifact("save")), plain_calls(attempt)

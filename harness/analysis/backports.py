@@ -11,7 +11,7 @@ from harness.analysis.probing import Subject
 from harness.analysis.search import Probes
 from harness.model.outcomes import Outcome
 from harness.model.release import Release
-from harness.results.describe import case_digest
+from harness.results.identity import case_digest
 from harness.results.ledger import Entry, LostFix, Observation, Status
 
 Lines = Mapping[str, Sequence[Release]]

@@ -108,10 +108,16 @@ def _surroundings(
 ) -> Iterator[Surrounding]:
     """Everything but TensorFlow itself that differs around a step."""
     if old.run and new.run:
-        for what in ("cpu", "gpu", "tfmatrix"):
+        for what in ("cpu", "gpu", "tfmatrix", "rules"):
             yield from _differs("machine", what, getattr(old.run, what), getattr(new.run, what))
     if cell.case in old.cases and cell.case in new.cases:
         digests = old.cases[cell.case].digest, new.cases[cell.case].digest
+        # A cell's digest covers more, but the first release worked it out in another way.
+        comparable = (
+            all(m.run and m.run.rules for m in (old, new)) and earlier.digest and cell.digest
+        )
+        if digests[0] == digests[1] and comparable and earlier.toolchain == cell.toolchain:
+            digests = earlier.digest, cell.digest
         yield from _differs(cell.case, "case", *digests)
     if cell.device in old.devices and cell.device in new.devices:
         settings = (m.devices[cell.device].model_dump_json(exclude_none=True) for m in (old, new))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from harness.analysis.check.baselines import Settled, plan_of
-from harness.analysis.check.targets import LOADERS
+from harness.analysis.check.baselines import Settled
+from harness.analysis.check.judge import LOADERS
 from harness.model.case import variant_name
 from harness.model.outcomes import Outcome
 from harness.model.release import Release
@@ -30,13 +30,14 @@ def prove(found: Sequence[Settled], copy: Path, release: Release, session: Sessi
     proofs = []
     for settled in found:
         name = variant_name(settled.target.model.name, settled.target.labels)
-        if settled.why_not_checked or settled.inputs is None:
-            proofs.append(Proof(name, Outcome.BLOCKED, f"not checked: {settled.why_not_checked}"))
+        if settled.unchecked:
+            proofs.append(Proof(name, Outcome.BLOCKED, f"not checked: {settled.unchecked[1]}"))
             continue
-        case = settled.target.case(settled.inputs.calls)
-        (original,) = plan_of(case, settled.baseline, [settled.baseline], session)
-        calls = Attempt(original, session.runner, STEP_FUNCTIONS, 0).calls()
-        cell = replace(original, case=replace(case, model=copy), reader=release)
+        calls = Attempt(
+            settled.cell(settled.baseline, (), session), session.runner, STEP_FUNCTIONS, 0
+        ).calls()
+        cell = settled.cell(release, (), session)
+        cell = replace(cell, case=replace(cell.case, model=copy))
         attempt = Attempt(cell, session.runner, STEP_FUNCTIONS, 0, calls)
         for loader in LOADERS:
             if settled.record.steps[loader].outcome in (Outcome.OK, Outcome.MISMATCH):

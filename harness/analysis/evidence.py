@@ -13,7 +13,7 @@ from harness.model.outcomes import Outcome
 from harness.results.folder import MATRIX, read_matrix
 from harness.results.ledger import LEDGER, Entry, read_ledger
 from harness.results.stored import Matrix
-from harness.results.verdicts import Place
+from harness.results.verdicts import Failure, Place
 
 
 class Evidence:
@@ -36,7 +36,8 @@ class Evidence:
             if (entry.case, entry.case_digest) == (case, digest):
                 found += [
                     Sighting(
-                        Place(step, release, release, entry.device, None, entry.variant), Outcome.OK
+                        Place(step, release, release, entry.device, None, entry.variant),
+                        Failure(Outcome.OK),
                     )
                     for seen in entry.measured
                     for step in entry.steps

@@ -24,6 +24,8 @@ class Subject:
     variant: Variant
     device: Device
     steps: tuple[str, ...]
+    #: All that the search may try, of which one gives an existing model its reference.
+    releases: Sequence[Release] = ()
     seen: dict[Release, Observation] = field(default_factory=dict)
     confirmed: set[Release] = field(default_factory=set)
 
@@ -58,15 +60,13 @@ def _tracked_steps(case: Case, asked: Sequence[str]) -> tuple[str, ...]:
 
 def search(session: Session, everyone: Sequence[Subject], ask: Callable[[Subject], Probes]) -> None:
     """Round by round, so that the branches are searched side by side on all the cores."""
-    while not session.interrupted and (round_ := list(_next_round(session, everyone, ask))):
+    while round_ := list(_next_round(session, everyone, ask)):
         plan = [cell for _, cell in round_]
-        session.execute(plan)
-        for (subject, cell), result in zip(round_, session.collect(plan).matrix.cells, strict=True):
+        results = session.collect(plan, session.execute_all(plan)).matrix.cells
+        for (subject, cell), result in zip(round_, results, strict=True):
             subject.seen[cell.reader] = _observe(result, subject.steps)
             if cell.repeats >= REPEATS:
                 subject.confirmed.add(cell.reader)
-    if session.interrupted:
-        raise KeyboardInterrupt
 
 
 def _next_round(
@@ -75,7 +75,13 @@ def _next_round(
     for subject in everyone:
         case = replace(subject.case, variants=(subject.variant,))
         for release, repeats in ask(subject).items():
-            axes = Axes([release], [subject.device], steps=subject.steps, repeats=repeats)
+            axes = Axes(
+                [release],
+                [subject.device],
+                steps=subject.steps,
+                repeats=repeats,
+                references=subject.releases,
+            )
             # A search goes wherever it must, so a step is not kept to its usual readers.
             yield subject, session.plan([replace(case, step_readers={})], axes)[0]
 

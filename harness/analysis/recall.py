@@ -25,7 +25,8 @@ def find_cell(matrix: Matrix, name: str) -> CellResult:
     near = [
         cell
         for cell in matrix.cells
-        if cell.id.startswith(name) and cell.id[len(name) : len(name) + 1] in "[@>:"
+        if (cell.id.startswith(name) and cell.id[len(name) : len(name) + 1] in "[@>:")
+        or name in (f"{cell.case}@{cell.reader}", f"{cell.name}@{cell.reader}")
     ]
     found = exact or [c for c in near if any(step.outcome.failed for step in c.steps)] or near
     if len(found) == 1:
@@ -59,10 +60,13 @@ def rerun_option(stored: CellResult, flag: str) -> str | None:
     return words[words.index(flag) + 1] if flag in words else None
 
 
+def stored_release(stored: CellResult, flag: str, name: str, session: Session) -> Release:
+    return session.environments.resolve(parse_terms([rerun_option(stored, flag) or name]))[0]
+
+
 def replan(stored: CellResult, case: Case, steps: Sequence[str], session: Session) -> Cell:
     def releases(flag: str, name: str | None) -> list[Release]:
-        text = rerun_option(stored, flag) or name
-        return session.environments.resolve(parse_terms([text])) if text else []
+        return [stored_release(stored, flag, name, session)] if name else []
 
     if stored.device not in session.project.devices:
         raise BadInput(Problem(f"matrix.yaml no longer has the device '{stored.device}'"))

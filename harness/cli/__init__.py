@@ -5,11 +5,9 @@ from __future__ import annotations
 import atexit
 import gc
 import importlib
-import io
 import math
 import os
 import signal
-import sys
 import time
 import traceback
 from typing import Any
@@ -52,8 +50,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        _set_up_process()
         try:
+            _set_up_process()
             ctx.exit(super().invoke(ctx) or Exit.OK)
         except (click.ClickException, click.exceptions.Exit):
             raise
@@ -75,9 +73,7 @@ def _set_up_process() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a title must not end a run in ASCII
-    # A CI runner cancels with SIGTERM, and should get what was measured too.
+    # A CI runner cancels with SIGTERM, and a closed terminal sends SIGHUP. Both get the results.
     last = -math.inf
 
     def interrupt(*_: object) -> None:
@@ -89,6 +85,8 @@ def _set_up_process() -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # under `nohup` the run goes on
+        signal.signal(signal.SIGHUP, interrupt)
 
 
 def _complain(text: str) -> None:

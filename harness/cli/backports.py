@@ -68,6 +68,8 @@ def command(
             for case in cases
         }
         check_writable(ledger.parent)
+        for subject in subjects:
+            subject.releases = [r for line in lines[subject.case.id].values() for r in line]
         probing.search(session, subjects, lambda s: backports.next_probes(s, lines[s.case.id]))
         entries = [entry for s in subjects for entry in backports.entries(s, lines[s.case.id])]
 

@@ -46,6 +46,8 @@ def command(
     with open_progress() as progress, open_session(project, machine, progress) as session:
         releases = session.environments.resolve(tf, everything=True)
         lines = search.lines(releases)
+        for subject in subjects:
+            subject.releases = releases
         probing.search(session, subjects, lambda subject: bisect.next_probes(subject, lines))
 
     console = open_console(stderr=as_json)

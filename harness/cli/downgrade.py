@@ -23,31 +23,33 @@ def command(
     to: tuple[Term, ...],
     out: Path,
     baseline: tuple[Term, ...],
-    inputs: Path | None,
+    inputs: tuple[Path, ...],
     packages: tuple[str, ...],
     imports: tuple[str, ...],
+    variables: tuple[str, ...],
     backend: str | None,
     jobs: int | None,
     no_cache: bool,
 ) -> Exit:
     """Write a copy that an older release runs, and prove that its answers are the same."""
     from harness.analysis.check.baselines import settle
-    from harness.analysis.check.job import Options, find_targets
+    from harness.analysis.check.job import find_targets
     from harness.analysis.downgrade import prove
     from harness.analysis.savedmodel.finding import find_model, refuse_inside
     from harness.analysis.savedmodel.rewrite import rewrite
     from harness.files import move_whole, shown
     from harness.model.outcomes import Outcome
     from harness.report.progress import open_progress
-    from harness.report.text import counted, open_console, paragraph
+    from harness.report.text import open_console, paragraph
     from harness.run.session import Machine, open_session
+    from harness.words import counted
 
     out, console = out.absolute(), open_console()
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise BadInput(
             Problem("this exists and is not empty", "Name another with --out.", shown(out))
         )
-    wanted = Options(inputs, requires=options.requirements(packages, imports))
+    wanted = options.check_options(inputs, packages, imports, variables)
     project, machine = options.current_project(), Machine(backend, jobs, reuse=not no_cache)
     with open_progress() as progress, open_session(project, machine, progress) as session:
         model = find_model(path, session.cache.new_folder())

@@ -45,7 +45,8 @@ def command(ctx: click.Context, as_json: bool) -> None:
 @options.as_json
 def list_environments(as_json: bool) -> None:
     """List them, the least recently used first."""
-    from harness.report.text import columns, counted, open_console, unbroken
+    from harness.report.text import columns, open_console, unbroken
+    from harness.words import counted
 
     with _opened() as (cache, environments):
         stamps = environments.stock.stamps()
@@ -74,8 +75,14 @@ def list_environments(as_json: bool) -> None:
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", "everything", is_flag=True, help="Every one that no run is using.")
 def prune(ids: tuple[str, ...], everything: bool) -> Exit:
-    """Remove the named ones, or as many as exceed the budget. Results are kept."""
-    with _opened() as (_, environments):
+    """Remove the named ones, or as many as exceed the budget. Results are kept.
+
+    Cached results that only another version of tfmatrix could use are removed.
+    """
+    from harness.run.session import STEPS_SHARE
+    from harness.run.step_cache import trim_steps
+
+    with _opened() as (cache, environments):
         stock = environments.stock
         stamps = {stamp.id: stamp for stamp in stock.stamps()}
         for name in ids:
@@ -94,6 +101,9 @@ def prune(ids: tuple[str, ...], everything: bool) -> Exit:
                 status = Exit.FAULT
         if removed or everything:
             stock.drop_downloads()
+        with cache.lock("artifacts", wait=False) as alone:
+            if alone and not ids:
+                trim_steps(cache, int(stock.budget * STEPS_SHARE), keep_others=0)
     for stamp in removed:
         click.echo(f"Removed {stamp.name} ({stamp.backend}).")
     click.echo(f"Freed {_size(sum(stamp.size for stamp in removed))}.")

@@ -16,7 +16,7 @@ def command(path: Path, as_json: bool) -> None:
 
     from harness.analysis.savedmodel.blockers import inspect_model
     from harness.analysis.savedmodel.finding import find_model
-    from harness.analysis.savedmodel.protos import read_model
+    from harness.formats.protos import read_model
     from harness.report.inspection import print_inspection
     from harness.report.text import open_console
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,10 +14,10 @@ from harness.errors import suggest
 from harness.model.outcomes import STEPS
 
 if TYPE_CHECKING:
-    from harness.model.case import Requirements
     from harness.model.project import Device, Project
     from harness.model.release import Release
     from harness.model.versions import Term
+    from harness.results.stored import CheckOptions
     from harness.run.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -146,27 +148,54 @@ def own_models(command: F) -> F:
     file = click.Path(exists=True, dir_okay=False, path_type=Path)
     for option in (
         click.option(
+            "--env", "variables", metavar="NAME=VALUE", multiple=True, help="Set this variable."
+        ),
+        click.option(
             "--import", "imports", metavar="MODULE", multiple=True, help="Import this first."
         ),
         click.option(
             "--with", "packages", metavar="PACKAGE", multiple=True, help="Install this too."
         ),
-        click.option("--inputs", type=file, metavar="FILE", help="Your own: .npz, JSON or YAML."),
+        click.option(
+            "--inputs",
+            type=file,
+            metavar="FILE",
+            multiple=True,
+            help="Your own: .npz, JSON or YAML.",
+        ),
         releases("--baseline", help="The release to compare with. [the one that wrote it]"),
     ):
         command = option(command)
     return command
 
 
-def requirements(packages: tuple[str, ...], imports: tuple[str, ...]) -> Requirements:
-    from harness.config.fields import Invalid, check_requirement
-    from harness.model.case import Requirements
-    from harness.model.release import Extras
+def check_options(
+    inputs: tuple[Path, ...],
+    packages: tuple[str, ...],
+    imports: tuple[str, ...],
+    variables: tuple[str, ...],
+    steps: tuple[str, ...] = (),
+    tolerance: float | None = None,
+) -> CheckOptions:
+    from harness.config.fields import Invalid, check_requirement, check_variables
+    from harness.results.stored import CheckOptions
 
+    for text in variables:
+        if "=" not in text:
+            raise click.BadParameter(f"'{text}' is not NAME=VALUE", param_hint="--env")
+    if tolerance is not None and not math.isfinite(tolerance):
+        raise click.BadParameter("it must be a finite number", param_hint="--tolerance")
     try:
-        return Requirements(extras=Extras(tuple(map(check_requirement, packages))), imports=imports)
+        return CheckOptions(
+            inputs=tuple(dict.fromkeys(map(os.path.relpath, inputs))),
+            steps=steps,
+            tolerance=tolerance,
+            packages=tuple(map(check_requirement, packages)),
+            imports=imports,
+            variables=check_variables(dict(text.split("=", 1) for text in variables)),
+        )
     except Invalid as error:
-        raise click.BadParameter(f"{error}. {error.hint}", param_hint="--with") from None
+        raise click.BadParameter(f"{error}. {error.hint}", param_hint=["--with", "--env"]) from None
 
 
 def one_release(session: Session, terms: tuple[Term, ...], flag: str) -> Release | None:

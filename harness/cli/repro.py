@@ -22,7 +22,8 @@ def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path |
     import re
     import shutil
 
-    from harness.analysis.recall import find_case, find_cell, rerun_option
+    from harness.analysis.check.recall import replan_check
+    from harness.analysis.recall import find_case, find_cell, replan, rerun_option
     from harness.analysis.repro import write_repro
     from harness.files import shown
     from harness.report.progress import open_progress
@@ -45,16 +46,17 @@ def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path |
             Problem("this folder is not empty", "Name another with --out.", shown(folder))
         )
 
-    case, machine = (
-        find_case(matrix, stored.case, project),
-        Machine(rerun_option(stored, "--backend")),
-    )
+    machine = Machine(rerun_option(stored, "--backend"))
     with (
         open_progress() as progress,
         open_session(project, machine, progress) as session,
         session.cache.scratch() as scratch,
     ):
-        write_repro(scratch / "repro", matrix, stored, step, case, session)
+        if matrix.is_check:
+            planned = replan_check(matrix, stored, session)
+        else:
+            planned = replan(stored, find_case(matrix, stored.case, project), [step], session)
+        write_repro(scratch / "repro", matrix, stored, step, planned, session)
         check_writable(folder)
         shutil.copytree(scratch / "repro", folder, dirs_exist_ok=True)
     click.echo(f"Wrote {shown(folder)}. Start at its README.md.")

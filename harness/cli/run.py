@@ -47,9 +47,10 @@ def command(
     from harness.matrix import Request, planned, run_matrix
     from harness.report.findings import print_results
     from harness.report.progress import open_progress
-    from harness.report.text import counted, open_console, unbroken
+    from harness.report.text import open_console, unbroken
     from harness.results.collect import exit_code
     from harness.run.session import Machine
+    from harness.words import counted
 
     if plan and (backend or any(what.values())):
         raise click.UsageError("--plan has settled the cells and the back end; name no others")

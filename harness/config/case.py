@@ -64,8 +64,12 @@ class _Reader:
         ):
             hint = "Give a call `gradients`: for an input, that of the sum of the float outputs."
             self._complain(("steps",), "the step 'gradient' has nothing to compare with", hint)
+        labels = {
+            key: {label_text(variant.labels[key]) for variant in variants}
+            for key in variants[0].labels
+        }
         expectations = tuple(
-            self._expectation(("expect", i), entry, steps, variants)
+            self._expectation(("expect", i), entry, steps, labels)
             for i, entry in enumerate(file.expect)
         )
         fix = self._fix(steps)
@@ -212,7 +216,7 @@ class _Reader:
         at: Location,
         entry: ExpectSection,
         steps: dict[str, str],
-        variants: tuple[Variant, ...],
+        labels: dict[str, set[str]],
     ) -> Expectation:
         """An expectation that could never apply is a mistake, and would hide in silence."""
         for step in entry.step:
@@ -224,13 +228,17 @@ class _Reader:
         self._check_toolchains((*at, "toolchain"), entry.toolchain)
         if not all(message.strip() for message in entry.message):
             self._complain((*at, "message"), "an empty message would match anything")
+        compares = entry.outcome in (Outcome.MISMATCH, Outcome.FLAKY)
+        if (entry.outputs or entry.max_drift is not None) and not compares:
+            cause = f"'outputs' and 'max_drift' describe a wrong answer, not '{entry.outcome}'"
+            self._complain((*at, "outcome"), cause)
         narrowed = {}
         for key, written in entry.variant.items():
-            self._check_names((*at, "variant", key), "variant key", [key], variants[0].labels)
-            if key in variants[0].labels:
-                known = {label_text(variant.labels[key]) for variant in variants}
-                narrowed[key] = _labels(written, known)
-                self._check_names((*at, "variant", key), f"value of {key}", narrowed[key], known)
+            here = (*at, "variant", key)
+            self._check_names(here, "variant key", [key], labels)
+            if key in labels:
+                narrowed[key] = _labels(written, labels[key])
+                self._check_names(here, f"value of {key}", narrowed[key], labels[key])
         return Expectation(
             steps=entry.step,
             outcome=Outcome(entry.outcome),
@@ -241,6 +249,8 @@ class _Reader:
             variant=narrowed,
             phase=entry.phase,
             messages=entry.message,
+            outputs=entry.outputs,
+            max_drift=entry.max_drift,
             reason=entry.reason.strip(),
             where=self.document.where(*at),
         )

@@ -11,6 +11,7 @@ from harness.config.document import plain
 from harness.config.fields import (
     Choice,
     Day,
+    Flag,
     Format,
     Many,
     Package,
@@ -57,11 +58,21 @@ class StepSection(Section):
 Step = Annotated[StepSection, BeforeValidator(Shorthand("step"))]
 
 
+class OutputSection(Section):
+    atol: Tolerance = 0.0
+    ignore: Plain[bool] = False
+    ranked_by: Text | None = None
+
+
+Output = Annotated[OutputSection, BeforeValidator(Flag("ignore"))]
+
+
 class RowSection(Section):
     params: Params = Field(default_factory=dict)
     signature: Text | None = None
     calls: Many[CallSection] | None = None
     tolerance: Tolerance | None = None
+    outputs: dict[str, Output] = Field(default_factory=dict)
     tf: Versions = VersionSet()
 
 
@@ -113,6 +124,8 @@ class ExpectSection(Section):
     variant: dict[str, Any] = Field(default_factory=dict)
     phase: Text | None = None
     message: Many[Text] = ()
+    outputs: Many[Text] = ()
+    max_drift: Tolerance | None = None
     reason: Text = ""
 
 
@@ -135,6 +148,7 @@ class CaseFile(Section):
     signature: Text = "serving_default"
     calls: Many[CallSection] = ()
     tolerance: Tolerance | None = None
+    outputs: dict[str, Output] = Field(default_factory=dict)
     steps: Annotated[Many[Step], Field(min_length=1)] = Field(
         list(DEFAULT_STEPS), validate_default=True
     )

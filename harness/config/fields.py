@@ -99,6 +99,20 @@ class Shorthand:
         return value if isinstance(value, dict) else {self.key: value}
 
 
+class Flag:
+    """Lets a section be written as the bare name of a key that is then true."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return value
+        if as_text(value).strip().lower() != self.key:
+            raise Invalid(f"expected '{self.key}' or a mapping here, not '{as_text(value)}'")
+        return {self.key: True}
+
+
 def matching(pattern: str, what: str) -> Callable[[str], str]:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
@@ -157,7 +171,7 @@ def check_requirement(text: str) -> str:
     return text
 
 
-def _variables(variables: dict[str, str]) -> dict[str, str]:
+def check_variables(variables: dict[str, str]) -> dict[str, str]:
     for name, value in variables.items():
         if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or "\0" in value:
             raise Invalid(f"'{name}' is not a valid environment variable")
@@ -170,6 +184,9 @@ def _path(text: str) -> str:
     parts = text.encode("utf-8", "replace").split(b"/")
     if "\0" in text or len(text) > 1000 or max(map(len, parts)) > 255:
         raise Invalid("no file can have this name")
+    if re.match(r"[A-Za-z]:(\\|/.*\.py|/.*/)|\\\\\w", text):
+        hint = "Write the path relative to this file, with forward slashes."
+        raise Invalid(f"'{text}' is a Windows path", hint)
     return text
 
 
@@ -190,7 +207,7 @@ Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
 Python = Annotated[str, BeforeValidator(_python)]
 Package = Annotated[Text, AfterValidator(check_requirement)]
-Variables = Annotated[dict[str, Text], AfterValidator(_variables)]
+Variables = Annotated[dict[str, Text], AfterValidator(check_variables)]
 Day = Annotated[date, BeforeValidator(_day)]
 Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(plain)]
 Versions = Annotated[VersionSet, PlainValidator(lambda v: parse_set(map(as_text, as_list(v))))]

@@ -10,7 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from harness.config.case_schema import CaseFile
 from harness.config.document import plain
-from harness.config.fields import Choice, Shorthand, as_list
+from harness.config.fields import Choice, Flag, Shorthand, as_list
 from harness.config.project_schema import ProjectFile
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
@@ -26,6 +26,8 @@ class _AsWritten(GenerateJsonSchema):
         if isinstance(function, Shorthand):
             short = self.resolve_ref_schema(inner)["properties"][function.key]
             return {"anyOf": [inner, short]}
+        if isinstance(function, Flag):
+            return {"anyOf": [inner, {"enum": [function.key]}]}
         if function is as_list:
             return {"anyOf": [inner, inner.get("items", {})]}
         return inner if function is plain or hasattr(function, "__self__") else dict(_SCALAR)

@@ -1,7 +1,7 @@
 """Find a case's export function and the files that it uses, without running it.
 
-The worker is given these files and no others. So the cache key covers all that the code can read
-from the case's folder, and a file that was missed fails loudly instead of going stale.
+The worker is given these files and no others, so the cache key covers all that the code can read
+from the case's folder. Code that may compute a file's name is given everything beside it.
 """
 
 from __future__ import annotations
@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from harness.config import beside, file_names
 from harness.config.fields import Invalid
 from harness.errors import BadInput, Problem, suggest
 from harness.files import shown
 from harness.model.case import Export
 
-MAX_FILES = 10_000
 _LEAVES = {int, str, bool, type(None), ast.Name, ast.Load, ast.Store}
 
 
@@ -31,28 +31,39 @@ def find_export(
     file = Path(os.path.normpath(folder / name.strip()))
     if not file.is_file():
         others = [path.name for path in file.parent.glob("*.py")]
-        raise Invalid(f"there is no file '{name}'", suggest(file.name, others))
+        hint = "Use forward slashes." if "\\" in name else suggest(file.name, others)
+        raise Invalid(f"there is no file '{name}'", hint)
     tree = _parse(file)
     _check_function(tree, function.strip(), file, params)
 
     # Paths are strings from here on: pathlib would take most of the time of `validate`.
     top, folders = os.path.commonpath([root, file.parent]), {str(folder), str(file.parent)}
-    found = {str(file)}
+    named = {str(file)}
     for path in listed:
-        found.update(_files_below(str(path), top))
-    for word in _strings(params):
-        found.update(_named_by(word, folders, top))
-    queue = [path for path in found if path.endswith(".py")]
+        named.update(beside.files_below(str(path), top))
+    words = set(_strings(params))
+    for word in words:
+        named.update(_named_by(word, folders, top))
+    patterns, reach = set(file_names.patterns_in(words)), file_names.Reach.NAMED
+    queue = [path for path in named if path.endswith(".py")]
     while queue:
         module = queue.pop()
         parsed = tree if module == str(file) else _parse(Path(module))
-        new = set(_used_by(parsed, os.path.dirname(module), folders, top)) - found
-        found |= new
+        new = set(_used_by(parsed, os.path.dirname(module), folders, top)) - named
+        named |= new
         queue += [path for path in new if path.endswith(".py")]
-        if len(found) > MAX_FILES:
+        if len(named) > beside.MAX_FILES:
             name = os.path.basename(module)
-            raise Invalid(f"{name} names folders that hold over {MAX_FILES} files")
-    return Export(file, function.strip(), Path(top), tuple(map(Path, sorted(found))))
+            raise Invalid(f"{name} names folders that hold over {beside.MAX_FILES} files")
+        more, further = file_names.computed_by(parsed, folders)
+        patterns, reach = patterns | more, max(reach, further)
+
+    found = named | set(beside.matching(patterns, folders, top))
+    rest: set[str] | None = set()
+    if reach > file_names.Reach.NAMED:
+        rest = beside.everything(folders, top, python=reach is file_names.Reach.CODE)
+    files, certain = (tuple(map(Path, sorted(s))) for s in (found | (rest or set()), named))
+    return Export(file, function.strip(), Path(top), files, certain, withheld=rest is None)
 
 
 def _parse(file: Path) -> ast.Module:
@@ -122,7 +133,7 @@ def _used_by(tree: ast.Module, home: str, folders: set[str], root: str) -> Itera
             bases = {above} if node.level else {*folders, root}
             for alias in node.names:
                 dotted = f"{node.module or ''}.{alias.name}"
-                yield from _module_files(dotted, {b for b in bases if _within(b, root)})
+                yield from _module_files(dotted, {b for b in bases if beside.within(b, root)})
         elif kind is ast.Attribute:
             queue.append(node.value)
         else:
@@ -130,10 +141,6 @@ def _used_by(tree: ast.Module, home: str, folders: set[str], root: str) -> Itera
     for word in words:
         if isinstance(word, str):
             yield from _named_by(word, {*folders, home}, root)
-
-
-def _within(path: str, folder: str) -> bool:
-    return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def _module_files(dotted: str, bases: set[str]) -> Iterator[str]:
@@ -150,19 +157,8 @@ def _named_by(word: str, folders: set[str], root: str) -> Iterator[str]:
         return
     for folder in folders:
         path = os.path.normpath(f"{folder}/{word}")
-        inside = os.path.exists(path) and _within(path, root) and not _within(folder, path)
-        if inside and f"{os.sep}." not in path[len(root) :]:
-            yield from _files_below(path, root)
-
-
-def _files_below(path: str, root: str) -> Iterator[str]:
-    candidates = [path]
-    for folder, folders, names in os.walk(path):
-        folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
-        candidates += [os.path.join(folder, name) for name in names]
-    # A link must not carry a file from outside the case's folder into a container.
-    real = os.path.realpath(root)
-    return (p for p in candidates if os.path.isfile(p) and _within(os.path.realpath(p), real))
+        if os.path.exists(path) and beside.may_pass(path, folder, root):
+            yield from beside.files_below(path, root, without_ours=True)
 
 
 def _strings(data: Any) -> Iterator[str]:

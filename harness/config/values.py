@@ -94,7 +94,7 @@ def _check_shape(shape: Any, limited: bool = True) -> list[int]:
 
 def _shape_of(value: Any) -> list[int]:
     if value is None:
-        raise Invalid("a tensor's value is missing")
+        raise Invalid("a tensor's value is missing or null")
     if isinstance(value, dict):
         _check_keys(value, ("base64",), required=("base64",))
         try:

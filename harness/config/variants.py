@@ -10,7 +10,7 @@ from typing import Any
 from harness.config.case_schema import CallSection, CaseFile, RowSection
 from harness.config.document import Document
 from harness.errors import BadInput, Problem
-from harness.model.case import IreeOptions, Variant, label_text
+from harness.model.case import IreeOptions, OutputRule, Variant, label_text, variant_name
 
 MAX_VARIANTS = 10_000
 _IREE_AXES = ("toolchain", "target", "route")
@@ -37,7 +37,11 @@ def read_variants(
         cause = f"the case has {count} variants, and the limit is {MAX_VARIANTS}"
         raise BadInput(document.problem(("sweep",), cause))
     points = itertools.product(*axes.values())
-    return tuple(_variant(file, dict(zip(axes, point, strict=True))) for point in points)
+    variants = tuple(_variant(file, dict(zip(axes, point, strict=True))) for point in points)
+    if not problems and len({variant_name("", v.labels) for v in variants}) < len(variants):
+        hint = "Rename the values that hold quotation marks."
+        problems.append(document.problem(("sweep",), "two variants would have the same id", hint))
+    return variants
 
 
 def _variant(file: CaseFile, labels: dict[str, Any]) -> Variant:
@@ -57,6 +61,10 @@ def _variant(file: CaseFile, labels: dict[str, Any]) -> Variant:
             route=chosen["route"] or "importer",
         ),
         tf=row.tf,
+        outputs={
+            key: OutputRule(section.atol, section.ignore, section.ranked_by)
+            for key, section in (file.outputs | row.outputs).items()
+        },
     )
 
 

@@ -21,8 +21,8 @@ WORKER_PACKAGE = "tfmatrix_worker"
 START_SECONDS = 600
 _WORKER = Path(protocol.__file__).parent
 # Read once, so that a run ships the very code that its cache keys name.
-_WORKER_FILES = {p.relative_to(_WORKER).as_posix(): p.read_bytes() for p in _WORKER.rglob("*.py")}
-WORKER_DIGEST = digest(sorted((name, code.hex()) for name, code in _WORKER_FILES.items()))
+WORKER_FILES = {p.relative_to(_WORKER).as_posix(): p.read_bytes() for p in _WORKER.rglob("*.py")}
+WORKER_DIGEST = digest(sorted((name, code.hex()) for name, code in WORKER_FILES.items()))
 
 Watch = Callable[[str], None]
 
@@ -105,7 +105,7 @@ class Backend(Protocol):
 
 
 def write_worker(folder: Path) -> None:
-    for name, code in _WORKER_FILES.items():
+    for name, code in WORKER_FILES.items():
         path = folder / WORKER_PACKAGE / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(code)
@@ -123,6 +123,11 @@ def open_to_all(root: Path) -> None:
 def machine_variables() -> dict[str, str]:
     """The few of the caller's variables that reach a worker: some CPUs need them to be right."""
     return {n: os.environ[n] for n in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if n in os.environ}
+
+
+def library_path() -> dict[str, str]:
+    """Interpreters built in place, and CUDA installed by hand, are found by this path alone."""
+    return {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
 
 
 def worker_variables(code: str, home: str) -> dict[str, str]:

@@ -64,6 +64,8 @@ class Cache:
         try:
             with self.lock("tmp"):
                 (root / "tmp").mkdir(exist_ok=True)
+                # The usual mark of a cache, by which backups and our own searches pass it by.
+                (root / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
                 self._sweep()
                 self._scratch = Path(tempfile.mkdtemp(dir=root / "tmp"))
                 self._stack.enter_context(file_lock(self._scratch / "alive"))

@@ -29,6 +29,7 @@ from harness.model.progress import Progress
 from harness.model.project import Project
 from harness.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
 from harness.model.versions import OwnBuild, Term
+from harness.worker.blame import says_disk_full
 
 #: An installed environment takes about this many times its TensorFlow wheel.
 _UNPACKED = 4
@@ -165,7 +166,7 @@ class Environments:
                     self.stock.stamp(env, backend.build(env, watch))
                 self._built.add(env.id)
             except (Fault, OSError) as error:
-                if "No space left" in str(error):
+                if says_disk_full(str(error)):
                     fault = disk_full()
                 else:
                     fault = Fault(f"cannot build {env.spec}: {error}")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -13,7 +14,7 @@ from packaging.version import Version
 from harness.envs.cache import Cache
 from harness.envs.catalogue import OLD_GPU
 from harness.envs.pythons import Pythons
-from harness.envs.tools import Tools
+from harness.envs.tools import Tools, Unsolvable
 from harness.errors import Fault
 from harness.files import digest, file_digest, read_cached_json, write_cached_json
 from harness.model.release import Build, EnvSpec, TensorFlowSpec, ToolSpec
@@ -32,6 +33,10 @@ class Lock:
     text: str
     #: The user's own wheel, which the lock names by version and hash like any other.
     wheel: Path | None = None
+
+
+class NoPackage(Fault):
+    """A package that was asked for has no release that fits this TensorFlow."""
 
 
 def build_for(spec: TensorFlowSpec) -> Build | None:
@@ -93,9 +98,7 @@ class Locks:
             package.replace("{minor}", branch_name(version)).replace("{version}", str(version))
             for package in spec.extras.packages
         ]
-        options = [
-            f"--exclude-newer-package={Requirement(p).name}={_end_of(as_of)}" for p in packages
-        ]
+        options: list[str] = []
         files = {"lock.txt": base}
         if build.distribution != "tensorflow":
             # Add-ons depend on `tensorflow` by that name, which must not land on top of our build.
@@ -105,9 +108,29 @@ class Locks:
             else:
                 files["constraints.txt"] = f"tensorflow=={version}\n"
                 options += ["--constraints=constraints.txt", "--no-emit-package=tensorflow"]
-        return self._resolve(
-            (subject, *packages), python, max(day, as_of), tuple(options), files, wheel
-        )
+
+        def resolve(until: date) -> str:
+            dates = (
+                f"--exclude-newer-package={Requirement(p).name}={_end_of(until)}" for p in packages
+            )
+            asked = (subject, *packages)
+            return self._resolve(asked, python, max(day, until), (*dates, *options), files, wheel)
+
+        # A lock's text names its environment, so a later resolution is made once and then kept.
+        later = self._cache.root / "locks" / f"{digest(base, packages, 'later')}.json"
+        try:
+            if not spec.extras.allow_later:
+                return resolve(as_of)
+            with self._cache.lock(f"lock-{later.stem}"):
+                if cached := read_cached_json(later):
+                    return str(cached)
+                with contextlib.suppress(Unsolvable):
+                    return resolve(as_of)
+                write_cached_json(later, text := resolve(datetime.now(UTC).date()))
+                return text
+        except Unsolvable as error:
+            cause = f"no release of {' and '.join(packages)} fits TensorFlow {spec.release}"
+            raise NoPackage(cause, str(error)) from None
 
     def _resolve(
         self,

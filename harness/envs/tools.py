@@ -16,6 +16,7 @@ from harness.envs.cache import Cache
 from harness.envs.index import Index
 from harness.envs.index_settings import without_addresses
 from harness.errors import Cancelled, Fault
+from harness.worker.blame import says_disk_full
 
 TIMEOUT_SECONDS = 3600
 # uv's other variables could change what is resolved, and a lock must not depend on who made it.
@@ -37,6 +38,10 @@ _ON_A_LIFELINE = (
     "sh",
 )
 NO_SPACE_HINT = "Free some space, lower `cache_budget`, or run `tfmatrix envs prune --all`."
+
+
+class Unsolvable(Fault):
+    """The index answered, and has no versions that fit together."""
 
 
 def disk_full() -> Fault:
@@ -108,9 +113,10 @@ class Tools:
             cause = " ".join(without_addresses(output[start:]).split())
             if len(cause) > 900:  # a failed build: its start names the package, its end the cause
                 cause = f"{cause[:400]} [...] {cause[-400:]}"
-            if "No space left" in output:
+            if says_disk_full(output):
                 raise disk_full()
-            raise Fault(f"uv failed: {cause or f'status {status}'}")
+            kind = Unsolvable if "No solution found" in output else Fault
+            raise kind(f"uv failed: {cause or f'status {status}'}")
         return output
 
     def _uv_variables(self) -> dict[str, str]:

@@ -91,11 +91,9 @@ class VenvBackend:
 
 
 def _variables(python: str, code: Path, home: Path, gpu: str | None) -> dict[str, str]:
-    # Interpreters built in place, and CUDA installed by hand, are found by this path alone.
-    libraries = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     return {
         **backend.worker_variables(str(code), str(home)),
-        **libraries,
+        **backend.library_path(),
         "PATH": os.pathsep.join([os.path.dirname(python), "/usr/local/bin", "/usr/bin", "/bin"]),
         "CUDA_VISIBLE_DEVICES": gpu or "-1",
     }

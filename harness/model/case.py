@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +27,9 @@ class Expectation:
     variant: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     phase: str | None = None
     messages: tuple[str, ...] = ()
+    #: The outputs whose wrong answers it excuses, and up to which drift.
+    outputs: tuple[str, ...] = ()
+    max_drift: float | None = None
     reason: str = ""
     where: str = ""
 
@@ -37,6 +43,19 @@ class Export:
     #: The folder that holds all of `files`; the worker sees them laid out as they are below it.
     root: Path
     files: tuple[Path, ...]
+    #: Those of `files` that the code imports or names outright.
+    named: tuple[Path, ...]
+    #: The code may compute file names, but there was too much beside it to pass it all on.
+    withheld: bool = False
+
+
+@dataclass(frozen=True)
+class OutputRule:
+    """What a case says about comparing one of its outputs."""
+
+    atol: float = 0.0
+    ignore: bool = False
+    ranked_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,7 @@ class Variant:
     iree: IreeOptions
     #: The releases that have what its row needs.
     tf: VersionSet = field(default_factory=VersionSet)
+    outputs: Mapping[str, OutputRule] = field(default_factory=dict)
 
     @property
     def gives_inputs(self) -> bool:
@@ -78,6 +98,8 @@ class Writer:
 
     tf: Span
     extras: Extras
+    #: The modules that it imports first, where they are not the readers'.
+    imports: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +145,22 @@ class Case:
     #: For steps that run on some readers only.
     step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
 
+    @functools.cached_property
+    def _expectations_by_label(self) -> dict[tuple[str, str] | None, list[int]]:
+        index: dict[tuple[str, str] | None, list[int]] = {}
+        for number, expectation in enumerate(self.expectations):
+            key = next(iter(expectation.variant), None)
+            labels = [None] if key is None else [(key, text) for text in expectation.variant[key]]
+            for label in labels:
+                index.setdefault(label, []).append(number)
+        return index
+
+    def expectations_for(self, labels: Mapping[str, Any]) -> list[Expectation]:
+        """The expectations that may apply to a variant, found without reading those of others."""
+        keys = [None, *((key, label_text(value)) for key, value in labels.items())]
+        numbers = {n for key in keys for n in self._expectations_by_label.get(key, ())}
+        return [self.expectations[number] for number in sorted(numbers)]
+
     @property
     def sources(self) -> list[tuple[Path, tuple[Path, ...] | None]]:
         """The folders that it reads, each with the files in it that count, or None for all."""
@@ -145,5 +183,12 @@ def label_text(value: Any) -> str:
 
 
 def variant_name(case: str, labels: Mapping[str, Any]) -> str:
-    inside = ",".join(f"{key}={label_text(value)}" for key, value in labels.items())
+    inside = ",".join(f"{_quoted(k)}={_quoted(label_text(v))}" for k, v in labels.items())
     return f"{case}[{inside}]" if inside else case
+
+
+def _quoted(text: str) -> str:
+    """Put text in quotes if it could be read as two labels, or would break a line."""
+    if not text.isprintable():
+        return json.dumps(text)
+    return json.dumps(text, ensure_ascii=False) if re.search(r",[^\s,=]+=", text) else text

@@ -49,6 +49,12 @@ class Cell:
         extras = pinned.extras if pinned else self.case.requires.extras
         return TensorFlowSpec(self.runner(step), extras, self.device.gpu)
 
+    def imports(self, step: str) -> tuple[str, ...]:
+        """The modules that are imported before a step starts."""
+        pinned = self.case.written_by if step == "save" else None
+        own = pinned.imports if pinned else None
+        return self.case.requires.imports if own is None else own
+
     @property
     def specs(self) -> set[TensorFlowSpec]:
         return {self.spec(step) for step in ("save", "resave", "load")}

@@ -48,6 +48,8 @@ class Extras:
     packages: tuple[str, ...] = ()
     as_of: date | None = None
     python: str | None = None
+    #: If no version of the packages fitted the release in its own time, take a later one.
+    allow_later: bool = False
 
 
 @dataclass(frozen=True)

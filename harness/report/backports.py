@@ -9,9 +9,10 @@ from packaging.version import Version
 from rich.console import Console
 
 from harness.model.outcomes import Outcome
-from harness.report.text import columns, counted, paragraph
+from harness.report.text import columns, paragraph
 from harness.results.changes import Boundary
 from harness.results.ledger import Entry, Observation, Status
+from harness.words import counted
 
 _STATUS = {
     Status.LANDED: "landed",

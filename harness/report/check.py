@@ -1,8 +1,9 @@
-"""What `check` found, ending with the answer."""
+"""What `check` found, with the answer first."""
 
 from __future__ import annotations
 
 import itertools
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,38 +12,84 @@ from rich.console import Console
 
 from harness.files import shown
 from harness.model.outcomes import Outcome, Verdict
-from harness.report.causes import explain
-from harness.report.text import columns, counted, paragraph, unbroken
-from harness.results.stored import CellResult, StepResult
+from harness.model.records import Compared
+from harness.report.causes import cause_of
+from harness.report.text import columns, paragraph, unbroken
+from harness.results.stored import Answer, CellResult, CheckAnswer, ModelAnswer, StepResult
+from harness.words import listed
 
 _NAMES = {"load": "Python", "session": "graph"}
 _STAGES = ("load", "call", "compare")
 _SUPPLY = (
     "Supply inputs with --inputs FILE (.npz, JSON or YAML), with recorded outputs if you have them."
 )
+_STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
+_TITLES = {
+    "fails": "FAILS",
+    "differs": "DIFFERS",
+    "gone": "GONE",
+    "no_package": "NO PACKAGE",
+    "recorded_differ": "DIFFERS FROM YOUR RECORDED OUTPUTS",
+    "recorded_differ_on_both": "DIFFERS FROM YOUR RECORDED OUTPUTS, AND THE BASELINE DIFFERS TOO",
+}
+#: What can help, for each kind of thing that was not checked. Other kinds have no remedy.
+_REMEDIES = {
+    "no_signature": "Export it with `signatures=` to make it callable.",
+    "no_inputs": _SUPPLY,
+    "proves_nothing": _SUPPLY,
+    "does_not_load": "If another release runs it, name that one with --baseline.",
+    "random": "Export it with `training=False`, or with an output that is not sampled.",
+}
+_UNPROVEN = {
+    Compared.RANDOM: "is random, so only its shape and dtype were compared",
+    Compared.EMPTY: "is empty",
+    Compared.ALL_NAN: "is all NaN",
+    Compared.CONSTANT: "is the same for every input",
+    Compared.NO_REFERENCE: "has no reference",
+}
 Finding = tuple[CellResult, StepResult]
 
 
-def print_check(console: Console, cells: Sequence[CellResult], out: Path) -> None:
+def print_check(
+    console: Console, answer: CheckAnswer, cells: Sequence[CellResult], out: Path
+) -> None:
+    paragraph(console, answer.sentence, style=_STYLES[answer.answer])
+    reasons = {(r.cell, r.step): r for model in answer.models for r in reversed(model.reasons)}
+    findings: dict[str, list[Finding]] = {}
+    for verdict in (Verdict.UNEXPECTED, Verdict.UNRESOLVED, Verdict.KNOWN):
+        for cell, step in ((c, s) for c in cells for s in c.steps if s.verdict is verdict):
+            reason = reasons.get((cell.id, step.step))
+            title = (
+                _TITLES.get(reason.kind, "UNRESOLVED") if reason else "FAILS ON THE BASELINE TOO"
+            )
+            findings.setdefault(title, []).append((cell, step))
+    for title, some in findings.items():
+        for same in _by_cause(some):
+            _print_cause(console, title, same, out)
+    _print_unchecked(console, answer.models, cells)
     for name, group in itertools.groupby(cells, key=lambda cell: cell.case):
         own = list(group)
         console.print()
         paragraph(console, f"{name} (baseline {own[0].writer})", style="bold")
         heading = ("signature", "release", "loader", "load", "call", "match", "drift")
         columns(console, [heading, *_rows(own)], 2)
-    console.print()
-    paragraph(console, "FAIL works on the baseline; fail does not work there either.", style="dim")
-    everything = [(cell, step) for cell in cells for step in cell.steps]
-    for title, verdict in (
-        ("FAILS ON THE BASELINE TOO", Verdict.KNOWN),
-        ("UNRESOLVED", Verdict.UNRESOLVED),
-        ("FAILS", Verdict.UNEXPECTED),
-    ):
-        for same in _by_cause(finding for finding in everything if finding[1].verdict is verdict):
-            _print_cause(console, title, same, out)
-    _print_unchecked(console, cells)
-    console.print()
-    paragraph(console, answer(cells), style="bold")
+        for note in dict.fromkeys(_output_notes(own)):
+            paragraph(console, note, 2)
+    if any(step.outcome.failed for cell in cells for step in cell.steps):
+        console.print()
+        paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
+
+
+def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
+    for cell in (cell for cell in cells if not cell.not_checked):
+        for key, output in (item for step in cell.steps for item in (step.outputs or {}).items()):
+            if output.result in _UNPROVEN:
+                yield f"{key} {_UNPROVEN[output.result]}."
+            elif output.seeded:
+                yield f"{key} is random, but has a seed, so its values were compared too."
+            elif output.traded:
+                count = f"{output.traded:,} of {output.values:,} values"
+                yield f"{key}: {count} trade places with a near-tie on {cell.reader}."
 
 
 def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
@@ -75,7 +122,7 @@ def _stages(step: StepResult) -> tuple[str, ...]:
     if step.outcome.failed:
         word = "FAIL" if step.verdict is Verdict.UNEXPECTED else "fail"
     else:
-        word = "not checked" if step.outcome is Outcome.BLOCKED and at else str(step.outcome)
+        word = "not checked" if "nothing_compared" in (step.notes or ()) else str(step.outcome)
     return *["ok"] * at, word, *["-"] * (2 - at)
 
 
@@ -83,7 +130,8 @@ def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for cell, step in findings:
         message = step.message or ""
-        cause = "answers" if step.outcome is Outcome.MISMATCH else explain(message) or message[:60]
+        known = cause_of(message)
+        cause = cell.name if step.phase == "compare" else known.words if known else message[:60]
         groups.setdefault(cause, []).append((cell, step))
     return list(groups.values())
 
@@ -92,84 +140,50 @@ def _print_cause(console: Console, title: str, findings: Sequence[Finding], out:
     cell, step = findings[0]
     console.print()
     style = "bold red" if step.verdict is Verdict.UNEXPECTED else "bold"
-    paragraph(console, f"{title}: {(step.message or step.outcome)[:400]}", style=style)
+    cached = " (cached)" if step.cached else ""
+    paragraph(console, f"{title}{cached}: {(step.message or step.outcome)[:400]}", style=style)
     for name, group in itertools.groupby(findings, key=lambda finding: finding[0].case):
         found = list(group)
         steps = dict.fromkeys(
             f"{_NAMES[s.step]} loader" if s.step in _NAMES else s.step for _, s in found
         )
         paragraph(
-            console, f"{name} on {_listed(_releases(c for c, _ in found))} ({', '.join(steps)})", 2
+            console, f"{name} on {listed(_releases(c for c, _ in found))} ({', '.join(steps)})", 2
         )
-    if words := explain(step.message or ""):
-        paragraph(console, words, 2)
+    if cause := cause_of(step.message or ""):
+        paragraph(console, cause.words, 2)
+        given = shlex.split(cell.rerun)[:-1]  # without --no-cache
+        missing = [option for option in cause.options if option[1] not in given]
+        if missing and step.verdict is Verdict.UNEXPECTED:
+            unbroken(console, f"  try:   {shlex.join([*given, *itertools.chain(*missing)])}")
     if step.verdict is not Verdict.KNOWN:
         if step.log:
             unbroken(console, f"  log:   {shown(out / step.log)}")
         unbroken(console, f"  rerun: {cell.rerun}")
 
 
-def _print_unchecked(console: Console, cells: Sequence[CellResult]) -> None:
-    reasons = {cell.name: cell.not_checked for cell in cells if cell.not_checked}
-    if reasons:
+def _print_unchecked(
+    console: Console, models: Sequence[ModelAnswer], cells: Sequence[CellResult]
+) -> None:
+    files = {m.model: m.reasons[0] for m in models if m.baseline is None}
+    unchecked = {cell.name: cell for cell in cells if cell.not_checked}
+    if files or unchecked:
         console.print()
         paragraph(console, "NOT CHECKED", style="bold")
-    for name, why in reasons.items():
-        paragraph(console, f"{name}: {why[:400]}", 2)
-        if words := explain(why):
-            paragraph(console, words, 4)
-    if any("no signature" in why for why in reasons.values()):
-        paragraph(console, "Export it with `signatures=` to make it callable.", 2)
-    if any("input" in why for why in reasons.values()):
-        paragraph(console, _SUPPLY, 2)
-
-
-def unchecked_models(cells: Sequence[CellResult]) -> list[str]:
-    checked = {cell.case for cell in cells if not cell.not_checked}
-    return [name for name in dict.fromkeys(cell.case for cell in cells) if name not in checked]
-
-
-def answer(cells: Sequence[CellResult]) -> str:
-    unchecked, models = unchecked_models(cells), list(dict.fromkeys(cell.case for cell in cells))
-    bad = _releases(cell for cell in cells if cell.verdict is Verdict.UNEXPECTED)
-    unsure = _releases(c for c in cells if c.verdict is Verdict.UNRESOLVED and c.reader not in bad)
-    good = [name for name in _releases(cells) if name not in bad + unsure] * (unchecked != models)
-    sentences = []
-    if good:
-        checked = [name for name in models if name not in unchecked]
-        subject = (
-            checked[0] if len(checked) == 1 else f"{'all ' * (not unchecked)}{len(checked)} models"
-        )
-        oldest = f" (the oldest is {good[0]})" if len(good) > 1 else ""
-        partly = len({cell.name for cell in cells if cell.not_checked and cell.case in checked})
-        limit = f", leaving aside {counted(partly, 'signature')} not checked" if partly else ""
-        safe = "" if unchecked else f", so moving to {'them' if len(good) > 1 else 'it'} is safe"
-        gives = "gives" if len(checked) == 1 else "give"
-        sentences.append(
-            f"On {_listed(good)}{oldest}, {subject} {gives} the same results "
-            f"as on the baseline{safe}{limit}."
-        )
-    if bad:
-        names = list(
-            dict.fromkeys(cell.case for cell in cells if cell.verdict is Verdict.UNEXPECTED)
-        )
-        fail = "fails" if len(names) == 1 else "fail"
-        sentences.append(
-            f"Moving to {_listed(bad, 'or')} is not safe: {_listed(names)} {fail} there."
-        )
-    if unsure:
-        sentences.append(f"A fault left {_listed(unsure)} unmeasured, in whole or in part.")
-    if unchecked:
-        sentences.append(
-            f"Nothing was checked of {_listed(unchecked)}, so that is not known to be safe."
-        )
-    return " ".join(sentences)
+    remedies: dict[str | None, None] = {}
+    for name, reason in files.items():
+        paragraph(console, f"{name}: {reason.message}", 2)
+        remedies[reason.hint] = None
+    for name, cell in unchecked.items():
+        paragraph(console, f"{name}: {(cell.not_checked or '')[:400]}", 2)
+        cause = cause_of(cell.not_checked or "")
+        if cause:
+            paragraph(console, cause.words, 4)
+        elif cell.inputs != "given":
+            remedies |= dict.fromkeys(_REMEDIES.get(note) for note in cell.notes)
+    for remedy in filter(None, remedies):
+        paragraph(console, remedy, 2)
 
 
 def _releases(cells: Iterable[CellResult]) -> list[str]:
     return sorted({cell.reader for cell in cells}, key=Version)
-
-
-def _listed(names: Sequence[str], word: str = "and") -> str:
-    shown_names = [*names[:8], f"{len(names) - 8} more"] if len(names) > 9 else list(names)
-    return f" {word} ".join(filter(None, [", ".join(shown_names[:-1]), shown_names[-1]]))

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
-from harness.report.text import counted, paragraph
+from harness.report.text import paragraph
 from harness.results.changes import Change, Diff, Kind, Side, Surrounding
 from harness.results.markdown import escaped
+from harness.words import counted
 
 _TITLES = {
     Kind.NEW_FAILURE: "New failures",

@@ -11,10 +11,11 @@ from rich.console import Console
 from harness.files import shown
 from harness.model.outcomes import Outcome, Verdict
 from harness.report.table import print_table
-from harness.report.text import counted, open_console, paragraph, unbroken
+from harness.report.text import open_console, paragraph, unbroken
 from harness.report.words import tally
 from harness.results.folder import MATRIX
 from harness.results.stored import CellResult, StepResult
+from harness.words import counted
 
 Finding = tuple[CellResult, StepResult]
 
@@ -40,6 +41,9 @@ def print_findings(console: Console, cells: Sequence[CellResult], out: Path) -> 
         _print_trail(console, *group[0], out)
     for group in _by_message(everything, Outcome.UNAVAILABLE):
         _print_group(console, "NOT MEASURED", group, "bold")
+    unproven = [(c, s) for c, s in everything if "nothing_compared" in (s.notes or ())]
+    for group in _by_message(unproven, Outcome.BLOCKED):
+        _print_group(console, "NOT COMPARED", group, "bold")
     counts = Counter(cell.verdict for cell in cells)
     console.print()
     paragraph(console, tally(cells), style="bold")
@@ -79,6 +83,8 @@ def _print_surprise(console: Console, group: Sequence[Finding], out: Path) -> No
     phase = f" in phase {step.phase}" if step.phase else ""
     counts = ", ".join(f"{count} {name}" for name, count in (step.counts or {}).items())
     details = [*([counts] if step.outcome is Outcome.FLAKY else []), *(step.notes or ())]
+    if step.cached:
+        details.append("cached")
     paragraph(
         console, f"{step.step}: {step.outcome}{phase}" + "".join(f" ({d})" for d in details), 2
     )

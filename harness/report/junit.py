@@ -9,10 +9,10 @@ from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 from harness.model.outcomes import Verdict
 from harness.report.text import safe
 from harness.report.words import explained
-from harness.results.stored import CellResult
+from harness.results.stored import Answer, CellResult, CheckAnswer
 
 
-def junit(cells: Sequence[CellResult]) -> bytes:
+def junit(cells: Sequence[CellResult], answer: CheckAnswer | None = None) -> bytes:
     suites: dict[str, list[TestCase]] = {}
     for cell in cells:
         test = TestCase(safe(cell.id), safe(cell.case), sum(s.seconds or 0 for s in cell.steps))
@@ -24,6 +24,12 @@ def junit(cells: Sequence[CellResult]) -> bytes:
             result.text = safe(cell.rerun)
             test.result = [result]
         suites.setdefault(safe(cell.case), []).append(test)
+    for model in answer.models if answer else ():
+        if model.answer is Answer.UNKNOWN:  # its cells may all be skipped, or it may have none
+            test = TestCase(safe(f"{model.model}@{model.release}"), safe(model.model))
+            why = "; ".join(dict.fromkeys(reason.message for reason in model.reasons))
+            test.result = [Error(safe(why), str(model.answer))]
+            suites.setdefault(safe(model.model), []).append(test)
     xml = JUnitXml("tfmatrix")
     for name, tests in suites.items():
         suite = TestSuite(name)

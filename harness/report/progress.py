@@ -48,7 +48,8 @@ class _Lines(Progress):
         odd = [f"{n} {s.outcome}" for n, s in record.steps.items() if s.outcome is not Outcome.OK]
         outcomes = {step.outcome for step in record.steps.values()}
         summary = outcomes.pop() if len(outcomes) == 1 else ", ".join(odd)
-        cached = " (cached)" if all(step.cached for step in record.steps.values()) else ""
+        failed = [step for step in record.steps.values() if step.outcome.failed]
+        cached = " (cached)" if all(s.cached for s in failed or record.steps.values()) else ""
         with self._lock:
             self._done += 1
             self.note(f"[{self._done}/{self._total}] {cell.id}: {summary}{cached}")

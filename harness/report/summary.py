@@ -7,19 +7,33 @@ from collections.abc import Sequence
 
 from harness.model.outcomes import Verdict
 from harness.report import diff as diff_report
-from harness.report.text import counted
 from harness.report.words import explained, tally
 from harness.results.changes import Diff
 from harness.results.markdown import escaped, table
-from harness.results.stored import CellResult
+from harness.results.stored import Answer, CellResult, CheckAnswer
+from harness.words import counted
 
 MOST_ROWS = 30
 #: GitHub refuses an issue of over 65,536 characters.
 MOST_CHARACTERS = 60_000
 
 
-def summary(cells: Sequence[CellResult], answer: str | None, diff: Diff | None) -> str:
-    parts = ["## tfmatrix", f"**{escaped(answer or tally(cells))}**"]
+def summary(cells: Sequence[CellResult], answer: CheckAnswer | None, diff: Diff | None) -> str:
+    parts = ["## tfmatrix", f"**{escaped(answer.sentence if answer else tally(cells))}**"]
+    if answer:
+        gravest = sorted(answer.models, key=lambda model: list(Answer).index(model.answer))
+        models = [
+            (
+                m.model,
+                m.release,
+                m.answer,
+                "; ".join(dict.fromkeys(r.message for r in m.reasons))[:300],
+            )
+            for m in gravest[:MOST_ROWS]
+        ]
+        parts.append(table([("Model", "Release", "Answer", "Why"), *models]))
+        if len(gravest) > MOST_ROWS:
+            parts.append(f"And {len(gravest) - MOST_ROWS} more.")
     if surprises := [cell for cell in cells if cell.verdict.surprising]:
         rows = [(c.id, c.verdict, explained(c)[:300]) for c in surprises[:MOST_ROWS]]
         parts += ["### Surprises", table([("Cell", "Verdict", "What happened"), *rows])]

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from harness.model.outcomes import STEPS, Outcome, Verdict
-from harness.report.text import paragraph, safe
+from harness.report.text import one_line, paragraph
 from harness.results.stored import CellResult, StepResult
 
 LABEL_WIDTH = 46
@@ -79,8 +79,8 @@ def print_table(console: Console, cells: Sequence[CellResult]) -> None:
         for (heading, label), row in rows.items():
             if row.keys() & block.keys():
                 if heading != group:
-                    paragraph(console, group := heading)
-                _line(console, safe(label), label_width, row, block)
+                    paragraph(console, one_line(group := heading))
+                _line(console, one_line(label), label_width, row, block)
         console.print()
     _legend(console, cells, steps)
 

@@ -23,6 +23,10 @@ def safe(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text)
 
 
+def one_line(text: str) -> str:
+    return safe(text).replace("\n", "\ufffd")
+
+
 def paragraph(console: Console, text: str, indent: int = 0, style: str = "") -> None:
     body = Text(safe(text), style=style)
     for line in body.wrap(console, console.width - indent):
@@ -37,12 +41,8 @@ def unbroken(console: Console, text: str) -> None:
 
 def columns(console: Console, rows: Iterable[Sequence[str]], indent: int = 0) -> None:
     """The first row is the heading."""
-    table = [[safe(item) for item in row] for row in rows]
+    table = [[one_line(item) for item in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for number, row in enumerate(table):
         line = "  ".join(item.ljust(width) for item, width in zip(row, widths, strict=True))
         console.print(" " * indent + line.rstrip(), style="" if number else "bold", soft_wrap=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

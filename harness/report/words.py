@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harness.model.outcomes import Verdict
-from harness.report.text import counted
 from harness.results.stored import CellResult
+from harness.words import counted
 
 
 def explained(cell: CellResult) -> str:
@@ -19,7 +19,10 @@ def explained(cell: CellResult) -> str:
         else:
             phase = f" in {step.phase}" if step.phase else ""
             said = step.reason if step.verdict is Verdict.KNOWN and step.reason else step.message
-            lines.append(f"{step.step}: {step.outcome}{phase}" + (f": {said}" if said else ""))
+            cached = " (cached)" if step.cached and step.outcome.failed else ""
+            lines.append(
+                f"{step.step}: {step.outcome}{phase}{cached}" + (f": {said}" if said else "")
+            )
     return "; ".join(lines) or cell.not_checked or str(cell.verdict)
 
 

@@ -13,12 +13,12 @@ from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
 from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
 from harness.results.describe import (
-    CellDigests,
     cell_name,
     describe_cases,
     describe_devices,
     rerun_command,
 )
+from harness.results.identity import Identities
 from harness.results.stored import (
     CellResult,
     EnvironmentInfo,
@@ -26,7 +26,7 @@ from harness.results.stored import (
     RunInfo,
     StepResult,
 )
-from harness.results.verdicts import judge
+from harness.results.verdicts import cell_verdict, judge
 
 MISSING = StepRecord(Outcome.BROKEN, message="not measured: the run was interrupted")
 
@@ -39,13 +39,17 @@ class Collected:
 
 
 def collect(
-    plan: Sequence[Cell], records: Mapping[str, CellRecord], run: RunInfo | None, backend: str
+    plan: Sequence[Cell],
+    records: Mapping[str, CellRecord],
+    run: RunInfo | None,
+    backend: str,
+    identities: Identities,
 ) -> Collected:
-    collector = _Collector(backend)
+    collector = _Collector(backend, identities)
     cells = tuple(collector.cell(cell, records.get(cell.id)) for cell in plan)
     matrix = Matrix(
         run=run,
-        cases=describe_cases(plan),
+        cases=describe_cases(plan, identities),
         devices=describe_devices(plan),
         environments=collector.environments,
         cells=cells,
@@ -65,8 +69,8 @@ def locked_packages(lock: str) -> dict[str, str]:
 
 
 class _Collector:
-    def __init__(self, backend: str) -> None:
-        self._backend, self._digests = backend, CellDigests()
+    def __init__(self, backend: str, identities: Identities) -> None:
+        self._backend, self._identities = backend, identities
         self.files: dict[str, str] = {}
         self.environments: dict[str, EnvironmentInfo] = {}
 
@@ -78,10 +82,10 @@ class _Collector:
         return CellResult(
             **cell_name(cell),
             toolchain=cell.toolchain.spec.name if cell.toolchain else None,
-            verdict=Verdict.first_of(step.verdict for step in steps),
+            verdict=cell_verdict(steps),
             notes=tuple(dict.fromkeys(notes)),
             reference=record.reference if record else None,
-            digest=self._digests.of(cell),
+            digest=self._identities.of_cell(cell),
             steps=steps,
             rerun=rerun_command(cell, self._backend),
         )
@@ -98,6 +102,7 @@ class _Collector:
             message=record.message or None,
             signal=record.signal,
             drift=record.drift,
+            outputs=record.outputs or None,
             counts=dict(record.counts) or None,
             notes=judgement.notes or None,
             unreadable=record.unreadable or None,
@@ -137,4 +142,6 @@ class _Collector:
 def _describe(expectation: Expectation) -> str:
     phase = f" in {expectation.phase}" if expectation.phase else ""
     texts = " or ".join(f"'{message}'" for message in expectation.messages)
-    return f"{expectation.outcome}{phase}" + (f" with {texts}" if texts else "")
+    outputs = f" of {', '.join(expectation.outputs)}" if expectation.outputs else ""
+    most = "" if expectation.max_drift is None else f" up to a drift of {expectation.max_drift:g}"
+    return f"{expectation.outcome}{outputs}{phase}{most}" + (f" with {texts}" if texts else "")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import functools
 import os
 import shlex
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from harness.files import digest, file_digest
-from harness.model.case import Case, Variant, label_text
+from harness.model.case import Case, label_text
 from harness.model.plan import Cell
 from harness.model.release import Release
+from harness.results.identity import Identities
 from harness.results.stored import CaseInfo, DeviceInfo
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -31,10 +31,13 @@ def cell_name(cell: Cell) -> dict[str, Any]:
     }
 
 
-def describe_cases(plan: Iterable[Cell]) -> dict[str, CaseInfo]:
+def describe_cases(plan: Iterable[Cell], identities: Identities) -> dict[str, CaseInfo]:
     return {
         name: CaseInfo(
-            title=case.title, links=case.links, file=_case_file(case), digest=case_digest(case)
+            title=case.title,
+            links=case.links,
+            file=_case_file(case),
+            digest=identities.of_case(case),
         )
         for name, case in {cell.case.id: cell.case for cell in plan}.items()
     }
@@ -52,60 +55,12 @@ def describe_devices(plan: Iterable[Cell]) -> dict[str, DeviceInfo]:
     }
 
 
-def case_digest(case: Case, variants: Sequence[Variant] = ()) -> str | None:
-    """None if its files have gone since they were read.
-
-    Stored results are matched by this, so a new key may count only where a case uses it.
-    """
-    model = case.model
-    try:
-        if isinstance(model, Path):
-            files = sorted(model.glob("saved_model.pb*")) + sorted(model.glob("variables/*.index"))
-        else:
-            files = list(model.files)
-        contents = [file_digest(file) for file in files]
-        custom = [*map(file_digest, case.custom.files), case.custom.function] if case.custom else []
-    except OSError:
-        return None
-    function = None if isinstance(model, Path) else model.function
-    asked = [_asked(variant) for variant in variants or case.variants]
-    downloads = [(download.name, download.sha256) for download in case.requires.downloads]
-    optional = {"custom": custom, "downloads": downloads, "quantize": case.quantize}
-    used = [(key, value) for key, value in optional.items() if value]
-    return digest(contents, function, asked, case.tags, dict(case.requires.variables), *used)[:16]
-
-
-def _asked(variant: Variant) -> dict[str, Any]:
-    iree = vars(variant.iree).copy()
-    if iree["route"] == "importer":
-        del iree["route"]
-    keys = ("labels", "params", "signature", "calls", "tolerance")
-    return {"iree": iree, **{key: getattr(variant, key) for key in keys}}
-
-
-class CellDigests:
-    def __init__(self) -> None:
-        self._known: dict[Hashable, str | None] = {}
-
-    def of(self, cell: Cell) -> str | None:
-        key = id(cell.variant), cell.device.name, id(cell.toolchain), cell.repeats
-        if key not in self._known:
-            asked, tools = case_digest(cell.case, [cell.variant]), cell.toolchain
-            extras = [cell.spec(step).extras for step in ("save", "load")]
-            self._known[key] = (
-                asked
-                and digest(
-                    (asked, cell.case.requires.imports, cell.repeats, vars(cell.limits)),
-                    [(e.packages, e.as_of, e.python) for e in extras],
-                    describe_devices([cell])[cell.device.name].model_dump(),
-                    tools and (tools.spec.packages, tools.flags),
-                )[:16]
-            )
-        return self._known[key]
-
-
 def rerun_command(cell: Cell, backend: str) -> str:
-    words = [_case_file(cell.case) or cell.case.id, "--tf", release_argument(cell.reader)]
+    words = [
+        path_argument(_case_file(cell.case) or cell.case.id),
+        "--tf",
+        release_argument(cell.reader),
+    ]
     if cell.writer != cell.reader and not cell.case.written_by:
         words += ["--writer", release_argument(cell.writer)]
     if cell.via:
@@ -114,9 +69,20 @@ def rerun_command(cell: Cell, backend: str) -> str:
         words += ["--device", cell.device.name]
     for key, value in cell.variant.labels.items():
         words += ["--variant", f"{key}={label_text(value)}"]
-    if backend == "docker":
-        words += ["--backend", "docker"]
+    words += backend_arguments(backend, [cell.writer, cell.via, cell.reader])
     return shlex.join(["tfmatrix", "run", *words, "--no-cache"])
+
+
+def path_argument(path: str) -> str:
+    """A relative path, written so that it cannot be taken for an option."""
+    return os.path.join(".", path) if path.startswith("-") else path
+
+
+def backend_arguments(backend: str, releases: Iterable[Release | None]) -> list[str]:
+    """An image or an interpreter brings its own back end, and refuses the other."""
+    kinds = {r.own.kind for r in releases if r and r.own and r.ready_made}
+    clash = ("python" if backend == "docker" else "image") in kinds
+    return [] if clash else ["--backend", backend]
 
 
 def release_argument(release: Release) -> str:

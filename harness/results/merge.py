@@ -113,4 +113,6 @@ def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
         seconds=round(sum(run.seconds for run in runs), 1),
         cpu=joined(run.cpu for run in runs),
         gpu=joined(run.gpu for run in runs) or None,
+        backend=joined(run.backend for run in runs) or None,
+        rules=joined(run.rules or "unknown" for run in runs),
     )

@@ -19,6 +19,7 @@ from harness.results.describe import (
     rerun_command,
 )
 from harness.results.folder import dump, read_stored, write_keeping
+from harness.results.identity import Identities
 from harness.results.stored import FORMAT, CaseInfo, CellName, DeviceInfo, Stored
 
 PLAN = "plan.json"
@@ -28,6 +29,7 @@ PLAN = "plan.json"
 class PlannedCell(CellName):
     steps: tuple[str, ...]
     rerun: str
+    digest: str | None = None
     shard: int
 
 
@@ -44,14 +46,17 @@ class Plan(Stored):
     cells: tuple[PlannedCell, ...]
 
 
-def freeze(cells: Sequence[Cell], places: Sequence[int], shards: int, backend: str) -> Plan:
+def freeze(
+    cells: Sequence[Cell], places: Sequence[int], shards: int, backend: str, identities: Identities
+) -> Plan:
     """`places` has each cell's shard."""
-    cases, devices = describe_cases(cells), describe_devices(cells)
+    cases, devices = describe_cases(cells, identities), describe_devices(cells)
     planned = tuple(
         PlannedCell(
             **cell_name(cell),
             steps=tuple(cell.steps),
             rerun=rerun_command(cell, backend),
+            digest=identities.of_cell(cell),
             shard=shard,
         )
         for cell, shard in zip(cells, places, strict=True)
@@ -60,7 +65,7 @@ def freeze(cells: Sequence[Cell], places: Sequence[int], shards: int, backend: s
     identity = (
         {name: case.digest for name, case in cases.items()},
         {name: device.model_dump() for name, device in devices.items()},
-        [(cell.id, cell.steps, cell.shard) for cell in planned],
+        [(cell.id, cell.steps, cell.digest, cell.shard) for cell in planned],
     )
     return Plan(
         id=digest(shards, backend, identity)[:16],

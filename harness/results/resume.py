@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
-from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
+from harness.model.records import ENDING_NOTES, CellRecord, EnvironmentRecord, StepRecord
 from harness.results.collect import Collected
-from harness.results.describe import CellDigests
 from harness.results.folder import matrix_file, own_file, read_matrix
+from harness.results.identity import Identities
 from harness.results.merge import joined
 from harness.results.stored import StepResult
 
@@ -23,12 +24,21 @@ class Earlier:
             for name, env in self._matrix.environments.items()
         }
 
-    def records(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+    def why_unusable(self, rules: str, backend: str) -> str | None:
+        """Why none of the cells can stand, whatever they are."""
+        run = self._matrix.run
+        if run is None or run.rules != rules:
+            return "another version of tfmatrix measured them, by other rules"
+        return (
+            f"they were measured on the {run.backend} back end" if run.backend != backend else None
+        )
+
+    def records(self, plan: Sequence[Cell], identities: Identities) -> dict[str, CellRecord]:
         """For the cells that are unchanged and were measured whole. Verdicts are not taken."""
-        stored, digests, found = {c.id: c for c in self._matrix.cells}, CellDigests(), {}
+        stored, found = {cell.id: cell for cell in self._matrix.cells}, {}
         for cell in plan:
             old = stored.get(cell.id)
-            if old is None or old.digest is None or old.digest != digests.of(cell):
+            if old is None or old.digest is None or old.digest != identities.of_cell(cell):
                 continue
             steps = {
                 step.step: self._record(step)
@@ -67,7 +77,11 @@ class Earlier:
             self._text(step.log),
             tuple(self._environments[name] for name in names),
             step.counts or {},
-            data={"computed_on": step.computed_on},
+            data={
+                "computed_on": step.computed_on,
+                "outputs": {key: asdict(output) for key, output in (step.outputs or {}).items()},
+                **{note: True for note in step.notes or () if note in ENDING_NOTES},
+            },
             cached=True,
             inherited="inherited" in (step.notes or ()),
             unreadable=bool(step.unreadable),

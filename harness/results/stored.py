@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated, Any
 
 from packaging.version import Version
@@ -12,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from harness.model.case import variant_name
 from harness.model.outcomes import Outcome, Verdict
+from harness.model.records import OutputResult
 
 FORMAT = 1
 
@@ -40,6 +42,7 @@ class StepResult:
     message: str | None = None
     signal: str | None = None
     drift: float | None = None
+    outputs: dict[str, OutputResult] | None = None
     counts: dict[str, int] | None = None
     notes: tuple[str, ...] | None = None
     unreadable: bool | None = None
@@ -73,6 +76,7 @@ class CellResult(CellName):
     notes: tuple[str, ...]
     reference: str | None = None
     inputs: str | None = None
+    calls: int | None = None
     not_checked: str | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
     digest: str | None = None
@@ -122,6 +126,9 @@ class RunInfo(Stored):
     seconds: float
     cpu: str
     gpu: str | None = None
+    backend: str | None = None
+    #: The digest of the code that measured.
+    rules: str | None = None
 
 
 class ShardInfo(Stored):
@@ -131,6 +138,55 @@ class ShardInfo(Stored):
     count: int
 
 
+class Answer(StrEnum):
+    """Whether a model can move to a release. The gravest comes first."""
+
+    UNSAFE = "unsafe"
+    UNKNOWN = "unknown"
+    SAFE = "safe"
+
+
+class Reason(Stored):
+    """One thing that makes an answer `unsafe` or `unknown`."""
+
+    answer: Answer
+    kind: str
+    message: str
+    cell: str | None = None
+    step: str | None = None
+    hint: str | None = None
+
+
+class ModelAnswer(Stored):
+    model: str
+    release: ReleaseName
+    answer: Answer
+    #: None for a file that was passed over.
+    baseline: ReleaseName | None = None
+    reasons: tuple[Reason, ...] = ()
+
+
+class CheckAnswer(Stored):
+    """The answer of `check`, as `--json` prints it."""
+
+    format: int = FORMAT
+    answer: Answer
+    sentence: str
+    models: tuple[ModelAnswer, ...]
+
+
+class CheckOptions(Stored):
+    """What `check` was given, so that `repro` and `accept` can make its cells again."""
+
+    #: Relative to the folder in which the run was started.
+    inputs: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    tolerance: float | None = None
+    packages: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    variables: dict[str, str] = {}
+
+
 class Matrix(Stored):
     format: int = FORMAT
     run: RunInfo | None = None
@@ -138,9 +194,19 @@ class Matrix(Stored):
     cases: dict[str, CaseInfo] = {}
     devices: dict[str, DeviceInfo] = {}
     environments: dict[str, EnvironmentInfo] = {}
+    #: These three are in the results of `check` only.
+    check: CheckAnswer | None = None
+    check_options: CheckOptions | None = None
+    baselines: tuple[CellResult, ...] | None = None
     cells: tuple[CellResult, ...]
 
     def files(self) -> Iterator[str]:
         """The locks and logs that it points to."""
         yield from (env.lock for env in self.environments.values() if env.lock)
-        yield from (step.log for cell in self.cells for step in cell.steps if step.log)
+        cells = (*self.cells, *(self.baselines or ()))
+        yield from (step.log for cell in cells for step in cell.steps if step.log)
+
+    @property
+    def is_check(self) -> bool:
+        """Whether `check` wrote it. The first release stored no answer, but marked each cell."""
+        return self.check is not None or any(c.inputs or c.not_checked for c in self.cells[:1])

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from packaging.version import Version
@@ -11,8 +11,9 @@ from packaging.version import Version
 from harness.model.case import Expectation, label_text
 from harness.model.outcomes import Outcome, Verdict
 from harness.model.plan import Cell
-from harness.model.records import StepRecord
+from harness.model.records import OutputResult, StepRecord, differing
 from harness.model.versions import branch
+from harness.results.stored import StepResult
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,25 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Failure:
+    """All that an expectation can say about how a step fails."""
+
+    outcome: Outcome
+    phase: str | None = None
+    message: str = ""
+    #: The outputs that differ.
+    outputs: Mapping[str, OutputResult] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> list[Failure]:
+        """Each wrong output is a failure of its own, and needs its own excuse."""
+        return [
+            replace(self, message=output.message or "", outputs={key: output})
+            for key, output in self.outputs.items()
+        ] or [self]
+
+
+@dataclass(frozen=True)
 class Judgement:
     verdict: Verdict
     #: The expectation that matched, or the one that should have.
@@ -36,22 +56,25 @@ class Judgement:
 
 
 def judge(cell: Cell, step: str, record: StepRecord) -> Judgement:
-    expected = [e for e in cell.case.expectations if applies(e, _place(cell, step))]
+    expected = [
+        e for e in cell.case.expectations_for(cell.variant.labels) if applies(e, _place(cell, step))
+    ]
     if record.outcome is Outcome.BROKEN:
-        return Judgement(Verdict.UNRESOLVED)
+        return Judgement(Verdict.UNRESOLVED, notes=record.notes)
     if not record.outcome.measured:
-        compiled_only = record.data.get("compiled_only")
-        return Judgement(Verdict.SKIPPED, notes=("compiled_only",) if compiled_only else ())
+        return Judgement(Verdict.SKIPPED, notes=record.notes)
     if record.outcome is Outcome.OK:
         # One pass does not show that a flake is gone.
         firm = [e for e in expected if e.outcome is not Outcome.FLAKY]
         return Judgement(Verdict.FIXED, firm[0]) if firm else Judgement(Verdict.PASS)
 
     notes = _notes(cell, step, record)
-    for expectation in expected:
-        if matches(expectation, record.outcome, record.phase, record.message):
-            return Judgement(Verdict.KNOWN, expectation, notes)
-    if record.unreadable and _order(cell, step) == "older" and record.outcome != Outcome.MISMATCH:
+    failure = Failure(record.outcome, record.phase, record.message, differing(record.outputs))
+    if unexcused(failure, expected) is None:
+        first = next(e for e in expected if any(excuses(e, part) for part in failure.parts))
+        return Judgement(Verdict.KNOWN, first, notes)
+    wrong_answer = record.outcome is Outcome.MISMATCH or record.phase == "compare"
+    if record.unreadable and _order(cell, step) == "older" and not wrong_answer:
         return Judgement(Verdict.UNPROMISED, notes=notes)
     return Judgement(Verdict.UNEXPECTED, next(iter(expected), None), notes)
 
@@ -70,16 +93,36 @@ def applies(expectation: Expectation, place: Place) -> bool:
     )
 
 
-def matches(expectation: Expectation, outcome: Outcome, phase: str | None, message: str) -> bool:
-    # A flake can fail every one of a few repeats, and then it looks like any other failure.
+def unexcused(failure: Failure, expected: Sequence[Expectation]) -> Failure | None:
+    """What is left of a failure once the expectations have excused all that they describe."""
+    left = [part for part in failure.parts if not any(excuses(e, part) for e in expected)]
+    outputs = {key: output for part in left for key, output in part.outputs.items()}
+    return replace(failure, outputs=outputs) if left else None
+
+
+def excuses(expectation: Expectation, part: Failure) -> bool:
+    """`part` has at most one output."""
+    key, output = next(iter(part.outputs.items()), (None, None))
+    drift = output.drift if output else None
+    texts = [" ".join(text.split()) for text in expectation.messages]
     return (
-        expectation.outcome in (outcome, Outcome.FLAKY)
-        and expectation.phase in (None, phase)
+        # A flake can fail every one of a few repeats, and then it looks like any other failure.
+        expectation.outcome in (part.outcome, Outcome.FLAKY)
+        and expectation.phase in (None, part.phase)
+        and (not texts or any(text in part.message for text in texts))
+        and (not expectation.outputs or key in expectation.outputs)
         and (
-            not expectation.messages
-            or any(" ".join(text.split()) in message for text in expectation.messages)
+            expectation.max_drift is None or (drift is not None and drift <= expectation.max_drift)
         )
     )
+
+
+def cell_verdict(steps: Sequence[StepResult]) -> Verdict:
+    """A cell whose steps compared nothing does not pass just because its model was saved."""
+    verdict = Verdict.first_of(step.verdict for step in steps)
+    unproven = any("nothing_compared" in (step.notes or ()) for step in steps)
+    matched = any(step.outcome is Outcome.OK and step.step != "save" for step in steps)
+    return Verdict.SKIPPED if verdict is Verdict.PASS and unproven and not matched else verdict
 
 
 def _place(cell: Cell, step: str) -> Place:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,9 @@ from harness.model.records import StepRecord
 from harness.run.combine import repeated
 from harness.run.job import Job
 from harness.run.runner import Jobs
+from harness.worker.blame import may_be_the_inputs
+
+_MADE_UP = "the model refused the inputs that tfmatrix made up, so give some under `calls`"
 
 
 class NothingToRead(Exception):
@@ -28,8 +31,6 @@ class Calls:
     folder: str
     signatures: Mapping[str, Any]
     reference: str | None
-    #: Every call got the same answer.
-    constant: bool = False
 
 
 #: Runs a step under the parent with the given hash seed.
@@ -55,10 +56,6 @@ class Attempt:
     def reference(self) -> str | None:
         return self._calls.reference if self._calls else None
 
-    @property
-    def constant(self) -> bool:
-        return self._calls is not None and self._calls.constant
-
     def step(self, name: str) -> StepRecord:
         if name not in self._records:
             try:
@@ -80,7 +77,7 @@ class Attempt:
     ) -> StepRecord:
         """A job in the TensorFlow environment that runs `step`."""
         cell, needs = self.cell, self.cell.case.requires
-        args["imports"] = needs.imports
+        args["imports"] = cell.imports(step)
         return self.runner.run(
             Job(
                 name,
@@ -118,29 +115,58 @@ class Attempt:
     def _settle_calls(self) -> Calls:
         cell, variant = self.cell, self.cell.variant
         inputs = {"model": self.artifact("save")}
-        args: dict[str, Any] = {"tags": self.tags("save"), "signature": variant.signature}
         saved = StepRecord(Outcome.OK) if cell.existing_model else self.step("save")
         if "reference_fault" in saved.data:
-            fault = " ".join(saved.data["reference_fault"].split())
+            fault = saved.data["reference_fault"]
             raise NothingToRead(replace(saved, outcome=Outcome.BROKEN, phase=None, message=fault))
         live = {"live": saved.products["live"]} if "live" in saved.products else {}
-        described = self.run(
-            "prepare.describe", "save", self._seed, inputs | live, calls=variant.calls, **args
+        described = self._on_writer(
+            "prepare.describe",
+            self._seed,
+            inputs | live,
+            calls=variant.calls,
+            tolerance=variant.tolerance,
+            rules={key: asdict(rule) for key, rule in variant.outputs.items()},
         )
         if described.outcome is not Outcome.OK:
             raise NothingToRead(described)
-        calls = Calls(described.products["calls"], described.data["signatures"], "literal")
-        if all(call["outputs"] for call in variant.calls):
-            return calls
-        if live:
-            return replace(calls, reference="live")
-        inputs["calls"] = calls.folder
-        for loader in ["load", *(name for name in cell.steps if name == "session")]:
-            answer = functools.partial(self.run, "prepare.answer", "save", loader=loader, **args)
+        stated = all(call["outputs"] for call in variant.calls)
+        reference = "literal" if stated else "live" if live else None
+        calls = Calls(described.products["calls"], described.data["signatures"], reference)
+        if not described.data["complete"]:
+            calls = self._with_writers_answers(calls)
+        return self._with_runners_up(calls) if described.data["rankings"] else calls
+
+    def _with_writers_answers(self, calls: Calls) -> Calls:
+        inputs = {"model": self.artifact("save"), "calls": calls.folder}
+        for loader in self._loaders():
+            answer = functools.partial(self._on_writer, "prepare.answer", loader=loader)
             answered = self.confirmed(functools.partial(answer, inputs=inputs))
             if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
                 raise NothingToRead(replace(answered, phase=None))
             if "calls" in answered.products:
-                constant = answered.data["constant"]
-                return Calls(answered.products["calls"], calls.signatures, "writer", constant)
-        return replace(calls, reference=None)  # the steps still run, to show how they fail
+                return replace(calls, folder=answered.products["calls"], reference="writer")
+        made_up = any(call["inputs"] is None for call in self.cell.variant.calls)
+        refused = answered.outcome is Outcome.ERROR and answered.phase == "call"
+        if made_up and refused and may_be_the_inputs(answered.data.get("raised")):
+            message = f"{_MADE_UP}: {answered.message}"
+            raise NothingToRead(
+                replace(answered, outcome=Outcome.BROKEN, phase=None, message=message)
+            )
+        return calls  # the steps still run, to show how they fail
+
+    def _with_runners_up(self, calls: Calls) -> Calls:
+        """If the near-ties cannot be found, indices are compared exactly, which hides nothing."""
+        inputs = {"model": self.artifact("save"), "calls": calls.folder}
+        for loader in self._loaders():
+            ranked = self._on_writer("runners_up.run", self._seed, inputs, loader=loader)
+            if "calls" in ranked.products:
+                return replace(calls, folder=ranked.products["calls"])
+        return calls
+
+    def _loaders(self) -> list[str]:
+        return ["load", "session"] if "session" in self.cell.case.steps else ["load"]
+
+    def _on_writer(self, job: str, seed: int, inputs: Mapping[str, str], **args: Any) -> StepRecord:
+        tags, signature = self.tags("save"), self.cell.variant.signature
+        return self.run(job, "save", seed, inputs, tags=tags, signature=signature, **args)

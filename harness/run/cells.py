@@ -41,7 +41,7 @@ def measure(cell: Cell, runner: Jobs) -> CellRecord:
                 inherited=_inherited(cell, name, record, runner),
             )
         steps[name] = record
-    return CellRecord(steps, attempts[0].reference, attempts[0].constant)
+    return CellRecord(steps, attempts[0].reference)
 
 
 def write_ahead(cell: Cell, runner: Jobs) -> None:

@@ -8,11 +8,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from harness.model.outcomes import Outcome
-from harness.model.records import StepRecord
+from harness.model.records import ENDING_NOTES, StepRecord, differing
 
 
 def in_sequence(*records: StepRecord) -> StepRecord:
     """The last one decides; the costs, logs and products add up."""
+    failed = records[-1].outcome.failed
     return replace(
         records[-1],
         seconds=sum(record.seconds for record in records),
@@ -20,7 +21,7 @@ def in_sequence(*records: StepRecord) -> StepRecord:
         log="".join(record.log for record in records),
         environments=tuple({e.id: e for r in records for e in r.environments}.values()),
         products={role: name for r in records for role, name in r.products.items()},
-        cached=all(record.cached for record in records),
+        cached=all(record.cached for record in (records[-1:] if failed else records)),
     )
 
 
@@ -28,7 +29,7 @@ def repeated(records: Sequence[StepRecord]) -> StepRecord:
     for record in records:
         if record.outcome is Outcome.BROKEN:
             return record  # a failure that could not be confirmed is not a result
-    measured = [record for record in records if record.outcome.measured]
+    measured = [record for record in records if record.completed]
     if len(measured) < 2:
         return (measured or records)[0]
     counts = Counter(str(record.outcome) for record in measured)
@@ -38,7 +39,12 @@ def repeated(records: Sequence[StepRecord]) -> StepRecord:
         outcome=shown.outcome if len(counts) == 1 else Outcome.FLAKY,
         counts=dict(sorted(counts.items())),
         products=next((record.products for record in measured if record.products), {}),
-        data={key: value for r in (*measured, shown) for key, value in r.data.items()},
+        data={
+            key: value
+            for record in (*measured, shown)
+            for key, value in record.data.items()
+            if record is shown or key not in ENDING_NOTES
+        },
         cached=all(record.cached for record in measured),
     )
 
@@ -48,7 +54,7 @@ def same_failure(one: StepRecord, other: StepRecord) -> bool:
     if not other.outcome.failed or len(outcomes) > 1 or one.phase != other.phase:
         return False
     if one.phase == "compare":
-        return True
+        return differing(one.outputs).keys() == differing(other.outputs).keys()
     # Node names and line numbers differ from model to model, so the words cannot all be equal.
     words = SequenceMatcher(None, one.message.split(), other.message.split(), autojunk=False)
     return words.ratio() >= 0.7

@@ -12,6 +12,7 @@ from harness.model.project import Project
 from harness.model.release import Release
 from harness.model.versions import Term, parse_terms
 from harness.results.describe import describe_cases, describe_devices
+from harness.results.identity import Identities
 from harness.results.plans import Plan, PlannedCell
 from harness.run.planner import make_cell, steps_of
 
@@ -19,13 +20,17 @@ Resolve = Callable[[Sequence[Term]], list[Release]]
 
 
 def thaw(
-    plan: Plan, wanted: Sequence[PlannedCell], project: Project, resolve: Resolve
+    plan: Plan,
+    wanted: Sequence[PlannedCell],
+    project: Project,
+    resolve: Resolve,
+    identities: Identities,
 ) -> list[Cell]:
     try:
         cells = _cells(plan, wanted, project, resolve)
     except KeyError as error:
         raise _changed(str(error)) from None
-    for name, case in describe_cases(cells).items():
+    for name, case in describe_cases(cells, identities).items():
         if case.digest != plan.cases[name].digest:
             raise _changed(f"the case {name}")
     for name, device in describe_devices(cells).items():
@@ -34,6 +39,8 @@ def thaw(
     for cell, planned in zip(cells, wanted, strict=True):
         if (cell.id, tuple(cell.steps)) != (planned.id, planned.steps):
             raise _changed(planned.id)
+        if planned.digest not in (None, identities.of_cell(cell)):
+            raise _changed(f"a file or a setting of {planned.id}")
     return cells
 
 

@@ -1,4 +1,4 @@
-"""From cases, releases and devices to cells. Pure."""
+"""From cases, releases and devices to cells."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from harness.model.plan import Cell
 from harness.model.project import Device, Limits, Project, Toolchain
 from harness.model.release import Release
 from harness.model.versions import Span
+from harness.run.reference import Reference
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Axes:
     repeats: int = 1
     #: The releases that cases name under `written_by`.
     pinned: Mapping[Span, Release] = field(default_factory=dict)
+    #: The releases from which an existing model's reference may come. With none, the readers.
+    references: Sequence[Release] = ()
 
 
 def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell]:
@@ -34,16 +37,26 @@ def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell
     cells = []
     for case in cases:
         pinned = [axes.pinned[case.written_by.tf]] if case.written_by else []
-        chains = [
-            ((writer, via, reader), steps)
+        readers = [
+            (reader, steps)
             for reader in axes.readers
             if (steps := steps_of(case, axes.steps, reader, chained=bool(axes.vias)))
-            for writer in pinned or axes.writers or [reader]
-            for via in vias
         ]
-        variants = [variant for variant in case.variants if chosen(variant, axes.variant)]
-        for variant, device, (chain, steps) in itertools.product(variants, axes.devices, chains):
-            cells.append(make_cell(project, case, variant, device, chain, steps, axes.repeats))
+        reference = Reference(case)
+        for variant in (variant for variant in case.variants if chosen(variant, axes.variant)):
+            for device in axes.devices:
+                writers = pinned or axes.writers
+                writers = writers or reference.choose(
+                    variant, device, axes.references or axes.readers
+                )
+                cells += [
+                    make_cell(
+                        project, case, variant, device, (writer, via, reader), steps, axes.repeats
+                    )
+                    for reader, steps in readers
+                    for writer in writers or [reader]
+                    for via in vias
+                ]
     return cells
 
 

@@ -15,6 +15,7 @@ from harness.model.release import EnvSpec
 from harness.run.job import Job
 from harness.run.store import Store
 from harness.run.supervisor import Server, ServerLost
+from harness.worker.blame import limits_in_force
 
 
 class _Kind(NamedTuple):
@@ -24,6 +25,11 @@ class _Kind(NamedTuple):
     variables: tuple[tuple[str, str], ...]
     memory: int
     gpu: str | None
+
+
+def _limits_hint() -> str:
+    limits = " and ".join(limits_in_force())
+    return f"It ran under {limits}; try without that limit." if limits else ""
 
 
 class Pool:
@@ -97,9 +103,10 @@ class Pool:
             if not isinstance(error, ServerLost):
                 raise
             if tries == 1:
-                self._unstartable[kind] = Fault(str(error))
+                self._unstartable[kind] = Fault(str(error), _limits_hint())
                 raise self._unstartable[kind] from None
-            if tries == 2:  # twice is no accident: it has been damaged since its smoke test
+            # Twice is no accident: it has been damaged since its smoke test, or it met a limit.
+            if tries == 2 and not limits_in_force():
                 self._environments.distrust(env)
             return self._start(kind, env, job, tries - 1)
         return server

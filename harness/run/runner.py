@@ -12,9 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
-from harness.envs.backend import WORKER_DIGEST, Environment, machine_variables
+from harness.envs.backend import Environment, library_path, machine_variables
 from harness.envs.cache import Cache, Once
 from harness.envs.environments import Environments
+from harness.envs.locks import NoPackage
 from harness.envs.tools import disk_full
 from harness.errors import Fault, is_disk_full
 from harness.files import digest
@@ -23,6 +24,7 @@ from harness.model.records import EnvironmentRecord, StepRecord
 from harness.results.messages import tidy
 from harness.run.job import Job
 from harness.run.pool import Pool
+from harness.run.rules import RULES
 from harness.run.scrub import scrub
 from harness.run.step_cache import StepCache
 from harness.run.store import Store
@@ -50,7 +52,10 @@ def cpu() -> tuple[str, str]:
 
 def broken(error: Fault | OSError) -> StepRecord:
     text = str(disk_full() if is_disk_full(error) else error)
-    return StepRecord(Outcome.BROKEN, message=tidy(scrub(re.sub(r"\.?\n  ", ". ", text))))
+    message = tidy(scrub(re.sub(r"\.?\n  ", ". ", text)))
+    return StepRecord(
+        Outcome.BROKEN, message=message, data={"no_package": isinstance(error, NoPackage)}
+    )
 
 
 class Jobs(Protocol):
@@ -68,7 +73,7 @@ class Runner:
         self.store = Store(cache)
         # For each thread: a reader and IREE, each under a first and a second parent.
         self.pool = Pool(cache, self.store, environments, size=4 * jobs)
-        self._steps = StepCache(cache, self.store)
+        self.steps = StepCache(cache, self.store)
         self._reuse = reuse
         self._slots = threading.Semaphore(jobs)
         self._results: Once[StepRecord] = Once()
@@ -85,7 +90,7 @@ class Runner:
     def _key(self, job: Job, env: Environment) -> str:
         gpus = self.environments.gpus.models if job.device.gpu else None
         return digest(
-            (env.id, WORKER_DIGEST, cpu(), gpus, machine_variables()),
+            (env.id, RULES, cpu(), gpus, machine_variables(), library_path()),
             (job.name, job.args, job.inputs, job.worker_device, job.worker_variables),
             (job.limits.timeout, job.limits.memory),
         )
@@ -94,7 +99,7 @@ class Runner:
         about = EnvironmentRecord(
             env.id, str(env.spec), env.backend, env.lock.text, image=env.image
         )
-        record = self._steps.get(key, about) if self._reuse else None
+        record = self.steps.get(key, about) if self._reuse else None
         if record is None:
             try:
                 record = self._measure(job, env, about)
@@ -102,7 +107,7 @@ class Runner:
                 record = None
             if record is None or record.signal in _OUTSIDE_SIGNALS:
                 record = self._measure(job, env, about)
-            self._steps.put(key, record)
+            self.steps.put(key, record)
         return replace(record, message=tidy(record.message))
 
     def _measure(self, job: Job, env: Environment, about: EnvironmentRecord) -> StepRecord:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -9,11 +10,13 @@ from dataclasses import dataclass, field
 
 from harness.errors import Cancelled
 from harness.model.plan import Cell
-from harness.model.progress import Progress
 from harness.model.records import CellRecord
 from harness.model.release import TensorFlowSpec
 from harness.run import cells
 from harness.run.runner import Runner, cpu
+
+#: Is told of each cell as soon as it has been measured.
+Done = Callable[[Cell, CellRecord], None]
 
 
 @dataclass
@@ -26,23 +29,23 @@ class _Group:
 
 
 class Scheduler:
-    def __init__(self, runner: Runner, jobs: int, progress: Progress) -> None:
-        self._runner, self._jobs, self._progress = runner, jobs, progress
+    def __init__(self, runner: Runner, jobs: int) -> None:
+        self._runner, self._jobs = runner, jobs
         self._lock = threading.Lock()
         self._busy = threading.Condition(self._lock)
         self._threads = 0
         self._stopping = False
-        self.records: dict[str, CellRecord] = {}
 
-    def execute(self, plan: Sequence[Cell]) -> None:
+    def execute(self, plan: Sequence[Cell], done: Done) -> None:
         """Writers, then re-savers, then readers: no stage needs an earlier one's environment."""
-        self._progress.planned(len(plan))
         apart = [cell for cell in plan if cell.in_stages]
         self._stage(apart, "save", self._ahead(cells.write_ahead))
         chained = [cell for cell in plan if cell.via]
         self._stage(chained, "resave", self._ahead(cells.resave_ahead))
         # After a pass over the writers, the last of them are the ones still on disk.
-        self._stage(reversed(plan) if apart else plan, "load", self._measure)
+        self._stage(
+            reversed(plan) if apart else plan, "load", functools.partial(self._measure, done)
+        )
 
     def hardware(self) -> tuple[str, str | None]:
         gpus = self._runner.environments.gpus
@@ -66,7 +69,7 @@ class Scheduler:
 
         return run
 
-    def _measure(self, cell: Cell) -> None:
+    def _measure(self, done: Done, cell: Cell) -> None:
         try:
             record = cells.measure(cell, self._runner)
         except Cancelled:
@@ -74,8 +77,7 @@ class Scheduler:
         except Exception as error:
             record = cells.unmeasured(cell, error)
         if not self._stopping:
-            self.records[cell.id] = record
-            self._progress.measured(cell, record)
+            done(cell, record)
 
     def _stage(self, plan: Iterable[Cell], step: str, work: Callable[[Cell], None]) -> None:
         groups: dict[TensorFlowSpec, _Group] = {}

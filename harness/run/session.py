@@ -14,22 +14,28 @@ from typing import Protocol
 
 import psutil
 
+from harness.config import beside
 from harness.envs.cache import Cache, cache_root
 from harness.envs.environments import Environments
 from harness.errors import Fault
-from harness.model.case import Case
+from harness.model.case import Case, Export
 from harness.model.plan import Cell
 from harness.model.progress import Progress
 from harness.model.project import Project
 from harness.model.records import CellRecord
 from harness.results.collect import Collected, collect
+from harness.results.identity import Identities
 from harness.results.stored import RunInfo
 from harness.run.planner import Axes, plan_cells
+from harness.run.rules import RULES
 from harness.run.runner import Runner
-from harness.run.scheduler import Scheduler
+from harness.run.scheduler import Done, Scheduler
+from harness.run.step_cache import trim_steps
 
 #: Saved models and other artifacts may take this share of `cache_budget`, on top of it.
 ARTIFACT_SHARE = 0.2
+#: The same for the results and logs of steps.
+STEPS_SHARE = 0.1
 #: What a job slot takes with small models: its two parents, IREE's, and a child.
 JOB_MEMORY = 2 << 30
 
@@ -46,9 +52,7 @@ class Machine:
 
 
 class Executor(Protocol):
-    records: dict[str, CellRecord]
-
-    def execute(self, plan: Sequence[Cell]) -> None: ...
+    def execute(self, plan: Sequence[Cell], done: Done) -> None: ...
 
     def hardware(self) -> tuple[str, str | None]:
         """The models of the CPUs and any GPUs that measured."""
@@ -68,44 +72,52 @@ class Session:
         self.runner = Runner(cache, self.environments, jobs, machine.reuse)
         self.interrupted = False
         self._machine = machine
-        self._scheduler: Executor = Scheduler(self.runner, jobs, progress)
+        self._scheduler: Executor = Scheduler(self.runner, jobs)
         self._started = time.time()
         self._announced = False
-        self._adopted: dict[str, CellRecord] = {}
+        self.identities = Identities(self.runner.store.snapshot)
+        self._warned: set[str] = set()
 
     def plan(self, cases: Sequence[Case], axes: Axes) -> list[Cell]:
         spans = {case.written_by.tf for case in cases if case.written_by}
         pinned = {span: self.environments.resolve([span])[0] for span in spans}
+        for case in cases:
+            self._warn_of_withheld_files(case)
         return plan_cells(self.project, cases, replace(axes, pinned=pinned))
 
-    def adopt(self, records: Mapping[str, CellRecord]) -> None:
-        """Cells that were measured elsewhere, to be collected with ours."""
-        self._adopted |= records
-
-    def execute(self, plan: Sequence[Cell]) -> None:
-        """Ctrl-C ends this, and leaves what was measured to be collected."""
+    def execute(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+        """Measure the cells. After Ctrl-C, this returns the records of those that were done."""
+        records: dict[str, CellRecord] = {}
         if self.interrupted:
-            return
+            return records
         if not self._announced:
             self._announced = True
             if self._machine.scheduler:
                 self._scheduler = self._cluster()
             else:
                 self.environments.announce()
+
+        def done(cell: Cell, record: CellRecord) -> None:
+            records[cell.id] = record
+            self.progress.measured(cell, record)
+
         try:
-            self._scheduler.execute(plan)
+            self.progress.planned(len(plan))
+            self._scheduler.execute(plan, done)
         except KeyboardInterrupt:
             self.interrupted = True
             self.progress.note("Interrupted. The same command goes on from here.")
             self._scheduler.stop()
+        return records
 
-    def record(self, cell: Cell) -> CellRecord:
-        """Of a cell that has been executed."""
+    def execute_all(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+        """As `execute`, for a caller that can do nothing with only some of the records."""
+        records = self.execute(plan)
         if self.interrupted:
             raise KeyboardInterrupt
-        return self._scheduler.records[cell.id]
+        return records
 
-    def collect(self, plan: Sequence[Cell]) -> Collected:
+    def collect(self, plan: Sequence[Cell], records: Mapping[str, CellRecord]) -> Collected:
         cpu, gpu = self._scheduler.hardware()
         run = RunInfo(
             tfmatrix=importlib.metadata.version("tfmatrix"),
@@ -113,13 +125,23 @@ class Session:
             seconds=round(time.time() - self._started, 1),
             cpu=cpu,
             gpu=gpu,
+            backend=self.environments.backend_name,
+            rules=RULES,
         )
-        records = self._adopted | self._scheduler.records
-        return collect(plan, records, run, self.environments.backend_name)
+        return collect(plan, records, run, self.environments.backend_name, self.identities)
 
     def close(self) -> None:
         self._scheduler.stop()
         self.environments.close()
+
+    def _warn_of_withheld_files(self, case: Case) -> None:
+        codes = (code for code in (case.model, case.custom) if isinstance(code, Export))
+        if case.id not in self._warned and any(code.withheld for code in codes):
+            self._warned.add(case.id)
+            self.progress.note(
+                f"warning: over {beside.MAX_FILES} files or {beside.MAX_BYTES >> 20} MB lie beside "
+                f"{case.id}, so it sees only those that it names. List any others under `files`."
+            )
 
     def _cluster(self) -> Executor:
         if importlib.util.find_spec("distributed") is None:
@@ -140,6 +162,8 @@ def open_session(project: Project, machine: Machine, progress: Progress) -> Iter
         with cache.lock("artifacts", wait=False) as alone:
             if alone and session.runner.store.grew:
                 session.runner.store.trim(int(project.cache_budget * ARTIFACT_SHARE))
+            if alone and session.runner.steps.grew:
+                trim_steps(cache, int(project.cache_budget * STEPS_SHARE))
 
 
 def _default_jobs() -> int:

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import dataclasses
+import time
 from pathlib import Path
 
 from harness.envs.cache import Cache
 from harness.files import read_cached_json, write_cached_json
 from harness.model.outcomes import Outcome
 from harness.model.records import EnvironmentRecord, StepRecord
+from harness.run.rules import RULES
 from harness.run.store import Store
+
+#: Results that another version of tfmatrix measured are kept so long, in case it is still in use.
+OTHER_RULES_SECONDS = 7 * 86_400
 
 
 class StepCache:
     def __init__(self, cache: Cache, store: Store) -> None:
-        self._root, self._store = cache.root / "steps", store
+        self._root, self._store = cache.root / "steps" / RULES, store
+        self.grew = False
 
     def get(self, key: str, environment: EnvironmentRecord) -> StepRecord | None:
         try:
@@ -32,8 +38,9 @@ class StepCache:
         )
 
     def put(self, key: str, record: StepRecord) -> None:
-        if not record.outcome.measured:
+        if not record.completed:
             return  # a fault, or this machine's lack, may be gone next time
+        self.grew = True
         names = (field.name for field in dataclasses.fields(record))
         fields = {name: getattr(record, name) for name in names if name != "environments"}
         write_cached_json(
@@ -41,4 +48,16 @@ class StepCache:
         )
 
     def _path(self, key: str) -> Path:
-        return self._root / key[:2] / f"{key}.json"
+        return self._root / f"{key}.json"
+
+
+def trim_steps(cache: Cache, budget: int, keep_others: float = OTHER_RULES_SECONDS) -> None:
+    """Drop the results that this version cannot use, and then the oldest beyond the budget."""
+    for folder in cache.root.glob("steps/*"):
+        if folder.name != RULES and time.time() - folder.stat().st_mtime >= keep_others:
+            cache.discard(folder)
+    files = [(file.stat(), file) for file in cache.root.glob("steps/*/*.json")]
+    for status, file in sorted(files, key=lambda pair: -pair[0].st_mtime):
+        budget -= status.st_size
+        if budget < 0:
+            file.unlink(missing_ok=True)

@@ -75,6 +75,10 @@ class Store:
 
         return self._copied.get((root, files), snapshot)
 
+    def snapshot(self, root: Path, files: tuple[Path, ...] | None) -> Path:
+        """The folder of this run's snapshot. Its name is the digest of its content."""
+        return self.folder(self.copy(root, files))
+
     def fetched(self, downloads: tuple[Download, ...]) -> str:
         """One folder with them all. Its name is known from their hashes, so it is fetched once."""
 

@@ -6,7 +6,6 @@ import contextlib
 import itertools
 import os
 import queue
-import re
 import signal
 import threading
 import time
@@ -28,17 +27,20 @@ from harness.envs.tools import disk_full
 from harness.errors import Fault
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
-from harness.results.messages import fatal_line
+from harness.results.messages import fatal_line, tidy
 from harness.run.job import Job
 from harness.run.scrub import scrub
 from harness.run.store import Store
-from harness.worker import protocol
+from harness.worker import blame, protocol
 
 #: How long a server may take to report the death of a job that we have told it to kill.
 KILL_SECONDS = 10
 #: A disk with less than this left counts as full.
 FULL_BYTES = 1 << 20
-_OUT_OF_DISK = re.compile("No space left on device|Disk quota exceeded")
+#: A job that was denied the processor gets that time back, up to this many times its limit.
+MOST_EXTRA_TIME = 2
+#: A timeout accuses nobody if the job had less than this share of its time.
+FAIR_SHARE = 0.9
 
 
 class ServerLost(Fault):
@@ -53,6 +55,9 @@ class _Seen:
     result: dict[str, Any] | None = None
     stopped: Outcome | None = None
     peak: int = 0
+    #: For how long it wanted the processor without having it.
+    denied: float = 0.0
+    connected: bool = False
 
 
 class Server:
@@ -122,7 +127,10 @@ class Server:
             self._process.outbox: "<tmp>",
         }
         message, log = (scrub(text, places) for text in (record.message, record.log))
-        data = {k: scrub(v, places) if isinstance(v, str) else v for k, v in record.data.items()}
+        data = dict(record.data)
+        if "refusal" in data:
+            data["refusal"] = scrub(data["refusal"], places)
+        data["outputs"] = _tidied(data.get("outputs", {}), places)
         return replace(record, message=message, log=log, data=data, products=products)
 
     def _collect(self, outbox: Path) -> dict[str, str]:
@@ -157,12 +165,15 @@ class Server:
                 return replace(record, seconds=time.monotonic() - started)
             if kind == "started":
                 self._job_pid = message["pid"]
-            elif kind == "phase":
+            elif kind == "phase" and not seen.stopped:
                 seen.phase = message["name"]
             elif kind == "result":
                 seen.result = message
-            elif kind == "memory":
+            elif kind == "usage" and not seen.stopped:
                 seen.peak = max(seen.peak, message["bytes"])
+                seen.denied, seen.connected = message["denied"], message["connected"]
+                extra = min(seen.denied, MOST_EXTRA_TIME * job.limits.timeout)
+                deadline = started + job.limits.timeout + extra
             if not seen.stopped and (kind == "late" or seen.peak > job.limits.memory):
                 seen.stopped = Outcome.TIMEOUT if kind == "late" else Outcome.OUT_OF_MEMORY
                 deadline = time.monotonic() + KILL_SECONDS
@@ -194,6 +205,13 @@ class Server:
             self._messages.put(None)
 
 
+def _tidied(data: Any, places: dict[str, str]) -> Any:
+    """Nested data in which each text is fit to be published. An output may hold a path."""
+    if isinstance(data, dict):
+        return {key: _tidied(value, places) for key, value in data.items()}
+    return tidy(scrub(data, places)) if isinstance(data, str) else data
+
+
 def _is_full(folder: Path) -> bool:
     disk = os.statvfs(folder)
     free = disk.f_bavail if os.geteuid() else disk.f_bfree
@@ -221,9 +239,20 @@ def _conclude(job: Job, seen: _Seen, end: dict[str, Any]) -> StepRecord:
         name = _signal_name(number) if number else None
         death = name or f"the process exited with status {end['status']} before it had finished"
         outcome, message = Outcome.CRASH, ": ".join(filter(None, [death, fatal_line(end["log"])]))
-    if outcome.failed and (seen.phase is None or _OUT_OF_DISK.search(end["log"])):
-        # Before the first phase, nothing under test had begun.
-        outcome = Outcome.BROKEN
+    if outcome.failed:
+        ending = blame.Ending(
+            outcome,
+            seen.phase,
+            end["log"],
+            number,
+            fatal_line(end["log"]),
+            end["limits"],
+            starved=seen.denied > (MOST_EXTRA_TIME + 1 - FAIR_SHARE) * job.limits.timeout,
+            connected=seen.connected,
+            on_gpu=job.device.gpu,
+        )
+        if excuse := blame.excuse_for_ending(ending):
+            outcome, message = Outcome.BROKEN, f"{message} ({excuse})"
     return StepRecord(
         outcome,
         seen.phase,

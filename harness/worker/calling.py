@@ -9,8 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from . import compat, devices
-from .job import Job, Mismatch
-from .tensors import Call, Composite, Tensor, Value, held_as
+from .calls import Call
+from .job import Broken, Job, Mismatch
+from .tensors import Composite, Tensor, Value, held_as
 
 
 def set_up(job: Job) -> None:
@@ -57,14 +58,19 @@ def feed(call: Call, keywords: Sequence[str] = ()) -> dict[str, Any]:
         sparse = [f"{key}_{name}" for name in ("indices", "values", "dense_shape")]
         numbered = [f"{key}_component_{i}" for i in range(len(parts))]
         names = next((n for n in (sparse, numbered) if parts and n[0] in keywords), None)
-        given.update(
-            zip(names, map(to_tensorflow, parts)) if names else {key: to_tensorflow(value)}
-        )
+        try:
+            given.update(
+                zip(names, map(to_tensorflow, parts)) if names else {key: to_tensorflow(value)}
+            )
+        except (TypeError, ValueError, tf.errors.OpError) as error:
+            raise Broken(f"we could not make a tensor of the input '{key}': {error}") from None
     return given
 
 
-def named(outputs: Any, keys: list[str]) -> dict[str, Any]:
-    """What a plain callable returned, under the signature's keys."""
+def named(outputs: Any, keys: list[str], order: Sequence[str] = ()) -> dict[str, Any]:
+    """What a plain callable returned, under the signature's keys. `order` names a list's items."""
+    if isinstance(outputs, (list, tuple)) and len(outputs) == len(order) and sorted(order) == keys:
+        outputs = dict(zip(order, outputs))
     if not isinstance(outputs, dict):
         items = list(outputs) if isinstance(outputs, (list, tuple)) else [outputs]
         alone = len(items) == len(keys) == 1
@@ -106,4 +112,4 @@ def _dense(value: Any) -> Tensor:
     dtype = tensor.dtype.base_dtype.name
     if dtype == "string":
         return Tensor(dtype, np.array(tensor.numpy(), dtype=object))
-    return Tensor(dtype, np.asarray(tensor.numpy()).astype(held_as(dtype)))
+    return Tensor(dtype, np.asarray(tensor.numpy()).astype(held_as(dtype), copy=False))

@@ -8,7 +8,7 @@ import os
 import sys
 import tempfile
 import traceback
-from typing import Any
+from typing import Any, Callable
 
 from . import blame, processes, protocol
 from .job import Job, Stop
@@ -16,7 +16,7 @@ from .job import Job, Stop
 # A job's name is a module of `steps` and a function in it.
 _STEP_MODULES = {
     "tensorflow": (
-        *("save", "prepare", "load", "session", "keras_load", "gradient", "resave"),
+        *("save", "prepare", "runners_up", "load", "session", "keras_load", "gradient", "resave"),
         *("jit_compile", "iree_hosted", "tflite", "custom"),
     ),
     "iree": ("iree_tools",),
@@ -46,6 +46,11 @@ def main(message: dict[str, Any], log_fd: int, report_fd: int) -> None:
         if os.getpid() == pid:  # a copy forked by the case's code must not answer for us
             write_all(report_fd, protocol.encode(kind, **fields))
 
+    report("result", **perform(message, report))
+
+
+def perform(message: dict[str, Any], report: Callable[..., None]) -> dict[str, Any]:
+    """Run a job in this process, and say how it ended."""
     job = Job(message, report)
     try:
         os.chdir(job.scratch)
@@ -55,9 +60,12 @@ def main(message: dict[str, Any], log_fd: int, report_fd: int) -> None:
         result: dict[str, Any] = {"outcome": "ok"}
     except Stop as stop:
         print(f"{stop.outcome}: {stop}", file=sys.stderr)
+        if stop.note:
+            job.data[stop.note] = True
         result = {"outcome": stop.outcome, "message": str(stop), "signal": stop.signal}
     except BaseException as error:  # the case's code may raise SystemExit
         traceback.print_exc()
-        outcome, text = blame.classify(error, job.inputs.get("case"))
+        outcome, text = blame.classify(error, job.folders)
+        job.data["raised"] = type(error).__name__
         result = {"outcome": outcome, "message": text}
-    report("result", data=job.data, **result)
+    return {**result, "data": job.data}

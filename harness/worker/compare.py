@@ -1,116 +1,314 @@
-"""Do the answers match the reference?"""
+"""Judge each output of a step against its reference, and keep what was found as data."""
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 import numpy as np
 
-from .job import Blocked, Job, Mismatch
-from .tensors import Call, Composite, Tensor, Value, read_calls
+from . import difference, ties
+from .calls import Call, Rule, read_rules
+from .difference import SIGNIFICANT_BITS
+from .job import Job, Mismatch, NothingCompared, UnfitCall
+from .tensors import Tensor, Value, parts_of
 
-FLOAT32_TOLERANCE = 1e-4
-#: Stands in for the largest value of a reference that is all zeros.
-ZERO_SCALE = 1e-2
-_SIGNIFICANT_BITS = {
-    "bfloat16": 8,
-    "float16": 11,
-    "float32": 24,
-    "float64": 53,
-    "complex64": 24,
-    "complex128": 53,
+#: A message gives an example from this many calls of an output.
+MOST_EXAMPLES = 3
+_PROVES_NOTHING = {
+    "ignored": "is ignored",
+    "random": "is random",
+    "empty": "is empty",
+    "all_nan": "is all NaN",
+    "constant": "is the same for every input",
+    "no_reference": "has no reference",
 }
 
 
-def default_tolerance(dtype: str) -> float:
-    """Every width must get the same share of its digits right."""
-    return float(FLOAT32_TOLERANCE ** (_SIGNIFICANT_BITS[dtype] / 24))
-
-
-def job_calls(job: Job) -> list[Call]:
-    return read_calls(os.path.join(job.inputs["calls"], "calls.json"))
-
-
-def check_answers(job: Job, calls: list[Call], answers: list[dict[str, Value]]) -> None:
-    """The `compare` phase of every step."""
+def check_answers(
+    job: Job,
+    calls: list[Call],
+    answers: list[dict[str, Value]],
+    rules: dict[str, Rule] | None = None,
+) -> None:
+    """The `compare` phase of every step. It returns only if some output was shown to be right."""
+    if not calls:
+        raise NothingCompared("the model was loaded, but not called")
     job.phase("compare")
-    faults, drifts = [], []
-    for number, (call, answer) in enumerate(zip(calls, answers), 1):
-        if call.reference is None:
-            continue
-        if not call.partial and set(answer) - set(call.reference):
-            faults.append(f"call {number}: outputs {sorted(answer)}, not {sorted(call.reference)}")
-        for key, reference in sorted(call.reference.items()):
-            if key not in answer:
-                faults.append(f"call {number}: output '{key}' is missing")
-                continue
-            fault, drift = difference(answer[key], reference, job.args.get("tolerance"))
-            if drift is not None:
-                drifts.append(drift)
-            if fault:
-                faults.append(f"call {number}, output '{key}': {fault}")
+    outputs = compare(calls, answers, read_rules(job.inputs["calls"]) if rules is None else rules)
+    job.data["outputs"] = outputs
+    drifts = [output["drift"] for output in outputs.values() if "drift" in output]
     if drifts:
-        job.data["drift"] = min(max(drifts), 1e300)  # JSON has no infinity
+        job.data["drift"] = max(drifts)
+    faults = [output["message"] for output in outputs.values() if output["result"] == "differs"]
     if faults:
-        raise Mismatch("; ".join(faults[:3]))
-    if any(call.reference is None for call in calls):
-        raise Blocked("it ran, but the writer gave no answers to compare with; add `outputs`")
+        raise Mismatch("; ".join(faults))
+    if not all(call.outputs for call in calls):
+        raise NothingCompared("the writer gave no answers to compare with; add `outputs`")
+    if not any(output["result"] == "matches" for output in outputs.values()):
+        reasons = (f"{key} {_PROVES_NOTHING[output['result']]}" for key, output in outputs.items())
+        raise NothingCompared(", ".join(reasons))
 
 
-def difference(
-    got: Value, reference: Value, tolerance: float | None = None
-) -> tuple[str | None, float | None]:
-    """What is wrong, if anything, and for floats `max|difference| / max|reference|`."""
-    if isinstance(got, Tensor) and isinstance(reference, Tensor):
-        return _dense_difference(got, reference, tolerance)
+def compare(
+    calls: list[Call], answers: list[dict[str, Value]], rules: dict[str, Rule]
+) -> dict[str, dict[str, Any]]:
+    """For each output, the fields of a stored `OutputResult`. `rules` names the right outputs."""
+    found = {key: _Output(key, calls, rules).judge(answers) for key in sorted(rules)}
+    for number, answer in enumerate(answers, 1):
+        for key in sorted(set(answer) - set(found)):
+            message = f"call {number}: outputs {sorted(answer)}, not {sorted(rules)}"
+            found[key] = {"result": "differs", "message": message}
+    return found
+
+
+class _Output:
+    """Adds up what differs in one output over all the calls."""
+
+    def __init__(self, key: str, calls: list[Call], rules: dict[str, Rule]) -> None:
+        self.key, self.calls, self.rules, self.rule = key, calls, rules, rules[key]
+        self.references = [call.outputs[key] for call in calls if key in call.outputs]
+        self.counts = dict.fromkeys(("values", "differing", "traded", "rows", "rows_agreeing"), 0)
+        self.examples: list[str] = []
+        self.drift: float | None = None
+        self.tolerance: float | None = None
+        self.worst: tuple[float, dict[str, Any]] | None = None
+        self.malformed = self.stated_differs = False
+        self._tops: dict[int, Any] = {}
+
+    def judge(self, answers: list[dict[str, Value]]) -> dict[str, Any]:
+        if self.rule.ignore:
+            return {"result": "ignored"}
+        for number, (call, answer) in enumerate(zip(self.calls, answers), 1):
+            before = len(self.examples)
+            if self.key not in answer:
+                self.malformed = True
+                self.examples.append(f"call {number}: output '{self.key}' is missing")
+            elif self.key in call.outputs:
+                self._add(number, call, answer[self.key])
+            self.stated_differs |= len(self.examples) > before and self.key in call.stated
+        found: dict[str, Any] = {key: count for key, count in self.counts.items() if count}
+        if self.drift is not None and self.drift < np.inf and not self.malformed:
+            found["drift"] = self.drift
+        if self.tolerance is not None:
+            found["tolerance"] = self.tolerance
+        if self.rule.seeded and not self.rule.random:
+            found["seeded"] = True
+        if not self.examples:
+            found.pop("rows", None)
+            found.pop("rows_agreeing", None)
+            return {**found, "result": self._why_no_proof() or "matches"}
+        if self.worst:
+            found["worst"] = self.worst[1]
+        if "rows" in found:
+            found["rows_agreeing"] = self.counts["rows_agreeing"]
+        if self.stated_differs:
+            found["stated"] = True
+        return {**found, "result": "differs", "message": self._message()}
+
+    def _asserted(self, call: Call) -> bool:
+        """Whether a case says what the answer must be, which is then taken at its word."""
+        return self.key in call.stated and not call.recorded
+
+    def _add(self, number: int, call: Call, got: Value) -> None:
+        where, reference = f"call {number}, output '{self.key}'", call.outputs[self.key]
+        random = self.rule.random and not self._asserted(call)
+        fault = _form_fault(got, reference, exact=not (random and self.rule.random_shape))
+        if fault:
+            self._refuse_unfit(where, call, got)
+            self.malformed = True
+            self.examples.append(f"{where}: {fault}")
+        elif not random:
+            for i, (part, right) in enumerate(zip(parts_of(got), parts_of(reference))):
+                fault = self._add_part(number, call, i, part, right)
+                name = "" if isinstance(got, Tensor) else f"{got.kind} part {i}: "
+                if fault:
+                    self.examples.append(f"{where}: {name}{fault}")
+
+    def _refuse_unfit(self, where: str, call: Call, got: Value) -> None:
+        """A signature can misstate a shape, so it convicts the user only if the model agrees."""
+        reference, wanted = call.outputs[self.key], self.rule.shape
+        if self.key in call.stated and isinstance(reference, Tensor) and isinstance(got, Tensor):
+            shape = list(reference.array.shape)
+            if not fits(shape, wanted) and fits(list(got.array.shape), wanted):
+                raise UnfitCall(f"{where}: shape {shape} does not fit the signature's {wanted}")
+
+    def _add_part(self, number: int, call: Call, i: int, got: Tensor, right: Tensor) -> str | None:
+        a, b, limits = got.array, right.array, ""
+        if got.dtype in SIGNIFICANT_BITS:
+            if i not in self._tops:
+                arrays = (parts_of(value)[i].array for value in self.references)
+                self._tops[i] = difference.band_tops(arrays)
+            self.tolerance = tolerance_of(self.rule, got.dtype)
+            found = difference.float_difference(a, b, self._tops[i], self.tolerance, self.rule.atol)
+            self.drift = max(self.drift or 0.0, found.drift or 0.0)
+            if found.drift != np.inf:
+                limits = f" (drift {found.drift:.2g}, tolerance {self.tolerance:.2g})"
+            dense = isinstance(call.outputs[self.key], Tensor)
+            if dense and a.dtype.kind == "f" and a.ndim > 1 and a.shape[-1] > 1:
+                self._count_rows(a, b, found.wrong)
+        else:
+            found = difference.exact_difference(a, b, self.rule.atol)
+            if found.wrong and isinstance(call.outputs[self.key], Tensor):
+                a = self._without_trades(call, a, b)
+                found = difference.exact_difference(a, b, self.rule.atol)
+        self.counts["values"] += b.size
+        self.counts["differing"] += found.wrong
+        if found.worst is None:
+            return None
+        index = [int(n) for n in np.unravel_index(found.worst, a.shape)] if a.shape else []
+        gave, wanted = (f"{array.reshape(-1)[found.worst]!s:.80}" for array in (a, b))
+        if self.worst is None or (found.drift or 0.0) > self.worst[0]:
+            worst = {"call": number, "index": index, "got": gave, "expected": wanted}
+            self.worst = found.drift or 0.0, worst
+        return f"got {gave}{f' at {index}' if index else ''}, expected {wanted}{limits}"
+
+    def _count_rows(self, got: Any, reference: Any, wrong: int) -> None:
+        rows = reference.size // reference.shape[-1]
+        self.counts["rows"] += rows
+        agreeing = int((got.argmax(-1) == reference.argmax(-1)).sum()) if wrong else rows
+        self.counts["rows_agreeing"] += agreeing
+
+    def _without_trades(self, call: Call, got: Any, reference: Any) -> Any:
+        scores_rule, dtype, ranking = self.rule, "float64", None
+        scores = call.outputs.get(self.rule.ranked_by or "")
+        if isinstance(scores, Tensor) and scores.dtype in SIGNIFICANT_BITS:
+            scores_rule, dtype = self.rules[self.rule.ranked_by or ""], scores.dtype
+            ranking = ties.from_scores(reference, scores.array)
+            if ranking is None:
+                shapes = f"{list(scores.array.shape)} cannot rank {list(reference.shape)}"
+                raise UnfitCall(f"`ranked_by` of '{self.key}': scores of shape {shapes}")
+        if self.key in call.candidates and (self.rule.ranked_by or not self._asserted(call)):
+            measured = call.candidates[self.key], call.candidate_scores[self.key]
+            ranking = ties.Ranking(*(parts_of(value)[0].array for value in measured))
+        if ranking is None:
+            return got
+        limits = ties.tie_limits(ranking.scores, tolerance_of(scores_rule, dtype), scores_rule.atol)
+        mended, traded = ties.undo_trades(got, reference, ranking, limits)
+        self.counts["traded"] += traded
+        return mended
+
+    def _message(self) -> str:
+        counts, parts = self.counts, []
+        if counts["differing"]:
+            parts.append(
+                f"{self.key}: {counts['differing']:,} of {counts['values']:,} values differ"
+            )
+        if counts["differing"] and counts["rows"]:
+            parts.append(
+                f"the largest agrees in {counts['rows_agreeing']:,} of {counts['rows']:,} rows"
+            )
+        return "; ".join([*parts, *self.examples[:MOST_EXAMPLES]])
+
+    def _why_no_proof(self) -> str | None:
+        """Why agreeing with this reference says nothing about the model, if it does not."""
+        if not self.references:
+            return "no_reference"
+        if any(map(self._asserted, self.calls)):
+            return None
+        if self.rule.random:
+            return "random"
+        values = [_values_of(reference) for reference in self.references]
+        if not any(value.array.size for value in values):
+            return "empty"
+        if values[0].dtype in SIGNIFICANT_BITS and all(
+            np.isnan(piece).all() for value in values for piece in difference.pieces(value.array)
+        ):
+            return "all_nan"
+        return "constant" if self._ignores_its_inputs() else None
+
+    def _ignores_its_inputs(self) -> bool:
+        """Whether different inputs, as calls or as the rows of a batch, all got one answer."""
+        calls = [call for call in self.calls if self.key in call.outputs]
+        first, batched = calls[0], (self.rule.shape or [0])[0] is None
+        if batched and all(_rows(call, self.key) for call in calls):
+            answers = [parts_of(call.outputs[self.key])[0] for call in calls]
+            row = Tensor(answers[0].dtype, answers[0].array[0])
+            if all(self._repeats(answer, row) for answer in answers) and any(
+                not _equal(value.array[1:], value.array[:-1])
+                for call in calls
+                for value in _rows(call, self.key)
+            ):
+                return True
+        return all(
+            self._alike(call.outputs[self.key], first.outputs[self.key]) for call in calls[1:]
+        ) and any(
+            not _equal(one.array, other.array)
+            for call in calls[1:]
+            for key, value in call.inputs.items()
+            for one, other in zip(parts_of(value), parts_of(first.inputs[key]))
+        )
+
+    def _repeats(self, batch: Tensor, row: Tensor) -> bool:
+        if batch.array.shape[1:] != np.shape(row.array):
+            return False
+        step = max(1, difference.PIECE // max(np.size(row.array), 1))
+        some = (batch.array[start : start + step] for start in range(0, len(batch.array), step))
+        one = np.array(row.array, batch.array.dtype)
+        return all(
+            self._alike(
+                Tensor(row.dtype, rows), Tensor(row.dtype, np.broadcast_to(one, rows.shape))
+            )
+            for rows in some
+        )
+
+    def _alike(self, one: Value, other: Value) -> bool:
+        if _form_fault(one, other, exact=True):
+            return False
+        for a, b in zip(parts_of(one), parts_of(other)):
+            if a.dtype in SIGNIFICANT_BITS:
+                tops, tolerance = difference.band_tops([b.array]), tolerance_of(self.rule, a.dtype)
+                found = difference.float_difference(
+                    a.array, b.array, tops, tolerance, self.rule.atol
+                )
+            else:
+                found = difference.exact_difference(a.array, b.array, self.rule.atol)
+            if found.wrong:
+                return False
+        return True
+
+
+def tolerance_of(rule: Rule, dtype: str) -> float:
+    if rule.tolerance is not None:
+        return rule.tolerance
+    return difference.default_tolerance(min(rule.bits, SIGNIFICANT_BITS[dtype]))
+
+
+def fits(shape: list[int], wanted: list[int | None] | None) -> bool:
+    return wanted is None or (
+        len(shape) == len(wanted) and all(w in (None, size) for size, w in zip(shape, wanted))
+    )
+
+
+def _form_fault(got: Value, reference: Value, exact: bool) -> str | None:
+    """What differs in kind, dtype or shape. Unless `exact`, the sizes may differ."""
     if _kind(got) != _kind(reference):
-        return f"{_kind(got)}, expected {_kind(reference)}", None
-    assert isinstance(got, Composite) and isinstance(reference, Composite)
-    found = [_dense_difference(a, b, tolerance) for a, b in zip(got.parts, reference.parts)]
-    faults = [f"{got.kind} part {i}: {fault}" for i, (fault, _) in enumerate(found) if fault]
-    drifts = [drift for _, drift in found if drift is not None]
-    return (faults[0] if faults else None), max(drifts, default=None)
+        return f"{_kind(got)}, expected {_kind(reference)}"
+    for i, (a, b) in enumerate(zip(parts_of(got), parts_of(reference))):
+        name = "" if isinstance(got, Tensor) else f"{got.kind} part {i}: "
+        if a.dtype != b.dtype:
+            return f"{name}dtype {a.dtype}, expected {b.dtype}"
+        if a.array.ndim != b.array.ndim or (exact and a.array.shape != b.array.shape):
+            return f"{name}shape {list(a.array.shape)}, expected {list(b.array.shape)}"
+    return None
 
 
 def _kind(value: Value) -> str:
     return "dense" if isinstance(value, Tensor) else f"{value.kind} in {len(value.parts)} parts"
 
 
-def _dense_difference(
-    got: Tensor, reference: Tensor, tolerance: float | None
-) -> tuple[str | None, float | None]:
-    a, b = got.array, reference.array
-    if got.dtype != reference.dtype:
-        return f"dtype {got.dtype}, expected {reference.dtype}", None
-    if a.shape != b.shape:
-        return f"shape {list(a.shape)}, expected {list(b.shape)}", None
-    if got.dtype not in _SIGNIFICANT_BITS:
-        # Flat lists, since comparing a scalar object array goes through numpy's lossy bytes.
-        wrong = np.array(a.reshape(-1) != b.reshape(-1)).reshape(a.shape)
-        return (_example(a, b, wrong) if wrong.any() else None), None
-
-    wide = "complex128" if a.dtype.kind == "c" else "float64"
-    with np.errstate(all="ignore"):
-        x, y = a.astype(wide), b.astype(wide)
-        wrong = _special_differs(x.real, y.real) | _special_differs(x.imag, y.imag)
-        if wrong.any():
-            return _example(a, b, wrong), None
-        finite = np.isfinite(y)
-        gaps = np.where(finite, np.abs(x - y), 0.0)
-        scale = float(np.where(finite, np.abs(y), 0.0).max(initial=0.0)) or ZERO_SCALE
-        drift = float(gaps.max(initial=0.0)) / scale
-    limit = default_tolerance(got.dtype) if tolerance is None else tolerance
-    if drift <= limit:
-        return None, drift
-    return f"{_example(a, b, gaps)} (drift {drift:.2g}, tolerance {limit:.2g})", drift
+def _values_of(value: Value) -> Tensor:
+    """The part that holds a composite's values, and not their places."""
+    return value if isinstance(value, Tensor) else value.parts[value.kind == "sparse"]
 
 
-def _special_differs(x: Any, y: Any) -> Any:
-    return (np.isnan(x) != np.isnan(y)) | ((np.isinf(x) | np.isinf(y)) & (x != y))
+def _rows(call: Call, key: str) -> list[Tensor]:
+    """The inputs that have one row for each row of an output."""
+    output = call.outputs[key]
+    if not isinstance(output, Tensor) or not output.array.ndim or not len(output.array):
+        return []
+    dense = (value for value in call.inputs.values() if isinstance(value, Tensor))
+    return [value for value in dense if value.array.shape[:1] == output.array.shape[:1]]
 
 
-def _example(got: Any, reference: Any, badness: Any) -> str:
-    at = np.unravel_index(int(np.argmax(badness)), got.shape) if got.shape else ()
-    where = f" at {[int(i) for i in at]}" if at else ""
-    return f"got {got[at]!s:.80}{where}, expected {reference[at]!s:.80}"
+def _equal(one: Any, other: Any) -> bool:
+    return bool(one.shape == other.shape) and not difference.exact_difference(one, other).wrong

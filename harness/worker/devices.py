@@ -39,8 +39,9 @@ def saving_scope(job: Job) -> ContextManager[Any]:
 
 def prove_placement(job: Job, outputs: Any) -> None:
     """TensorFlow falls back to the CPU in silence, and a CPU's answer is no GPU result."""
-    tensors = tf.nest.flatten(outputs, expand_composites=True)
-    found = sorted({tf.DeviceSpec.from_string(t.backing_device).device_type for t in tensors})
+    values = tf.nest.flatten(outputs, expand_composites=True)
+    places = (getattr(value, "backing_device", "/cpu:0") for value in values)  # numpy has none
+    found = sorted({tf.DeviceSpec.from_string(place).device_type for place in places})
     job.data["computed_on"] = found
     if job.device["gpu"] and "GPU" not in found:
         raise Unavailable("no output was computed on the GPU: TensorFlow fell back to the CPU")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import Any, Callable
 
@@ -19,6 +20,15 @@ class Job:
         self.data: dict[str, Any] = {}
         self._report = report
 
+    @property
+    def folders(self) -> dict[str, str]:
+        """Where the files of this job and of earlier ones lie, and which of them are the case's."""
+        found = {role: os.path.dirname(os.path.dirname(path)) for role, path in self.inputs.items()}
+        found["output"] = os.path.dirname(os.path.dirname(self.output))
+        if "case" in self.inputs:
+            found["case"] = self.inputs["case"]
+        return found
+
     def phase(self, name: str) -> None:
         """Announce a phase before it starts, so that an abort is pinned on it."""
         print(f"== {name}", file=sys.stderr)
@@ -30,10 +40,18 @@ class Stop(Exception):
 
     outcome = "broken"
     signal: int | None = None
+    #: What kind of ending it is, for the host to act on without reading the message.
+    note: str | None = None
 
 
 class Broken(Stop):
     """The case's fault, the environment's or ours."""
+
+
+class UnfitCall(Broken):
+    """The user's inputs, outputs or rules contradict the signature."""
+
+    note = "unfit_call"
 
 
 class Mismatch(Stop):
@@ -54,8 +72,14 @@ class ToolCrashed(Stop):
         self.signal = signal
 
 
-class Blocked(Stop):
+class NothingCompared(Stop):
+    """The step ran, but nothing shows its answers to be right."""
+
     outcome = "blocked"
+    note = "nothing_compared"
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"nothing was compared: {why}")
 
 
 class Unsupported(Stop):

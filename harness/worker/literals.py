@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .job import Broken
-from .tensors import Call, Composite, Tensor, Value, held_as, make
+from .calls import Call
+from .compare import fits
+from .job import Broken, UnfitCall
+from .tensors import Composite, Tensor, Value, held_as, make
 
 UNKNOWN_SIZE = 3
 MAX_ELEMENTS = 10**8
-_WORDS = (b"alpha", b"beta", b"gamma", b"delta", b"the quick fox")
+WORDS = (b"alpha", b"beta", b"gamma", b"delta", b"the quick fox")
 
 
 def build_calls(written: list[dict[str, Any]], signature: dict[str, Any]) -> list[Call]:
@@ -23,11 +25,10 @@ def build_calls(written: list[dict[str, Any]], signature: dict[str, Any]) -> lis
     for number, call in enumerate(written, 1):
         try:
             inputs = _inputs(call.get("inputs"), signature["inputs"], number)
-            outputs = call.get("outputs")
-            reference = None if outputs is None else _outputs(outputs, signature["outputs"])
+            outputs = _outputs(call.get("outputs") or {}, signature.get("outputs", {}))
         except Broken as error:
-            raise Broken(f"call {number}: {error}") from None
-        calls.append(Call(inputs, reference, partial=reference is not None))
+            raise UnfitCall(f"call {number}: {error}") from None
+        calls.append(Call(inputs, outputs, sorted(outputs), call.get("recorded", False)))
     return calls
 
 
@@ -92,9 +93,7 @@ def _outputs(given: dict[str, Any], specs: dict[str, Any]) -> dict[str, Value]:
 
 def _check_shape(tensor: Tensor, spec: dict[str, Any]) -> None:
     shape, wanted = list(tensor.array.shape), spec["shape"]
-    if wanted is not None and (
-        len(shape) != len(wanted) or any(w not in (None, s) for s, w in zip(shape, wanted))
-    ):
+    if not fits(shape, wanted):
         raise Broken(f"shape {shape} does not fit the signature's {wanted}")
 
 
@@ -136,7 +135,7 @@ def _dense(written: Any, dtype: str) -> Tensor:
             raise Broken("the rows differ in length")
         found.append(len(items[0]))
         items = [inner for item in items for inner in item]
-    flat = make(dtype, [_scalar(item, dtype) for item in items])
+    flat = _make_in_range(dtype, [_scalar(item, dtype) for item in items])
     try:
         return Tensor(dtype, flat.array.reshape(found if shape is None else shape))
     except ValueError:
@@ -149,9 +148,23 @@ def _from_npy(encoded: str, dtype: str) -> Tensor:
     except ValueError as error:
         raise Broken(f"the array cannot be read: {error}") from None
     if array.dtype.kind in "fiu" and _kind_of(dtype) == "f":
-        return make(dtype, array)
-    flat = make(dtype, [_scalar(item, dtype) for item in array.reshape(-1).tolist()])
+        return _make_in_range(dtype, array)
+    flat = _make_in_range(dtype, [_scalar(item, dtype) for item in array.reshape(-1).tolist()])
     return Tensor(dtype, flat.array.reshape(array.shape))
+
+
+def _make_in_range(dtype: str, data: Any) -> Tensor:
+    """A number that is too large for its float type would become infinity, and match that."""
+    try:
+        tensor = make(dtype, data)
+    except OverflowError:
+        raise Broken(f"a value is too large for dtype {dtype}") from None
+    if tensor.array.dtype.kind in "fc" and np.isinf(tensor.array).any():
+        written = np.asarray(data, "complex128" if tensor.array.dtype.kind == "c" else "float64")
+        lost = written[np.isinf(tensor.array) & ~np.isinf(written)]
+        if lost.size:
+            raise Broken(f"{lost[0]:g} is too large for dtype {dtype}")
+    return tensor
 
 
 def _scalar(item: Any, dtype: str) -> Any:
@@ -201,7 +214,8 @@ def _generate(recipe: dict[str, Any], spec: dict[str, Any], seed: int) -> Tensor
     random = np.random.RandomState(recipe.get("seed", seed))
     low = recipe.get("low", -1 if kind in "fc" and how == "uniform" else 0)
     if kind == "O":
-        data: Any = [_WORDS[i] for i in random.randint(len(_WORDS), size=count)]
+        words = spec.get("strings", WORDS)
+        data: Any = [words[i] for i in random.randint(len(words), size=count)]
     elif how == "range":
         data = low + np.arange(count)
     elif how == "normal":
@@ -217,4 +231,4 @@ def _generate(recipe: dict[str, Any], spec: dict[str, Any], seed: int) -> Tensor
     if kind in "iu" and count:
         for extreme in (data.min(), data.max()):
             _scalar(int(extreme), dtype)
-    return Tensor(dtype, make(dtype, data).array.reshape(shape))
+    return Tensor(dtype, _make_in_range(dtype, data).array.reshape(shape))

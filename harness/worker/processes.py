@@ -9,12 +9,17 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from typing import Container
 
 _LINUX = sys.platform == "linux"
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _KEEPER_MILLISECONDS = 100
+#: Reading every thread's state costs more than reading memory, so it is done less often.
+_WAIT_SAMPLE_SECONDS = 0.25
+#: A thread in one of these states wants to run: it is runnable, stopped, or waiting for a disk.
+_WANTS_TO_RUN = (b"R", b"T", b"t", b"D")
 
 
 def leave_keeper(line_fd: int) -> None:
@@ -50,16 +55,56 @@ def die_with_parent() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0)
 
 
-class Scales:
-    """Weighs one job. RLIMIT_AS aborts healthy TensorFlow, so we limit resident memory."""
+class Meter:
+    """Measures one job. RLIMIT_AS aborts healthy TensorFlow, so we limit resident memory."""
 
     def __init__(self) -> None:
         # What ran before the job cannot be part of it, and reading it all again is slow.
-        self._strangers = _pids()
+        self._older = _pids()
+        self._members: list[int] = []
+        self._ticks: dict[int, int] = {}
+        self._sampled = time.monotonic()
+        #: How long the job has wanted the processor without having it.
+        self.denied_seconds = 0.0
+        #: When it was last looked at, it was asleep with a socket open.
+        self.connected = False
 
     def resident_bytes(self) -> int:
-        self._strangers &= _pids()  # an id that is free may come back as one of ours
-        return sum(_descendants(self._strangers).values())
+        self._older &= _pids()  # an id that is free may come back as one of ours
+        found = _descendants(self._older)
+        self._members = list(found)
+        return sum(found.values())
+
+    def watch_waiting(self) -> None:
+        """A job that sleeps or deadlocks is denied nothing: only one that wants to run can be."""
+        elapsed = time.monotonic() - self._sampled
+        if elapsed < _WAIT_SAMPLE_SECONDS or not _LINUX:
+            return
+        self._sampled += elapsed
+        used, wanting, sockets = 0, False, False
+        for pid in self._members:
+            with contextlib.suppress(OSError, IndexError):
+                ticks = sum(map(int, _stat(f"/proc/{pid}")[11:13]))
+                used += max(ticks - self._ticks.get(pid, 0), 0)
+                self._ticks[pid] = ticks
+                tasks = (f"/proc/{pid}/task/{name}" for name in os.listdir(f"/proc/{pid}/task"))
+                wanting = wanting or any(_stat(task)[0] in _WANTS_TO_RUN for task in tasks)
+                sockets = sockets or (not wanting and _has_socket(pid))
+        # A sample that comes very late means that we were frozen too, as in a paused container.
+        if wanting or elapsed > 4 * _WAIT_SAMPLE_SECONDS:
+            self.denied_seconds += max(elapsed - used / os.sysconf("SC_CLK_TCK"), 0.0)
+        self.connected = sockets and not wanting
+
+
+def _stat(folder: str) -> list[bytes]:
+    """The fields of a process's or a thread's status, from its state on."""
+    with open(f"{folder}/stat", "rb", 0) as file:
+        return file.read().rpartition(b")")[2].split()
+
+
+def _has_socket(pid: int) -> bool:
+    names = (f"/proc/{pid}/fd/{name}" for name in os.listdir(f"/proc/{pid}/fd"))
+    return any(os.readlink(name).startswith("socket:") for name in names)
 
 
 def peak_bytes(max_rss: int) -> int:
@@ -116,7 +161,7 @@ def _table(strangers: Container[str]) -> list[tuple[int, int, int]]:
     page = os.sysconf("SC_PAGE_SIZE")
     table = []
     for name in (pid for pid in _pids() if pid not in strangers):
-        with contextlib.suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb", 0) as file:
-            fields = file.read().rpartition(b")")[2].split()
+        with contextlib.suppress(OSError, IndexError):
+            fields = _stat(f"/proc/{name}")
             table.append((int(name), int(fields[1]), int(fields[21]) * page))
     return table

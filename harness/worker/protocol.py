@@ -1,6 +1,6 @@
 """What the host and the worker say to each other: one JSON object a line.
 
-Host to worker: `job`, `kill`. Worker to host: `ready`, `started`, `phase`, `memory`, `result`,
+Host to worker: `job`, `kill`. Worker to host: `ready`, `started`, `phase`, `usage`, `result`,
 `exit`. The host always ships the worker that it talks to, so the two cannot differ in version.
 """
 

@@ -10,7 +10,7 @@ import sys
 import time
 from typing import Any
 
-from . import child, processes, protocol, smoke
+from . import blame, child, processes, protocol, smoke
 
 LOG_END_BYTES = 128 * 1024
 SAMPLE_SECONDS = 0.05
@@ -96,7 +96,7 @@ def _become_fresh(subject: str, job: dict[str, Any], *fds: int) -> None:
 def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
     log_read, log_write = os.pipe()
     report_read, report_write = os.pipe()
-    oom_kills, scales = processes.oom_kills(), processes.Scales()
+    oom_kills, meter = processes.oom_kills(), processes.Meter()
     pid = os.fork()
     if pid == 0:
         try:
@@ -138,7 +138,11 @@ def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
         if ended:
             break
         if time.monotonic() - sampled >= SAMPLE_SECONDS:
-            channel.send("memory", bytes=scales.resident_bytes())
+            resident = meter.resident_bytes()
+            meter.watch_waiting()
+            channel.send(
+                "usage", bytes=resident, denied=meter.denied_seconds, connected=meter.connected
+            )
             sampled = time.monotonic()
     processes.kill_descendants(pid)
     deadline = time.monotonic() + 2
@@ -152,5 +156,6 @@ def _run(subject: str, job: dict[str, Any], channel: Channel) -> None:
         status=os.WEXITSTATUS(status),
         peak=processes.peak_bytes(usage.ru_maxrss),
         oom_killed=processes.oom_kills() > oom_kills,
+        limits=blame.limits_in_force(),
         log=log.text(),
     )

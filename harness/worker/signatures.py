@@ -16,15 +16,26 @@ FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 def read(folder: str, tags: list[str] | None) -> dict[str, Any]:
     """Each signature's `inputs` and `outputs`, as plain data."""
-    graphs = _parse(folder).meta_graphs
+    return specs(meta_graph(folder, tags))
+
+
+def meta_graph(folder: str, tags: list[str] | None) -> Any:
+    graph = choose(parse(folder), tags)
+    _check_assets(graph)
+    return graph
+
+
+def choose(saved: Any, tags: list[str] | None) -> Any:
+    graphs = saved.meta_graphs
     tag_sets = [sorted(graph.meta_info_def.tags) for graph in graphs]
     if tags is None and len(graphs) == 1:
-        graph = graphs[0]
-    elif tags is not None and sorted(tags) in tag_sets:
-        graph = graphs[tag_sets.index(sorted(tags))]
-    else:
-        raise Broken(f"the model has the tag sets {tag_sets}; choose one with `tags`")
-    _check_assets(graph)
+        return graphs[0]
+    if tags is not None and sorted(tags) in tag_sets:
+        return graphs[tag_sets.index(sorted(tags))]
+    raise Broken(f"the model has the tag sets {tag_sets}; choose one with `tags`")
+
+
+def specs(graph: Any) -> dict[str, Any]:
     return {
         name: {
             "inputs": {key: _spec(info) for key, info in signature.inputs.items()},
@@ -36,7 +47,7 @@ def read(folder: str, tags: list[str] | None) -> dict[str, Any]:
 
 
 def only_tags(folder: str) -> list[str]:
-    return list(_parse(folder).meta_graphs[0].meta_info_def.tags)
+    return list(parse(folder).meta_graphs[0].meta_info_def.tags)
 
 
 def pick(signatures: dict[str, Any], name: str) -> dict[str, Any]:
@@ -80,7 +91,7 @@ def _describe(spec: dict[str, Any]) -> str:
     return "{} {}".format(spec["dtype"], "of any shape" if spec["shape"] is None else spec["shape"])
 
 
-def _parse(folder: str) -> Any:
+def parse(folder: str) -> Any:
     model = saved_model_pb2.SavedModel()
     binary, text = (os.path.join(folder, name) for name in FILES)
     try:

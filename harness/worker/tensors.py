@@ -1,13 +1,16 @@
-"""Tensors apart from TensorFlow, and their exact form in JSON."""
+"""Tensors as numpy arrays, and how they are stored."""
 
 from __future__ import annotations
 
-import base64
-import json
+import os
 from typing import Any, NamedTuple, Union
 
 import numpy as np
 
+#: A tensor with more values than this is stored in a file of its own, and not in the JSON.
+MOST_INLINE_VALUES = 10_000
+#: A larger file is mapped, so that it takes no memory until it is read.
+_MAPPED_BYTES = 4 << 20
 # numpy has no bfloat16, and float32 holds every one exactly. Its byte arrays drop trailing NULs,
 # so strings are held as objects.
 _HELD_AS = {"bfloat16": "float32", "string": "object"}
@@ -32,7 +35,8 @@ def held_as(dtype: str) -> Any:
 
 
 def make(dtype: str, data: Any) -> Tensor:
-    array = np.array(data, dtype=held_as(dtype))
+    with np.errstate(over="ignore"):
+        array = np.array(data, dtype=held_as(dtype))
     if dtype == "bfloat16":
         bits = array.view("uint32").astype("uint64")
         nearest_even = (bits + 0x7FFF + ((bits >> np.uint64(16)) & np.uint64(1))).astype("uint64")
@@ -41,56 +45,45 @@ def make(dtype: str, data: Any) -> Tensor:
     return Tensor(dtype, array)
 
 
-def to_json(value: Value) -> dict[str, Any]:
+def to_json(value: Value, stem: str) -> dict[str, Any]:
+    """Describe a tensor. A large one's values are written to a file that starts with `stem`."""
     if isinstance(value, Composite):
-        return {"kind": value.kind, "parts": [to_json(part) for part in value.parts]}
+        parts = [to_json(part, f"{stem}-{i}") for i, part in enumerate(value.parts)]
+        return {"kind": value.kind, "parts": parts}
+    stored: dict[str, Any] = {"dtype": value.dtype, "shape": list(value.array.shape)}
+    flat = value.array.reshape(-1)
     if value.dtype == "string":
-        data: Any = [_text(item) for item in value.array.flat]
+        stored["values"] = [item.decode("latin-1") for item in flat]
+    elif flat.size > MOST_INLINE_VALUES:
+        np.save(f"{stem}.npy", flat)
+        stored["file"] = os.path.basename(f"{stem}.npy")
+    elif flat.dtype.kind == "c":
+        stored["values"] = np.stack([flat.real, flat.imag], 1).reshape(-1).tolist()
     else:
-        data = _text(value.array.astype(value.array.dtype.newbyteorder("<")).tobytes())
-    return {"dtype": value.dtype, "shape": list(value.array.shape), "data": data}
+        stored["values"] = flat.tolist()
+    return stored
 
 
-def from_json(stored: dict[str, Any]) -> Value:
+def from_json(stored: dict[str, Any], folder: str) -> Value:
     if "parts" in stored:
-        return Composite(stored["kind"], [_tensor(part) for part in stored["parts"]])
-    return _tensor(stored)
+        return Composite(stored["kind"], [_tensor(part, folder) for part in stored["parts"]])
+    return _tensor(stored, folder)
 
 
-def _tensor(stored: dict[str, Any]) -> Tensor:
-    dtype = stored["dtype"]
-    if dtype == "string":
-        flat = np.array([base64.b64decode(item) for item in stored["data"]], dtype=object)
+def _tensor(stored: dict[str, Any], folder: str) -> Tensor:
+    dtype, held = stored["dtype"], held_as(stored["dtype"])
+    if "file" in stored:
+        path = os.path.join(folder, stored["file"])
+        mapped = os.path.getsize(path) > _MAPPED_BYTES
+        flat = np.asarray(np.load(path, mmap_mode="c" if mapped else None))
+    elif dtype == "string":
+        flat = np.array([item.encode("latin-1") for item in stored["values"]], dtype=object)
+    elif held.kind == "c":
+        flat = np.array(stored["values"], np.finfo(held).dtype).view(held)
     else:
-        raw = base64.b64decode(stored["data"])
-        flat = np.frombuffer(raw, held_as(dtype).newbyteorder("<")).astype(held_as(dtype))
+        flat = np.array(stored["values"], held)
     return Tensor(dtype, flat.reshape(stored["shape"]))
 
 
-def _text(data: bytes) -> str:
-    return base64.b64encode(data).decode("ascii")
-
-
-class Call(NamedTuple):
-    inputs: dict[str, Value]
-    #: None when there is nothing to compare with.
-    reference: dict[str, Value] | None
-    #: Literal outputs may name only some of the signature's.
-    partial: bool = False
-
-
-def write_calls(path: str, calls: list[Call]) -> None:
-    def each(values: dict[str, Value] | None) -> Any:
-        return None if values is None else {key: to_json(value) for key, value in values.items()}
-
-    rows = [[each(call.inputs), each(call.reference), call.partial] for call in calls]
-    with open(path, "w") as file:
-        json.dump(rows, file, sort_keys=True)
-
-
-def read_calls(path: str) -> list[Call]:
-    def each(values: Any) -> Any:
-        return None if values is None else {key: from_json(value) for key, value in values.items()}
-
-    with open(path) as file:
-        return [Call(each(inputs), each(ref), partial) for inputs, ref, partial in json.load(file)]
+def parts_of(value: Value) -> list[Tensor]:
+    return value.parts if isinstance(value, Composite) else [value]

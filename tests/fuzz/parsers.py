@@ -22,8 +22,8 @@ from harness.model.progress import Progress
 from harness.model.versions import GrammarError, parse_terms
 from harness.report.junit import junit
 from harness.report.summary import summary
-from harness.results.describe import case_digest
 from harness.results.folder import read_matrix
+from harness.results.identity import case_digest
 from harness.results.messages import MAX_LENGTH, fatal_line, tidy
 from harness.run.scrub import scrub
 from harness.worker import mlir
@@ -83,7 +83,7 @@ def warm_ups(folder, data):
 
 def model(folder, data):
     (found,) = find_models([write(folder / "saved_model.pb", data)], folder).models
-    list(targets_of(found, [], Requirements(), Progress()))
+    list(targets_of(found, [], Requirements(), None, Progress()))
 
 
 def archive(folder, data):

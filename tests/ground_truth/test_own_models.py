@@ -24,7 +24,8 @@ def test_public_models(tmp_path):
     }
     assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3")}), done
     unchecked = {c["variant"]["signature"] for c in done.matrix["cells"] if "not_checked" in c}
-    assert unchecked == {"get_variable"}  # it ignores its input
+    # One ignores its input. The other, of hp2_mkl, takes only a batch that we do not guess.
+    assert unchecked == {"get_variable", "regress_x_to_y2"}
 
 
 def test_distilbert(tmp_path):
@@ -36,6 +37,17 @@ def test_distilbert(tmp_path):
     folder = export(tmp_path / "m", "2.15.1", {"packages": "transformers==4.38.2"}, bert=model)
     done = tfmatrix(tmp_path, "check", folder, "--tf", "2.22.0")
     assert (done.code, verdicts(done)) == (0, {"pass"}), done
+
+    ids = {"generate": "uniform", "shape": [4, 32], "high": 30000}
+    mask = {"generate": "uniform", "shape": [4, 32], "low": 1, "high": 2}
+    calls = [{"inputs": {"input_ids": ids, "attention_mask": mask}}]
+    case = {"title": "t", "saved_model": "m/bert", "calls": calls, "steps": ["load", "jit_compile"]}
+    (tmp_path / "bert.yaml").write_text(json.dumps(case))
+    where = ("--tf", "2.15.1,2.22.0", "--device", "cpu-onednn,cpu-no-onednn")
+    done = tfmatrix(tmp_path, "run", "bert.yaml", *where)
+    assert {step["outcome"] for cell in done.matrix["cells"] for step in cell["steps"]} == {"ok"}, (
+        done
+    )
 
 
 def test_mobilenet_from_keras_3(tmp_path):

@@ -51,16 +51,17 @@ def test_valid_inputs_are_made_for_both_loaders(run, name):
     assert (cell["inputs"], cell["writer"]) == ("generated", "2.15.1")
 
 
-@pytest.mark.parametrize(("name", "why"), [("constant", "do not depend"), ("picky", "no input")])
+@pytest.mark.parametrize(("name", "why"), [("constant", "proves_nothing"), ("picky", "no_inputs")])
 def test_not_checked_is_neither_pass_nor_fail(run, name, why):
     cell = signature(run, name)
-    assert (cell["verdict"], why in cell["not_checked"]) == ("skipped", True)
+    assert (cell["verdict"], why in cell["notes"]) == ("skipped", True)
     assert "--inputs FILE" in run.out
 
 
 def test_a_model_with_nothing_checked_never_exits_0(run):
     assert (run.code, run.cell("unsigned")["not_checked"]) == (3, "it has no signature to call")
-    assert "Nothing was checked of unsigned" in words(run)
+    answers = {model["model"]: model["answer"] for model in run.matrix["check"]["models"]}
+    assert {name for name in answers if answers[name] != "safe"} == {"unsigned", "tree/old.h5"}
 
 
 def test_versions_tag_sets_text_format_and_warm_ups(run):
@@ -77,10 +78,8 @@ def test_an_older_release_that_fails_is_explained(models, tmp_path):
     done = tfmatrix(tmp_path, "check", "m.tar.gz", "--tf", "2.8.0rc1,2.10.0,2.15.1")
     assert done.code == 1, done
     assert "`tfmatrix downgrade` writes a copy" in words(done)
-    assert "On 2.10.0 and 2.15.1 (the oldest is 2.10.0), m.tar.gz/dense gives the same" in words(
-        done
-    )
-    assert words(done).endswith("Moving to 2.8.0rc1 is not safe: m.tar.gz/dense fails there.")
+    assert [m["answer"] for m in done.matrix["check"]["models"]] == ["unsafe", "safe", "safe"]
+    assert words(done).startswith(done.matrix["check"]["sentence"])
 
 
 @pytest.mark.parametrize("name", ["in.json", "in.yaml", "in.npz"])

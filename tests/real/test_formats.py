@@ -45,14 +45,17 @@ def test_every_stored_value_is_read(stored, name):
 def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
     assert tfmatrix(stored, "validate", "cases").out == "3 cases are valid.\n"
     arguments = ("run", "--plan", "results", "--resume", "results")
-    done = tfmatrix(stored, *arguments, TFMATRIX_CACHE=stored / "empty")
-    assert (done.code, "5 of 8 cells stand" in done.err) == (0, True), done  # 3 are unsupported
+    done = tfmatrix(stored, *arguments)
+    assert done.code == 0, done
+    assert "0 of 8 cells stand" in done.err  # other rules measured them
 
     def meaning(matrix):
         steps = ((cell["id"], step) for cell in matrix["cells"] for step in cell["steps"])
-        return [(name, {**step, "cached": None}) for name, step in steps]
+        return [(name, step["step"], step["outcome"], step["verdict"]) for name, step in steps]
 
-    assert meaning(done.matrix) == meaning(json.loads((stored / "results/matrix.json").read_text()))
+    before = json.loads((stored / "results/matrix.json").read_text())
+    assert meaning(done.matrix) == meaning(before)
+    assert done.matrix["cases"] == before["cases"]
     assert tfmatrix(stored, "collect", "results", "--out", "collected").code == 0
     assert (
         json.loads(tfmatrix(stored, "diff", "results", "collected", "--json").out)["changes"] == []

@@ -84,7 +84,7 @@ def test_an_optional_step_tells_right_from_wrong_and_has_a_repro(run, case, step
         "ok",
         "mismatch",
     ]
-    assert "Not equal to tolerance" in reproduced(run, case + "wrong", step)
+    assert run.step(case + "wrong", step)["message"] in reproduced(run, case + "wrong", step)
 
 
 def reproduced(run, case, step):

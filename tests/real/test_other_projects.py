@@ -57,7 +57,7 @@ def test_an_installed_copy_runs_the_founding_cases_and_check(source, model, tmp_
     assert "cases are valid" in run(command, "validate")
     assert "xla/text_encoder" in run(command, "run", "basics", "xla", "--tf", TF, "--steps", "load")
     stored = (tmp_path / "results" / "latest" / "matrix.json").read_text()
-    assert f'"rerun": "tfmatrix run basics/dense --tf {TF} --no-cache"' in stored
+    assert f'"rerun": "tfmatrix run basics/dense --tf {TF} --backend venv --no-cache"' in stored
     assert "is safe" in " ".join(run(command, "check", model, "--tf", TF).split())
     run(command, "report", "results/latest", "--out", "site")
     assert "Is the upgrade safe?" in (tmp_path / "site" / "index.html").read_text()

@@ -96,7 +96,7 @@ def test_a_wrong_answer_is_shown(run):
     folder = repro(run, "wrong", "--step", "resave")
     ran = execute(venv_of(run, "wrong", "save") / "bin" / "python", folder / "repro.py")
     assert (ran.returncode, "reload failed" in ran.stderr) == (1, True)
-    assert "array([3., 7.])" in ran.stderr
+    assert run.step("wrong", "resave")["message"] in ran.stderr
 
 
 def test_the_binary_importers_reproducer_has_no_weights(run):

@@ -131,7 +131,7 @@ def test_a_cell_opens_by_link_and_its_markup_stays_text(visit):
     page = visit(f"#/?cell={quote(WRONG)}")
     dialog = page.get_by_role("dialog")
     assert dialog.locator(".message").text_content() == MARKUP
-    for words in ("drift 0.5", "numpy==1.26.4", "--variant size=1 --no-cache"):
+    for words in ("drift 0.5", "numpy==1.26.4", "--variant size=1 --backend venv --no-cache"):
         expect(dialog).to_contain_text(words)
     page.keyboard.press("Escape")
     expect(dialog).to_be_hidden()

@@ -133,7 +133,9 @@ def run(folder):
     case("kinds", KINDS_CALLS, KINDS)
     (folder / "words.txt").write_text("cat\ndog\n")
     case("table", TABLE_CALLS, TABLE % '"words.txt"')
-    case("hidden_file", TABLE_CALLS, TABLE % '"words" + ".txt"')
+    case("computed_name", TABLE_CALLS, TABLE % '"words" + ".txt"')
+    (folder / ".words").write_text("cat\ndog\n")
+    case("hidden_file", TABLE_CALLS, TABLE % '".words"')
     calls = "calls: [{inputs: {x: 2}, outputs: {y: 2}}, {inputs: {x: 3}, outputs: {y: 5}}]\n"
     case("counter", "steps: [load, resave, jit_compile]\n" + calls, COUNTER)
     case("too_new", CALL + "requires: {tf: 2.16..}\n")
@@ -202,7 +204,7 @@ def test_a_misspelt_exported_name_is_the_cases_fault(run, toolchain):
     assert (step["outcome"], "exported_names" in step["message"]) == ("broken", True)
 
 
-@pytest.mark.parametrize("name", ["kinds", "table", "counter"])
+@pytest.mark.parametrize("name", ["kinds", "table", "computed_name", "counter"])
 def test_awkward_values_assets_and_state_pass(run, name):
     assert set(run.outcomes(name).values()) == {"ok"}, run.cell(name)
 

@@ -120,3 +120,45 @@ def test_after_accepting_every_failure_is_known_and_no_pass_is_covered(tmp_path_
         path.write_bytes(with_expectations(path, entries))
     assert not left
     assert {cell.verdict for cell in collected()} <= {"known", "pass", "unresolved"}
+
+
+def wrong(**drifts):
+    outputs = {
+        key: {"result": "differs", "drift": drift, "message": f"call 1, output '{key}': got 1"}
+        for key, drift in drifts.items()
+    }
+    return StepRecord(Outcome.MISMATCH, "compare", "wrong", data={"outputs": outputs})
+
+
+def verdict_on(path, record):
+    return judged(path, ["2.15.1"], lambda c, s: record if s == "load" else None)
+
+
+@pytest.mark.parametrize(
+    ("later", "verdict"),
+    [
+        (wrong(y=6e-4), "known"),
+        (wrong(y=5e-4, z=500), "unexpected"),
+        (wrong(z=5e-4), "unexpected"),
+        (wrong(y=500), "unexpected"),
+        (wrong(y=None), "unexpected"),
+        (StepRecord(Outcome.MISMATCH, "compare", "signatures changed"), "unexpected"),
+    ],
+)
+def test_an_accepted_mismatch_excuses_only_that_output_and_that_much(tmp_path, later, verdict):
+    path, out = write_case(tmp_path, "a"), tmp_path / "results" / "latest"
+    write_results(out, verdict_on(path, wrong(y=5e-4)))
+    assert tfmatrix(tmp_path, "accept").code == 0
+    collected = verdict_on(path, later)
+    assert collected.matrix.cells[0].verdict == verdict
+
+    entries, _ = propose(load(path), sightings(collected.matrix.cells))
+    if entries:
+        path.write_bytes(with_expectations(path, entries))
+    assert verdict_on(path, later).matrix.cells[0].verdict == "known"
+
+
+def test_a_message_about_one_output_does_not_excuse_another(tmp_path):
+    path = write_case(tmp_path, "a", "expect: {step: load, outcome: mismatch, message: \"'y'\"}\n")
+    assert verdict_on(path, wrong(y=1)).matrix.cells[0].verdict == "known"
+    assert verdict_on(path, wrong(y=1, z=1)).matrix.cells[0].verdict == "unexpected"

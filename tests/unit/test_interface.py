@@ -22,7 +22,7 @@ from harness.results.history import History
 from harness.results.inspection import Inspection
 from harness.results.ledger import Ledger
 from harness.results.plans import Plan
-from harness.results.stored import Matrix
+from harness.results.stored import CheckAnswer, Matrix
 
 PINNED = Path(__file__).with_name("interface.txt")
 WRITTEN = {
@@ -30,6 +30,7 @@ WRITTEN = {
     "plan.json": Plan,
     "backports.json": Ledger,
     "history.json": History,
+    "check --json": CheckAnswer,
     "diff --json": Diff,
     "bisect --json": Boundary,
     "inspect --json": Inspection,
@@ -47,6 +48,8 @@ def commands(command, name):
         }
         for word in words:
             yield " ".join([name, word, *filter(traits.get, traits)])
+            if param.multiple:  # an option that may be repeated can still be given once
+                yield " ".join([name, word, *(t for t in traits if traits[t] and t != "many")])
             yield from (
                 f"{name} {word} = {choice}" for choice in getattr(param.type, "choices", ())
             )

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from support import CASES, ROOT, judged, load, release, variables, write_case
+from support import CASES, ROOT, identities, judged, load, release, variables, write_case
 
 from harness.analysis.touched import touched
 from harness.config.project import load_project
@@ -29,7 +29,7 @@ def test_a_night_that_loses_shards_is_published_and_fails(tmp_path):
     cells = plan_cells(
         project, [load(path)], Axes([*map(release, READERS)], [project.devices["cpu"]])
     )
-    plan = freeze(cells, [1, 2], 2, "venv")
+    plan = freeze(cells, [1, 2], 2, "venv", identities())
     for day, arrived, status in ((1, [1, 2], 0), (2, [2], 3), (3, [], 3)):
         checkout = tmp_path / f"night{day}"
         execute(tmp_path, "git", "clone", "remote", checkout)

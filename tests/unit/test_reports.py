@@ -48,7 +48,7 @@ def test_one_bug_under_many_writers_is_one_finding(tmp_path, monkeypatch):
     assert "jit_compile: error in phase compile\n  bad \ufffd[2J[red]\n" in text
     assert "The same in 2 more cells." in text
     assert "log:   out/logs/a-2.9.0-cpu-jit-compile-" in text
-    assert "rerun: tfmatrix run a.yaml --tf 2.9.0 --no-cache" in text
+    assert "rerun: tfmatrix run a.yaml --tf 2.9.0 --backend venv --no-cache" in text
 
 
 def test_a_message_loses_frames_addresses_and_generated_ids():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import load, release, tfmatrix, write_case
+from support import identities, load, release, tfmatrix, write_case
 
 from harness.config.project import load_project
 from harness.errors import BadInput
@@ -44,7 +44,11 @@ def measured(cells, plan, index, outcome=Outcome.OK):
     mine = [c for c, p in zip(cells, plan.cells, strict=True) if index in (None, p.shard)]
     step = StepRecord(outcome, log="said")
     collected = collect(
-        mine, {c.id: CellRecord(dict.fromkeys(c.steps, step)) for c in mine}, None, "venv"
+        mine,
+        {c.id: CellRecord(dict.fromkeys(c.steps, step)) for c in mine},
+        None,
+        "venv",
+        identities(),
     )
     shard = ShardInfo(plan=plan.id, index=index, count=plan.shards)
     collected.matrix = collected.matrix.model_copy(update={"shard": shard})
@@ -52,7 +56,7 @@ def measured(cells, plan, index, outcome=Outcome.OK):
 
 
 def frozen(cells, count):
-    return freeze(cells, split(cells, count, Costs()), count, "venv")
+    return freeze(cells, split(cells, count, Costs()), count, "venv", identities())
 
 
 @settings(max_examples=40)

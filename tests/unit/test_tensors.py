@@ -6,12 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from harness.worker.compare import default_tolerance, difference
+from harness.worker.calls import Call, Rule
+from harness.worker.compare import compare, tolerance_of
 from harness.worker.job import Broken
 from harness.worker.literals import build_calls
-from harness.worker.tensors import Tensor, from_json, make, to_json
+from harness.worker.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
 
-DTYPES = "bool int8 uint64 int64 float16 float32 float64 complex64 complex128".split()  # noqa: SIM905
+DTYPES = "bool int8 uint64 int64 float16 float32 float64 complex64 complex128".split()
 shapes = npst.array_shapes(min_dims=0, min_side=0, max_side=3)
 numbers = st.sampled_from(DTYPES).flatmap(
     lambda dtype: npst.arrays(dtype, shapes).map(lambda array: Tensor(dtype, array))
@@ -20,6 +21,17 @@ strings = st.lists(st.binary()).map(lambda items: make("string", items))
 bfloats = st.lists(st.floats(width=32)).map(lambda items: make("bfloat16", items))
 dense = numbers | strings | bfloats
 rows = st.lists(st.lists(st.integers(-9, 9), max_size=3), max_size=4)
+
+
+def difference(got, reference, tolerance=None):
+    """What is wrong, or None; and the drift."""
+    call = Call({}, {"y": reference}, stated=["y"])
+    found = compare([call], [{"y": got}], {"y": Rule(tolerance)})["y"]
+    return found.get("message"), found.get("drift")
+
+
+def text_of(tensor):
+    return json.dumps(to_json(tensor, "unused"))
 
 
 def composite(kind, written):
@@ -38,9 +50,16 @@ kinds = st.sampled_from(["ragged", "sparse"])
 
 @given(dense | st.builds(composite, kinds, rows))
 def test_a_tensor_survives_json_exactly_and_matches_itself(tensor):
-    back = from_json(json.loads(json.dumps(to_json(tensor))))
-    assert to_json(back) == to_json(tensor)
+    back = from_json(json.loads(text_of(tensor)), "unused")
+    assert text_of(back) == text_of(tensor)
     assert difference(back, tensor)[0] is None
+
+
+def test_a_large_tensor_gets_a_file_of_its_own(tmp_path):
+    tensor = make("float32", np.arange(2 * MOST_INLINE_VALUES).reshape(2, -1))
+    stored = to_json(tensor, str(tmp_path / "t"))
+    assert "values" not in stored
+    assert np.array_equal(from_json(stored, str(tmp_path)).array, tensor.array)
 
 
 @given(dense, dense)
@@ -95,15 +114,15 @@ def test_a_difference_is_found(got, reference, words):
     assert words in difference(got, reference)[0]
 
 
-def test_drift_is_relative_to_the_largest_value_and_kept_on_a_pass():
-    fault, drift = difference(f32([1000, 0.05, np.inf]), f32([1000, 0, np.inf]))
+def test_drift_is_relative_to_the_largest_value_of_a_band_and_kept_on_a_pass():
+    fault, drift = difference(f32([1000, 50, 0.05, np.inf]), f32([1000, 50, 0, np.inf]))
     assert (fault, drift) == (None, pytest.approx(5e-5))
     assert difference(f32([1e-8]), f32([0]))[0] is None
     assert difference(f32([1.1]), f32([1]), tolerance=0.2)[0] is None
 
 
 def test_tolerance_follows_the_width():
-    found = [default_tolerance(name) for name in ("bfloat16", "float16", "float32", "float64")]
+    found = [tolerance_of(Rule(), name) for name in ("bfloat16", "float16", "float32", "float64")]
     assert found == pytest.approx([4.6e-2, 1.5e-2, 1e-4, 1.5e-9], rel=0.03)
 
 
@@ -125,6 +144,7 @@ def inputs(written, **specs):
         ({}, "float32", "also needs the inputs ['x']"),
         ({"x": [1.5, 2]}, "int32", "1.5 is not a value of dtype int32"),
         ({"x": [300, 2]}, "uint8", "300 is not a value"),
+        ({"x": [90000, 2]}, "float16", "90000 is too large for dtype float16"),
         ({"x": [1, 2]}, "string", "put it in quotes"),
         ({"x": {"ragged": [[1], []]}}, "int32", "takes a dense tensor"),
     ],
@@ -139,7 +159,7 @@ def test_generated_inputs_are_seeded_and_differ_by_key():
     spec = ("float32", [None, 2])
     first, again = inputs(None, a=spec, b=spec), inputs(None, a=spec, b=spec)
     assert first["a"].array.shape == (3, 2)
-    assert to_json(first["a"]) == to_json(again["a"]) != to_json(first["b"])
+    assert text_of(first["a"]) == text_of(again["a"]) != text_of(first["b"])
 
 
 def test_an_empty_tensor_keeps_its_shape():

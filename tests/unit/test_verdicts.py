@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import judged, write_case
+from support import identities, judged, write_case
 
 from harness.model.outcomes import FAILURES, Outcome
 from harness.model.records import StepRecord
@@ -48,7 +48,7 @@ def test_a_surprise_wins_over_a_fault_and_nothing_measured_is_a_fault(tmp_path):
     assert exit_code(judged(path, records, lambda c, s: records[str(c.reader)]).matrix.cells) == 1
     skipped = judged(path, ["2.7.0"], lambda c, s: StepRecord(Outcome.UNAVAILABLE))
     assert exit_code(skipped.matrix.cells) == 3
-    assert exit_code(collect([], {}, None, "venv").matrix.cells) == 3
+    assert exit_code(collect([], {}, None, "venv", identities()).matrix.cells) == 3
 
 
 @pytest.mark.parametrize(
@@ -116,3 +116,11 @@ def test_the_order_of_repeats_does_not_matter(outcomes, chance):
     agreed = outcomes[0] if len(set(outcomes)) == 1 else "flaky"
     chance.shuffle(records)
     assert repeated(records).outcome == ("broken" if "broken" in outcomes else agreed)
+
+
+def test_a_cell_that_compared_nothing_does_not_pass_by_its_save(tmp_path):
+    record = StepRecord(Outcome.BLOCKED, "compare", data={"nothing_compared": True})
+    path = write_case(tmp_path, "a", "steps: load\n")
+    (cell,) = judged(path, ["2.7.0"], load_gives(record)).matrix.cells
+    assert (cell.verdict, cell.notes) == ("skipped", ("nothing_compared",))
+    assert repeated([FAILS, record]).outcome == "flaky"

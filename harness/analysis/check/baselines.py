@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
-from harness.analysis.check.targets import LOADERS, Inputs, Target
-from harness.model.case import Case
+from harness.analysis.check.judge import LOADERS, Unchecked
+from harness.analysis.check.targets import Calls, Inputs, Target
+from harness.errors import BadInput, Problem
+from harness.model.case import Case, Writer, variant_name
 from harness.model.outcomes import Outcome
 from harness.model.plan import Cell
-from harness.model.records import CellRecord
+from harness.model.records import CellRecord, Compared, StepRecord
 from harness.model.release import Release
-from harness.model.versions import branch
-from harness.run.planner import Axes, plan_cells
+from harness.model.versions import Span, branch
+from harness.run.planner import make_cell
 from harness.run.session import Session
 
 #: How many releases near the writer are tried, before the readers themselves.
@@ -23,56 +25,74 @@ NEAREST = 2
 
 @dataclass(frozen=True)
 class Settled:
+    """A signature, with the baseline and the inputs that were tried on it and how that went."""
+
     target: Target
     baseline: Release
     #: None if nothing ran, and then only loading can be compared.
     inputs: Inputs | None
     record: CellRecord
+    #: The baseline ran without the packages and imports that the user asked for.
+    bare: bool = False
 
-    def _any(self, *outcomes: Outcome) -> bool:
-        return any(self.record.steps[name].outcome in outcomes for name in LOADERS)
+    def cell(self, reader: Release, steps: Sequence[str], session: Session) -> Cell:
+        """The user's own inputs are run wherever they fail, so that each cell shows how."""
+        usable = self.inputs and (self.runs or self.inputs.source == "given")
+        calls: Calls = self.inputs.calls if self.inputs and usable else ()
+        bare_case = self.target.case(calls, steps, self.bare)
+        if not self.bare or reader == self.baseline:
+            return _cell(bare_case, self.baseline, reader, session)
+        needs = bare_case.requires
+        writer = Writer(Span(str(self.baseline), None, None), needs.extras, needs.imports)
+        case = replace(self.target.case(calls, steps), written_by=writer)
+        return _cell(case, self.baseline, reader, session)
+
+    @property
+    def _loaders(self) -> list[StepRecord]:
+        return [self.record.steps[name] for name in LOADERS]
 
     @property
     def runs(self) -> bool:
-        return self.inputs is not None and self._any(Outcome.OK, Outcome.MISMATCH)
+        return self.inputs is not None and any(
+            step.completed and (step.outputs or step.outcome is Outcome.OK)
+            for step in self._loaders
+        )
 
     @property
     def loads(self) -> bool:
-        steps = self.record.steps.values()
-        return any(s.outcome is Outcome.OK or s.phase in ("call", "compare") for s in steps)
+        return any(step.completed and step.phase in ("call", "compare") for step in self._loaders)
 
     @property
     def measured(self) -> bool:
-        return any(step.outcome.measured for step in self.record.steps.values())
+        return any(step.completed for step in self._loaders)
 
     @property
-    def recorded(self) -> bool:
-        return self.inputs is not None and any(call["outputs"] for call in self.inputs.calls)
+    def proves(self) -> bool:
+        """Whether it gave an answer that is worth comparing."""
+        telling = (Compared.MATCHES, Compared.DIFFERS)
+        return any(o.result in telling for step in self._loaders for o in step.outputs.values())
 
     @property
-    def constant(self) -> bool:
-        """Different inputs got one answer, which would match whatever became of the weights."""
-        calls = self.inputs.calls if self.inputs else ()
-        differ = any(call["inputs"] != calls[0]["inputs"] for call in calls)
-        return self.record.constant and differ and not self.recorded
-
-    @property
-    def why_not_checked(self) -> str | None:
-        failures = [s for s in self.record.steps.values() if s.outcome is not Outcome.OK]
-        furthest = max(failures, key=lambda s: s.phase in ("call", "compare"), default=None)
-        said = furthest.message if furthest else ""
+    def unchecked(self) -> tuple[Unchecked, str] | None:
+        furthest = max(
+            self._loaders, key=lambda s: (bool(s.outputs), s.phase in ("call", "compare"))
+        )
+        said, baseline = furthest.message, f"the baseline {self.baseline}"
+        outputs = [output for step in self._loaders for output in step.outputs.values()]
         if not self.measured:
-            return f"the baseline {self.baseline} could not be used: {said}"
+            return Unchecked.NO_BASELINE, f"{baseline} could not be used: {said}"
         if not self.loads:
-            return f"it does not load on the baseline {self.baseline}: {said}"
+            return Unchecked.DOES_NOT_LOAD, f"it does not load on {baseline}: {said}"
         if not self.target.signature:
-            return "it has no signature to call"
+            return Unchecked.NO_SIGNATURE, "it has no signature to call"
         if not self.runs:
-            return f"no input that was tried runs on the baseline {self.baseline}: {said}"
-        if self.constant:
-            return "its outputs do not depend on the inputs"
-        if not self.recorded and not self._any(Outcome.OK):
-            return f"its answers differ from run to run on {self.baseline}: {said}"
+            return Unchecked.NO_INPUTS, f"no input that was tried runs on {baseline}: {said}"
+        if not self.proves:
+            random = all(output.result is Compared.RANDOM for output in outputs)
+            return Unchecked.RANDOM if random else Unchecked.PROVES_NOTHING, said
+        steady = any(step.outcome is Outcome.OK for step in self._loaders)
+        if not steady and any(o.result is Compared.DIFFERS and not o.stated for o in outputs):
+            return Unchecked.UNSTABLE, f"its answers differ from run to run on {baseline}: {said}"
         return None
 
 
@@ -81,7 +101,8 @@ class _Search:
     """One model's, since all its signatures share a baseline."""
 
     targets: list[Target]
-    releases: list[Release]
+    #: Each release to try, and whether to leave out the user's packages there.
+    releases: list[tuple[Release, bool]]
     tried: list[list[Settled]] = field(default_factory=list)
 
     @property
@@ -100,12 +121,9 @@ class _Search:
         return max(self.tried, key=lambda all_: max((s.runs, s.loads, s.measured) for s in all_))
 
 
-def plan_of(
-    case: Case, baseline: Release, readers: Sequence[Release], session: Session
-) -> list[Cell]:
-    return plan_cells(
-        session.project, [case], Axes(readers, [session.project.devices["cpu"]], [baseline])
-    )
+def _cell(case: Case, baseline: Release, reader: Release, session: Session) -> Cell:
+    project, chain = session.project, (baseline, None, reader)
+    return make_cell(project, case, case.variants[0], project.devices["cpu"], chain, case.steps)
 
 
 def settle(
@@ -118,60 +136,64 @@ def settle(
     for target in targets:
         if target.model.name not in searches:
             releases = [baseline] if baseline else _near(target.written_by, readers, session)
-            searches[target.model.name] = _Search([], releases)
+            # A package that is meant for the new release may not exist, or import, on an old one.
+            ways = [False] if target.bare == target.requires else [False, True]
+            searches[target.model.name] = _Search([], [(r, way) for r in releases for way in ways])
         searches[target.model.name].targets.append(target)
     while open_ := [search for search in searches.values() if not search.done]:
         chosen = [search.releases.pop(0) for search in open_]
-        pairs = [(t, release) for s, release in zip(open_, chosen, strict=True) for t in s.targets]
+        pairs = [(t, *choice) for s, choice in zip(open_, chosen, strict=True) for t in s.targets]
         found = iter(_try_inputs(pairs, session))
         for search in open_:
             search.tried.append([next(found) for _ in search.targets])
     return [settled for search in searches.values() for settled in search.best]
 
 
-def _try_inputs(pairs: Sequence[tuple[Target, Release]], session: Session) -> list[Settled]:
+def _try_inputs(pairs: Sequence[tuple[Target, Release, bool]], session: Session) -> list[Settled]:
     best: dict[int, Settled] = {}
     waiting, turn = list(range(len(pairs))), 0
     while waiting:
         trials = []
         for i in waiting:
-            target, release = pairs[i]
+            target, release, bare = pairs[i]
             inputs = target.candidates[turn] if target.candidates else None
-            case = target.case(inputs.calls if inputs else ())
-            trials.append((i, inputs, plan_of(case, release, [release], session)[0]))
-        session.execute([cell for *_, cell in trials])
+            case = target.case(inputs.calls if inputs else (), bare=bare)
+            trials.append((i, inputs, _cell(case, release, release, session)))
+        records = session.execute_all([cell for *_, cell in trials])
         waiting, turn = [], turn + 1
         for i, inputs, cell in trials:
-            trial = Settled(*pairs[i], inputs, session.record(cell))
+            target, release, bare = pairs[i]
+            trial = Settled(target, release, inputs, records[cell.id], bare)
+            _refuse_unfit(trial)
             if i not in best or _merit(trial) > _merit(best[i]):
                 best[i] = trial
             more = turn < len(trial.target.candidates)
-            # A call that does not fit is `broken`; the next candidate may.
-            unfit = inputs is not None and inputs.source == "warm_up"
-            if more and (trial.loads or unfit) and (not trial.runs or trial.constant):
+            unfit = any("unfit_call" in step.notes for step in trial.record.steps.values())
+            if more and (trial.loads or unfit) and not trial.proves:
                 waiting.append(i)
     return [best[i] for i in range(len(pairs))]
 
 
 def _merit(settled: Settled) -> tuple[bool, ...]:
-    return settled.runs and not settled.constant, settled.runs, settled.measured
+    return settled.proves, settled.runs, settled.measured
 
 
-def _writer(written_by: str | None) -> Version | None:
-    try:
-        return Version(written_by or "")
-    except InvalidVersion:
-        return None
+def _refuse_unfit(trial: Settled) -> None:
+    """The user's inputs contradict the signature, which is theirs to mend and no finding."""
+    for step in trial.record.steps.values():
+        if "unfit_call" in step.notes and trial.inputs and trial.inputs.source == "given":
+            name = variant_name(trial.target.model.name, trial.target.labels)
+            hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
+            raise BadInput(Problem(f"--inputs does not fit {name}: {step.message}", hint))
 
 
 def _wrote(settled: Settled) -> bool:
-    writer = _writer(settled.target.written_by)
+    writer = settled.target.written_by
     return writer is not None and branch(writer) == branch(settled.baseline.version)
 
 
-def _near(written_by: str | None, readers: Sequence[Release], session: Session) -> list[Release]:
+def _near(writer: Version | None, readers: Sequence[Release], session: Session) -> list[Release]:
     """The writer, then the minors after it (which are promised to load it), then the readers."""
-    writer = _writer(written_by)
     if writer is None:
         return list(readers)
     published = [r for r in session.environments.catalogue.releases(False) if not r.yanked]

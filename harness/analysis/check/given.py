@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import base64
-import contextlib
+import itertools
 import json
+import re
 import struct
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,17 +17,18 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from harness.analysis.check.literals import dense, from_tensor_proto
-from harness.analysis.savedmodel.finding import UNREADABLE
-from harness.analysis.savedmodel.wire import children
+from harness.analysis.savedmodel.archives import UNREADABLE
 from harness.config import values
-from harness.config.document import Document, Location, read_document
+from harness.config.document import MAX_DEPTH, Document, Location, read_document
 from harness.config.fields import Invalid, as_list, as_text
 from harness.errors import BadInput, Problem, suggest
 from harness.files import shown
+from harness.formats.wire import children
 
 MAX_BYTES = 32 << 20
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
 _MOST_WARM_UPS = 8
+_MOST_REREAD_BYTES = 1 << 20
 _CALL_KEYS = ("inputs", "outputs", "signature")
 
 
@@ -44,7 +47,7 @@ class GivenCall:
         fits = set(inputs) == set(signature.inputs) - flattened
         if self.signature not in (None, name) or not fits or set(outputs) - set(signature.outputs):
             return None
-        return {"inputs": inputs, "outputs": outputs or None}
+        return {"inputs": inputs, "outputs": outputs or None, "recorded": True}
 
 
 def _composites(inputs: Mapping[str, Any]) -> set[str]:
@@ -54,13 +57,29 @@ def _composites(inputs: Mapping[str, Any]) -> set[str]:
 def read_inputs(path: Path) -> list[GivenCall]:
     if path.suffix.lower() == ".npz":
         return [_read_npz(path)]
+    _refuse_other_formats(path)
     if path.suffix.lower() == ".json":
-        # JSON's own parser is the fast one, but only YAML's can give a mistake its line.
-        document = _read_json(path)
-        with contextlib.suppress(BadInput, RecursionError):
-            if document:
-                return _calls(document)
+        try:
+            return _calls(_read_json(path))
+        except RecursionError:
+            cause = f"nested more than {MAX_DEPTH} deep"
+            raise BadInput(Problem(cause, where=f"{shown(path)}:1")) from None
     return _calls(read_document(path))
+
+
+def _refuse_other_formats(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(8)
+    hint = "Save the arrays under their inputs' names, as in `numpy.savez('in.npz', x=array)`."
+    if start.startswith(b"\x93NUMPY"):
+        cause = "this is a .npy file, which does not say which input its array is for"
+    elif start.startswith(b"PK\x03\x04"):
+        cause, hint = "this is a zip file", "If it holds numpy's arrays, name it .npz."
+    elif re.search(r"\.(tfrecords?|tfrec|record)\b", path.name.lower()) or start[4:] == bytes(4):
+        cause = "this is a TFRecord file, and --inputs takes .npz, JSON or YAML"
+    else:
+        return
+    raise BadInput(Problem(cause, hint, shown(path)))
 
 
 def _calls(document: Document) -> list[GivenCall]:
@@ -109,24 +128,50 @@ def _too_large(path: Path) -> BadInput:
     return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
 
 
-def _read_json(path: Path) -> Document | None:
-    """None if a key comes twice."""
-    repeats = []
-
+def _read_json(path: Path) -> Document:
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        repeats.append(len(pairs) - len(found := dict(pairs)))
+        if len(found := dict(pairs)) < len(pairs):
+            if path.stat().st_size < _MOST_REREAD_BYTES:
+                read_document(path)  # YAML's parser is slow, but it can give the line
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise BadInput(Problem(f"duplicate key '{key}'", where=shown(path)))
         return found
 
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path)
     try:
-        data = json.loads(path.read_bytes(), object_pairs_hook=mapping)
-        return None if any(repeats) else Document(path, data)
-    except (ValueError, RecursionError) as error:
+        return _JsonDocument(path, json.loads(path.read_bytes(), object_pairs_hook=mapping))
+    except ValueError as error:
         where = f"{shown(path)}:{getattr(error, 'lineno', 1)}"
         raise BadInput(
             Problem(f"not valid JSON: {getattr(error, 'msg', error)}", where=where)
         ) from None
+
+
+class _JsonDocument(Document):
+    """Finds a place's line only when a mistake needs it."""
+
+    def where(self, *location: str | int) -> str:
+        raw = self.path.read_bytes()
+        text, at = raw.decode(json.detect_encoding(raw)), 0
+        decoder = json.JSONDecoder()
+
+        def after(pattern: str, start: int) -> int:
+            found = re.compile(pattern).match(text, start)
+            return found.end() if found else start
+
+        for wanted in location:
+            at = after(r"\s*[\[{]\s*", at)
+            for place in itertools.count():
+                key: str | int = place
+                if isinstance(wanted, str):
+                    key, at = decoder.raw_decode(text, at)
+                    at = after(r"\s*:\s*", at)
+                if key == wanted:
+                    break
+                at = after(r"\s*,\s*", decoder.raw_decode(text, at)[1])
+        line = text.count("\n", 0, at) + 1
+        return f"{shown(self.path)}:{line}"
 
 
 def _read_npz(path: Path) -> GivenCall:

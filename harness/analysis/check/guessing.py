@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import random
 from collections.abc import Iterator, Sequence
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.analysis.check.literals import dense
-from harness.analysis.savedmodel import protos
-from harness.analysis.savedmodel.graph import Graph, Scope, node_name
+from harness.formats import protos
+from harness.worker import examples
+from harness.worker.examples import strings_of
+from harness.worker.graph import Graph, Scope, node_name
 
 
 class Sizes(NamedTuple):
@@ -30,14 +33,13 @@ _MOST_WORDS = 200
 _RAGGED_SPEC, _SPARSE_SPEC = 3, 1
 
 Shape = Sequence[int | None] | None
-Feature = tuple[bytes, str, int]  # key, dtype, how many values
 
 
 class Guesser:
     def __init__(self, graph: Graph, name: str, folder: Path) -> None:
         self._graph, self._signature = graph, graph.signatures[name]
         self._rows: dict[str, int] = {}
-        self._features: dict[str, list[Feature]] = {}
+        self._features = examples.parsed_features(graph, self._signature)
         for scope, node in graph.inlined(self._signature):
             self._learn(scope, node)
         self._words = _vocabulary(graph, folder)
@@ -55,31 +57,6 @@ class Guesser:
             table, ids = (self._graph.source(scope, name) for name in node.input[:2])
             if table and ids and ids[0] is self._graph.main and (rows := _rows(table[1])):
                 self._rows[ids[1].name] = min(rows, self._rows.get(ids[1].name, rows))
-        elif node.op in ("ParseExample", "ParseExampleV2", "ParseSingleExample") and node.input:
-            serialized = self._graph.source(scope, node.input[0])
-            if serialized:
-                self._features.setdefault(serialized[1].name, []).extend(self._parsed(scope, node))
-
-    def _parsed(self, scope: Scope, node: Any) -> Iterator[Feature]:
-        def listed(name: str) -> Any:
-            return node.attr[name].list if name in node.attr else protos.new("AttrValue").list
-
-        sparse, fixed, ragged = (
-            listed(n).type for n in ("sparse_types", "Tdense", "ragged_value_types")
-        )
-        if node.op == "ParseSingleExample":
-            keys = [*listed("sparse_keys").s, *listed("dense_keys").s]
-        else:  # the keys are constants, in the order sparse, dense, ragged
-            count = 3 if node.op == "ParseExampleV2" else len(sparse) + len(fixed)
-            sources = filter(
-                None, (self._graph.source(scope, name) for name in node.input[2:][:count])
-            )
-            keys = [key for _, const in sources for key in _strings(const)]
-        sizes = [
-            math.prod(abs(dim.size) for dim in shape.dim) for shape in listed("dense_shapes").shape
-        ]
-        counts = [2] * len(sparse) + sizes + [2] * len(ragged)
-        return zip(keys, map(protos.dtype_name, [*sparse, *fixed, *ragged]), counts, strict=False)
 
     def _inputs(self, sizes: Sizes, chance: random.Random) -> dict[str, Any]:
         infos, inputs = dict(sorted(self._signature.inputs.items())), {}
@@ -194,7 +171,8 @@ class Guesser:
     def _values(self, info: Any, count: int, chance: random.Random) -> list[Any]:
         name, dtype = node_name(info.name), self._true_dtype(info)
         if name in self._features:
-            return [self._example(self._features[name], chance) for _ in range(count)]
+            draw, features = functools.partial(self._scalar, chance=chance), self._features[name]
+            return [examples.serialize(protos.new("Example"), features, draw) for _ in range(count)]
         return [self._scalar(dtype, chance, self._rows.get(name, 2)) for _ in range(count)]
 
     def _scalar(self, dtype: str, chance: random.Random, high: int = 2) -> Any:
@@ -203,14 +181,6 @@ class Guesser:
         return (
             chance.randrange(high) if "int" in dtype or dtype == "bool" else chance.uniform(-1, 1)
         )
-
-    def _example(self, features: Sequence[Feature], chance: random.Random) -> bytes:
-        example = protos.new("Example")
-        for key, dtype, count in features:
-            feature = example.features.feature[key.decode("utf-8", "replace")]
-            kind = {"string": "bytes_list", "int64": "int64_list"}.get(dtype, "float_list")
-            getattr(feature, kind).value[:] = [self._scalar(dtype, chance) for _ in range(count)]
-        return bytes(example.SerializeToString(deterministic=True))
 
 
 def _filled(shape: Shape, sizes: Sizes) -> list[int]:
@@ -226,10 +196,6 @@ def _rows(table: Any) -> int | None:
     else:
         return None
     return max(shape.dim[0].size, 0) if shape.dim else None
-
-
-def _strings(node: Any) -> list[bytes]:
-    return list(node.attr["value"].tensor.string_val) if node.op == "Const" else []
 
 
 def _type_specs(graph: Graph) -> Iterator[Any]:
@@ -262,7 +228,7 @@ def _vocabulary(graph: Graph, folder: Path) -> list[bytes]:
     )
     if tables and graph.proto.object_graph_def.nodes:  # TF2 keeps a table's keys in the main graph
         words += [
-            w for n in graph.main.nodes.values() if len(keys := _strings(n)) > 1 for w in keys
+            w for n in graph.main.nodes.values() if len(keys := strings_of(n)) > 1 for w in keys
         ]
     elif tables:
         imports = (
@@ -271,6 +237,6 @@ def _vocabulary(graph: Graph, folder: Path) -> list[bytes]:
             if n.op.startswith(("LookupTableImport", "InitializeTableV2"))
         )
         sources = filter(None, (graph.source(graph.main, node.input[1]) for node in imports))
-        words += [word for _, node in sources for word in _strings(node)]
+        words += [word for _, node in sources for word in strings_of(node)]
     plain = [word for word in words if not word.startswith((b"[", b"<", b"##"))] if tables else []
     return plain[:: max(1, len(plain) // _MOST_WORDS)] or list(_WORDS)

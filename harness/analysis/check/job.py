@@ -5,104 +5,118 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
-from harness.analysis.check.baselines import Settled, plan_of, settle
-from harness.analysis.check.given import GivenCall, read_inputs
-from harness.analysis.check.grading import regrade
+from harness.analysis.check.answer import answer_of
+from harness.analysis.check.baselines import Settled, settle
+from harness.analysis.check.given import read_inputs
+from harness.analysis.check.judge import Pair, graded
 from harness.analysis.check.targets import Target, targets_of
 from harness.analysis.savedmodel.finding import Model
 from harness.errors import BadInput, Problem
-from harness.files import shown
 from harness.model.case import Requirements
-from harness.model.release import Release
+from harness.model.plan import Cell
+from harness.model.release import Extras, Release
 from harness.results.collect import Collected
-from harness.results.describe import release_argument
+from harness.results.describe import backend_arguments, path_argument, release_argument
+from harness.results.stored import CellResult, CheckOptions
 from harness.run.session import Session
 
 
-@dataclass(frozen=True)
-class Options:
-    inputs: Path | None = None
-    steps: Sequence[str] = ()
-    tolerance: float | None = None
-    requires: Requirements = field(default_factory=Requirements)
-
-
-def find_targets(models: Sequence[Model], options: Options, session: Session) -> list[Target]:
-    given: list[GivenCall] = read_inputs(options.inputs) if options.inputs else []
+def find_targets(
+    models: Sequence[Model], options: CheckOptions, session: Session, use_all: bool = True
+) -> list[Target]:
+    """With `use_all`, each of the user's calls must be meant for one of these models."""
+    given = [
+        (name, number, call)
+        for name in options.inputs
+        for number, call in enumerate(read_inputs(Path(os.path.abspath(name))), 1)
+    ]
+    extras = Extras(options.packages, allow_later=bool(options.packages))
+    requires = Requirements(extras=extras, imports=options.imports, variables=options.variables)
+    calls = [call for *_, call in given]
     targets = [
-        t for model in models for t in targets_of(model, given, options.requires, session.progress)
+        target
+        for model in models
+        for target in targets_of(model, calls, requires, options.tolerance, session.progress)
     ]
     used = {i for target in targets for i in target.given}
-    for number, call in enumerate(given, 1):
-        if number - 1 not in used:
-            assert options.inputs is not None
-            names = sorted({*call.inputs, *call.outputs})
-            raise BadInput(
-                Problem(
-                    f"call {number}, with {names}, fits no signature",
-                    "`tfmatrix inspect MODEL` lists each signature's inputs and outputs.",
-                    shown(options.inputs),
-                )
+    for i, (name, number, call) in enumerate(given):
+        if use_all and i not in used:
+            cause = (
+                f"call {number}, with {sorted({*call.inputs, *call.outputs})}, fits no signature"
             )
+            hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
+            raise BadInput(Problem(cause, hint, name))
     return targets
 
 
 def check(
     targets: Sequence[Target],
+    passed_over: Sequence[Problem],
     baseline: Release | None,
     readers: Sequence[Release],
-    options: Options,
+    options: CheckOptions,
     session: Session,
 ) -> Collected:
-    return compare(settle(targets, baseline, readers, session), readers, options, session)
+    """Measure each signature on its baseline and on each reader, and judge the pairs."""
+    found = settle(targets, baseline, readers, session)
+    planned = [
+        (settled, [settled.cell(r, options.steps, session) for r in (settled.baseline, *readers)])
+        for settled in found
+    ]
+    plan = list({cell.id: cell for _, cells in planned for cell in cells}.values())
+    collected = session.collect(plan, session.execute(plan))
+    results = {result.id: result for result in collected.matrix.cells}
 
-
-def compare(
-    found: Sequence[Settled], readers: Sequence[Release], options: Options, session: Session
-) -> Collected:
-    """Each signature on each reader, and on its baseline, by which they are graded."""
-    shown_cells, controls = [], []
-    for settled in found:
-        calls = (
-            settled.inputs.calls if settled.inputs and (settled.runs or _users_own(settled)) else ()
+    def result_of(settled: Settled, cell: Cell) -> CellResult:
+        inputs = settled.inputs if settled.runs else None
+        return replace(
+            results[cell.id],
+            inputs=inputs.source if inputs else None,
+            calls=len(inputs.calls) if inputs else None,
+            rerun=_rerun(settled, cell.reader, found, options, session),
         )
-        case = settled.target.case(calls, options.steps, options.tolerance)
-        (control,) = plan_of(case, settled.baseline, [settled.baseline], session)
-        for cell in plan_of(case, settled.baseline, readers, session):
-            shown_cells.append((settled, cell))
-            controls.append(control)
-    plan = [cell for _, cell in shown_cells]
-    session.execute(list({cell.id: cell for cell in (*controls, *plan)}.values()))
-    collected = session.collect(plan)
-    graded = tuple(
-        regrade(result, control, settled, _rerun(settled, cell.reader, options))
-        for (settled, cell), result, control in zip(
-            shown_cells, collected.matrix.cells, session.collect(controls).matrix.cells, strict=True
-        )
-    )
-    return replace(collected, matrix=collected.matrix.model_copy(update={"cells": graded}))
+
+    pairs = [
+        Pair(result_of(settled, control), result_of(settled, cell), settled.unchecked)
+        for settled, (control, *cells) in planned
+        for cell in cells
+    ]
+    judged = {
+        "cells": tuple(map(graded, pairs)),
+        "baselines": tuple(
+            {p.baseline.id: graded(replace(p, target=p.baseline)) for p in pairs}.values()
+        ),
+        "check": answer_of(pairs, passed_over),
+        "check_options": options,
+    }
+    return replace(collected, matrix=collected.matrix.model_copy(update=judged))
 
 
-def _users_own(settled: Settled) -> bool:
-    """The user's own inputs are run wherever they fail, so that each cell shows how."""
-    return settled.inputs is not None and settled.inputs.source == "given"
-
-
-def _rerun(settled: Settled, reader: Release, options: Options) -> str:
-    words = ["tfmatrix", "check", os.path.relpath(settled.target.model.source)]
+def _rerun(
+    settled: Settled,
+    reader: Release,
+    everyone: Sequence[Settled],
+    options: CheckOptions,
+    session: Session,
+) -> str:
+    """Inputs that are meant for other models would be refused alone, so those models come along."""
+    own = settled.target.model.source
+    users = [one.target for one in everyone if one.target.given]
+    mine = {i for target in users if target.model.source == own for i in target.given}
+    others = [t.model.source for t in users if mine and not set(t.given) <= mine]
+    words = [path_argument(os.path.relpath(path)) for path in dict.fromkeys([own, *others])]
     words += ["--tf", release_argument(reader), "--baseline", release_argument(settled.baseline)]
-    if options.inputs and _users_own(settled):
-        words += ["--inputs", os.path.relpath(options.inputs)]
-    if options.steps:
-        words += ["--steps", ",".join(options.steps)]
-    if options.tolerance is not None:
-        words += ["--tolerance", str(options.tolerance)]
-    for flag, names in (
-        ("--with", options.requires.extras.packages),
-        ("--import", options.requires.imports),
+    for flag, values in (
+        ("--inputs", options.inputs if mine else ()),
+        ("--steps", [",".join(options.steps)] if options.steps else ()),
+        ("--tolerance", () if options.tolerance is None else [str(options.tolerance)]),
+        ("--with", options.packages),
+        ("--import", options.imports),
+        ("--env", [f"{name}={value}" for name, value in options.variables.items()]),
     ):
-        words += [word for name in names for word in (flag, name)]
-    return shlex.join([*words, "--no-cache"])
+        words += [word for value in values for word in (flag, value)]
+    words += backend_arguments(session.environments.backend_name, [reader, settled.baseline])
+    return shlex.join(["tfmatrix", "check", *words, "--no-cache"])

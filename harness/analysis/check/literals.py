@@ -8,7 +8,7 @@ import struct
 from collections.abc import Sequence
 from typing import Any
 
-from harness.analysis.savedmodel import protos
+from harness.formats import protos
 
 #: For each dtype: its code for `struct`, and the field that holds it when it is not packed.
 _LAYOUTS = {

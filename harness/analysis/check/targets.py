@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Any
+
+from packaging.version import Version
 
 from harness.analysis.check.given import WARM_UP, GivenCall, read_warm_ups
 from harness.analysis.check.guessing import Guesser
-from harness.analysis.savedmodel import protos
+from harness.analysis.check.judge import LOADERS
 from harness.analysis.savedmodel.blockers import inspect_model
 from harness.analysis.savedmodel.finding import Model
-from harness.analysis.savedmodel.graph import Graph
+from harness.formats import protos
 from harness.model.case import Case, IreeOptions, Requirements, Variant
 from harness.model.outcomes import STEPS
 from harness.model.progress import Progress
-from harness.model.release import Extras
+from harness.worker.graph import Graph
 
-LOADERS = ("load", "session")
 Calls = tuple[Mapping[str, Any], ...]
 
 
@@ -32,20 +32,23 @@ class Inputs:
 @dataclass(frozen=True)
 class Target:
     model: Model
-    written_by: str | None
+    written_by: Version | None
     tags: tuple[str, ...]
     labels: Mapping[str, str]
     #: Empty when the tag set has none.
     signature: str
     candidates: tuple[Inputs, ...]
     requires: Requirements
+    #: What the model's own ops need, without anything that the user asked for.
+    bare: Requirements
+    tolerance: float | None
     #: Which of the user's calls are meant for it.
     given: tuple[int, ...] = ()
 
-    def case(self, calls: Calls, steps: Sequence[str] = (), tolerance: float | None = None) -> Case:
+    def case(self, calls: Calls, steps: Sequence[str] = (), bare: bool = False) -> Case:
         """With no calls, only loading is measured."""
         signature = self.signature if calls else ""
-        variant = Variant(self.labels, {}, signature, calls, tolerance, IreeOptions())
+        variant = Variant(self.labels, {}, signature, calls, self.tolerance, IreeOptions())
         wanted = [*LOADERS, *(steps if calls else ())]
         return Case(
             id=self.model.name,
@@ -56,18 +59,23 @@ class Target:
             tags=self.tags,
             variants=(variant,),
             steps={step: "save" for step in STEPS if step in wanted and step != "save"},
-            requires=self.requires,
+            requires=self.bare if bare else self.requires,
         )
 
 
 def targets_of(
-    model: Model, given: Sequence[GivenCall], requires: Requirements, progress: Progress
+    model: Model,
+    given: Sequence[GivenCall],
+    requires: Requirements,
+    tolerance: float | None,
+    progress: Progress,
 ) -> Iterator[Target]:
     """Each signature is a cell with a fresh load, so one that writes variables harms no other."""
     proto = protos.read_model(model.folder)
     inspection = inspect_model(proto)
+    bare = Requirements(variables=requires.variables)
     if any(blocker.package for blocker in inspection.blockers):
-        requires = _with_text(requires)
+        requires, bare = _with_text(requires), _with_text(bare)
     try:
         warm_ups = read_warm_ups(model.folder)
     except ValueError as error:
@@ -82,9 +90,18 @@ def targets_of(
             fitting = (
                 i for i, c in enumerate(given) if name and c.fitted(name, graph.signatures[name])
             )
-            writer = inspection.written_by
+            writer = protos.writer_of(proto)
             yield Target(
-                model, writer, graph.tags, labels, name, candidates, requires, tuple(fitting)
+                model,
+                writer,
+                graph.tags,
+                labels,
+                name,
+                candidates,
+                requires,
+                bare,
+                tolerance,
+                tuple(fitting),
             )
 
 
@@ -107,5 +124,5 @@ def _with_text(requires: Requirements) -> Requirements:
     if not any(package.replace("_", "-").startswith("tensorflow-text") for package in packages):
         packages += ("tensorflow-text=={minor}.*",)
     # It is often published weeks after its TensorFlow.
-    extras = Extras(packages, as_of=datetime.now(UTC).date())
+    extras = replace(requires.extras, packages=packages, allow_later=True)
     return replace(requires, extras=extras, imports=(*requires.imports, "tensorflow_text"))

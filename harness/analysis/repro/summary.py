@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from packaging.version import Version
 
+from harness.analysis.repro.script import Script
 from harness.model.outcomes import Outcome
 from harness.model.records import StepRecord
 from harness.results.markdown import code_block, escaped, table
@@ -19,8 +20,8 @@ def summary(
     step: str,
     record: StepRecord,
     locks: Mapping[str, str],
-    stages: Sequence[str],
-    extra: str,
+    script: Script,
+    notes: Sequence[str],
 ) -> str:
     cell, case = attempt.cell, attempt.cell.case
     runner = cell.runner(step)
@@ -28,6 +29,7 @@ def summary(
     model = f", on a model written by {written}" if step != "save" and written != runner else ""
     counts = ", ".join(f"{count} {outcome}" for outcome, count in record.counts.items())
     flake = f" It does not fail every time ({counts})." if record.outcome is Outcome.FLAKY else ""
+    writer = "requirements-writer.txt" if "requirements-writer.txt" in locks else "requirements.txt"
     parts = [
         f"# {escaped(case.title)}",
         f"`{step}` ends in **{record.outcome}** in its phase `{record.phase}`, with TensorFlow "
@@ -36,13 +38,17 @@ def summary(
         *(f"- {escaped(link)}" for link in case.links),
         "## To reproduce",
         code_block("\n".join(_commands(locks, step)), "sh"),
-        extra,
-        f"`repro.py` needs only TensorFlow, and runs {', '.join(stages)}, each in a new process."
-        if stages
+        *notes,
+        f"`repro.py` needs only TensorFlow, and runs {', '.join(script.order)}, each in a new "
+        "process. `calls.json` has any inputs and right answers."
+        if script.order
         else "",
         "`saved_model/` is the model as it was written. To write it again, run `repro.py save` "
-        f"under Python {locks['requirements-writer.txt']} with `requirements-writer.txt`."
-        if "requirements-writer.txt" in locks and not cell.via
+        f"under Python {locks[writer]} with `{writer}`."
+        if script.can_save_again
+        else "",
+        "`case/` has every file that the case could read. Look through it before you share it."
+        if not cell.existing_model
         else "",
         "`log.txt` is what the failing step printed.",
         "## Releases",

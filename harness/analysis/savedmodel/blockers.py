@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from harness.analysis.savedmodel import protos
-from harness.analysis.savedmodel.graph import MAIN, Graph
 from harness.analysis.savedmodel.tables import tables
+from harness.formats import protos
 from harness.results.inspection import Blocker, Inspection, SignatureInfo, TensorInfo
+from harness.worker.graph import MAIN, Graph
 
 # XLA compiles these with the function around them, or they never run inside it.
 _NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}

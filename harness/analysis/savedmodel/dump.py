@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from harness.analysis import search
-from harness.analysis.savedmodel.protos import DESCRIPTORS
 from harness.analysis.savedmodel.tables import TABLES, Ranges
 from harness.config.project import load_project
 from harness.errors import Fault
 from harness.files import write_atomically
+from harness.formats.protos import DESCRIPTORS
 from harness.model.outcomes import Outcome
 from harness.model.progress import Progress
 from harness.model.release import Release, TensorFlowSpec

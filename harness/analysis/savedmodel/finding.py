@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
-import lzma
 import os
-import shutil
-import tarfile
-import tempfile
-import zipfile
-import zlib
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.analysis.savedmodel.protos import FILES, model_file, read_model
+from harness.analysis.savedmodel.archives import ARCHIVES, unpack
 from harness.config import assets
-from harness.errors import BadInput, Problem, is_disk_full
-from harness.files import shown
+from harness.errors import BadInput, Problem
+from harness.files import own_names, shown
+from harness.formats.protos import FILES, model_file, read_model
 
-MAX_ARCHIVE_BYTES = 64 << 30
-MAX_ARCHIVE_FILES = 100_000
-_ARCHIVES = (".tar.gz", ".tgz", ".tar", ".zip")
-# Each decompressor, and each clash between two members' names, has an error of its own.
-UNREADABLE = (
-    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, KeyError, OSError, OverflowError, RuntimeError, ValueError),
-)
+_PARTS = (*FILES, "keras_metadata.pb", "fingerprint.pb", "tfhub_module.pb")
 _LFS = b"version https://git-lfs"
 _EXPORT = "Load it with Keras and call `model.export(FOLDER)`, then check that folder."
 _CHECKPOINT = "Restore it into the model's code, and write that with `tf.saved_model.save`."
@@ -34,7 +23,10 @@ _OTHER_FILES = {
     (".keras",): ("a Keras archive", _EXPORT),
     (".h5", ".hdf5"): ("a Keras HDF5 file", _EXPORT),
     (".index", ".ckpt", ".meta"): ("a checkpoint, which has weights but no signature", _CHECKPOINT),
-    (".tflite",): ("a TensorFlow Lite model", "Check the SavedModel that it was converted from."),
+    (".tflite", ".lite"): (
+        "a TensorFlow Lite model",
+        "Check the SavedModel that it was converted from.",
+    ),
     (".pb", ".pbtxt"): ("a lone graph", "A SavedModel is a folder that has a saved_model.pb."),
 }
 
@@ -50,7 +42,7 @@ class Model:
 @dataclass
 class Found:
     models: list[Model] = field(default_factory=list)
-    #: Other models' files that lie among them.
+    #: What looks like a model among them, but cannot be checked.
     passed_over: list[Problem] = field(default_factory=list)
 
 
@@ -71,6 +63,9 @@ def find_models(paths: Iterable[Path], scratch: Path) -> Found:
             problems += error.problems
     if problems:
         raise BadInput(*problems)
+    # What was passed over in one path may have been named as another.
+    named = {shown(model.source) for model in models}
+    found.passed_over = [p for p in dict.fromkeys(found.passed_over) if p.where not in named]
     names = Counter(model.name for model in models)
     found.models = [
         model if names[model.name] == 1 else replace(model, name=_long_name(model))
@@ -97,22 +92,40 @@ def _find(path: Path, scratch: Path, found: Found) -> None:
         raise BadInput(Problem("no such file or folder", where=shown(path)))
     if path.name in FILES:
         path = path.parent
-    if path.is_file() and not path.name.lower().endswith(_ARCHIVES):
-        raise BadInput(_other(path, shown(path)) or Problem("not a SavedModel", where=shown(path)))
-    root = _unpack(path, scratch) if path.is_file() else path
+    root = path
+    if path.is_file():
+        if not path.name.lower().endswith(ARCHIVES):
+            raise BadInput(
+                _other(path, shown(path)) or Problem("not a SavedModel", where=shown(path))
+            )
+        _refuse_pointer(path, shown(path))
+        root = unpack(path, scratch)
     # A bare number is one of TF Serving's versions, and says nothing without its model's name.
     own = f"{path.parent.name}/{path.name}" if path.name.isdigit() else path.name
     before = len(found.models)
     others: list[Problem] = []
     for folder, files in _walk(root):
         inside = folder.relative_to(root).as_posix()
-        if model_file(folder):
+        where = shown(path / inside)
+        if isinstance(files, OSError):
+            others.append(Problem(f"this folder cannot be read: {files.strerror}", where=where))
+            continue
+        hidden = any(part.startswith(".") for part in folder.relative_to(root).parts)
+        if model_file(folder) and hidden:
+            others.append(
+                Problem("this model is in a hidden folder", "Name it to check it.", where)
+            )
+        elif model_file(folder):
             bare = inside == "." or inside.isdigit() or root != path
             name = f"{own}/{inside}".removesuffix("/.") if bare else inside
             found.models.append(Model(name, folder, folder if root == path else path))
-        else:
-            where = shown(path / inside)
-            others += filter(None, (_other(folder / f, f"{where}/{f}") for f in files))
+        elif _lost_its_graph(folder, files):
+            hint = "Copy or export the model again."
+            others.append(
+                Problem("this looks like a SavedModel, but it has no saved_model.pb", hint, where)
+            )
+        if not hidden:
+            others += _others(folder, files, path / inside)
     if len(found.models) == before:
         nothing = Problem(
             "no SavedModel here", "It is a folder with a saved_model.pb.", shown(path)
@@ -121,27 +134,66 @@ def _find(path: Path, scratch: Path, found: Found) -> None:
     found.passed_over += others
 
 
-def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    visited = set()
-    for folder, folders, files in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
-        ended = real in visited or model_file(Path(folder))
-        folders[:] = (
-            [] if ended else sorted(n for n in folders if not n.startswith((".", "__MACOSX")))
-        )
-        if real not in visited:
-            visited.add(real)
-            yield Path(folder), sorted(files)
+def _walk(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
+    """Each folder that could hold a model, with its files or the reason that it cannot be read."""
+    visited, queue = set(), [root]
+    while queue:
+        folder = queue.pop()
+        if (real := os.path.realpath(folder)) in visited:
+            continue
+        visited.add(real)
+        try:
+            names = set(os.listdir(folder))
+            names -= {
+                ".git",
+                "__MACOSX",
+                *(own_names(str(folder), names) if folder != root else ()),
+            }
+            folders = {name for name in names if (folder / name).is_dir()}
+            if model_file(folder) or _lost_its_graph(folder, names):
+                names -= {"variables", "assets", "debug"}
+        except OSError as error:
+            yield folder, error
+            continue
+        yield folder, sorted(names - folders)
+        queue += [folder / name for name in sorted(names & folders, reverse=True)]
+
+
+def _lost_its_graph(folder: Path, names: Collection[str]) -> bool:
+    """It has a SavedModel's other parts, or it is an empty one among TF Serving's versions."""
+    parts = {*FILES, "keras_metadata.pb", "fingerprint.pb"} & set(names)
+    if parts or os.path.exists(folder / "variables" / "variables.index"):
+        return True
+    versions = (other for other in folder.parent.iterdir() if other.name.isdigit())
+    return folder.name.isdigit() and any(os.path.exists(other / FILES[0]) for other in versions)
+
+
+def _others(folder: Path, files: Iterable[str], place: Path) -> Iterator[Problem]:
+    """The files that look like models of another kind. A checkpoint's files count once."""
+    seen = set()
+    for name in files:
+        if name in _PARTS or name.startswith("."):
+            continue
+        file, stem = folder / name, re.sub(r"\.(index|meta|data-\d+-of-\d+)$", "", name)
+        if not os.path.exists(file):
+            yield Problem("this link leads nowhere, and may be a model", where=shown(place / name))
+        elif stem not in seen and (problem := _other(file, shown(place / name))):
+            seen.add(stem)
+            yield problem
 
 
 def _other(file: Path, where: str) -> Problem | None:
-    name = file.name.lower()
-    if name.endswith(_ARCHIVES):
+    name = re.sub(r"\.data-\d+-of-\d+$", ".index", file.name.lower())
+    if name.endswith(ARCHIVES):
         return Problem(
             "an archive inside a folder is not opened", "Name the archive itself.", where
         )
+    if name.endswith(".pbtxt") and os.access(file, os.R_OK):
+        with file.open("rb") as text:
+            if not re.search(rb"\b(node|meta_graphs)\b", text.read(1 << 16)):
+                return None  # such as a label map, or a server's settings
     for endings, (what, hint) in _OTHER_FILES.items():
-        if name.endswith(endings) or (".data-0" in name and ".ckpt" in endings):
+        if name.endswith(endings):
             return Problem(f"this is {what}, not a SavedModel", hint, where)
     return None
 
@@ -161,50 +213,6 @@ def _check_files(model: Model) -> None:
         for file in filter(os.path.isfile, sorted(model.folder.glob(pattern))):
             _refuse_pointer(file, where)
     read_model(model.folder, name=where)
-
-
-def _unpack(archive: Path, scratch: Path) -> Path:
-    _refuse_pointer(archive, shown(archive))
-    folder = Path(tempfile.mkdtemp(dir=scratch))
-    size = count = 0
-
-    def admit(name: str, length: int) -> Path:
-        nonlocal size, count
-        size, count = size + length, count + 1
-        if size > MAX_ARCHIVE_BYTES or count > MAX_ARCHIVE_FILES:
-            limits = f"{MAX_ARCHIVE_BYTES >> 30} GB or {MAX_ARCHIVE_FILES} files"
-            raise BadInput(
-                Problem(f"it holds over {limits}", "Unpack it yourself.", shown(archive))
-            )
-        target = (folder / name.replace("\\", "/")).resolve()
-        if not target.is_relative_to(folder.resolve()):
-            raise BadInput(Problem(f"'{name}' lies outside the archive", where=shown(archive)))
-        return target
-
-    try:
-        if archive.name.lower().endswith(".zip"):
-            with zipfile.ZipFile(archive) as zipped:
-                targets = [admit(entry.filename, entry.file_size) for entry in zipped.infolist()]
-                for entry, target in zip(zipped.infolist(), targets, strict=True):
-                    if not entry.filename.endswith(("/", "\\")):
-                        target.parent.mkdir(parents=True, exist_ok=True)
-                        with zipped.open(entry) as source, target.open("wb") as copy:
-                            shutil.copyfileobj(source, copy)
-        else:
-            with tarfile.open(archive) as tar:
-                for member in tar:
-                    admit(member.name, member.size)
-                    tar.extract(member, folder, filter="data")
-    except tarfile.FilterError as error:
-        raise BadInput(
-            Problem(f"it is not safe to unpack: {error.tarinfo.name}", where=shown(archive))
-        ) from None
-    except UNREADABLE as error:
-        if is_disk_full(error):
-            raise
-        cause = f"this archive is cut short or cannot be read ({error})".splitlines()[0]
-        raise BadInput(Problem(cause, "Download or pack it again.", shown(archive))) from None
-    return folder
 
 
 def refuse_inside(out: Path, models: Iterable[Model]) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 from packaging.version import Version
 
-from harness.analysis.savedmodel import protos
 from harness.analysis.savedmodel.blockers import node_blockers
-from harness.analysis.savedmodel.graph import Graph
 from harness.analysis.savedmodel.tables import tables
+from harness.formats import protos
 from harness.results.inspection import Blocker
+from harness.worker.graph import Graph
 
 #: Hints to the runtime, which have no outputs and change no value.
 _HINTS = ("DisableCopyOnRead",)

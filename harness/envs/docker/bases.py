@@ -16,6 +16,7 @@ from harness.model.progress import Progress
 from harness.model.project import DockerSettings
 from harness.model.release import EnvSpec, TensorFlowSpec
 from harness.model.versions import branch
+from harness.worker.blame import says_disk_full
 
 OFFICIAL = "python:{python}-slim"
 LOCAL = "tfmatrix-base:{python}"
@@ -72,7 +73,7 @@ class Bases:
                 try:
                     return self._engine.client.images.pull(name, platform=PLATFORM)
                 except APIError as error:
-                    if "no space left" in str(error).lower():
+                    if says_disk_full(str(error)):
                         raise
                     raise missing from None
         finally:

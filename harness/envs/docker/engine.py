@@ -18,6 +18,7 @@ from docker.models.images import Image
 
 from harness.envs.tools import NO_SPACE_HINT
 from harness.errors import Cancelled, Fault
+from harness.worker.blame import says_disk_full
 
 PLATFORM = "linux/amd64"
 #: On each image that we built, with its environment's id. No image without it is ever removed.
@@ -113,7 +114,7 @@ def engine_faults(doing: str) -> Iterator[None]:
         yield
     except ENGINE_ERRORS as error:
         cause = str(getattr(error, "explanation", None) or error)
-        if "no space left" in cause.lower():
+        if says_disk_full(cause):
             raise Fault("the Docker engine's disk is full", NO_SPACE_HINT) from None
         if "could not select device driver" in cause:
             hint = "Install the NVIDIA Container Toolkit, or use --backend venv."

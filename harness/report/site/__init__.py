@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from harness.errors import BadInput, Problem
-from harness.files import shown, write_atomically
+from harness.files import SITE_LISTING, shown, write_atomically
 from harness.report.junit import junit
 from harness.report.site import data, overview
 from harness.report.site.publication import Publication
@@ -22,8 +22,6 @@ from harness.results.history import HISTORY
 from harness.results.stored import Matrix
 
 _HERE = Path(__file__).parent
-#: Lists what sites have written to a folder, which alone may be replaced.
-_OURS = ".tfmatrix-site"
 
 
 def write_site(site: Publication, out: Path) -> None:
@@ -32,10 +30,10 @@ def write_site(site: Publication, out: Path) -> None:
         **{f"static/{path.name}": path.read_bytes() for path in (_HERE / "static").iterdir()},
         **{
             f"badges/{name}.svg": _render("badge.svg", badge)
-            for name, badge in overview.badges(site.matrix, columns).items()
+            for name, badge in overview.badges(site, columns).items()
         },
         "feed.xml": _render("feed.xml", {"runs": site.history.runs}),
-        "junit.xml": junit(site.matrix.cells),
+        "junit.xml": junit(site.matrix.cells, site.answer),
         "summary.md": summary(site.matrix.cells, site.answer, site.diff),
         "matrix.schema.json": json.dumps(Matrix.model_json_schema(), indent=1),
     }
@@ -55,7 +53,7 @@ def write_site(site: Publication, out: Path) -> None:
 
 
 def _claim(out: Path, names: Sequence[str]) -> None:
-    listing = out / _OURS
+    listing = out / SITE_LISTING
     ours = set(listing.read_text(errors="replace").splitlines()) if listing.exists() else set()
     taken = [out / name for name in names if name not in ours and os.path.lexists(out / name)]
     if taken:

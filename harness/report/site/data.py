@@ -66,17 +66,30 @@ def _file(kind: str, name: str) -> str:
 
 
 def _lines(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellResult]]:
-    """By device, writer and re-saver. Where readers have models of their own, only those."""
+    """Group a variant's cells into rows, by device, writer and re-saver.
+
+    Where readers have models of their own, those make one row. Other writers then get a row only
+    if it shows a reader that has no model of its own, or a surprise that is not the reader's own.
+    """
+    own = {(c.device, c.reader) for c in cells if c.writer == c.reader and not c.via}
+    readers = {(cell.device, cell.reader) for cell in cells}
+    diagonal = own == readers or len({reader for _, reader in own}) > 1
     lines: dict[tuple[str, str, str], list[CellResult]] = defaultdict(list)
-    writers = {cell.writer for cell in cells}
-    own = {cell.reader for cell in cells if cell.writer == cell.reader and not cell.via}
-    diagonal = own == {cell.reader for cell in cells} or (len(writers) > 1 and len(own) > 1)
     for cell in cells:
-        if not diagonal:
-            lines[cell.device, cell.writer, cell.via or ""].append(cell)
-        elif cell.writer == cell.reader and not cell.via:
-            lines[cell.device, "", ""].append(cell)
-    return lines
+        is_own = diagonal and cell.writer == cell.reader and not cell.via
+        lines[
+            (cell.device, "", "") if is_own else (cell.device, cell.writer, cell.via or "")
+        ].append(cell)
+
+    def adds(cell: CellResult) -> bool:
+        surprise = cell.verdict.surprising and "inherited" not in cell.notes
+        return surprise or (cell.device, cell.reader) not in own
+
+    return {
+        key: line
+        for key, line in lines.items()
+        if not diagonal or not key[1] or any(map(adds, line))
+    }
 
 
 def _rows(cells: Sequence[CellResult], releases: Sequence[str]) -> Iterator[dict[str, Any]]:

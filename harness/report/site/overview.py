@@ -10,10 +10,10 @@ from packaging.version import Version
 
 from harness.model.outcomes import Outcome, Verdict
 from harness.report.site.publication import Publication
-from harness.report.text import counted
 from harness.report.words import tally
 from harness.results.changes import Kind
-from harness.results.stored import CellResult, Matrix, StepResult
+from harness.results.stored import Answer, CellResult, Matrix, StepResult
+from harness.words import counted
 
 KINDS = {
     Kind.NEW_FAILURE: "new failure",
@@ -26,6 +26,7 @@ KINDS = {
     Kind.NOW_MEASURED: "now measured",
 }
 SHOWN = 5
+_COLOURS = {Answer.UNSAFE: "#b3401d", Answer.UNKNOWN: "#6b7280", Answer.SAFE: "#1a7f37"}
 
 
 @dataclass
@@ -93,13 +94,17 @@ def first_screen(site: Publication, found: list[Column]) -> dict[str, Any]:
     }
 
 
-def badges(matrix: Matrix, found: list[Column]) -> dict[str, dict[str, str]]:
-    made = {}
+def badges(site: Publication, found: list[Column]) -> dict[str, dict[str, str]]:
+    matrix, made = site.matrix, {}
     for name, column in ({c.release: c for c in found} | _newest(found)).items():
         colour = "#6b7280" if column.unmeasured and not column.passes else "#1a7f37"
         if column.findings:
             colour = "#a1127b" if column.wrong else "#b3401d"
-        made[name] = {"label": f"TensorFlow {column.release}", "text": column.words, "fill": colour}
+        text = column.words
+        if site.answer:
+            answers = {m.answer for m in site.answer.models if m.release == column.release}
+            text, colour = next((a.value, _COLOURS[a]) for a in Answer if a in answers)
+        made[name] = {"label": f"TensorFlow {column.release}", "text": text, "fill": colour}
     if matrix.run:
         made["measured"] = {"label": "measured", "text": matrix.run.started[:10], "fill": "#1f5fae"}
     return made

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.results.changes import Diff
 from harness.results.history import History
 from harness.results.ledger import Entry
-from harness.results.stored import Matrix
+from harness.results.stored import CheckAnswer, Matrix
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,5 @@ class Publication:
     ledger: Sequence[Entry]
     #: By case, the text of each of its files.
     sources: Mapping[str, Mapping[str, str]]
-    #: For the results of `check`, its closing words.
-    answer: str | None
+    #: For the results of `check`, its answer.
+    answer: CheckAnswer | None

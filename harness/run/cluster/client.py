@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 import uuid
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,7 @@ from harness.run import cells
 from harness.run.cluster import tasks
 from harness.run.cluster.parcels import pieces
 from harness.run.cluster.placement import place
+from harness.run.scheduler import Done
 from harness.run.session import Machine
 from harness.run.shards import Costs
 from harness.run.store import Store
@@ -38,7 +39,6 @@ class Cluster:
         self, project: Project, machine: Machine, store: Store, progress: Progress
     ) -> None:
         self._store, self._progress = store, progress
-        self.records: dict[str, CellRecord] = {}
         self._seen: dict[str, dict[str, Any]] = {}
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we say it in our own words
         try:
@@ -58,25 +58,25 @@ class Cluster:
         cpus, gpus = (joined(seen[key] for seen in self._seen.values()) for key in ("cpu", "gpu"))
         return cpus, gpus or None
 
-    def execute(self, plan: Sequence[Cell]) -> None:
+    def execute(self, plan: Sequence[Cell], done: Done) -> None:
         for release in {r for c in plan for r in (c.writer, c.via, c.reader) if r and r.own}:
             cause = f"{release} is a build on this machine, which Dask's workers cannot reach"
             raise BadInput(Problem(cause, "Run it without --scheduler."))
-        self._progress.planned(len(plan))
         held, has_gpu = self._survey()
-        left = []
+        left = {}
         for cell in plan:
             if skipped := cells.cannot_run(cell, has_gpu):
-                self._done(cell, CellRecord(dict.fromkeys(cell.steps, skipped)))
+                done(cell, CellRecord(dict.fromkeys(cell.steps, skipped)))
             else:
-                left.append(cell)
+                left[cell.id] = cell
         for _ in range(ROUNDS):
             if left and self._client.status == "running":
                 with contextlib.suppress(OSError):  # a worker died as files were sent to it
-                    self._gather(_Graph(self._client, self._order, self._store, left, held).futures)
-                left = [cell for cell in left if cell.id not in self.records]
-        for cell in left:
-            self._done(cell, cells.unmeasured(cell, Fault("the Dask cluster lost this cell")))
+                    graph = _Graph(self._client, self._order, self._store, [*left.values()], held)
+                    for cell, record in self._gather(graph.futures):
+                        done(left.pop(cell.id), record)
+        for cell in left.values():
+            done(cell, cells.unmeasured(cell, Fault("the Dask cluster lost this cell")))
 
     def stop(self) -> None:
         if self._client.status == "running":
@@ -104,7 +104,7 @@ class Cluster:
         held = {w: self._seen[w]["environments"] for w in found.keys() - lost}
         return held, any(info["resources"].get(GPU) for info in workers.values())
 
-    def _gather(self, futures: dict[Any, Cell]) -> None:
+    def _gather(self, futures: dict[Any, Cell]) -> Iterator[tuple[Cell, CellRecord]]:
         for future in distributed.as_completed(futures, loop=self._client.loop):
             cell = futures.pop(future)
             try:
@@ -115,11 +115,7 @@ class Cluster:
                 known = isinstance(error, Fault | OSError)
                 fault = Fault(without_addresses(str(error))) if known else error
                 record = cells.unmeasured(cell, fault)
-            self._done(cell, record)
-
-    def _done(self, cell: Cell, record: CellRecord) -> None:
-        self.records[cell.id] = record
-        self._progress.measured(cell, record)
+            yield cell, record
 
 
 class _Graph:

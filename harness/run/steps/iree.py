@@ -33,7 +33,6 @@ def run(attempt: Attempt, seed: int) -> StepRecord:
     args = {
         "interface": imported.data["interface"],
         "outputs": calls.signatures[cell.variant.signature]["outputs"],
-        "tolerance": cell.variant.tolerance,
         "driver": driver,
     }
     inputs = {**compiled.products, "calls": calls.folder}

@@ -24,7 +24,11 @@ def save(attempt: Attempt, seed: int) -> StepRecord:
     # A live callable can be asked only in the process that made it.
     calls = [{"inputs": call["inputs"]} for call in variant.calls]
     record = run(calls=calls, signature=variant.signature, tags=cell.case.tags)
-    return run() if record.outcome.failed and record.phase == "reference" else record
+    if record.outcome is Outcome.OK or record.phase != "reference":
+        return record
+    saved = run()  # the save itself may be sound, but the steps after it have no reference
+    fault = f"the callable that {export.function}() returned failed: {record.message}"
+    return replace(saved, log=record.log, data={**saved.data, "reference_fault": fault})
 
 
 def load(attempt: Attempt, seed: int) -> StepRecord:
@@ -40,7 +44,10 @@ def keras_load(attempt: Attempt, seed: int) -> StepRecord:
 
 
 def gradient(attempt: Attempt, seed: int) -> StepRecord:
-    record = _read(attempt, "gradient.run", "gradient", seed, calls=attempt.cell.variant.calls)
+    variant = attempt.cell.variant
+    record = _read(
+        attempt, "gradient.run", "gradient", seed, calls=variant.calls, tolerance=variant.tolerance
+    )
     return _blocked_if_refused(attempt, "gradient", record)
 
 
@@ -95,12 +102,7 @@ def _function(attempt: Attempt, code: Export) -> tuple[dict[str, str], dict[str,
 
 
 def _arguments(attempt: Attempt, source: str) -> dict[str, Any]:
-    variant = attempt.cell.variant
-    return {
-        "tags": attempt.tags(source),
-        "signature": variant.signature,
-        "tolerance": variant.tolerance,
-    }
+    return {"tags": attempt.tags(source), "signature": attempt.cell.variant.signature}
 
 
 def _blocked_if_refused(attempt: Attempt, step: str, record: StepRecord) -> StepRecord:

@@ -20,7 +20,6 @@ def run(attempt: Attempt, seed: int) -> StepRecord:
         {**converted.products, "calls": calls.folder},
         signature=variant.signature,
         outputs=sorted(calls.signatures[variant.signature]["outputs"]),
-        tolerance=variant.tolerance,
     )
     return in_sequence(converted, ran)
 

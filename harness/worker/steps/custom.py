@@ -7,6 +7,7 @@ import shutil
 import traceback
 
 from .. import blame, calling, case_code, compare, compat, signatures
+from ..calls import read_calls
 from ..job import Job, Mismatch
 
 
@@ -21,13 +22,13 @@ def run(job: Job) -> None:
     try:
         returned = function(path, **job.args["params"])
     except AssertionError as error:
-        if blame.classify(error, None)[0] == "error":
+        if blame.classify(error, job.folders)[0] == "error":
             raise  # one of TensorFlow's own
         traceback.print_exc()
         job.phase("compare")
         raise Mismatch(str(error) or "an assertion of the case's failed") from None
     if callable(returned) and "calls" in job.inputs:
-        calls = compare.job_calls(job)
+        calls = read_calls(job.inputs["calls"])
         found = signatures.read(job.inputs["model"], job.args["tags"])
         keys = sorted(signatures.pick(found, job.args["signature"])["outputs"])
         job.phase("call")

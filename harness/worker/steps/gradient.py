@@ -7,8 +7,8 @@ from typing import Any
 import tensorflow as tf
 
 from .. import calling, compare, literals, signatures
+from ..calls import Rule, read_rules
 from ..job import Job
-from ..tensors import Call
 
 
 def run(job: Job) -> None:
@@ -16,7 +16,10 @@ def run(job: Job) -> None:
     specs = signatures.pick(found, job.args["signature"])["inputs"]
     written = [{"inputs": c["inputs"], "outputs": c.get("gradients")} for c in job.args["calls"]]
     built = literals.build_calls(written, {"inputs": specs, "outputs": specs})
-    calls: list[Call] = [call for call in built if call.reference]
+    calls = [call for call in built if call.outputs]
+    bits = min(rule.bits for rule in read_rules(job.inputs["calls"]).values())
+    stated = sorted({key for call in calls for key in call.outputs})
+    rules = {k: Rule(job.args["tolerance"], shape=specs[k].get("shape"), bits=bits) for k in stated}
     model = calling.load(job, "load")
     function = calling.signature_of(model, job)
 
@@ -26,7 +29,8 @@ def run(job: Job) -> None:
             tape.watch(watched)
             outputs = [y for y in function(**inputs).values() if y.dtype.is_floating]
         gradients = tape.gradient(outputs, watched)
-        return {key: tf.convert_to_tensor(g) for key, g in gradients.items() if g is not None}
+        found = (key for key in stated if gradients.get(key) is not None)
+        return {key: tf.convert_to_tensor(gradients[key]) for key in found}
 
     job.phase("call")
-    compare.check_answers(job, calls, calling.call_all(job, differentiate, calls))
+    compare.check_answers(job, calls, calling.call_all(job, differentiate, calls), rules)

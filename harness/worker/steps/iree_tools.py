@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import json
 import os
-import re
 import subprocess
 import sys
 from typing import Any
@@ -13,14 +12,10 @@ from typing import Any
 import iree.runtime as runtime
 import numpy as np
 
-from .. import compare, mlir
+from .. import blame, compare, mlir
+from ..calls import Call, read_calls
 from ..job import Broken, Job, Mismatch, Refused, ToolCrashed, Unavailable
-from ..tensors import Call, Tensor, Value, held_as
-
-# The disk, or a toolchain's flags, which LLVM's parser refuses in these two ways.
-_NOT_THE_MODEL = re.compile(
-    r"No space left on device|Unknown command line argument|: for the --?\S+ option: "
-)
+from ..tensors import Tensor, Value, held_as
 
 
 def smoke() -> None:
@@ -75,7 +70,7 @@ def compile_module(job: Job) -> None:
 
 
 def run_module(job: Job) -> None:
-    calls = compare.job_calls(job)
+    calls = read_calls(job.inputs["calls"])
     interface, driver = job.args["interface"], job.args["driver"]
     with open(os.path.join(job.inputs["module"], "model.vmfb"), "rb") as file:
         compiled = file.read()
@@ -158,7 +153,7 @@ def _run_tool(command: list[str]) -> None:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     output = done.stdout.decode("utf-8", "replace")
     print(output, file=sys.stderr)
-    if done.returncode and _NOT_THE_MODEL.search(output):
+    if done.returncode and blame.tool_had_no_chance(output):
         raise Broken(mlir.diagnostics(output))
     if done.returncode < 0:
         raise ToolCrashed(-done.returncode)

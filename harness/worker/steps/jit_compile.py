@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from .. import calling, compare, compat
+from ..calls import read_calls
 from ..job import Job
 
 
 def run(job: Job) -> None:
-    calls = compare.job_calls(job)
+    calls = read_calls(job.inputs["calls"])
     model = calling.load(job, "load")
     function = calling.signature_of(model, job)
     job.phase("compile")

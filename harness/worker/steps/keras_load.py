@@ -7,11 +7,12 @@ from typing import Any
 import tensorflow as tf
 
 from .. import calling, compare, compat, signatures
+from ..calls import read_calls
 from ..job import Job
 
 
 def run(job: Job) -> None:
-    calls = compare.job_calls(job)
+    calls = read_calls(job.inputs["calls"])
     found = signatures.read(job.inputs["model"], job.args["tags"])
     keys = sorted(signatures.pick(found, job.args["signature"])["outputs"])
     load_model = tf.keras.models.load_model
@@ -22,7 +23,7 @@ def run(job: Job) -> None:
 
     def call(**inputs: Any) -> dict[str, Any]:
         given = next(iter(inputs.values())) if len(inputs) == 1 else inputs
-        return calling.named(model(given), keys)
+        return calling.named(model(given), keys, getattr(model, "output_names", None) or ())
 
     job.phase("call")
     compare.check_answers(job, calls, calling.call_all(job, call, calls))

@@ -7,6 +7,7 @@ import os
 import tensorflow as tf
 
 from .. import calling, compare, signatures
+from ..calls import read_calls
 from ..job import Job, Mismatch
 
 
@@ -18,7 +19,7 @@ def save(job: Job) -> None:
 
 
 def reload(job: Job) -> None:
-    calls = compare.job_calls(job)
+    calls = read_calls(job.inputs["calls"])
     model = calling.load(job, "reload")
     changes = signatures.changes(job.args["signatures"], signatures.read(job.inputs["model"], None))
     if changes:

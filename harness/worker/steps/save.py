@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-import traceback
 from typing import Any
 
-from .. import blame, calling, case_code, devices, literals, signatures
+from .. import calling, case_code, devices, signatures
+from ..calls import Call, write_calls
+from ..graph import Graph
 from ..job import Broken, Job
-from ..tensors import Call, write_calls
+from . import prepare
 
 
 def run(job: Job) -> None:
@@ -25,23 +26,14 @@ def run(job: Job) -> None:
 
 
 def _record_live_answers(job: Job, live: Any, path: str) -> None:
-    """The model is saved, so nothing that goes wrong from here on is a failure to save."""
     try:
-        signature = signatures.pick(signatures.read(path, job.args["tags"]), job.args["signature"])
-        calls = literals.build_calls(job.args["calls"], signature)
+        graph = Graph(signatures.meta_graph(path, job.args["tags"]))
+        calls = prepare.build_calls(job, graph)
     except Broken:
         return  # `prepare` finds the same fault and reports it
-    try:
-        answered = []
-        for call in calls:
-            outputs = calling.named(live(**calling.feed(call)), sorted(signature["outputs"]))
-            answers = {key: calling.from_tensorflow(value) for key, value in outputs.items()}
-            answered.append(Call(call.inputs, answers))
-    except Exception as error:
-        traceback.print_exc()
-        outcome, message = blame.classify(error, job.inputs["case"])
-        if outcome == "broken":
-            job.data["reference_fault"] = f"the callable that the export returned failed: {message}"
-        return
-    os.mkdir(os.path.join(job.output, "live"))
-    write_calls(os.path.join(job.output, "live", "calls.json"), answered)
+    keys = sorted(graph.signatures[job.args["signature"]].outputs)
+    answered = []
+    for call in calls:
+        outputs = calling.named(live(**calling.feed(call)), keys)
+        answered.append(Call({}, {k: calling.from_tensorflow(v) for k, v in outputs.items()}))
+    write_calls(os.path.join(job.output, "live"), answered, {})

@@ -8,12 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from .. import calling, compare, signatures
+from ..calls import Call, read_calls
 from ..job import Job, Unavailable
-from ..tensors import Call, Composite, Tensor, Value, held_as
+from ..tensors import Composite, Tensor, Value, held_as
 
 
 def run(job: Job) -> None:
-    calls = compare.job_calls(job)
+    calls = read_calls(job.inputs["calls"])
     compare.check_answers(job, calls, answers(job, calls))
 
 
@@ -64,4 +65,4 @@ def _value(arrays: list[Any], spec: dict[str, Any]) -> Value:
 def _dense(fetched: Any) -> Tensor:
     array = np.array(fetched, dtype=object) if isinstance(fetched, bytes) else np.asarray(fetched)
     dtype = tf.as_dtype(array.dtype).name
-    return Tensor(dtype, array.astype(held_as(dtype)))
+    return Tensor(dtype, array.astype(held_as(dtype), copy=False))

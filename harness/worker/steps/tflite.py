@@ -9,8 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from .. import calling, compare, compat
+from ..calls import Call, read_calls
 from ..job import Job, Unavailable, Unsupported
-from ..tensors import Call, Tensor, Value
+from ..tensors import Tensor, Value
 
 _FILE = "model.tflite"
 
@@ -34,7 +35,7 @@ def convert(job: Job) -> None:
 def interpret(job: Job) -> None:
     if job.device["gpu"]:
         raise Unavailable("the TFLite interpreter computes on the CPU")
-    calls, make = compare.job_calls(job), tf.lite.Interpreter
+    calls, make = read_calls(job.inputs["calls"]), tf.lite.Interpreter
     job.phase("run")
     interpreter = make(model_path=os.path.join(job.inputs["tflite"], _FILE))
     names = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
@@ -52,7 +53,7 @@ def _arrays(call: Call) -> dict[str, Any]:
     for key, value in call.inputs.items():
         if not isinstance(value, Tensor) or value.dtype == "bfloat16":
             raise Unavailable(f"it converted, but we cannot pass input '{key}' to the interpreter")
-        arrays[key] = value.array.astype(bytes) if value.dtype == "string" else value.array.copy()
+        arrays[key] = value.array.copy()
     return arrays
 
 

@@ -6,6 +6,7 @@ const NOTES = {
   breach: "This breaks TensorFlow's promise that a later release loads an earlier one's model.",
   inherited: "The reader fails in the same way with a model of its own.",
   compiled_only: "It compiled, but this machine could not run it.",
+  nothing_compared: "It ran, but no answer could be compared.",
   missing: "No result arrived for this cell.",
 };
 
@@ -53,7 +54,7 @@ async function cellBody(id) {
 function stepBody(step) {
   const facts = [
     step.phase && `in ${step.phase}`, step.signal, step.source && `from ${step.source}`,
-    step.verdict !== "pass" && step.verdict,
+    step.verdict !== "pass" && step.verdict, step.cached && failed(step.outcome) && "cached",
     step.drift !== undefined && `drift ${Number(step.drift.toPrecision(2))}`,
     step.counts && Object.entries(step.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", "),
     step.seconds !== undefined && `${step.seconds.toFixed(1)} s`,

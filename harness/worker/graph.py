@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Iterable, Iterator, Mapping
 
 #: Stands for the main graph wherever a function's name is expected.
 MAIN = ""
-_CALLS = ("PartitionedCall", "StatefulPartitionedCall")
+CALL_OPS = ("PartitionedCall", "StatefulPartitionedCall")
 _PASS_THROUGH = ("Identity", "Cast", "Reshape", "ExpandDims", "Squeeze", "ReadVariableOp")
 _MAX_DEPTH = 50
 
@@ -48,6 +46,7 @@ class Graph:
             for name, signature in sorted(meta_graph.signature_def.items())
             if not name.startswith("__saved_model_")
         }
+        self._reached: tuple[set[str], set[str]] | None = None
 
     def all_nodes(self) -> Iterator[tuple[str, Any]]:
         """Each node, with its function's name."""
@@ -68,13 +67,15 @@ class Graph:
 
     def reaches(self, function: str, node: Any) -> bool:
         """Whether any signature can run the node."""
-        nodes, functions = self._inference
+        if self._reached is None:
+            self._reached = self._inference()
+        nodes, functions = self._reached
         return node.name in nodes if function == MAIN else function in functions
 
-    @functools.cached_property
     def _inference(self) -> tuple[set[str], set[str]]:
         queue = self.upstream(self.signatures.values())
-        nodes, functions = {node.name for node in queue}, set[str]()
+        nodes = {node.name for node in queue}
+        functions: set[str] = set()
         while queue:
             node = queue.pop()
             called = [f.name for a in node.attr.values() for f in (a.func, *a.list.func)]
@@ -90,7 +91,8 @@ class Graph:
         while queue:
             scope, node = queue.pop()
             yield scope, node
-            if inner := self._enter(scope, node):
+            inner = self._enter(scope, node)
+            if inner:
                 queue += [(inner[0], child) for child in inner[0].nodes.values()]
 
     def source(self, scope: Scope, tensor: str) -> tuple[Scope, Any] | None:
@@ -103,7 +105,8 @@ class Graph:
             node = scope.nodes.get(name)
             if node is None:
                 return None
-            if inner := self._enter(scope, node):
+            inner = self._enter(scope, node)
+            if inner:
                 scope, function = inner
                 index = tensor.rpartition(":")[2]
                 outputs = function.signature.output_arg[int(index) if index.isdigit() else 0 :]
@@ -115,11 +118,11 @@ class Graph:
         return None
 
     def _enter(self, scope: Scope, node: Any) -> tuple[Scope, Any] | None:
-        name = node.attr["f"].func.name if node.op in _CALLS and "f" in node.attr else node.op
+        name = node.attr["f"].func.name if node.op in CALL_OPS and "f" in node.attr else node.op
         function = self.functions.get(name)
         if function is None or scope.depth > _MAX_DEPTH:
             return None
-        given = zip(function.signature.input_arg, node.input, strict=False)
+        given = zip(function.signature.input_arg, node.input)
         arguments = {argument.name: (scope, tensor) for argument, tensor in given}
         nodes = {child.name: child for child in function.node_def}
         return Scope(nodes, arguments, scope.depth + 1), function

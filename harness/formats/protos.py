@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory, text_format
+from packaging.version import InvalidVersion, Version
 
-from harness.analysis.savedmodel import wire
 from harness.errors import BadInput, Problem
 from harness.files import shown
+from harness.formats import wire
 
 DESCRIPTORS = Path(__file__).with_name("descriptors.pb")
 FILES = ("saved_model.pb", "saved_model.pbtxt")
@@ -38,6 +39,14 @@ def dtype_name(number: int) -> str:
 
 def shape_of(proto: Any) -> list[int | None] | None:
     return None if proto.unknown_rank else [None if d.size < 0 else d.size for d in proto.dim]
+
+
+def writer_of(model: Any) -> Version | None:
+    """The release that a SavedModel says wrote it."""
+    try:
+        return Version(model.meta_graphs[0].meta_info_def.tensorflow_version)
+    except InvalidVersion:
+        return None
 
 
 def model_file(folder: Path) -> Path | None:

@@ -1,0 +1,1 @@
+"""Read model files on the host, without TensorFlow."""
