@@ -50,6 +50,13 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def unit(session: nox.Session) -> None:
+    """The quick loop: the tests that need no TensorFlow, no Docker and no network."""
+    install(session, "dev")
+    session.run("pytest", "tests/unit", "--numprocesses=auto", *session.posargs)
+
+
+@nox.session
 def ground_truth(session: nox.Session) -> None:
     """Find the known backports and boundaries again, across some forty releases."""
     install(session, "dev")
@@ -97,7 +104,7 @@ def touched(session: nox.Session) -> None:
     install(session)
     base, *rest = session.posargs or ["main"]
     python = os.path.join(session.bin, "python")
-    listed = subprocess.check_output([python, "-m", "harness.analysis.touched", base], text=True)
+    listed = subprocess.check_output([python, "-m", "tools.touched", base], text=True)
     if listed:
         session.run("tfmatrix", "run", *listed.splitlines(), *rest)
     else:
@@ -130,21 +137,21 @@ def rehearse(session: nox.Session) -> None:
 def schemas(session: nox.Session) -> None:
     """Write the JSON Schemas of case files and matrix.yaml."""
     install(session)
-    session.run("python", "-m", "harness.config.schemas")
+    session.run("python", "-m", "tfmatrix.config.schemas")
 
 
 @nox.session
 def tables(session: nox.Session) -> None:
     """Dump the op tables that `inspect` reads from the first release of each minor."""
     install(session)
-    session.run("python", "-m", "harness.analysis.savedmodel.dump", *session.posargs)
+    session.run("python", "-m", "tools.tables", *session.posargs)
 
 
 @nox.session
 def archive(session: nox.Session) -> None:
     """Keep small models as some releases save them; by default, the newest nightly."""
     install(session)
-    session.run("python", "-m", "harness.analysis.archive", *session.posargs)
+    session.run("python", "-m", "tools.archive", *session.posargs)
 
 
 @nox.session

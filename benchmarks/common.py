@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 RIVALS = Path(__file__).parent / "rivals"
-TFMATRIX = [sys.executable, "-m", "harness"]
+TFMATRIX = [sys.executable, "-m", "tfmatrix"]
 
 
 class Figure(NamedTuple):

@@ -8,30 +8,33 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness.analysis.savedmodel.blockers import inspect_model
-from harness.analysis.savedmodel.finding import find_models
-from harness.analysis.savedmodel.tables import tables
-from harness.config.discovery import load_cases
-from harness.config.project import load_project
-from harness.formats.protos import model_file, read_model
-from harness.model.progress import Progress
-from harness.model.release import TensorFlowSpec
-from harness.model.versions import parse_terms
-from harness.run.job import Job
-from harness.run.planner import Axes
-from harness.run.session import Machine, open_session
+from tfmatrix.config.discovery import load_cases
+from tfmatrix.config.project import load_project
+from tfmatrix.formats.discovery import find_models
+from tfmatrix.formats.protos import model_file, read_model
+from tfmatrix.formats.savedmodel.blockers import inspect_model
+from tfmatrix.formats.savedmodel.tables import tables
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.model.versions import parse_terms
+from tfmatrix.run.executor import open_run
+from tfmatrix.run.planner import Axes
+from tfmatrix.run.runner import Machine, open_runner
+from tfmatrix.steps.jobs import Job
+from tfmatrix.steps.tensorflow import LOAD
+from tfmatrix.worker.messages import Reading
 
 #: Each writer, and the profile whose models it writes.
 WRITERS = {"2.10.0": "quick", "2.22.0": "nightly"}
 
 
-def our_models(session):
-    project = session.project
+def our_models(planner, executor):
+    project = planner.project
     for writer, profile in WRITERS.items():
-        releases = session.environments.resolve(parse_terms([writer]))
+        releases = planner.resolve(parse_terms([writer]))
         axes = Axes(releases, [project.devices["cpu"]], steps=["save"])
-        plan = session.plan(load_cases(project.profiles[profile].cases, project), axes)
-        records = session.execute_all(plan)
+        plan = planner.plan(load_cases(project.profiles[profile].cases, project), axes)
+        records = executor.execute_all(plan)
         for cell in plan:
             # Some cases are about a save that fails, and some need another release.
             if saved := records[cell.id].steps.get("save"):
@@ -40,12 +43,11 @@ def our_models(session):
                 )
 
 
-def score(session, release, models, no_calls):
+def score(runner, limits, release, models, no_calls):
     spec, found = TensorFlowSpec(release), []
     for artifact, (name, prediction) in models.items():
         inputs = {"model": artifact, "calls": no_calls}
-        args = {"tags": None, "signature": ""}
-        record = session.runner.run(Job("load.run", spec, args, inputs, session.project.limits, 0))
+        record = runner.jobs.run(Job(LOAD.jobs[0].name, spec, Reading(None, ""), inputs, limits))
         if not record.outcome.measured:
             sys.exit(f"{name} on {release}: {record.message}")
         custom = any(blocker.kind == "custom_op" for blocker in prediction.blockers)
@@ -62,25 +64,29 @@ def score(session, release, models, no_calls):
         if not kind.startswith("right"):
             print(f"{kind}: {name} on {release}: {record.message[:110]}", flush=True)
         found.append(kind)
-    session.runner.pool.retire(lambda other: other == spec)
+    runner.pool.retire(spec)
     return found
 
 
 def main():
-    with open_session(load_project(Path.cwd()), Machine(), Progress()) as session:
-        store, names = session.runner.store, dict(our_models(session))
-        for model in find_models(map(Path, sys.argv[1:]), session.cache.new_folder()).models:
+    project = load_project(Path.cwd())
+    with open_runner(project, Machine(), Progress()) as runner:
+        with open_run(project, Machine(), Progress()) as halves:
+            store, names = runner.store, dict(our_models(*halves))
+        for model in find_models(map(Path, sys.argv[1:]), runner.cache.new_folder()).models:
             names[store.copy(model.folder)] = model.name
         graphs = {model_file(store.folder(a)).read_bytes(): a for a in names}  # each graph once
         models = {
             a: (names[a], inspect_model(read_model(store.folder(a)))) for a in graphs.values()
         }
-        folder = session.cache.new_folder()
+        folder = runner.cache.new_folder()
         (folder / "calls.json").write_text("[]")
         no_calls = store.copy(folder)
-        releases = session.environments.resolve(parse_terms(tables().releases))
+        releases = runner.environments.resolve(parse_terms(tables().releases))
         with ThreadPoolExecutor(2) as pool:
-            scored = pool.map(lambda release: score(session, release, models, no_calls), releases)
+            scored = pool.map(
+                lambda release: score(runner, project.limits, release, models, no_calls), releases
+            )
             counts = Counter(kind for kinds in scored for kind in kinds)
     total = counts.total()
     print(f"{len(models)} models on {len(releases)} releases: {dict(counts)}")

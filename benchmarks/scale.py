@@ -4,24 +4,24 @@ import sys
 from pathlib import Path
 
 from packaging.version import Version
+from tfmatrix.cli import main
+from tfmatrix.config.discovery import load_cases
+from tfmatrix.config.project import load_project
+from tfmatrix.envs.cache import Cache
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
+from tfmatrix.model.release import Release
+from tfmatrix.report.findings import print_results
+from tfmatrix.results.collect import collect
+from tfmatrix.results.folder import write_results
+from tfmatrix.results.identity import Identities
+from tfmatrix.results.plans import PLAN, freeze, write_plan
+from tfmatrix.results.stored import ShardInfo
+from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.shards import Costs, split
+from tfmatrix.run.store import Store
 
 from benchmarks.common import Figure, timed, write_cases
-from harness.cli import main
-from harness.config.discovery import load_cases
-from harness.config.project import load_project
-from harness.envs.cache import Cache
-from harness.model.outcomes import Outcome
-from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
-from harness.model.release import Release
-from harness.report.findings import print_results
-from harness.results.collect import collect
-from harness.results.folder import write_results
-from harness.results.identity import Identities
-from harness.results.plans import PLAN, freeze, write_plan
-from harness.results.stored import ShardInfo
-from harness.run.planner import Axes, plan_cells
-from harness.run.shards import Costs, split
-from harness.run.store import Store
 
 RELEASES = 100
 LOG = "== load\n== call\n== compare\n" + "a line of TensorFlow's own\n" * 10

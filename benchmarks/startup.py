@@ -6,17 +6,17 @@ from pathlib import Path
 
 from benchmarks.common import TFMATRIX, Figure, timed
 
-FOUNDING = Path(__file__).parents[1] / "cases" / "signatures" / "input_order.yaml"
+EXAMPLE = Path(__file__).parents[1] / "cases" / "signatures" / "input_order.yaml"
 ROUNDS = 21
 
 
 def measure(folder):
     (folder / "cases").mkdir()
-    code = FOUNDING.with_suffix(".py")
+    code = EXAMPLE.with_suffix(".py")
     for number in range(200):  # each with a Python file of its own
         path = folder / "cases" / f"case{number}"
         path.with_suffix(".py").write_text(code.read_text())
-        path.with_suffix(".yaml").write_text(FOUNDING.read_text().replace(code.stem, path.name))
+        path.with_suffix(".yaml").write_text(EXAMPLE.read_text().replace(code.stem, path.name))
     commands = (
         [sys.executable, "-c", "import yaml, click, rich"],
         [*TFMATRIX, "--help"],

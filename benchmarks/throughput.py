@@ -4,8 +4,9 @@ import json
 import os
 import sys
 
+from tfmatrix.envs.index_settings import read_settings
+
 from benchmarks.common import RIVALS, TFMATRIX, Figure, results, timed, write_cases
-from harness.envs.index_settings import read_settings
 
 RELEASES = ("2.8.4", "2.15.1", "2.22.0")
 CASES = 30

@@ -21,8 +21,8 @@ def folder(tmp_path_factory):
 def engine():
     import docker
     from support import ROOT, tfmatrix
-
-    from harness.envs.cache import cache_root, file_lock
+    from tfmatrix.envs.cache import cache_root
+    from tfmatrix.files import file_lock
 
     with file_lock(cache_root() / "in-use" / "test-bases"):
         done = tfmatrix(ROOT, "envs", "base")

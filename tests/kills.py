@@ -8,8 +8,7 @@ import time
 
 import psutil
 from support import CALL, start, tfmatrix, triple, wait_until, write_case
-
-from harness.files import read_cached_json
+from tfmatrix.files import read_cached_json
 
 #: What the host prints while it installs. The first kills follow these.
 INSTALLING = ("Back end", "installing", "downloading|smoke test", "installing", "smoke test")

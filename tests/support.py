@@ -15,21 +15,20 @@ from pathlib import Path
 
 import yaml
 from packaging.version import Version
-
-from harness.config.case import read_case
-from harness.config.project import load_project
-from harness.envs.cache import Cache, cache_root
-from harness.model.outcomes import Outcome
-from harness.model.records import CellRecord, StepRecord
-from harness.model.release import Release
-from harness.results.collect import collect
-from harness.results.identity import Identities
-from harness.run.planner import Axes, plan_cells
-from harness.run.store import Store
+from tfmatrix.config.case import read_case
+from tfmatrix.config.project import load_project
+from tfmatrix.envs.cache import Cache, cache_root
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import CellRecord, StepRecord
+from tfmatrix.model.release import Release
+from tfmatrix.results.collect import collect
+from tfmatrix.results.identity import Identities
+from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.store import Store
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "cases"
-COMMAND = [sys.executable, "-m", "harness"]
+COMMAND = [sys.executable, "-m", "tfmatrix"]
 
 #: y = 3 * x. `before` runs first, so that a case can misbehave.
 TRIPLE = """\

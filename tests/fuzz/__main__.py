@@ -6,7 +6,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["harness"]):
+with atheris.instrument_imports(include=["tfmatrix"]):
     from parsers import PARSERS, feed
 
 BY_NAME = {parser.__name__: parser for parser in PARSERS}

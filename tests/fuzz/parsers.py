@@ -9,24 +9,25 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from harness.analysis.check.given import WARM_UP, read_inputs, read_warm_ups
-from harness.analysis.check.targets import targets_of
-from harness.analysis.diff import diff
-from harness.analysis.savedmodel.finding import find_models
-from harness.config.case import read_case
-from harness.config.editing import with_expectations
-from harness.config.project import load_project
-from harness.errors import BadInput
-from harness.model.case import Requirements
-from harness.model.progress import Progress
-from harness.model.versions import GrammarError, parse_terms
-from harness.report.junit import junit
-from harness.report.summary import summary
-from harness.results.folder import read_matrix
-from harness.results.identity import case_digest
-from harness.results.messages import MAX_LENGTH, fatal_line, tidy
-from harness.run.scrub import scrub
-from harness.worker import mlir
+import google_crc32c
+from tfmatrix.commands.check.given import WARM_UP, read_inputs, read_warm_ups
+from tfmatrix.commands.check.targets import targets_of
+from tfmatrix.config.case import read_case
+from tfmatrix.config.editing import with_expectations
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import BadInput, Invalid
+from tfmatrix.formats.discovery import find_models
+from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.versions import parse_terms
+from tfmatrix.report.junit import junit
+from tfmatrix.report.summary import summary
+from tfmatrix.results.diff import diff
+from tfmatrix.results.folder import read_matrix
+from tfmatrix.results.identity import case_digest
+from tfmatrix.results.stored import CheckOptions
+from tfmatrix.run.scrub import scrub
+from tfmatrix.worker.steps.iree import mlir
 
 STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
 MODEL = STORED / "cases" / "archived" / "asset"
@@ -40,7 +41,7 @@ def write(path, data):
 
 
 def releases(folder, data):
-    with contextlib.suppress(GrammarError):
+    with contextlib.suppress(Invalid):
         terms = parse_terms([data.decode("utf-8", "replace")])
         assert parse_terms([term.text for term in terms]) == terms
 
@@ -76,14 +77,16 @@ def inputs(folder, data):
 
 
 def warm_ups(folder, data):
-    write(folder / WARM_UP, len(data).to_bytes(8, "little") + bytes(4) + data + bytes(4))
+    crc = google_crc32c.value(data)
+    checksum = (((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32).to_bytes(4, "little")
+    write(folder / WARM_UP, len(data).to_bytes(8, "little") + bytes(4) + data + checksum)
     with contextlib.suppress(ValueError):
         read_warm_ups(folder)
 
 
 def model(folder, data):
     (found,) = find_models([write(folder / "saved_model.pb", data)], folder).models
-    list(targets_of(found, [], Requirements(), None, Progress()))
+    list(targets_of(found, [], CheckOptions(), Progress()))
 
 
 def archive(folder, data):

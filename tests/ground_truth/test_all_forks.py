@@ -1,4 +1,4 @@
-"""Every founding case and the Keras models, forked and in new processes."""
+"""Every case of the quick profile, and the Keras models, forked and in new processes."""
 
 import pytest
 from support import forked_and_fresh

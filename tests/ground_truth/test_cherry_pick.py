@@ -6,8 +6,7 @@ import sys
 import zipfile
 
 from support import measure, tfmatrix
-
-from harness.envs.cache import cache_root
+from tfmatrix.envs.cache import cache_root
 
 CASE = "signatures/input_order"
 FIXED_FILE = "tensorflow/python/saved_model/load_v1_in_v2.py"
@@ -51,7 +50,8 @@ def test_a_cherry_pick_is_told_from_the_release_that_it_fixes(tmp_path):
 
     # The rest is answered from the cache.
     claimed = tfmatrix(tmp_path, "backports", CASE, "--tf", "2.7.0")
-    assert (claimed.code, "claimed but still failing" in claimed.out) == (1, True)
+    assert claimed.code == 1
+    assert "claimed but still failing" in claimed.out
     bisected = tfmatrix(tmp_path, "bisect", CASE, "--tf", f"2.7.0,{wheel}", "--json")
     (boundary,) = json.loads(bisected.out)
     assert (boundary["before"], boundary["from"], boundary["to"]) == ("2.7.0", "error", "ok")

@@ -3,8 +3,7 @@
 import json
 
 from support import ROOT, tfmatrix
-
-from harness.results.ledger import read_ledger
+from tfmatrix.results.ledger import read_ledger
 
 
 def test_the_signature_fix_reached_four_branches(tmp_path):

@@ -76,7 +76,8 @@ def test_jax_loads_but_does_not_run_on_2_19(tmp_path):
     step = done.step("jax", "load")
     assert (done.code, step["outcome"], step["phase"]) == (1, "error", "call"), done
     found = json.loads(tfmatrix(tmp_path, "inspect", folder, "--json").out)
-    assert ("2.19.0" in found["loads_on"], found["oldest_to_run"]) == (True, "2.20.0")
+    assert "2.19.0" in found["loads_on"]
+    assert found["oldest_to_run"] == "2.20.0"
 
 
 @pytest.mark.parametrize(
@@ -98,4 +99,5 @@ def test_the_host_stays_small_for_a_gigabyte(tmp_path, frozen, command, said):
         printed = host.stdout.read()
     shutil.rmtree(folder)
     print(f"peak: {peak >> 10} MB")
-    assert (said in " ".join(printed.split()), 0 < peak < 300 << 10) == (True, True), printed
+    assert said in " ".join(printed.split()), printed
+    assert 0 < peak < 300 << 10

@@ -8,8 +8,7 @@ import sys
 import numpy as np
 import pytest
 from support import export, measure, tfmatrix
-
-from harness.envs.cache import cache_root
+from tfmatrix.envs.cache import cache_root
 
 UPGRADE = ("--baseline", "2.15.1", "--tf", "2.22.0")
 CHANGED = ("plain", "masked", "priced", "sampled", "summed")

@@ -140,7 +140,8 @@ def test_a_step_whose_container_is_killed_runs_again(engine, tmp_path):
         (container,) = containers_of(engine, host.pid)
         engine.api.kill(container["Id"])
         printed = host.communicate()[0]
-    assert (host.returncode, "1 pass" in printed) == (0, True), printed
+    assert host.returncode == 0, printed
+    assert "1 pass" in printed
 
 
 def test_the_worker_gets_clean_variables_and_no_input(run):
@@ -159,7 +160,7 @@ def test_a_container_confines_and_a_virtualenv_does_not(run, backend):
 
 
 def test_what_a_step_wrote_belongs_to_the_caller(run):
-    from harness.envs.cache import cache_root
+    from tfmatrix.envs.cache import cache_root
 
     assert {path.stat().st_uid for path in cache_root().glob("artifacts/*/*")} == {os.getuid()}
 
@@ -204,7 +205,8 @@ def test_both_back_ends_install_one_lock_and_no_container_is_left(engine, tmp_pa
     finally:
         foreign.remove()
     assert (host.returncode, containers_of(engine, host.pid)) == (1, [])
-    assert (leftover.id in remaining, foreign.id in remaining) == (False, True)
+    assert leftover.id not in remaining
+    assert foreign.id in remaining
     tfmatrix(tmp_path, "run", "a.yaml", *TF, "--backend", "venv", "--out", "venv")
     in_docker, in_venv = (
         [p.name for p in tmp_path.glob(f"{b}/locks/*")] for b in ("docker", "venv")
@@ -213,7 +215,7 @@ def test_both_back_ends_install_one_lock_and_no_container_is_left(engine, tmp_pa
 
 
 def test_an_image_or_interpreter_of_ones_own(run, backend, tmp_path):
-    from harness.envs.cache import cache_root
+    from tfmatrix.envs.cache import cache_root
 
     env_id = run.step("looks", "save")["environments"][0]
     if backend == "venv":

@@ -16,6 +16,7 @@ def test_the_signature_fix_landed_between_two_candidates(tmp_path):
 
     # The rest is answered from the cache.
     claimed = tfmatrix(tmp_path, "backports", CASE, "--tf", "2.8.0rc0")
-    assert (claimed.code, "claimed but still failing" in claimed.out) == (1, True)
+    assert claimed.code == 1
+    assert "claimed but still failing" in claimed.out
     (boundary,) = json.loads(tfmatrix(tmp_path, "bisect", *arguments).out)
     assert (boundary["before"], boundary["from"], boundary["to"]) == ("2.8.0rc0", "error", "ok")

@@ -8,13 +8,12 @@ from dataclasses import replace
 
 import pytest
 from support import CALL, ROOT, Done, start, tfmatrix, triple, wait_until, write_case
-
-from harness.config.project import load_project
-from harness.envs.backend import Launch, write_worker
-from harness.envs.cache import Cache, cache_root
-from harness.envs.environments import Environments
-from harness.files import read_cached_json, write_cached_json
-from harness.model.progress import Progress
+from tfmatrix.config.project import load_project
+from tfmatrix.envs.backend import Launch, write_worker
+from tfmatrix.envs.cache import Cache, cache_root
+from tfmatrix.envs.environments import Environments
+from tfmatrix.files import read_cached_json, write_cached_json
+from tfmatrix.model.progress import Progress
 
 STEPS = "steps: [save, load]\n"
 WAITS = """\
@@ -79,12 +78,14 @@ def test_exactly_the_affected_steps_run_again(tmp_path):
 
 def test_a_changed_worker_runs_everything_again(tmp_path):
     write_case(tmp_path, "a", STEPS + CALL)
-    shutil.copytree(ROOT / "harness", tmp_path / "harness")  # `python -m` finds this one first
-    (tmp_path / "harness" / "builtin").mkdir()
-    shutil.copy(ROOT / "matrix.yaml", tmp_path / "harness" / "builtin")
+    shutil.copytree(
+        ROOT / "harness" / "tfmatrix", tmp_path / "tfmatrix"
+    )  # `python -m` finds this one first
+    (tmp_path / "tfmatrix" / "builtin").mkdir()
+    shutil.copy(ROOT / "matrix.yaml", tmp_path / "tfmatrix" / "builtin")
 
     def after_editing(name):
-        with (tmp_path / "harness" / name).open("a") as file:
+        with (tmp_path / "tfmatrix" / name).open("a") as file:
             file.write(f"# {uuid.uuid4()}\n")
         return reran(tfmatrix(tmp_path, "run", "a.yaml", "--tf", "2.15.1"), "a")
 
@@ -109,7 +110,8 @@ def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_p
     with (installed / "tensorflow/python/saved_model/save.py").open("a") as file:
         file.write("\n_build_meta_graph = None\n")
     mended = tfmatrix(tmp_path, *arguments, "--no-cache", **settings)
-    assert (mended.code, "installing" in mended.err) == (0, True), mended
+    assert mended.code == 0, mended
+    assert "installing" in mended.err
 
     (path,) = tmp_path.glob("cache/locks/*.json")
     write_cached_json(path, read_cached_json(path) + "# resolved otherwise\n")
@@ -119,7 +121,8 @@ def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_p
         pruned = tfmatrix(tmp_path, "envs", "prune", "--all", **settings).out
         (tmp_path / "gate").unlink()
         relocked = Done(host.wait(), host.stdout.read(), "", tmp_path)
-    assert ("Removed TensorFlow 2.4.4" in pruned, "Kept TensorFlow 2.4.4" in pruned) == (True, True)
+    assert "Removed TensorFlow 2.4.4" in pruned
+    assert "Kept TensorFlow 2.4.4" in pruned
     assert (relocked.code, reran(relocked, "a")) == (0, ["save", "load"]), relocked
 
     # Room for one environment only: the writer must leave before the reader comes.
@@ -144,13 +147,14 @@ def test_an_environment_in_use_is_never_evicted(backend, engine, tmp_path):
     spec = replace(spec, packages=(*spec.packages, "six"))
     with contextlib.closing(Cache(tmp_path / "cache")) as cache:
         environments = Environments(cache, project, backend, Progress())
-        env, stock = environments.define(spec), environments.stock
+        env, installed = environments.define(spec), environments.installed
         launch = Launch(tmp_path / "in", tmp_path / "out", {}, 1 << 30)
         write_worker(launch.inbox)
         launch.outbox.mkdir()
         with environments.running(env, launch):
-            assert (stock.make_room(), stock.stamps()[0].size > 100 << 20) == ([], True)
-        assert [stamp.id for stamp in stock.make_room()] == [env.id]
+            assert installed.make_room() == []
+            assert installed.stamps()[0].size > 100 << 20
+        assert [stamp.id for stamp in installed.make_room()] == [env.id]
         assert not environments.backend(backend).exists(env)
         if backend == "docker":  # an image of the user's under one of our names is not ours
             engine.images.get("tfmatrix-base:3.11").tag(*env.image.split(":"))

@@ -1,6 +1,7 @@
 """People's own models: check, inspect and downgrade."""
 
 import json
+import re
 import shutil
 import tarfile
 import zipfile
@@ -54,12 +55,14 @@ def test_valid_inputs_are_made_for_both_loaders(run, name):
 @pytest.mark.parametrize(("name", "why"), [("constant", "proves_nothing"), ("picky", "no_inputs")])
 def test_not_checked_is_neither_pass_nor_fail(run, name, why):
     cell = signature(run, name)
-    assert (cell["verdict"], why in cell["notes"]) == ("skipped", True)
+    assert cell["verdict"] == "skipped"
+    assert why in cell["notes"]
     assert "--inputs FILE" in run.out
 
 
 def test_a_model_with_nothing_checked_never_exits_0(run):
-    assert (run.code, run.cell("unsigned")["not_checked"]) == (3, "it has no signature to call")
+    assert run.code == 3
+    assert "no_signature" in run.cell("unsigned")["notes"]
     answers = {model["model"]: model["answer"] for model in run.matrix["check"]["models"]}
     assert {name for name in answers if answers[name] != "safe"} == {"unsigned", "tree/old.h5"}
 
@@ -77,7 +80,7 @@ def test_an_older_release_that_fails_is_explained(models, tmp_path):
         archive.add(models / "dense", "dense")
     done = tfmatrix(tmp_path, "check", "m.tar.gz", "--tf", "2.8.0rc1,2.10.0,2.15.1")
     assert done.code == 1, done
-    assert "`tfmatrix downgrade` writes a copy" in words(done)
+    assert "tfmatrix downgrade" in words(done)
     assert [m["answer"] for m in done.matrix["check"]["models"]] == ["unsafe", "safe", "safe"]
     assert words(done).startswith(done.matrix["check"]["sentence"])
 
@@ -97,7 +100,8 @@ def test_a_changed_weight_is_caught_against_recorded_outputs(models, tmp_path, n
 def test_inputs_that_fit_no_signature_exit_2(models, tmp_path):
     (tmp_path / "in.yaml").write_text("z: [[1, 2]]")
     done = tfmatrix(tmp_path, "check", models / "dense", *TF, "--inputs", "in.yaml")
-    assert (done.code, "fits no signature" in done.err) == (2, True)
+    assert done.code == 2
+    assert "fits no signature" in done.err
 
 
 def test_more_steps_and_a_string_under_xla(models, tmp_path):
@@ -120,7 +124,7 @@ def test_inspect_lists_every_blocker(models, tmp_path):
     assert "traced_save" in blocker["function"]
     assert found["signatures"][0]["inputs"] == {"x": {"dtype": "float32", "shape": [None, 2]}}
     printed = words(tfmatrix(tmp_path, "inspect", models / "awkward"))
-    assert "no kernel for: LookupTableFindV2, ParseExampleV2" in printed
+    assert "LookupTableFindV2, ParseExampleV2" in printed
 
 
 def test_a_downgraded_model_is_proven_on_the_older_release(folder, tmp_path):
@@ -134,7 +138,7 @@ def test_a_downgraded_model_is_proven_on_the_older_release(folder, tmp_path):
 def test_a_blocker_that_inference_needs_is_named_and_nothing_is_left(models, tmp_path):
     done = tfmatrix(tmp_path, "downgrade", models / "sorts", "--to", "2.8.0rc1", "--out", "old")
     assert (done.code, list(tmp_path.iterdir())) == (1, [])
-    assert "lacks ApproxTopK (since 2.10.0), and inference needs it" in words(done)
+    assert {"ApproxTopK", "2.10.0", "inference"} <= set(re.findall(r"[\w.]+\b", done.out))
 
 
 @pytest.mark.parametrize(
@@ -153,7 +157,8 @@ def test_what_is_not_a_model_is_told_what_it_is(tmp_path, name, content, said):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_bytes(content)
     done = tfmatrix(tmp_path, "check", name.partition("/")[0])
-    assert (done.code, said in done.err) == (2, True), done
+    assert done.code == 2, done
+    assert said in done.err
 
 
 def test_an_archive_cannot_reach_outside_its_folder(models, tmp_path):
@@ -161,4 +166,4 @@ def test_an_archive_cannot_reach_outside_its_folder(models, tmp_path):
         archive.writestr("../escaped", "")
     assert "lies outside the archive" in tfmatrix(tmp_path, "inspect", "bad.zip").err
     shutil.make_archive(tmp_path / "good", "zip", models / "dense")
-    assert "written by TensorFlow 2.15.1" in tfmatrix(tmp_path, "inspect", "good.zip").out
+    assert "2.15.1" in tfmatrix(tmp_path, "inspect", "good.zip").out

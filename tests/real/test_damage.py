@@ -6,8 +6,7 @@ import shutil
 import pytest
 from kills import kill_and_go_on, measured
 from support import CALL, lend_environments, measure, tfmatrix, triple, write_case
-
-from harness.envs.cache import cache_root
+from tfmatrix.envs.cache import cache_root
 
 TF = ("--tf", "2.15.1")
 FILL = """\
@@ -79,7 +78,8 @@ def test_no_room_for_an_environment_or_for_the_results(built, folder, tmp_path):
 
     under = on_a_small_disk(tmp_path / "out", "4k")
     done = tfmatrix(folder, "run", "a.yaml", *TF, "--out", tmp_path / "out", under=under)
-    assert (done.code, "the disk is full" in done.err) == (3, True)
+    assert done.code == 3
+    assert "the disk is full" in done.err
 
 
 def test_every_kind_of_cached_file_is_made_again_when_it_rots(built, folder, tmp_path):
@@ -88,7 +88,7 @@ def test_every_kind_of_cached_file_is_made_again_when_it_rots(built, folder, tmp
     shutil.copytree(cache_root() / "index", cache / "index", ignore=shutil.ignore_patterns(".*"))
     assert measured(tfmatrix(folder, "run", "a.yaml", *TF, TFMATRIX_CACHE=cache)) == built
     for path in cache.glob("steps/*/*.json"):  # still valid JSON, with another meaning
-        path.write_text(path.read_text().replace('"ok"', '"crash"'))
+        path.write_text(path.read_text().replace('"ok', '"crash'))
     cut = [*cache.glob("index/*"), *cache.glob("locks/*"), *cache.glob("artifacts/*/*")]
     for path in filter(os.path.isfile, cut):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
@@ -112,4 +112,5 @@ toolchains:
 """)
     write_case(tmp_path, "a", "steps: iree\n" + CALL)
     step = measure(tmp_path, "a.yaml", *TF).step("a", "iree")
-    assert (step["outcome"], "nonsense" in step["message"]) == ("broken", True), step
+    assert step["outcome"] == "broken", step
+    assert "nonsense" in step["message"]

@@ -11,9 +11,8 @@ import docker
 import pytest
 import requests
 from support import measure, write_case
-
-from harness.envs.docker.engine import engine_faults
-from harness.errors import Fault
+from tfmatrix.envs.docker.engine import engine_faults
+from tfmatrix.errors import Fault
 
 
 def run(folder, **more):
@@ -34,7 +33,7 @@ def test_no_engine_never_falls_back(tmp_path):
 def test_no_permission_on_the_socket():
     # Root may open any socket, so become somebody else once everything is imported.
     code = (
-        "import os, encodings.idna, netrc\nfrom harness.envs.docker.engine import Engine\n"
+        "import os, encodings.idna, netrc\nfrom tfmatrix.envs.docker.engine import Engine\n"
         "os.environ['HOME'] = '/'\nos.getuid() or os.setuid(65534)\n"
         "try: Engine()\nexcept Exception as fault: print(fault.exit, fault)"
     )
@@ -67,13 +66,12 @@ def test_a_full_engine_disk():
 def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
     """With a stand-in for NVIDIA's image, which only a registry has."""
     from support import release
-
-    from harness.envs.docker.bases import Bases
-    from harness.envs.docker.engine import Engine
-    from harness.model.progress import Progress
-    from harness.model.project import DockerSettings
-    from harness.model.release import TensorFlowSpec
-    from harness.model.versions import parse_set
+    from tfmatrix.envs.docker.bases import Bases
+    from tfmatrix.envs.docker.engine import Engine
+    from tfmatrix.model.progress import Progress
+    from tfmatrix.model.project import DockerSettings
+    from tfmatrix.model.release import TensorFlowSpec
+    from tfmatrix.model.versions import parse_set
 
     files = [
         "/usr/local/cuda-11/targets/x86_64-linux/lib/libcudart.so.11",

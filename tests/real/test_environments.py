@@ -4,16 +4,15 @@ import contextlib
 
 import pytest
 from support import CALL, ROOT, measure, triple, write_case
-
-from harness.config.project import load_project
-from harness.envs.locks import build_for
-from harness.model.progress import Progress
-from harness.model.project import Device
-from harness.model.release import TensorFlowSpec
-from harness.model.versions import parse_terms
-from harness.results.collect import locked_packages
-from harness.run.job import Job
-from harness.run.session import Machine, open_session
+from tfmatrix.config.project import load_project
+from tfmatrix.envs.locks import build_for
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Device, Limits
+from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.model.versions import parse_terms
+from tfmatrix.results.collect import locked_packages
+from tfmatrix.run.runner import Machine, open_runner
+from tfmatrix.steps.jobs import Job
 
 LOAD = "steps: load\n"
 TEXT = """\
@@ -68,43 +67,38 @@ def test_cpu_devices(tmp_path):
 
 
 @pytest.fixture
-def session():
-    with open_session(load_project(ROOT), Machine("venv", 1, reuse=False), Progress()) as session:
-        yield session
+def runner():
+    with open_runner(load_project(ROOT), Machine("venv", 1, reuse=False), Progress()) as runner:
+        yield runner
 
 
-def test_a_gpu_that_tensorflow_cannot_see_is_never_green(session, monkeypatch):
+def test_a_gpu_that_tensorflow_cannot_see_is_never_green(runner, monkeypatch):
     """The driver's word is faked. The TensorFlow that then finds no GPU is real."""
-    gpus = session.environments.gpus
+    gpus = runner.environments.gpus
     monkeypatch.setattr(gpus, "borrow", lambda: contextlib.nullcontext("GPU-none"))
     monkeypatch.setitem(vars(gpus), "models", "none")
-    (release,) = session.environments.resolve(parse_terms(["2.15.1"]))
-    job = Job(
-        "save.run",
-        TensorFlowSpec(release),
-        {},
-        {},
-        session.project.limits,
-        0,
-        Device("gpu", gpu=True),
-    )
-    record = session.runner.run(job)
-    assert (record.outcome, "no usable GPU" in record.message) == ("unavailable", True)
+    (release,) = runner.environments.resolve(parse_terms(["2.15.1"]))
+    spec, gpu = TensorFlowSpec(release), Device("gpu", gpu=True)
+    record = runner.jobs.run(Job("tensorflow.save.run", spec, None, {}, Limits(60, 2**32), 0, gpu))
+    assert record.outcome == "unavailable"
+    assert "no usable GPU" in record.message
 
 
 def test_outputs_from_the_cpu_do_not_pass_for_a_gpus(tmp_path):
     code = """\
         from types import SimpleNamespace
         from tfmatrix_worker import devices
-        devices.prove_placement(SimpleNamespace(device={"gpu": True}, data={}), [tf.ones([2]) * 2])
+        job = SimpleNamespace(device=SimpleNamespace(gpu=True), result=SimpleNamespace())
+        devices.prove_placement(job, [tf.ones([2]) * 2])
     """
     write_case(tmp_path, "a", "steps: save\n", triple(code))
     step = measure(tmp_path, ".", "--tf", "2.15.1").step("a", "save")
-    assert (step["outcome"], "fell back to the CPU" in step["message"]) == ("unavailable", True)
+    assert step["outcome"] == "unavailable"
+    assert "fell back to the CPU" in step["message"]
 
 
-def test_a_gpu_environment_locks_the_cuda_of_its_time(session):
-    old, new = session.environments.resolve(parse_terms(["2.10.0,2.15.1"]))
+def test_a_gpu_environment_locks_the_cuda_of_its_time(runner):
+    old, new = runner.environments.resolve(parse_terms(["2.10.0,2.15.1"]))
     assert build_for(TensorFlowSpec(old, gpu=True)).distribution == "tensorflow"
-    packages = locked_packages(session.environments.define(TensorFlowSpec(new, gpu=True)).lock.text)
+    packages = locked_packages(runner.environments.define(TensorFlowSpec(new, gpu=True)).lock.text)
     assert (packages["tensorflow"], packages["nvidia-cudnn-cu12"]) == ("2.15.1", "8.9.4.25")

@@ -1,4 +1,4 @@
-"""A fork must behave as a new process does. `nox -s ground_truth` tries every founding case."""
+"""A fork must behave as a new process does. `nox -s ground_truth` tries the quick profile."""
 
 from support import forked_and_fresh, triple, write_case
 

@@ -5,14 +5,13 @@ import shutil
 
 import pytest
 from support import ROOT, measure, tfmatrix
-
-from harness.envs.locks import HEADER
-from harness.results.collect import locked_packages
-from harness.results.folder import read_matrix
-from harness.results.history import read_history
-from harness.results.ledger import read_ledger
-from harness.results.plans import read_plan
-from harness.results.stored import FORMAT
+from tfmatrix.envs.locks import HEADER
+from tfmatrix.files import FORMAT
+from tfmatrix.results.collect import locked_packages
+from tfmatrix.results.folder import read_matrix
+from tfmatrix.results.history import read_history
+from tfmatrix.results.ledger import read_ledger
+from tfmatrix.results.plans import read_plan
 
 SAMPLES = ROOT / "tests" / "formats"
 READERS = {

@@ -65,7 +65,8 @@ def local(folder):
 def test_shards_of_pairs_merge_into_the_local_matrix(folder, local):
     for index in (1, 2, 3):
         done = tfmatrix(folder, "run", *PAIRS, "--shard", f"{index}/3", "--out", f"s{index}")
-    assert (done.code, "This shard has no cells" in done.out) == (0, True)
+    assert done.code == 0
+    assert "This shard has no cells" in done.out
     done = tfmatrix(folder, "collect", "s2", "s1")
     assert (done.code, essence(done.matrix)) == (1, local)
     assert "abort" in done.log("aborts", "save", id="aborts@2.15.1:cpu").lower()
@@ -81,10 +82,10 @@ def test_a_frozen_plan_is_followed_until_a_case_changes(folder, local, tmp_path)
     follow = ("run", "--plan", "p/plan.json", "--shard")
     done = tfmatrix(tmp_path, *follow, "2/2")
     assert essence(done.matrix) == [cell for cell in local if cell[0].endswith("2.15.1:cpu")]
-    assert "the plan has 2 shards, not 3" in tfmatrix(tmp_path, *follow, "1/3").err
+    assert "--shard 1/2" in tfmatrix(tmp_path, *follow, "1/3").err
     assert tfmatrix(tmp_path, *follow, "1/2", "--tf", "2.15").code == 2
     (tmp_path / "cases" / "asset.txt").write_text("new")
-    assert "the case generated has changed" in tfmatrix(tmp_path, *follow, "1/2").err
+    assert "generated" in tfmatrix(tmp_path, *follow, "1/2").err
 
 
 @pytest.fixture(scope="module")

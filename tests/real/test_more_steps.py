@@ -9,8 +9,7 @@ import threading
 
 import pytest
 from support import CALL, measure, tfmatrix, triple, write_case
-
-from harness.envs.cache import cache_root
+from tfmatrix.envs.cache import cache_root
 
 TF = ("--tf", "2.15.1")
 KERAS = """\
@@ -123,7 +122,8 @@ def test_a_download_is_checked_against_its_hash(run):
     assert run.outcomes("fetched") == {"save": "ok"}
     for name, words in (("forged", "has the hash"), ("gone", "HTTP 404")):
         step = run.step(name, "save")
-        assert (step["outcome"], words in step["message"]) == ("broken", True)
+        assert step["outcome"] == "broken"
+        assert words in step["message"]
 
 
 def test_a_run_goes_on_from_stored_results_with_an_empty_cache(run, tmp_path):

@@ -9,9 +9,8 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from support import CALL, ROOT, export, tfmatrix, triple, variables, write_case
+from tfmatrix.envs.index_settings import read_settings
 from uv import find_uv_bin
-
-from harness.envs.index_settings import read_settings
 
 TF = "2.15.1"
 
@@ -28,7 +27,7 @@ def model(folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_founding_cases_and_check(source, model, tmp_path):
+def test_an_installed_copy_runs_the_built_in_cases_and_check(source, model, tmp_path):
     def run(*command):
         done = execute(
             tmp_path,
@@ -80,7 +79,7 @@ def test_the_pytest_plugin(tmp_path):
     write_case(tmp_path, "ours", load, triple("1 / 0"))
     write_case(tmp_path, "too_new", load + "requires: {tf: 2.16..}\n")
     (tmp_path / "other.yaml").write_text("services: {}")
-    inert = "import sys\ndef test(): assert 'harness.matrix' not in sys.modules"
+    inert = "import sys\ndef test(): assert 'tfmatrix.commands.run' not in sys.modules"
     (tmp_path / "test_inert.py").write_text(inert)
 
     def run(*arguments):

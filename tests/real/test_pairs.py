@@ -3,8 +3,7 @@
 import shutil
 
 from support import CALL, CASES, measure, triple, write_case
-
-from harness.envs.cache import cache_root
+from tfmatrix.envs.cache import cache_root
 
 
 def test_an_older_reader_is_unpromised_and_an_own_bug_is_inherited(tmp_path):

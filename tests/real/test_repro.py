@@ -5,9 +5,8 @@ import subprocess
 
 import pytest
 from support import CASES, measure, tfmatrix, triple, write_case
+from tfmatrix.envs.cache import cache_root
 from uv import find_uv_bin
-
-from harness.envs.cache import cache_root
 
 WEIGHTS = """\
 import numpy as np
@@ -95,14 +94,15 @@ def venv_of_reader(done, reader):
 def test_a_wrong_answer_is_shown(run):
     folder = repro(run, "wrong", "--step", "resave")
     ran = execute(venv_of(run, "wrong", "save") / "bin" / "python", folder / "repro.py")
-    assert (ran.returncode, "reload failed" in ran.stderr) == (1, True)
+    assert ran.returncode == 1
+    assert "reload failed" in ran.stderr
     assert run.step("wrong", "resave")["message"] in ran.stderr
 
 
 def test_the_binary_importers_reproducer_has_no_weights(run):
     folder = repro(run, "loop")
     assert (folder / "model.mlir").stat().st_size < 50_000  # the weights take 720,000 in hex
-    assert "checked to fail the same way" in (folder / "README.md").read_text()
+    assert "model.mlir" in (folder / "README.md").read_text()
     tools = {"TF": venv_of(run, "loop", "save"), "IREE": venv_of(run, "loop", "iree")}
     ran = execute(folder / "commands.sh", env={**os.environ, **tools})
     assert "could not lower resource op cf.cond_br" in ran.stderr

@@ -10,12 +10,12 @@ import jsonschema
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import CASES, ROOT, judged, tfmatrix, write_case
-
-from harness.model.outcomes import Outcome
-from harness.model.records import EnvironmentRecord, StepRecord
-from harness.results.collect import Collected
-from harness.results.folder import write_results
-from harness.results.stored import RunInfo
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import EnvironmentRecord, StepRecord
+from tfmatrix.results.collect import Collected
+from tfmatrix.results.folder import write_results
+from tfmatrix.results.stored import RunInfo
+from tfmatrix.worker.messages import OutputResult
 
 MARKUP = (
     '</script><img src=x onerror="window.hacked=1"> **bold** @team [a](https://b.c) ]]> \x1b[31m'
@@ -57,8 +57,9 @@ def yesterday(cell, step):
 
 def today(cell, step):
     if (cell.id, step) == (WRONG, "iree"):
+        wrong = {"y": OutputResult("differs", drift=0.5)}
         return StepRecord(
-            Outcome.MISMATCH, "compare", MARKUP, drift=0.5, log=MARKUP, environments=ENV
+            Outcome.MISMATCH, "compare", MARKUP, outputs=wrong, log=MARKUP, environments=ENV
         )
     return yesterday(cell, step)
 
@@ -217,7 +218,8 @@ def test_the_files_beside_it(site):
     assert said in entry.find("{*}content").text
     tests = ElementTree.parse(site / "junit.xml")
     (failure,) = tests.findall(".//failure")
-    assert (len(tests.findall(".//testcase")), said in failure.get("message")) == (32, True)
+    assert len(tests.findall(".//testcase")) == 32
+    assert said in failure.get("message")
     assert "1 wrong answer" in ElementTree.parse(site / "badges/latest.svg").getroot().get(
         "aria-label"
     )

@@ -201,7 +201,8 @@ def test_a_toolchain_that_does_not_fit_the_reader_is_not_tried(run):
 @pytest.mark.parametrize("toolchain", ["2023-02", "2023-12"])
 def test_a_misspelt_exported_name_is_the_cases_fault(run, toolchain):
     step = run.step("wrong_name", "iree", toolchain=toolchain)
-    assert (step["outcome"], "exported_names" in step["message"]) == ("broken", True)
+    assert step["outcome"] == "broken"
+    assert "exported_names" in step["message"]
 
 
 @pytest.mark.parametrize("name", ["kinds", "table", "computed_name", "counter"])
@@ -211,12 +212,14 @@ def test_awkward_values_assets_and_state_pass(run, name):
 
 def test_a_file_that_we_could_not_see_fails_loudly(run):
     step = run.step("hidden_file", "save")
-    assert (step["outcome"], "list it under `files`" in step["message"]) == ("broken", True)
+    assert step["outcome"] == "broken"
+    assert "list it under `files`" in step["message"]
 
 
 def test_an_asset_cannot_be_named_outside_its_model(run):
     step = run.step("stray_asset", "resave")
-    assert (step["outcome"], "lies outside the model" in step["message"]) == ("broken", True)
+    assert step["outcome"] == "broken"
+    assert "lies outside the model" in step["message"]
 
 
 def test_a_case_named_after_a_package_does_not_replace_it(run):

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import judged, load, tfmatrix, write_case
-
-from harness.analysis.accept import propose, sightings
-from harness.config.editing import with_expectations
-from harness.model.outcomes import Outcome
-from harness.model.records import StepRecord
-from harness.results.folder import write_results
+from tfmatrix.commands.accept.propose import propose, seen_steps
+from tfmatrix.config.editing import with_expectations
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.results.folder import write_results
+from tfmatrix.worker.messages import OutputResult
 
 ERROR = StepRecord(Outcome.ERROR, "call", "ValueError: 'a': no # way")
 RECORDS = {
@@ -64,7 +64,8 @@ def test_results_of_an_edited_case_are_refused(tmp_path):
     write_results(tmp_path / "out", run(path, "e"))
     (tmp_path / "a.py").write_text("def export(path): pass\n")
     done = tfmatrix(tmp_path, "accept", "out")
-    assert (done.code, "changed since this run" in done.err) == (2, True)
+    assert done.code == 2
+    assert "changed since this run" in done.err
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -115,7 +116,7 @@ def test_after_accepting_every_failure_is_known_and_no_pass_is_covered(tmp_path_
 
         return judged(path, releases, outcome, releases, ("cpu", "cpu-onednn")).matrix.cells
 
-    entries, left = propose(load(path), sightings(collected()))
+    entries, left = propose(load(path), seen_steps(collected()))
     if entries:
         path.write_bytes(with_expectations(path, entries))
     assert not left
@@ -124,10 +125,10 @@ def test_after_accepting_every_failure_is_known_and_no_pass_is_covered(tmp_path_
 
 def wrong(**drifts):
     outputs = {
-        key: {"result": "differs", "drift": drift, "message": f"call 1, output '{key}': got 1"}
+        key: OutputResult("differs", drift=drift, message=f"call 1, output '{key}': got 1")
         for key, drift in drifts.items()
     }
-    return StepRecord(Outcome.MISMATCH, "compare", "wrong", data={"outputs": outputs})
+    return StepRecord(Outcome.MISMATCH, "compare", "wrong", outputs=outputs)
 
 
 def verdict_on(path, record):
@@ -152,7 +153,7 @@ def test_an_accepted_mismatch_excuses_only_that_output_and_that_much(tmp_path, l
     collected = verdict_on(path, later)
     assert collected.matrix.cells[0].verdict == verdict
 
-    entries, _ = propose(load(path), sightings(collected.matrix.cells))
+    entries, _ = propose(load(path), seen_steps(collected.matrix.cells))
     if entries:
         path.write_bytes(with_expectations(path, entries))
     assert verdict_on(path, later).matrix.cells[0].verdict == "known"

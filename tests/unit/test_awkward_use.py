@@ -5,19 +5,19 @@ import os
 import shlex
 import signal
 import subprocess
+from collections import defaultdict
 
 import numpy as np
 import pytest
 from rich.console import Console
 from support import COMMAND, ROOT, judged, load, tfmatrix, write_case
-
-from harness.analysis.check.given import read_inputs
-from harness.errors import BadInput
-from harness.model import case as case_module
-from harness.model.outcomes import Outcome
-from harness.model.records import StepRecord
-from harness.report.site.data import _rows
-from harness.report.table import print_table
+from tfmatrix.commands.check.given import read_inputs
+from tfmatrix.errors import BadInput
+from tfmatrix.model import case as case_module
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.report.site.data import _rows
+from tfmatrix.report.table import print_table
 
 
 def cells_of(path, *more, **options):
@@ -51,7 +51,7 @@ def test_many_expectations_cost_work_in_proportion(tmp_path, monkeypatch):
     )
     spelt, spell = [], case_module.label_text
     for module in ("config.case", "results.verdicts"):
-        monkeypatch.setattr(f"harness.{module}.label_text", lambda v: spelt.append(v) or spell(v))
+        monkeypatch.setattr(f"tfmatrix.{module}.label_text", lambda v: spelt.append(v) or spell(v))
     cells = cells_of(write_case(tmp_path, "a", rows))
     assert {cell.verdict for cell in cells} == {"fixed"}
     assert len(spelt) < 10 * 300
@@ -64,7 +64,9 @@ def test_the_site_has_a_row_for_every_reader(tmp_path):
         return StepRecord(Outcome.ERROR) if (step, str(cell.reader)) == ("load", "2.22.0") else None
 
     cells = judged(write_case(tmp_path, "a"), readers, outcome, readers[:2]).matrix.cells
-    assert [row["cells"][2] for row in _rows(cells, readers) if row["cells"][2]] == [".e...!"] * 2
+    assert [
+        row["cells"][2] for row in _rows(cells, readers, defaultdict(int)) if row["cells"][2]
+    ] == [".e...!"] * 2
 
 
 def test_a_windows_path_is_called_one(tmp_path):

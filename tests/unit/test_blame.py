@@ -5,8 +5,7 @@ import os
 import signal
 
 import pytest
-
-from harness.worker.blame import Ending, classify, excuse_for_ending
+from tfmatrix.worker.blame import Ending, classify, excuse_for_ending
 
 SOURCE = """
 class Tensor:

@@ -4,8 +4,7 @@ from dataclasses import replace
 import pytest
 from packaging.version import Version
 from support import CALL, CASES, load, tfmatrix, triple, write_case
-
-from harness.errors import BadInput
+from tfmatrix.errors import BadInput
 
 EXPECT = "expect:\n  - step: load\n    outcome: error\n    reason: r\n"
 
@@ -86,7 +85,7 @@ def test_scalars_mean_what_was_typed(tmp_path):
     case = load(write_case(tmp_path, "a", rest))
     (variant,), (expectation,) = case.variants, case.expectations
     assert (variant.tolerance, list(case.steps)) == (1e-4, ["save", "load"])
-    assert variant.calls[0]["inputs"] == {"on": 1, "no": 2, "y": 3}
+    assert variant.calls[0].inputs == {"on": 1, "no": 2, "y": 3}
     assert variant.params == {"flag": False, "rate": 0.01, "name": "007"}
     assert Version("2.10.1") in expectation.tf
     assert Version("2.1.0") not in expectation.tf
@@ -133,7 +132,7 @@ def test_rows_sweeps_and_toolchains_multiply(tmp_path):
     assert len(case.variants) == 8
     assert last.labels == {"row": "large", "shape": [2, 3], "toolchain": "3.14"}
     assert last.params == {"fixed": 1, "size": 9, "shape": [2, 3]}
-    assert (last.tolerance, last.iree.toolchain) == (0.5, "3.14")
+    assert (last.tolerance, last.options["iree"].toolchain) == (0.5, "3.14")
     assert case.expectations[0].variant == {"shape": ("[2,3]",), "toolchain": ("3.14",)}
 
 
@@ -159,7 +158,8 @@ def test_duplicate_ids_exit_2(tmp_path):
     write_case(tmp_path / "one", "a")
     write_case(tmp_path / "two", "a")
     done = tfmatrix(tmp_path, "validate", "one", "two")
-    assert (done.code, "duplicate case id 'a'" in done.err) == (2, True)
+    assert done.code == 2
+    assert "duplicate case id 'a'" in done.err
 
 
 def test_our_own_cases_are_valid():

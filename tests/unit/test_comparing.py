@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from harness.worker.calls import Call, Rule
-from harness.worker.compare import check_answers, compare
-from harness.worker.job import Job, Mismatch, NothingCompared, UnfitCall
-from harness.worker.tensors import make
+from tfmatrix.worker.calls import Call, Rule
+from tfmatrix.worker.compare import check_answers, compare
+from tfmatrix.worker.job import Job, Mismatch, NothingCompared, UnfitCall
+from tfmatrix.worker.protocol import Start
+from tfmatrix.worker.tensors import make
 
 
 def f32(data):
@@ -27,10 +27,9 @@ def judged(got, reference, rules=None, **call):
 
 
 def step(calls, answers, rules):
-    empty = dict.fromkeys(("args", "device", "inputs", "output", "scratch"))
-    job = Job(empty, lambda *_, **__: None)
+    job = Job(Start("", None), lambda _: None)
     check_answers(job, calls, answers, rules)
-    return job.data
+    return job.result
 
 
 @given(
@@ -44,12 +43,12 @@ def test_one_wrong_element_is_caught_among_any_magnitudes(seed, large, size, whe
     sizes = chance.choice([1e-6, 1e-3, 1.0, *large], size)
     reference = (sizes * chance.uniform(0.5, 5, size)).astype("float32")
     healthy = reference * (1 + chance.uniform(-1e-6, 1e-6, size)).astype("float32")
-    assert judged({"y": f32(healthy)}, {"y": f32(reference)})["y"]["result"] == "matches"
+    assert judged({"y": f32(healthy)}, {"y": f32(reference)})["y"].result == "matches"
 
     at = int(where * size)
     healthy[at] += max(0.05 * abs(reference[at]), 0.05)
     found = judged({"y": f32(healthy)}, {"y": f32(reference)})["y"]
-    assert (found["result"], found["differing"], found["worst"]["index"]) == ("differs", 1, [at])
+    assert (found.result, found.differing, found.worst["index"]) == ("differs", 1, [at])
 
 
 @given(st.lists(st.floats(-1e9, 1e9, width=32), min_size=1), st.data())
@@ -57,24 +56,26 @@ def test_bands_are_never_looser_than_one_scale(values, data):
     reference = np.array(values, "float32")
     got = reference.copy()
     got[data.draw(st.integers(0, len(values) - 1))] += 2e-4 * max(np.abs(reference).max(), 1e-2)
-    assert judged({"y": f32(got)}, {"y": f32(reference)})["y"]["result"] == "differs"
+    assert judged({"y": f32(got)}, {"y": f32(reference)})["y"].result == "differs"
 
 
 def test_bands_are_taken_over_all_calls_so_that_one_cancelled_value_is_no_alarm():
     references = [f32([1e5, 3.0]), f32([2e3, 90.0])]
     calls = [Call({}, {"y": reference}) for reference in references]
     answers = [{"y": f32([1e5, 3.01])}, {"y": references[1]}]
-    assert compare(calls, answers, {"y": Rule()})["y"]["result"] == "matches"
-    assert compare(calls[:1], answers[:1], {"y": Rule()})["y"]["result"] == "differs"
+    assert compare(calls, answers, {"y": Rule()})["y"].result == "matches"
+    assert compare(calls[:1], answers[:1], {"y": Rule()})["y"].result == "differs"
 
 
 def test_each_output_is_judged_apart_and_counted():
     reference = {"logits": f32([[1, 2, -1e9], [4, 3, -1e9]]), "total": f32([7])}
     found = judged({**reference, "logits": f32([[2, 1, -1e9], [4, 3, -1e9]])}, reference)
-    assert found["total"]["result"] == "matches"
-    counts = [found["logits"][key] for key in ("differing", "values", "rows_agreeing", "rows")]
+    assert found["total"].result == "matches"
+    counts = [
+        getattr(found["logits"], key) for key in ("differing", "values", "rows_agreeing", "rows")
+    ]
     assert counts == [2, 6, 1, 2]
-    assert "2 of 6 values differ; the largest agrees in 1 of 2 rows" in found["logits"]["message"]
+    assert "2 of 6 values differ; the largest agrees in 1 of 2 rows" in found["logits"].message
 
 
 @pytest.mark.parametrize(
@@ -97,13 +98,13 @@ def test_each_output_is_judged_apart_and_counted():
     ],
 )
 def test_an_outputs_rule(got, reference, rule, result):
-    assert judged({"y": got}, {"y": reference}, {"y": rule})["y"]["result"] == result
+    assert judged({"y": got}, {"y": reference}, {"y": rule})["y"].result == result
 
 
 def test_what_a_case_states_is_taken_at_its_word_but_a_recording_is_not():
     nan = {"y": f32([np.nan])}
-    assert judged(nan, nan, stated=["y"])["y"]["result"] == "matches"
-    assert judged(nan, nan, stated=["y"], recorded=True)["y"]["result"] == "all_nan"
+    assert judged(nan, nan, stated=["y"])["y"].result == "matches"
+    assert judged(nan, nan, stated=["y"], recorded=True)["y"].result == "all_nan"
 
 
 @pytest.mark.parametrize(
@@ -119,8 +120,8 @@ def test_only_near_ties_may_trade_places(got, result):
     scores = f32([[3, 2.00001, 2, 1]])
     reference = {"ids": ints([[7, 8, 9, 5]]), "scores": scores}
     answer = {"ids": ints([got]), "scores": scores}
-    assert judged(answer, reference, {"ids": Rule(ranked_by="scores")})["ids"]["result"] == result
-    assert judged(answer, reference)["ids"]["result"] == "differs"
+    assert judged(answer, reference, {"ids": Rule(ranked_by="scores")})["ids"].result == result
+    assert judged(answer, reference)["ids"].result == "differs"
 
 
 @pytest.mark.parametrize(("got", "result"), [(4, "matches"), (6, "differs")])
@@ -130,14 +131,14 @@ def test_an_argmax_may_go_to_a_measured_runner_up_only(got, result):
         "candidate_scores": {"y": make("float64", [[1.00001, 1, 0.5]])},
     }
     found = judged({"y": ints([got])}, {"y": ints([3])}, {"y": Rule(bits=24)}, **table)
-    assert found["y"]["result"] == result
+    assert found["y"].result == result
 
 
 def test_a_step_passes_only_if_some_output_was_shown_to_be_right():
     calls = [Call({"x": f32([n])}, {"y": f32([1]), "z": f32([n])}) for n in (1, 2)]
     answers = [call.outputs for call in calls]
     data = step(calls, answers, {"y": Rule(), "z": Rule()})
-    assert [output["result"] for output in data["outputs"].values()] == ["constant", "matches"]
+    assert [output.result for output in data.outputs.values()] == ["constant", "matches"]
     with pytest.raises(NothingCompared):
         step(calls, answers, {"y": Rule(), "z": Rule(random=True)})
     with pytest.raises(NothingCompared):
@@ -163,5 +164,5 @@ def test_comparing_takes_less_memory_than_the_output():
     found = judged({"y": got}, {"y": wanted})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert found["y"]["differing"] == reference.size
+    assert found["y"].differing == reference.size
     assert peak < reference.nbytes / 2

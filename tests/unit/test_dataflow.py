@@ -1,10 +1,9 @@
 """What a graph says about its outputs: whether they are random, their precision, their ranking."""
 
 import pytest
-
-from harness.formats import protos
-from harness.worker.dataflow import trace_outputs
-from harness.worker.graph import Graph
+from tfmatrix.formats import protos
+from tfmatrix.worker.dataflow import trace_outputs
+from tfmatrix.worker.graph import Graph
 
 FLOAT, BOOL, HALF = 1, 10, 19
 

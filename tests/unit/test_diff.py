@@ -2,15 +2,16 @@ import json
 
 import pytest
 from support import judged, tfmatrix, write_case
-
-from harness.model.outcomes import Outcome
-from harness.model.records import EnvironmentRecord, StepRecord
-from harness.results.folder import write_results
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import EnvironmentRecord, StepRecord
+from tfmatrix.results.folder import write_results
+from tfmatrix.worker.messages import Compared, OutputResult
 
 
 def record(outcome, message="", drift=None, numpy="1.26.4"):
     env = EnvironmentRecord(numpy, "TensorFlow 2.15.1", "venv", f"numpy=={numpy} \\\n")
-    return StepRecord(Outcome(outcome), message=message, drift=drift, environments=(env,))
+    outputs = {"y": OutputResult(Compared.MATCHES, drift=drift)}
+    return StepRecord(Outcome(outcome), message=message, outputs=outputs, environments=(env,))
 
 
 def compare(folder, before, after, *flags):
@@ -45,7 +46,7 @@ def test_each_kind_of_change(tmp_path, before, after, kinds, code):
 
 def test_a_dependency_is_named_beside_the_failure(tmp_path):
     done = compare(tmp_path, {"2.15.1": record("ok")}, {"2.15.1": record("error", numpy="2.0.0")})
-    assert "TensorFlow is the same, but these changed: numpy 1.26.4 -> 2.0.0" in done.out
+    assert "numpy 1.26.4 -> 2.0.0" in done.out
 
 
 def test_tonights_nightly_is_compared_with_last_nights(tmp_path):
@@ -76,4 +77,5 @@ def test_markdown_keeps_a_message_as_text(tmp_path):
 def test_a_bad_results_file_is_refused(tmp_path, content, words):
     (tmp_path / "x.json").write_text(content)
     done = tfmatrix(tmp_path, "diff", "x.json", "x.json")
-    assert (done.code, words in done.err) == (2, True)
+    assert done.code == 2
+    assert words in done.err

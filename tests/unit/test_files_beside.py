@@ -2,9 +2,8 @@
 
 import pytest
 from support import judged, load, triple, write_case
-
-from harness.config import beside
-from harness.results.folder import write_results
+from tfmatrix.config import beside
+from tfmatrix.results.folder import write_results
 
 DATA = {"shards/1.num", "vocab_en.txt", "notes.txt", "settings.yaml"}
 

@@ -8,10 +8,9 @@ import tarfile
 import numpy as np
 import pytest
 from support import ROOT
-
-from harness.analysis.savedmodel.finding import find_models
-from harness.errors import BadInput
-from harness.formats.npy import read_npy
+from tfmatrix.errors import BadInput
+from tfmatrix.formats.discovery import find_models
+from tfmatrix.formats.npy import read_npy
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 

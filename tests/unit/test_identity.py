@@ -4,19 +4,18 @@ import shutil
 
 import pytest
 from support import ROOT, identities, load, release, triple, write_case
-
-from harness.analysis.diff import diff
-from harness.config.project import load_project
-from harness.errors import BadInput
-from harness.model.outcomes import Outcome
-from harness.model.records import CellRecord, EnvironmentRecord, StepRecord
-from harness.results.collect import collect
-from harness.results.folder import write_results
-from harness.results.plans import freeze
-from harness.results.resume import Earlier
-from harness.results.stored import RunInfo
-from harness.run.frozen import thaw
-from harness.run.planner import Axes, plan_cells
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import BadInput
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
+from tfmatrix.results.collect import collect
+from tfmatrix.results.diff import diff
+from tfmatrix.results.folder import write_results
+from tfmatrix.results.plans import freeze
+from tfmatrix.results.resume import StoredRun
+from tfmatrix.results.stored import RunInfo
+from tfmatrix.run.frozen import cells_from_plan
+from tfmatrix.run.planner import Axes, plan_cells
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 RELEASE = release("2.15.1")
@@ -82,11 +81,13 @@ def test_an_edit_is_noticed_by_resume_plans_and_diff_alike(project, what):
     plan = freeze(cells(project, name), [1], 1, "venv", identities())
 
     def follow():
-        return thaw(plan, plan.cells, load_project(project), lambda _: [RELEASE], identities())
+        return cells_from_plan(
+            plan, plan.cells, load_project(project), lambda _: [RELEASE], identities()
+        )
 
-    assert len(Earlier(project / "out").records(follow(), identities())) == 1
+    assert len(StoredRun(project / "out").records(follow(), identities())) == 1
     edit(project)
-    assert Earlier(project / "out").records(cells(project, name), identities()) == {}
+    assert StoredRun(project / "out").records(cells(project, name), identities()) == {}
     with pytest.raises(BadInput):
         follow()
     after = collected(cells(project, name), identities())
@@ -109,7 +110,7 @@ def test_an_edit_during_a_run_leaves_the_digests_of_what_ran(project):
 
 def test_results_of_other_rules_or_another_back_end_do_not_stand(project):
     write_results(project / "out", collected(cells(project, "a"), identities()))
-    earlier = Earlier(project / "out")
+    earlier = StoredRun(project / "out")
     assert earlier.why_unusable("ours", "venv") is None
     assert earlier.why_unusable("other", "venv")
     assert earlier.why_unusable("ours", "docker")

@@ -9,11 +9,10 @@ import zipfile
 
 import pytest
 from support import COMMAND, ROOT, tfmatrix, write_case
-
-from harness.analysis.check.given import read_inputs
-from harness.config.project import load_project
-from harness.errors import BadInput
-from harness.files import files_below
+from tfmatrix.commands.check.given import read_inputs
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import BadInput
+from tfmatrix.files import files_below
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 ENCODINGS = {
@@ -106,7 +105,9 @@ def test_past_a_limit_a_file_is_refused_in_bounded_memory(tmp_path, name):
     write_case(tmp_path, "a", make())
     limited = ["sh", "-c", 'ulimit -v 400000 && exec "$@"', "sh", *COMMAND, "validate", "a.yaml"]
     done = subprocess.run(limited, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr[:6], words in done.stderr) == (2, "a.yaml", True)
+    assert done.returncode == 2
+    assert done.stderr[:6] == "a.yaml"
+    assert words in done.stderr
 
 
 def tar_of(path, name, **fields):
@@ -130,7 +131,8 @@ def tar_of(path, name, **fields):
 def test_a_tar_keeps_to_its_folder_and_its_limit(tmp_path, member, words):
     tar_of(tmp_path / "a.tar", **member)
     done = tfmatrix(tmp_path, "inspect", "a.tar")
-    assert (done.code, words in done.err) == (2, True), done
+    assert done.code == 2, done
+    assert words in done.err
 
 
 def test_a_zip_whose_names_clash_is_bad_input(tmp_path):
@@ -153,4 +155,5 @@ def test_an_asset_may_link_into_a_store_of_the_models_own_but_not_beyond(tmp_pat
     (model / "assets" / "more.txt").symlink_to(tmp_path / "a.yaml")
     for command in commands:
         done = tfmatrix(tmp_path, *command)
-        assert (done.code, "'assets/more.txt' is a link out" in done.err) == (2, True)
+        assert done.code == 2
+        assert "'assets/more.txt' is a link out" in done.err

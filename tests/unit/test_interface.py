@@ -9,20 +9,19 @@ import click
 import pytest
 import yaml
 from support import ROOT
-
-from harness import pytest_plugin
-from harness.cli import main
-from harness.config.project import load_project
-from harness.config.schemas import schemas
-from harness.envs.stock import Stamp
-from harness.errors import Exit
-from harness.model.outcomes import PHASES
-from harness.results.changes import Boundary, Diff
-from harness.results.history import History
-from harness.results.inspection import Inspection
-from harness.results.ledger import Ledger
-from harness.results.plans import Plan
-from harness.results.stored import CheckAnswer, Matrix
+from tfmatrix import pytest_plugin
+from tfmatrix.cli import main
+from tfmatrix.config.project import load_project
+from tfmatrix.config.schemas import schemas
+from tfmatrix.envs.installed import Stamp
+from tfmatrix.errors import Exit
+from tfmatrix.results.changes import Boundary, Diff
+from tfmatrix.results.history import History
+from tfmatrix.results.inspection import Inspection
+from tfmatrix.results.ledger import Ledger
+from tfmatrix.results.plans import Plan
+from tfmatrix.results.stored import CheckAnswer, Matrix
+from tfmatrix.steps.registry import STEPS
 
 PINNED = Path(__file__).with_name("interface.txt")
 WRITTEN = {
@@ -80,7 +79,7 @@ def keys(schema, root, name):
 def interface():
     yield from commands(main, "tfmatrix")
     yield from (f"exit {code.value} {code.name}" for code in Exit)
-    yield from (f"step {step} {phase}" for step, phases in PHASES.items() for phase in phases)
+    yield from (f"step {name} {phase}" for name, step in STEPS.items() for phase in step.phases)
     for name, model in WRITTEN.items():
         schema = model.model_json_schema(mode="serialization")
         yield from keys(schema, schema, name)
@@ -98,7 +97,7 @@ def interface():
     project = load_project(ROOT)
     for kind in ("profiles", "devices", "toolchains"):
         yield from (f"{kind} {name}" for name in getattr(project, kind))
-    for file in set(ROOT.glob("harness/**/*.py")) - set(ROOT.glob("harness/worker/*")):
+    for file in set(ROOT.glob("harness/**/*.py")) - set(ROOT.glob("harness/tfmatrix/worker/*")):
         yield from re.findall(r'environ\.get\("(TFMATRIX_\w+)', file.read_text())
 
 

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 import pytest
-
-from harness.analysis.check.answer import answer_of, stored_answer
-from harness.analysis.check.judge import Pair, Unchecked, graded
-from harness.errors import Problem
-from harness.model.outcomes import Outcome, Verdict
-from harness.model.records import Compared, OutputResult
-from harness.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.commands.check.answer import answer_of, stored_answer
+from tfmatrix.commands.check.judge import Pair, Unchecked, graded
+from tfmatrix.errors import Problem
+from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.records import Compared, OutputResult
+from tfmatrix.results.stored import CellResult, Matrix, StepResult
 
 
 def step(outcome, phase=None, notes=None, **outputs):

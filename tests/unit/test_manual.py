@@ -10,13 +10,12 @@ import jsonschema
 import pytest
 import yaml
 from support import CASES, ROOT
-
-from harness.cli import COMMANDS, main
-from harness.config.discovery import load_cases
-from harness.config.project import load_project
-from harness.config.schemas import schemas
-from harness.results.collect import exit_code
-from harness.results.folder import read_matrix
+from tfmatrix.cli import COMMANDS, main
+from tfmatrix.config.discovery import load_cases
+from tfmatrix.config.project import load_project
+from tfmatrix.config.schemas import schemas
+from tfmatrix.results.collect import exit_code
+from tfmatrix.results.folder import read_matrix
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LINES = [

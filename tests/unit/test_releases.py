@@ -1,3 +1,4 @@
+import shutil
 import sys
 import venv
 
@@ -6,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 from support import release
-
-from harness.envs import pythons
-from harness.envs.selection import select
-from harness.errors import BadInput
-from harness.model.release import Build, Release
-from harness.model.versions import GrammarError, parse_set, parse_terms
+from tfmatrix.envs import pythons
+from tfmatrix.envs.selection import select
+from tfmatrix.errors import BadInput, Invalid
+from tfmatrix.model.release import Build, Release
+from tfmatrix.model.versions import parse_set, parse_terms
 
 NAMES = """2.5.0 2.5.1 2.5.2 2.5.3 2.7.0rc0 2.7.0 2.7.1 2.8.0rc0 2.8.0rc1 2.8.0 2.8.4 2.10.0 2.10.1
 2.15.0 2.15.0.post1 2.16.0.dev20240101 2.16.0rc0 2.16.1 2.17.0.dev20240301 2.17.0.dev20240302
@@ -84,7 +84,7 @@ def test_what_an_expectation_covers(text, inside, outside):
     "text", ["latest", "2.7..nightly", "x.whl", "2", ">=2.7", "2.9..2.7", ".."]
 )
 def test_an_expectation_refuses(text):
-    with pytest.raises(GrammarError):
+    with pytest.raises(Invalid):
         parse_set([text])
 
 
@@ -114,6 +114,9 @@ def test_an_expectation_covers_whatever_its_range_selects(ends):
 
 def test_an_active_virtualenv_does_not_change_the_choice_of_python(tmp_path, monkeypatch):
     venv.create(tmp_path, symlinks=True)
-    monkeypatch.setenv("PATH", f"{tmp_path}/bin")
     minor = f"3.{sys.version_info.minor}"
-    assert not [path for path in pythons._candidates(minor) if str(tmp_path) in str(path)]
+    before = pythons.Pythons(None).installed(minor)
+    (tmp_path / "bin" / f"python{minor}").unlink()
+    shutil.copy(before.path, tmp_path / "bin" / f"python{minor}")  # as `venv --copies` leaves it
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin", prepend=":")
+    assert pythons.Pythons(None).installed(minor) == before

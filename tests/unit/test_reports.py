@@ -3,15 +3,15 @@ import io
 import pytest
 from rich.console import Console
 from support import judged, tfmatrix, write_case
-
-from harness.model.outcomes import Outcome
-from harness.model.records import StepRecord
-from harness.report.findings import print_findings
-from harness.report.table import print_table
-from harness.results.folder import write_results
-from harness.results.messages import fatal_line, tidy
-from harness.run.scrub import scrub
-from harness.worker import mlir
+from tfmatrix.logs import fatal_line, tidy
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.report.findings import print_findings
+from tfmatrix.report.table import print_table
+from tfmatrix.results.folder import write_results
+from tfmatrix.run.scrub import scrub
+from tfmatrix.worker.steps.iree import mlir
+from tfmatrix.worker.steps.iree.messages import Interface
 
 
 def printed(function, *arguments):
@@ -87,9 +87,7 @@ def test_the_order_of_an_imported_function_comes_from_its_index_paths():
         f"{{tf_saved_model.bound_input = @v}}) -> ({path('q')}, {path('c')}) "
         'attributes {tf_saved_model.exported_names = ["serve"]} {'
     )
-    assert mlir.exported_functions(text) == {
-        "serve": {"function": "serve", "inputs": ["z", "a]b"], "outputs": ["q", "c"]}
-    }
+    assert mlir.exported_functions(text) == {"serve": Interface("serve", ["z", "a]b"], ["q", "c"])}
 
 
 def test_an_ascii_terminal_gets_escapes_and_no_crash(tmp_path):
@@ -98,4 +96,5 @@ def test_an_ascii_terminal_gets_escapes_and_no_crash(tmp_path):
             tmp_path / name, judged(write_case(tmp_path, name), ["2.15.1"], lambda *_: None)
         )
     done = tfmatrix(tmp_path, "diff", "tea", "café", PYTHONIOENCODING="ascii")
-    assert (done.code, "caf\\xe9" in done.out) == (0, True), done
+    assert done.code == 0, done
+    assert "caf\\xe9" in done.out

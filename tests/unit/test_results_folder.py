@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import ROOT, tfmatrix
-
-from harness.results.folder import read_matrix, write_matrix
-from harness.results.ledger import read_ledger, update_ledger
+from tfmatrix.results.folder import read_matrix, write_matrix
+from tfmatrix.results.ledger import read_ledger, update_ledger
 
 STORED = ROOT / "tests" / "formats" / "1" / "results"
 
@@ -34,7 +33,9 @@ def test_a_site_replaces_no_file_that_it_did_not_write(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
     done = tfmatrix(tmp_path, "report", STORED, "--out", ".")
-    assert (done.code, done.err.startswith(name), contents(tmp_path)) == (2, True, {b"mine"})
+    assert done.code == 2
+    assert done.err.startswith(name)
+    assert contents(tmp_path) == {b"mine"}
 
 
 def test_writers_at_the_same_moment_lose_nothing(tmp_path):

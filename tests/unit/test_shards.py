@@ -7,20 +7,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import identities, load, release, tfmatrix, write_case
-
-from harness.config.project import load_project
-from harness.errors import BadInput
-from harness.model.outcomes import Outcome
-from harness.model.records import CellRecord, StepRecord
-from harness.model.release import TensorFlowSpec
-from harness.results.collect import collect
-from harness.results.folder import read_matrix, write_results
-from harness.results.merge import Part, merge
-from harness.results.plans import PLAN, freeze, read_plan, write_plan
-from harness.results.stored import ShardInfo
-from harness.run.cluster.placement import place
-from harness.run.planner import Axes, plan_cells
-from harness.run.shards import Costs, balance, split
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import BadInput
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import CellRecord, StepRecord
+from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.results.collect import collect
+from tfmatrix.results.folder import read_matrix, write_results
+from tfmatrix.results.merge import Part, merge
+from tfmatrix.results.plans import PLAN, freeze, read_plan, write_plan
+from tfmatrix.results.stored import ShardInfo
+from tfmatrix.run.cluster.placement import place
+from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.shards import Costs, balance, split
 
 minors = st.lists(st.integers(4, 12), unique=True, max_size=4)
 
@@ -51,8 +50,7 @@ def measured(cells, plan, index, outcome=Outcome.OK):
         identities(),
     )
     shard = ShardInfo(plan=plan.id, index=index, count=plan.shards)
-    collected.matrix = collected.matrix.model_copy(update={"shard": shard})
-    return collected
+    return collected.amended(shard=shard)
 
 
 def frozen(cells, count):
@@ -127,7 +125,9 @@ def test_collect_goes_on_from_its_own_output_and_copies_only_the_shards_files(pl
     link.symlink_to(tmp_path / "secret")
 
     half = tfmatrix(tmp_path, "collect", "s1", "--out", "all")
-    assert (half.code, "MISSING" in half.out, "shard 2/2" in half.out) == (3, True, True), half
+    assert half.code == 3, half
+    assert "MISSING" in half.out
+    assert "shard 2/2" in half.out
     assert tfmatrix(tmp_path, "collect", "all", "s2", "--out", "all").code == 0
     assert read_matrix(tmp_path / "all").cells == measured(cells, plan, None).matrix.cells
     assert [path.read_text() for path in tmp_path.glob("all/logs/*")] == ["said"] * 11

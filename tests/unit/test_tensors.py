@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
-
-from harness.worker.calls import Call, Rule
-from harness.worker.compare import compare, tolerance_of
-from harness.worker.job import Broken
-from harness.worker.literals import build_calls
-from harness.worker.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
+from tfmatrix.worker.calls import Call, Rule
+from tfmatrix.worker.compare import compare, tolerance_of
+from tfmatrix.worker.job import Broken
+from tfmatrix.worker.literals import build_calls
+from tfmatrix.worker.messages import Signature, TensorSpec, WrittenCall
+from tfmatrix.worker.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
 
 DTYPES = "bool int8 uint64 int64 float16 float32 float64 complex64 complex128".split()
 shapes = npst.array_shapes(min_dims=0, min_side=0, max_side=3)
@@ -27,7 +27,7 @@ def difference(got, reference, tolerance=None):
     """What is wrong, or None; and the drift."""
     call = Call({}, {"y": reference}, stated=["y"])
     found = compare([call], [{"y": got}], {"y": Rule(tolerance)})["y"]
-    return found.get("message"), found.get("drift")
+    return found.message, found.drift
 
 
 def text_of(tensor):
@@ -40,8 +40,8 @@ def composite(kind, written):
         indices = [[i, j] for i, row in enumerate(written) for j in range(len(row))]
         values = [item for row in written for item in row]
         written = {"indices": indices, "values": values, "shape": [len(written), 3]}
-    spec = {"kind": kind, "parts": [{"dtype": "int64"}] * (3 if kind == "sparse" else 2)}
-    (call,) = build_calls([{"inputs": {"x": {kind: written}}}], {"inputs": {"x": spec}})
+    spec = TensorSpec(kind=kind, parts=[TensorSpec("int64")] * (3 if kind == "sparse" else 2))
+    (call,) = build_calls([WrittenCall({"x": {kind: written}})], Signature({"x": spec}, {}))
     return call.inputs["x"]
 
 
@@ -132,8 +132,8 @@ def test_bfloat16_rounds_to_nearest_even():
 
 
 def inputs(written, **specs):
-    specs = {key: {"dtype": dtype, "shape": shape} for key, (dtype, shape) in specs.items()}
-    return build_calls([{"inputs": written}], {"inputs": specs, "outputs": {}})[0].inputs
+    specs = {key: TensorSpec(dtype, shape) for key, (dtype, shape) in specs.items()}
+    return build_calls([WrittenCall(written)], Signature(specs, {}))[0].inputs
 
 
 @pytest.mark.parametrize(

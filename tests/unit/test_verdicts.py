@@ -2,11 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import identities, judged, write_case
-
-from harness.model.outcomes import FAILURES, Outcome
-from harness.model.records import StepRecord
-from harness.results.collect import collect, exit_code
-from harness.run.combine import repeated
+from tfmatrix.model.outcomes import FAILURES, Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.results.collect import collect, exit_code
+from tfmatrix.steps.combine import repeated
 
 EXPECT = """\
 steps: [save, load]
@@ -119,7 +118,7 @@ def test_the_order_of_repeats_does_not_matter(outcomes, chance):
 
 
 def test_a_cell_that_compared_nothing_does_not_pass_by_its_save(tmp_path):
-    record = StepRecord(Outcome.BLOCKED, "compare", data={"nothing_compared": True})
+    record = StepRecord(Outcome.BLOCKED, "compare", notes=("nothing_compared",))
     path = write_case(tmp_path, "a", "steps: load\n")
     (cell,) = judged(path, ["2.7.0"], load_gives(record)).matrix.cells
     assert (cell.verdict, cell.notes) == ("skipped", ("nothing_compared",))

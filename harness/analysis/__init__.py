@@ -1,1 +1,0 @@
-"""Questions answered from measurements: backports, bisect, diff, accept, repro."""

@@ -1,1 +1,0 @@
-"""YAML in, frozen data out. Every complaint names its file and line."""

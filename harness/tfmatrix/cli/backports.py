@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import BadInput, Exit, Problem
+
+if TYPE_CHECKING:
+    from tfmatrix.model.versions import Term
+    from tfmatrix.run.runner import Machine
+
+
+@click.command("backports")
+@click.argument("names", nargs=-1, metavar="[CASE]...")
+@options.releases("--tf", help="The branches to search, and any wheel of your own. [the claimed]")
+@options.steps("--step", "NAME", help="The step to follow. [the one claimed or known to fail]")
+@options.devices
+@options.variant
+@options.out("results")
+@options.machine
+@options.as_json
+def command(
+    names: tuple[str, ...],
+    tf: tuple[Term, ...],
+    steps: tuple[str, ...],
+    devices: tuple[str, ...],
+    variant: dict[str, list[str]],
+    out: Path | None,
+    machine: Machine,
+    as_json: bool,
+) -> Exit:
+    """Find the first bad and the first fixed release on each branch.
+
+    Without a CASE, takes every case that claims a fix.
+    """
+    from tfmatrix.commands.search.backports import exit_code, find_backports
+    from tfmatrix.commands.search.probing import searches
+    from tfmatrix.config.discovery import load_cases
+    from tfmatrix.report.backports import print_ledger
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import open_console
+    from tfmatrix.results.ledger import LEDGER
+
+    project = options.current_project()
+    cases = [case for case in load_cases(names or [project.cases], project) if names or case.fix]
+    if not cases:
+        raise BadInput(Problem("no case claims a fix", "Name a case, and the branches with --tf."))
+    wanted = searches(cases, options.one_device(project, devices), steps, variant)
+    ledger = options.out_folder(out, project, "") / LEDGER
+    with open_progress() as progress:
+        entries = find_backports(wanted, tf, ledger, project, machine, progress)
+    if as_json:
+        click.echo(
+            json.dumps([e.model_dump(mode="json", by_alias=True) for e in entries], indent=2)
+        )
+    else:
+        print_ledger(open_console(), entries)
+    return exit_code(entries)

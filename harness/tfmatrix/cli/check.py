@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.step import InCheck
+from tfmatrix.words import listed
+
+if TYPE_CHECKING:
+    from tfmatrix.model.versions import Term
+    from tfmatrix.results.stored import CheckOptions
+    from tfmatrix.run.runner import Machine
+
+
+def _steps(when: InCheck) -> list[str]:
+    return [name for name, step in STEPS.items() if step.check is when]
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, required=True, metavar="MODEL_OR_FOLDER...", type=Path)
+@options.releases("--tf", help="The releases to try. [latest]")
+@options.own_models
+@options.steps("--steps", "NAMES", help=f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
+@click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]")
+@options.out("results/latest")
+@options.machine
+@options.scheduler
+@options.as_json
+def command(
+    paths: tuple[Path, ...],
+    tf: tuple[Term, ...],
+    baseline: tuple[Term, ...],
+    wanted: CheckOptions,
+    out: Path | None,
+    machine: Machine,
+    as_json: bool,
+) -> Exit:
+    """Is this upgrade safe for my own SavedModels?"""
+    from tfmatrix.commands.check.job import CheckRequest, check
+    from tfmatrix.report.check import print_check
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import open_console
+    from tfmatrix.results.stored import Answer
+
+    for name in set(_steps(InCheck.NEVER)) & set(wanted.steps):
+        raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")
+    project = options.current_project()
+    folder = options.out_folder(out, project)
+    with open_progress() as progress:
+        matrix = check(
+            CheckRequest(project, paths, tf, baseline, wanted, machine), folder, progress
+        )
+    assert matrix.check is not None
+    if as_json:
+        click.echo(matrix.check.model_dump_json(indent=2, exclude_none=True))
+    else:
+        print_check(open_console(), matrix, folder)
+    codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
+    return codes[matrix.check.answer]

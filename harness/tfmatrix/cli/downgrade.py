@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+
+if TYPE_CHECKING:
+    from tfmatrix.model.versions import Term
+    from tfmatrix.results.stored import CheckOptions
+    from tfmatrix.run.runner import Machine
+
+
+@click.command("downgrade")
+@click.argument("path", metavar="MODEL", type=Path)
+@options.releases("--to", required=True, help="The older release that must run it.")
+@click.option("--out", required=True, type=Path, metavar="DIR", help="Where to write the copy.")
+@options.own_models
+@options.machine
+def command(
+    path: Path,
+    to: tuple[Term, ...],
+    out: Path,
+    baseline: tuple[Term, ...],
+    wanted: CheckOptions,
+    machine: Machine,
+) -> Exit:
+    """Write a copy that an older release runs, and prove that its answers are the same."""
+    from tfmatrix.commands.check.job import CheckRequest
+    from tfmatrix.commands.downgrade import downgrade
+    from tfmatrix.files import shown
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import open_console, paragraph
+    from tfmatrix.words import counted
+
+    request = CheckRequest(options.current_project(), [path], to, baseline, wanted, machine)
+    with open_progress() as progress:
+        result = downgrade(request, out.absolute(), progress)
+    console, release = open_console(), result.release
+    for blocker in result.left:
+        lack = f"{release} lacks {blocker.name} (since {blocker.since})"
+        role = "inference" if blocker.inference else "the loader"
+        paragraph(
+            console, f"{lack}, and {role} needs it, in {blocker.function or 'the main graph'}."
+        )
+    for _, line in result.proofs:
+        paragraph(console, line)
+    if not result.proven:
+        text = f"No copy was written: it could not be shown to run on {release}."
+        paragraph(console, text, style="bold")
+        failed = result.left or any(outcome.failed for outcome, _ in result.proofs)
+        return Exit.SURPRISE if failed else Exit.FAULT
+    changes = ", ".join(f"{name} ({counted(n, 'node')})" for name, n in result.removed.items())
+    paragraph(console, f"Taken out: {changes or 'nothing'}.")
+    text = f"Wrote {shown(out.absolute())}, which runs on {release} with the same answers."
+    paragraph(console, text, style="bold")
+    return Exit.OK

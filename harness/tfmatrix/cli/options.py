@@ -1,0 +1,199 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tfmatrix.errors import suggest
+from tfmatrix.model.backends import BACKEND_CHOICES
+from tfmatrix.steps.registry import STEPS
+
+if TYPE_CHECKING:
+    from tfmatrix.model.project import Device, Project
+    from tfmatrix.model.versions import Term
+    from tfmatrix.results.stored import CheckOptions
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def current_project() -> Project:
+    from tfmatrix.config.project import load_project
+
+    return load_project(Path.cwd())
+
+
+def out_folder(out: Path | None, project: Project, name: str = "latest") -> Path:
+    return out.absolute() if out else project.root / "results" / name
+
+
+def _terms(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Term, ...]:
+    from tfmatrix.errors import Invalid
+    from tfmatrix.model.versions import parse_terms
+
+    try:
+        return parse_terms(texts) if texts else ()
+    except Invalid as error:
+        raise click.BadParameter(f"{error}. {error.hint}") from None
+
+
+def _names(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.strip() for text in texts for name in text.split(",") if name.strip())
+    if texts and not names:
+        raise click.BadParameter("nothing is named")
+    return names
+
+
+def _steps(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(name.lower() for name in _names(ctx, param, texts))
+    for name in names:
+        if name not in STEPS:
+            raise click.BadParameter(f"unknown step '{name}'. {suggest(name, STEPS)}")
+    return names
+
+
+def _variant(
+    ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise click.BadParameter(f"'{text}' is not KEY=VALUE")
+        wanted.setdefault(key, []).append(value)
+    return wanted
+
+
+def releases(*names: str, help: str, required: bool = False) -> Callable[[F], F]:
+    return click.option(
+        *names, metavar="RELEASES", multiple=True, callback=_terms, help=help, required=required
+    )
+
+
+def steps(flag: str, metavar: str, help: str) -> Callable[[F], F]:
+    return click.option(flag, "steps", metavar=metavar, multiple=True, callback=_steps, help=help)
+
+
+def out(default: str) -> Callable[[F], F]:
+    path = click.Path(file_okay=False, path_type=Path)
+    return click.option("--out", type=path, metavar="DIR", help=f"Where to write. [{default}]")
+
+
+devices = click.option(
+    "--device", "devices", metavar="NAMES", multiple=True, callback=_names, help="Such as cpu,gpu."
+)
+variant = click.option(
+    "--variant", metavar="KEY=VALUE", multiple=True, callback=_variant, help="Only these variants."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+
+
+backend = click.option(
+    "--backend",
+    type=click.Choice(BACKEND_CHOICES, case_sensitive=False),
+    help="Where the environments live.",
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
+
+def plan(help: str) -> Callable[[F], F]:
+    path = click.Path(exists=True, path_type=Path)
+    return click.option("--plan", type=path, metavar="FILE", help=help)
+
+
+def selection(command: F) -> F:
+    """Add the options with which `run` and `plan` choose their cells."""
+    for option in (
+        click.option(
+            "--all-releases", is_flag=True, help="Every patch and candidate, not the newest."
+        ),
+        variant,
+        steps("--steps", "NAMES", help="Only these steps, and those that they read from."),
+        devices,
+        releases("--via", "vias", help="Re-save on these between the writer and the reader."),
+        releases("--writer", "writers", help="Save on these, and read on each of --tf."),
+        releases("--tf", help="Such as 2.15,2.7..2.10,latest,nightly or a wheel's path."),
+        click.option("--profile", metavar="NAME", help="A profile of matrix.yaml. [quick]"),
+        click.argument("cases", nargs=-1, metavar="[CASE_FILE_OR_FOLDER]..."),
+    ):
+        command = option(command)
+    return command
+
+
+def machine(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say how to measure. The command gets them as one `machine`."""
+
+    @backend
+    @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Steps at once. [cores]")
+    @click.option("--no-cache", is_flag=True, help="Measure every step again.")
+    @functools.wraps(command)
+    def with_machine(backend: str | None, jobs: int | None, no_cache: bool, **rest: Any) -> Any:
+        from tfmatrix.run.runner import Machine
+
+        address = rest.pop("scheduler", None)
+        return command(machine=Machine(backend, jobs, not no_cache, address), **rest)
+
+    return with_machine
+
+
+def one_device(project: Project, names: tuple[str, ...]) -> Device:
+    from tfmatrix.commands.run import find_devices
+
+    if len(names) > 1:
+        raise click.UsageError("--device takes one device here")
+    return find_devices(project, names or ["cpu"])[0]
+
+
+def own_models(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say how to run a model. The command gets most of them as `wanted`."""
+    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    many = functools.partial(click.option, multiple=True)
+
+    @releases("--baseline", help="The release to compare with. [the one that wrote it]")
+    @many("--inputs", type=file, metavar="FILE", help="Your own: .npz, JSON or YAML.")
+    @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
+    @many("--import", "imports", metavar="MODULE", help="Import this first.")
+    @many("--env", "variables", metavar="NAME=VALUE", help="Set this variable.")
+    @functools.wraps(command)
+    def with_options(**given: Any) -> Any:
+        names = given.keys() & inspect.signature(_check_options).parameters
+        return command(wanted=_check_options(**{name: given.pop(name) for name in names}), **given)
+
+    return with_options
+
+
+def _check_options(
+    inputs: tuple[Path, ...],
+    packages: tuple[str, ...],
+    imports: tuple[str, ...],
+    variables: tuple[str, ...],
+    steps: tuple[str, ...] = (),
+    tolerance: float | None = None,
+) -> CheckOptions:
+    from tfmatrix.config.fields import check_requirement, check_variables
+    from tfmatrix.errors import Invalid
+    from tfmatrix.results.stored import CheckOptions
+
+    for text in variables:
+        if "=" not in text:
+            raise click.BadParameter(f"'{text}' is not NAME=VALUE", param_hint="--env")
+    if tolerance is not None and not math.isfinite(tolerance):
+        raise click.BadParameter("it must be a finite number", param_hint="--tolerance")
+    try:
+        return CheckOptions(
+            inputs=tuple(dict.fromkeys(map(os.path.relpath, inputs))),
+            steps=steps,
+            tolerance=tolerance,
+            packages=tuple(map(check_requirement, packages)),
+            imports=imports,
+            variables=check_variables(dict(text.split("=", 1) for text in variables)),
+        )
+    except Invalid as error:
+        raise click.BadParameter(f"{error}. {error.hint}", param_hint=["--with", "--env"]) from None

@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+
+
+@click.command("plan")
+@options.selection
+@options.backend
+@click.option("--shards", type=click.IntRange(1, 10_000), default=1, metavar="N", help="[1]")
+@click.option(
+    "--costs",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RESULTS",
+    help="Split by this run's times. [results/matrix.json]",
+)
+@options.out("results/latest")
+@options.as_json
+def command(
+    backend: str | None,
+    shards: int,
+    costs: Path | None,
+    out: Path | None,
+    as_json: bool,
+    **what: Any,
+) -> Exit:
+    """Freeze a run's cells and releases, and split them into shards."""
+    import json
+
+    from tfmatrix.commands.run import Request, planned
+    from tfmatrix.files import shown
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import columns, open_console, unbroken
+    from tfmatrix.results.folder import check_writable
+    from tfmatrix.results.plans import PLAN, write_plan
+    from tfmatrix.run.runner import Machine
+
+    project = options.current_project()
+    request = Request(project, machine=Machine(backend), shard=(1, shards), costs=costs, **what)
+    folder = options.out_folder(out, project)
+    with open_progress() as progress, planned(request, progress) as (_, _, plan):
+        assert plan is not None
+        check_writable(folder)
+        write_plan(folder / PLAN, plan)
+    readers: dict[int, list[str]] = {}
+    for cell in plan.cells:
+        readers.setdefault(cell.shard, []).append(cell.reader)
+    rows = [
+        (f"{shard}/{shards}", len(found), [name for name in plan.releases if name in found])
+        for shard, found in sorted(readers.items())
+    ]
+    if as_json:
+        gpus = {f"{c.shard}/{shards}" for c in plan.cells if plan.devices[c.device].gpu}
+        jobs = [{"shard": s, "cells": n, "readers": r, "gpu": s in gpus} for s, n, r in rows]
+        click.echo(json.dumps(jobs))
+    else:
+        console = open_console()
+        body = [(shard, str(count), ", ".join(names)) for shard, count, names in rows]
+        columns(console, [("shard", "cells", "readers"), *body])
+        unbroken(console, f"Plan: {shown(folder / PLAN)}")
+    return Exit.OK

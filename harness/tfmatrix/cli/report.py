@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import click
+
+from tfmatrix.cli import options
+
+
+@click.command("report")
+@click.argument("results", metavar="RESULTS_DIR", type=Path)
+@click.option("--out", required=True, type=Path, metavar="DIR", help="Where to write the site.")
+@click.option(
+    "--previous",
+    type=Path,
+    metavar="DIR",
+    help="The site or results to compare with, whose history goes on. [the site in --out]",
+)
+def command(results: Path, out: Path, previous: Path | None) -> None:
+    """Write a static site, with badges, a feed, a summary and JUnit XML."""
+    from tfmatrix.commands.report import publish
+    from tfmatrix.files import shown
+
+    publish(results, previous, out.absolute(), options.current_project())
+    click.echo(f"Wrote {shown(out.absolute() / 'index.html')}")

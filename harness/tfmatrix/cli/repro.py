@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+
+
+@click.command("repro")
+@click.argument("cell", metavar="CELL")
+@click.argument("results", required=False, type=click.Path(path_type=Path))
+@options.steps("--step", "NAME", help="The step to reproduce. [the first that failed]")
+@options.out("results/repro/CELL")
+def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path | None) -> Exit:
+    """Make a folder for an upstream bug report from a cell that failed.
+
+    CELL is a cell's id, or its start, such as xla/text_encoder@2.10.0. RESULTS is a results folder
+    or a matrix.json. [results/latest]
+    """
+    import re
+
+    from tfmatrix.commands.recall import find_cell
+    from tfmatrix.commands.repro import reproduce
+    from tfmatrix.files import shown
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.results.folder import read_matrix
+
+    project = options.current_project()
+    matrix = read_matrix(options.out_folder(results, project))
+    stored = find_cell(matrix, cell)
+    folder = options.out_folder(out, project, "repro/" + re.sub(r"[^\w.+]+", "-", stored.id))
+    with open_progress() as progress:
+        reproduce(matrix, stored, steps, folder, project, progress)
+    click.echo(f"Wrote {shown(folder)}. Start at its README.md.")
+    return Exit.OK

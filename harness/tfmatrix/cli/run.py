@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+
+if TYPE_CHECKING:
+    from tfmatrix.run.runner import Machine
+
+
+def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", (text or "").strip())
+    if text is not None and not (found and 1 <= int(found[1]) <= int(found[2])):
+        raise click.BadParameter(f"'{text}' is not a shard. The first of four is 1/4.")
+    return (int(found[1]), int(found[2])) if found else None
+
+
+@click.command("run")
+@options.selection
+@options.out("results/latest")
+@options.machine
+@click.option("--shard", metavar="I/N", callback=_shard, help="Only this part, counted from 1.")
+@options.plan("Run the cells that `tfmatrix plan` froze.")
+@click.option(
+    "--resume",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RESULTS",
+    help="Keep what these results measured, and measure the rest.",
+)
+@options.scheduler
+@click.option("--dry-run", is_flag=True, help="List the cells; install and run nothing.")
+def command(
+    out: Path | None,
+    machine: Machine,
+    shard: tuple[int, int] | None,
+    plan: Path | None,
+    resume: Path | None,
+    dry_run: bool,
+    **what: Any,
+) -> Exit:
+    """Run cases on TensorFlow releases, and print the table."""
+    from tfmatrix.commands.run import Request, planned, run_matrix
+    from tfmatrix.report.findings import print_results
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import open_console, unbroken
+    from tfmatrix.results.collect import exit_code
+    from tfmatrix.words import counted
+
+    if plan and (machine.backend or any(what.values())):
+        raise click.UsageError("the plan fixes the cells and the back end, so --plan takes neither")
+    if resume and not machine.reuse:
+        raise click.UsageError("--no-cache measures every step again, so it cannot --resume")
+    project = options.current_project()
+    request = Request(project, machine=machine, shard=shard, plan=plan, resume=resume, **what)
+    if dry_run:
+        with open_progress() as progress, planned(request, progress) as (executor, cells, _):
+            chosen = executor.backend
+        console = open_console()
+        for cell in cells:
+            unbroken(console, f"{cell.id}  {' '.join(cell.steps)}")
+        unbroken(console, f"{counted(len(cells), 'cell')} would run on the {chosen} back end.")
+        return Exit.OK
+
+    folder = options.out_folder(out, project)
+    with open_progress() as progress:
+        matrix = run_matrix(request, folder, progress)
+    print_results(matrix.cells, folder)
+    return exit_code(matrix.cells) if matrix.cells else Exit.OK

@@ -1,0 +1,26 @@
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import BadInput, Exit, Problem
+
+
+@click.command("validate")
+@click.argument("names", nargs=-1, metavar="[CASE_FILE_OR_FOLDER]...")
+def command(names: tuple[str, ...]) -> Exit:
+    """Check matrix.yaml and the cases, offline and without TensorFlow."""
+    from tfmatrix.config.discovery import load_cases
+
+    project = options.current_project()
+    paths = [path for profile in project.profiles.values() for path in profile.cases]
+    own = [path for path in paths if path.is_relative_to(project.root)]
+    cases = load_cases(names or dict.fromkeys(own or paths), project)
+    problems = [
+        Problem("this expectation has no reason", "Say why it fails, under `reason`.", entry.where)
+        for case in cases
+        for entry in case.expectations
+        if not entry.reason
+    ]
+    if problems:
+        raise BadInput(*problems)
+    click.echo("1 case is valid." if len(cases) == 1 else f"{len(cases)} cases are valid.")
+    return Exit.OK

@@ -1,0 +1,1 @@
+"""What each command does, apart from reading its arguments and printing its answer."""

@@ -1,0 +1,235 @@
+"""Inputs that somebody has supplied: `--inputs`, and TF Serving's warm-up requests."""
+
+import base64
+import itertools
+import json
+import re
+import struct
+import zipfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import google_crc32c
+from google.protobuf.message import DecodeError
+
+from tfmatrix.commands.check.literals import dense, from_tensor_proto
+from tfmatrix.config import values
+from tfmatrix.config.document import MAX_DEPTH, Document, Location, read_document
+from tfmatrix.config.fields import as_list, as_text
+from tfmatrix.errors import BadInput, Invalid, Problem, suggest
+from tfmatrix.files import bad_json, shown
+from tfmatrix.formats import protos
+from tfmatrix.formats.archives import UNREADABLE
+from tfmatrix.worker.messages import WrittenCall
+
+MAX_BYTES = 32 << 20
+WARM_UP = "assets.extra/tf_serving_warmup_requests"
+_MOST_WARM_UPS = 8
+_CRC_MASK = 0xA282EAD8
+_MOST_REREAD_BYTES = 1 << 20
+_CALL_KEYS = ("inputs", "outputs", "signature")
+
+
+@dataclass(frozen=True)
+class GivenCall:
+    """A call from a file of the user's, before it is matched with a signature."""
+
+    inputs: Mapping[str, Any]
+    outputs: Mapping[str, Any]
+    signature: str | None = None
+
+    def fitted(self, name: str, signature: Any) -> WrittenCall | None:
+        """This call as a case would write it, or None if it is not meant for this signature."""
+        inputs, outputs = dict(self.inputs), dict(self.outputs)
+        for key in set(inputs) & set(signature.outputs) - set(signature.inputs):
+            outputs[key] = inputs.pop(key)  # a flat file may hold the answers beside the inputs
+        flattened = {k for k in signature.inputs if k.rpartition("_")[0] in _composites(inputs)}
+        fits = set(inputs) == set(signature.inputs) - flattened
+        if self.signature not in (None, name) or not fits or set(outputs) - set(signature.outputs):
+            return None
+        return WrittenCall(inputs, outputs or None, recorded=True)
+
+
+def _composites(inputs: Mapping[str, Any]) -> set[str]:
+    return {k for k, v in inputs.items() if isinstance(v, dict) and {"sparse", "ragged"} & set(v)}
+
+
+def read_inputs(path: Path) -> list[GivenCall]:
+    if path.suffix.lower() == ".npz":
+        return [_read_npz(path)]
+    _refuse_other_formats(path)
+    if path.suffix.lower() == ".json":
+        try:
+            return _calls(_read_json(path))
+        except RecursionError:
+            cause = f"nested more than {MAX_DEPTH} deep"
+            raise BadInput(Problem(cause, where=f"{shown(path)}:1")) from None
+    return _calls(read_document(path))
+
+
+def _refuse_other_formats(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(8)
+    hint = "Save the arrays under their inputs' names, as in `numpy.savez('in.npz', x=array)`."
+    if start.startswith(b"\x93NUMPY"):
+        cause = "this is a .npy file, which does not say which input its array is for"
+    elif start.startswith(b"PK\x03\x04"):
+        cause, hint = "this is a zip file", "If it holds numpy's arrays, name it .npz."
+    elif re.search(r"\.(tfrecords?|tfrec|record)\b", path.name.lower()) or start[4:] == bytes(4):
+        cause = "this is a TFRecord file, and --inputs takes .npz, JSON or YAML"
+    else:
+        return
+    raise BadInput(Problem(cause, hint, shown(path)))
+
+
+def _calls(document: Document) -> list[GivenCall]:
+    data, at = document.data, Location()
+    if isinstance(data, dict) and set(data) == {"calls"}:
+        data, at = data["calls"], ("calls",)
+    listed = isinstance(data, list)
+    if not as_list(data):
+        raise BadInput(document.problem(at, "the file holds no call"))
+    return [
+        _call(document, (*at, i) if listed else at, call) for i, call in enumerate(as_list(data))
+    ]
+
+
+def _call(document: Document, at: Location, call: Any) -> GivenCall:
+    def tensors(where: Location, written: Any, check: Any) -> dict[str, Any]:
+        if not isinstance(written, dict):
+            raise BadInput(document.problem(where, "expected a mapping of names to values"))
+        found = {}
+        for key, value in written.items():
+            try:
+                found[key] = check(value)
+            except Invalid as error:
+                raise BadInput(
+                    document.problem((*where, key), f"'{key}': {error}", error.hint)
+                ) from None
+        return found
+
+    # `inputs` is also a common name for an input, whose value is then a tensor and not a mapping.
+    if not (isinstance(call, dict) and isinstance(call.get("inputs"), dict)):
+        return GivenCall(tensors(at, call, values.check_input), {})
+    for key in call:
+        if key not in _CALL_KEYS:
+            raise BadInput(
+                document.problem((*at, key), f"unknown key '{key}'", suggest(key, _CALL_KEYS))
+            )
+    return GivenCall(
+        tensors((*at, "inputs"), call["inputs"], values.check_input),
+        tensors((*at, "outputs"), call.get("outputs", {}), values.check_output),
+        as_text(call["signature"]) if "signature" in call else None,
+    )
+
+
+def _too_large(path: Path) -> BadInput:
+    hint = "A few rows are enough."
+    return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
+
+
+def _read_json(path: Path) -> Document:
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            if path.stat().st_size < _MOST_REREAD_BYTES:
+                read_document(path)  # YAML's parser is slow, but it can give the line
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise BadInput(Problem(f"duplicate key '{key}'", where=shown(path)))
+        return found
+
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path)
+    try:
+        return _JsonDocument(path, json.loads(path.read_bytes(), object_pairs_hook=mapping))
+    except ValueError as error:
+        raise bad_json(path, error) from None
+
+
+class _JsonDocument(Document):
+    """Finds a place's line only when a mistake needs it."""
+
+    def where(self, *location: str | int) -> str:
+        raw = self.path.read_bytes()
+        text, at = raw.decode(json.detect_encoding(raw)), 0
+        decoder = json.JSONDecoder()
+
+        def after(pattern: str, start: int) -> int:
+            found = re.compile(pattern).match(text, start)
+            return found.end() if found else start
+
+        for wanted in location:
+            at = after(r"\s*[\[{]\s*", at)
+            for place in itertools.count():
+                key: str | int = place
+                if isinstance(wanted, str):
+                    key, at = decoder.raw_decode(text, at)
+                    at = after(r"\s*:\s*", at)
+                if key == wanted:
+                    break
+                at = after(r"\s*,\s*", decoder.raw_decode(text, at)[1])
+        line = text.count("\n", 0, at) + 1
+        return f"{shown(self.path)}:{line}"
+
+
+def _read_npz(path: Path) -> GivenCall:
+    """Read one call from an .npz file. The arrays stay encoded until the worker reads them."""
+    sides: dict[str, dict[str, Any]] = {"inputs": {}, "outputs": {}}
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                raise _too_large(path)
+            for name in archive.namelist():
+                array, key = archive.read(name), name.removesuffix(".npy")
+                if not array.startswith(b"\x93NUMPY") or b"'descr': '|O'" in array[:200]:
+                    hint = "Save strings with dtype str or bytes: objects are pickles."
+                    raise BadInput(Problem(f"'{key}' is not a plain array", hint, shown(path)))
+                side, _, rest = key.partition("/")
+                side, key = (side, rest) if rest and side in sides else ("inputs", key)
+                sides[side][key] = {"npy": base64.b64encode(array).decode()}
+    except UNREADABLE:
+        raise BadInput(
+            Problem("this is cut short, or is not an .npz file", where=shown(path))
+        ) from None
+    return GivenCall(sides["inputs"], sides["outputs"])
+
+
+def read_warm_ups(folder: Path) -> list[GivenCall]:
+    """Read a model's warm-up requests. Raises ValueError if their file is damaged."""
+    if not (folder / WARM_UP).is_file():
+        return []
+    try:
+        return [call for log in _records(folder / WARM_UP) for call in _requests(log)]
+    except (struct.error, DecodeError) as error:
+        raise ValueError(str(error)) from None
+
+
+def _records(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for _ in range(_MOST_WARM_UPS):
+            header = file.read(12)
+            if not header:
+                return
+            length, _ = struct.unpack("<QI", header)
+            if length > MAX_BYTES or len(record := file.read(length)) < length:
+                raise ValueError("it is cut short, or is not a TFRecord file")
+            crc = google_crc32c.value(record)
+            if file.read(4) != struct.pack("<I", ((crc >> 15 | crc << 17) + _CRC_MASK) % 2**32):
+                raise ValueError("a record's checksum is wrong")
+            yield record
+
+
+def _requests(record: bytes) -> Iterator[GivenCall]:
+    log = protos.new("serving.PredictionLog").FromString(record)
+    kind = log.WhichOneof("log_type")
+    if kind not in ("predict_log", "classify_log", "regress_log"):
+        return
+    request = getattr(log, kind).request
+    name = request.model_spec.signature_name or "serving_default"
+    if kind == "predict_log":
+        yield GivenCall({k: from_tensor_proto(v) for k, v in request.inputs.items()}, {}, name)
+    elif examples := request.input.example_list.examples:
+        encoded = [example.SerializeToString(deterministic=True) for example in examples]
+        yield GivenCall({"inputs": dense(encoded, [len(encoded)])}, {}, name)

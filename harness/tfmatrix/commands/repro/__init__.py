@@ -1,0 +1,121 @@
+"""The job of `repro`: make a folder for an upstream bug report from one failed step."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfmatrix.commands.check.recall import replan_check
+from tfmatrix.commands.recall import replan, stored_machine
+from tfmatrix.commands.repro import script
+from tfmatrix.commands.repro.summary import Requirement, summary
+from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.files import refuse_if_used
+from tfmatrix.model.outcomes import SAVE, Outcome
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Limits, Project
+from tfmatrix.model.records import OVERLAY, StepRecord
+from tfmatrix.model.release import EnvSpec
+from tfmatrix.results.folder import check_writable
+from tfmatrix.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.run.executor import open_run
+from tfmatrix.run.planner import Planner
+from tfmatrix.steps.attempt import Attempt
+from tfmatrix.steps.jobs import Job, Jobs
+from tfmatrix.steps.step import Task
+from tfmatrix.worker.messages import Replayed
+
+#: A flake is looked for under this many hash seeds.
+SEEDS = 8
+
+
+def reproduce(
+    matrix: Matrix,
+    stored: CellResult,
+    steps: Sequence[str],
+    out: Path,
+    project: Project,
+    progress: Progress,
+) -> None:
+    """Reproduce the first surprising failure among `steps`, or else the first known one."""
+    failed = [s for s in stored.steps if s.outcome.failed and s.step in (steps or [s.step])]
+    if not failed:
+        hint = f"It has: {', '.join(f'{step.step} {step.outcome}' for step in stored.steps)}."
+        raise BadInput(Problem(f"{stored.id} has no such failure to reproduce", hint))
+    result = min(failed, key=lambda step: not step.verdict.surprising)
+    refuse_if_used(out)
+    with open_run(project, stored_machine(matrix, stored), progress) as (planner, executor):
+        if matrix.is_check:
+            cell = replan_check(matrix, stored, planner, executor)
+        else:
+            cell = replan(matrix, stored, result.step, planner)
+        recorder, attempt, record = _fail_again(cell, result, executor.jobs)
+        folder, task = executor.new_folder(), attempt.task(result.step)
+        (folder / "log.txt").write_text(record.log)
+        written = script.write(folder, task, record, recorder, attempt.reference)
+        tried = _try(folder, task, written, record)
+        locks = _write_locks(folder, task, record, written.spec, planner)
+        note = task.step.bug_report(folder, task, record) if task.step.bug_report else ""
+        (folder / "README.md").write_text(
+            summary(matrix, task, record, locks, written, note, tried)
+        )
+        check_writable(out)
+        folder.chmod(out.stat().st_mode)
+        shutil.copytree(folder, out, dirs_exist_ok=True)
+
+
+def _fail_again(
+    cell: Cell, result: StepResult, jobs: Jobs
+) -> tuple[script.Recorder, Attempt, StepRecord]:
+    """Measure the step again (from the cache, as a rule), to learn its jobs and their inputs."""
+    for seed in range(SEEDS if result.outcome is Outcome.FLAKY else 1):
+        recorder = script.Recorder(jobs)
+        attempt = Attempt(cell, recorder.jobs, seed)
+        record = attempt.step(result.step)
+        if record.outcome.failed:
+            return recorder, attempt, record
+    why = f" ({record.message})" if record.message else ""
+    raise Fault(f"{result.step} is now {record.outcome}{why}, so there is no failure to reproduce")
+
+
+def _try(folder: Path, task: Task, written: script.Script, failure: StepRecord) -> str:
+    """Run the script once, and say what it did. Where it only prepares a model, it should pass."""
+    cell, should_fail = task.cell, task.step.bug_report is None
+    if should_fail and failure.outcome in (Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY):
+        return "The script has no limits of its own, so it was not run."
+    # It starts TensorFlow anew for each stage, and a step's own limits must not end it first.
+    limits = Limits((cell.limits.timeout + 60) * (len(written.order) + 1), cell.limits.memory)
+    inputs = {"repro": task.jobs.copy(folder, None)}
+    job = Job("tensorflow.reproducer.run", written.spec, None, inputs, limits, device=cell.device)
+    ran = task.jobs.run(job)
+    if ran.outcome is not Outcome.OK:
+        raise Fault(f"the reproducer could not be run: {ran.message}")
+    end = ran.finding(Replayed)
+    if not should_fail and not end.status:
+        return ""
+    if should_fail and end.status and (end.stage, end.phase) == (written.order[-1], failure.phase):
+        return "`repro.py` was run once, and failed in the same stage and phase."
+    if should_fail and failure.outcome is Outcome.FLAKY:
+        return "`repro.py` was run once, and did not fail in that way. Run it several times."
+    how = f"failed in its stage {end.stage}" if end.status else "passed"
+    raise Fault(f"the reproducer does not fail as the step did: it {how}", ran.log[-600:])
+
+
+def _write_locks(
+    folder: Path, task: Task, record: StepRecord, spec: EnvSpec, planner: Planner
+) -> list[Requirement]:
+    def write(name: str, venv: str | None, spec: EnvSpec) -> Requirement:
+        env = planner.define(spec)
+        (folder / name).write_text(env.lock.text or f"# {spec} is the reporter's own build.\n")
+        return Requirement(name, venv, env.python)
+
+    cell, locks = task.cell, [write("requirements.txt", "tf", spec)]
+    if not cell.existing_model and cell.spec(SAVE) != spec:
+        locks.append(write("requirements-writer.txt", None, cell.spec(SAVE)))
+    for overlay in (env for env in record.environments if env.backend == OVERLAY):
+        locks.append(locks[0]._replace(file="requirements-importer.txt"))
+        (folder / locks[-1].file).write_text(overlay.lock)
+    if task.step.runtime and cell.toolchain:
+        name = task.step.runtime.name
+        locks.append(write(f"requirements-{name}.txt", name, cell.toolchain.spec))
+    return locks

@@ -1,0 +1,203 @@
+"""Find by measurement which branches got a fix."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from packaging.version import Version
+
+from tfmatrix.commands.search.lines import (
+    REPEATS,
+    Lines,
+    Probes,
+    by_branch,
+    measured,
+    probes_along,
+    usable,
+)
+from tfmatrix.commands.search.probing import Search, run_searches
+from tfmatrix.errors import BadInput, Exit, Problem
+from tfmatrix.files import shown
+from tfmatrix.model.case import Case
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
+from tfmatrix.model.release import Release
+from tfmatrix.model.versions import Term, parse_terms
+from tfmatrix.results.folder import check_writable
+from tfmatrix.results.identity import case_digest
+from tfmatrix.results.ledger import Entry, LostFix, Observation, Status, read_ledger, update_ledger
+from tfmatrix.run.executor import open_run
+from tfmatrix.run.runner import Machine
+
+
+def find_backports(
+    wanted: Sequence[Search],
+    tf: Sequence[Term],
+    ledger: Path,
+    project: Project,
+    machine: Machine,
+    progress: Progress,
+) -> list[Entry]:
+    """Search the branches, and put those that were measured whole into the ledger."""
+    read_ledger(ledger)  # a damaged one is refused now, and not after an hour
+    with open_run(project, machine, progress) as (planner, executor):
+        published = planner.published()
+        for search in wanted:
+            selected = planner.resolve(tf or _claimed_branches(search.case), everything=True)
+            search.lines = branch_lines(selected, published)
+        check_writable(ledger.parent)
+        run_searches(planner, executor, wanted, next_probes)
+    found = [(search, entry) for search in wanted for entry in entries(search)]
+    # Part of a branch, or a build of one's own, is not what the branch did.
+    whole = by_branch([release for release in published if not release.yanked])
+    kept = [
+        entry
+        for search, entry in found
+        if search.lines[entry.branch] == whole.get(entry.branch)
+        and entry.status is not Status.NOT_MEASURED
+    ]
+    if kept:
+        update_ledger(ledger, kept)
+        progress.note(f"Ledger: {shown(ledger)}")
+    return [entry for _, entry in found]
+
+
+def exit_code(found: Sequence[Entry]) -> Exit:
+    if any(entry.contradicted for entry in found):
+        return Exit.SURPRISE
+    unmeasured = [entry for entry in found if entry.status is Status.NOT_MEASURED]
+    faults = [o for entry in unmeasured for o in entry.measured if o.outcome is Outcome.BROKEN]
+    own = [o for e in found for o in e.measured if "+" in o.release and not o.outcome.measured]
+    return Exit.FAULT if faults or own or len(unmeasured) == len(found) else Exit.OK
+
+
+def _claimed_branches(case: Case) -> Sequence[Term]:
+    if not (case.fix and case.fix.pulls):
+        hint = "Name the branches to search, as in --tf 2.5..2.9."
+        raise BadInput(Problem(f"{case.id} claims no fix", hint))
+    return parse_terms(case.fix.pulls)
+
+
+def _is_bad(observation: Observation) -> bool:
+    return observation.outcome.failed
+
+
+def branch_lines(selected: Sequence[Release], published: Sequence[Release]) -> Lines:
+    """The releases to search on each branch. A build of the user's own ends its branch."""
+    everything = by_branch([release for release in published if not release.yanked])
+    lines = by_branch(selected)
+    for name, line in lines.items():
+        own = [release for release in line if release.own]
+        if own:
+            before = [r for r in line if not r.own] or everything.get(name, [])
+            lines[name] = sorted(r for r in [*before, *own] if r <= own[-1])
+    return lines
+
+
+def next_probes(search: Search) -> Probes:
+    seen = search.seen
+    probes: Probes = {}
+    for name, line in search.lines.items():
+        wanted = probes_along(line, seen, _is_bad, search.confirmed)
+        wanted |= {r: REPEATS for r in line if r.own and r not in search.confirmed}
+        left = usable(line, seen)
+        if not wanted and left:
+            wanted = {r: 1 for r in _also_to_measure(search, name, left) if r not in seen}
+        probes |= wanted
+    return probes
+
+
+def _also_to_measure(search: Search, name: str, line: Sequence[Release]) -> Sequence[Release]:
+    """Releases that bisecting would skip, but that a status would make a statement about."""
+    first, last = search.seen[line[0]], search.seen[line[-1]]
+    steady = name != "nightly" and Outcome.FLAKY not in (first.outcome, last.outcome)
+    # Equal ends would hide a fix that was lost again, or a claimed fix of a short-lived bug.
+    if steady and _is_bad(first) == _is_bad(last) and (_is_bad(last) or _claim(search, name)):
+        return line
+    # The first final is where an upgrade lands.
+    finals = [release for release in line if not release.version.is_prerelease]
+    return finals[:1] if _is_bad(first) else []
+
+
+def entries(search: Search) -> list[Entry]:
+    found: list[Entry] = []
+    affected = fixed_upstream = False
+    for name, line in search.lines.items():
+        known = [search.seen[release] for release in measured(line, search.seen)]
+        # A branch that starts out sound after an affected one was cut from a mainline with the fix.
+        fixed_upstream |= affected and bool(known) and not _is_bad(known[0])
+        found.append(_entry(search, name, line, known, fixed_upstream))
+        affected |= any(map(_is_bad, known))
+    return [
+        entry.model_copy(update={"lost_upgrades": _lost_upgrades(entry, found[i + 1 :])})
+        for i, entry in enumerate(found)
+    ]
+
+
+def _claim(search: Search, branch: str) -> str | None:
+    fix = search.case.fix
+    about_these_steps = fix is not None and fix.step in (None, *search.steps)
+    return fix.pulls.get(branch) if fix and about_these_steps else None
+
+
+def _entry(
+    search: Search,
+    name: str,
+    line: Sequence[Release],
+    known: Sequence[Observation],
+    fixed_upstream: bool,
+) -> Entry:
+    def find(bad: bool, start: int | None) -> int | None:
+        places = range(len(known) if start is None else start, len(known))
+        return next((i for i in places if _is_bad(known[i]) == bad), None)
+
+    def release(i: int | None) -> str | None:
+        return None if i is None else known[i].release
+
+    first_bad = find(True, 0)
+    first_fixed = find(False, first_bad)
+    again = find(True, first_fixed)
+    claim = _claim(search, name)
+    failing = bool(known) and _is_bad(known[-1])
+    if not known:
+        status = Status.NOT_MEASURED
+    elif not failing:
+        status = Status.NEVER_AFFECTED if first_bad is None else Status.LANDED
+    elif any(seen.outcome is Outcome.FLAKY for seen in known[again or first_bad :]):
+        status = Status.FLAKY
+    elif again is not None or (fixed_upstream and not claim):
+        status = Status.REGRESSED
+    else:
+        status = Status.CLAIMED_BUT_FAILING if claim else Status.NEVER_FIXED
+    last_bad = None if first_bad is None else (first_fixed or len(known)) - 1
+    return Entry(
+        case=search.case.id,
+        variant=dict(search.variant.labels),
+        device=search.device.name,
+        steps=search.steps,
+        branch=name,
+        status=status,
+        first_bad=release(first_bad),
+        last_bad=release(last_bad),
+        first_fixed=release(first_fixed),
+        broken_again=release(again),
+        claim=claim,
+        contradicted=bool(claim) and failing,
+        measured=tuple(search.seen[r] for r in line if r in search.seen),
+        case_digest=case_digest(search.case),
+    )
+
+
+def _lost_upgrades(entry: Entry, later: Sequence[Entry]) -> tuple[LostFix, ...]:
+    if entry.first_fixed is None:
+        return ()
+    lost = []
+    for other in later:
+        bad = [seen.release for seen in other.measured if _is_bad(seen)]
+        if bad:
+            finals = [name for name in bad if not Version(name).is_prerelease]
+            after = [s.release for s in other.measured if s.outcome is Outcome.OK]
+            safe = [name for name in after if Version(name) > Version(bad[-1])]
+            fields = {"from": entry.first_fixed, "to": (finals or bad)[0]}
+            lost.append(LostFix.model_validate({**fields, "first_safe": next(iter(safe), None)}))
+    return tuple(lost)

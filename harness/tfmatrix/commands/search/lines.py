@@ -1,0 +1,58 @@
+"""Find where a step's state changes along a line of releases, building as few as possible. Pure."""
+
+import itertools
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from tfmatrix.model.release import Release
+from tfmatrix.model.versions import branch_name
+from tfmatrix.results.ledger import Observation
+
+#: Runs at a branch's ends and on both sides of a boundary. A step that fails half the time gives
+#: one outcome in all of them with a chance of 2 * 0.5**8, under 1%.
+REPEATS = 8
+
+Lines = Mapping[str, Sequence[Release]]
+Seen = Mapping[Release, Observation]
+#: For each release to measure next, how many times.
+Probes = dict[Release, int]
+State = Callable[[Observation], Hashable]
+
+
+def by_branch(releases: Sequence[Release]) -> dict[str, list[Release]]:
+    """Group releases into lines that are ordered in time: each branch, and the nightlies."""
+    found: dict[str, list[Release]] = {}
+    for release in sorted(releases):
+        name = "nightly" if release.version.is_devrelease else branch_name(release.version)
+        found.setdefault(name, []).append(release)
+    return found
+
+
+def usable(line: Sequence[Release], seen: Seen) -> list[Release]:
+    """The releases of a line, without those that could not be measured."""
+    return [release for release in line if release not in seen or seen[release].outcome.measured]
+
+
+def measured(line: Sequence[Release], seen: Seen) -> list[Release]:
+    return [release for release in usable(line, seen) if release in seen]
+
+
+def changes(line: Sequence[Release], seen: Seen, state: State) -> list[tuple[Release, Release]]:
+    pairs = itertools.pairwise(measured(line, seen))
+    return [(a, b) for a, b in pairs if state(seen[a]) != state(seen[b])]
+
+
+def probes_along(
+    line: Sequence[Release], seen: Seen, state: State, confirmed: set[Release]
+) -> Probes:
+    """What to measure next. Nothing, once every change is pinned down and confirmed."""
+    left = usable(line, seen)
+    probes = {end: REPEATS for end in left[:1] + left[-1:] if end not in confirmed}
+    if probes:
+        return probes
+    for before, after in changes(left, seen, state):
+        between = left[left.index(before) + 1 : left.index(after)]
+        if between:
+            probes.setdefault(between[len(between) // 2], 1)
+        else:
+            probes |= {side: REPEATS for side in (before, after) if side not in confirmed}
+    return probes

@@ -1,0 +1,111 @@
+"""Measure one variant of a case on whichever releases a search asks for."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tfmatrix.commands.search.lines import REPEATS, Lines, Probes
+from tfmatrix.errors import BadInput, Problem, suggest
+from tfmatrix.model.case import Case, Variant, variant_name
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.project import Device
+from tfmatrix.model.release import Release
+from tfmatrix.results.ledger import Observation
+from tfmatrix.results.stored import CellResult
+from tfmatrix.run.executor import Executor
+from tfmatrix.run.planner import Axes, Planner, chosen
+
+
+@dataclass
+class Search:
+    """One variant of a case that is followed across releases, and what has been seen of it."""
+
+    case: Case
+    variant: Variant
+    device: Device
+    steps: tuple[str, ...]
+    #: The releases that it may try, by branch. One of them gives an existing model its reference.
+    lines: Lines = field(default_factory=dict)
+    seen: dict[Release, Observation] = field(default_factory=dict)
+    confirmed: set[Release] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        return variant_name(self.case.id, self.variant.labels)
+
+    @property
+    def releases(self) -> list[Release]:
+        return [release for line in self.lines.values() for release in line]
+
+
+def searches(
+    cases: Sequence[Case], device: Device, steps: Sequence[str], wanted: Mapping[str, Sequence[str]]
+) -> list[Search]:
+    found = [
+        Search(case, variant, device, _tracked_steps(case, steps))
+        for case in cases
+        for variant in case.variants
+        if chosen(variant, wanted)
+    ]
+    if not found:
+        raise BadInput(Problem("nothing is selected: no case has the variants asked for"))
+    return found
+
+
+def _tracked_steps(case: Case, asked: Sequence[str]) -> tuple[str, ...]:
+    """Choose the steps to follow: those asked for, claimed fixed, known to fail, or all."""
+    for step in asked:
+        if step not in case.steps:
+            raise BadInput(Problem(f"{case.id} has no step '{step}'", suggest(step, case.steps)))
+    claimed = [case.fix.step] if case.fix and case.fix.step else []
+    known = [step for expectation in case.expectations for step in expectation.steps]
+    return tuple(step for step in case.steps if step in (asked or claimed or known or case.steps))
+
+
+def run_searches(
+    planner: Planner,
+    executor: Executor,
+    everyone: Sequence[Search],
+    ask: Callable[[Search], Probes],
+) -> None:
+    """Measure in rounds, so that the branches are searched side by side on all the cores."""
+    while round_ := list(_next_round(planner, everyone, ask)):
+        plan = [cell for _, cell in round_]
+        results = executor.collect(plan, executor.execute_all(plan)).matrix.cells
+        for (search, cell), result in zip(round_, results, strict=True):
+            search.seen[cell.reader] = _observe(result, search.steps)
+            if cell.repeats >= REPEATS:
+                search.confirmed.add(cell.reader)
+
+
+def _next_round(
+    planner: Planner, everyone: Sequence[Search], ask: Callable[[Search], Probes]
+) -> Iterator[tuple[Search, Cell]]:
+    for search in everyone:
+        case = replace(search.case, variants=(search.variant,))
+        for release, repeats in ask(search).items():
+            axes = Axes(
+                [release],
+                [search.device],
+                steps=search.steps,
+                repeats=repeats,
+                references=search.releases,
+            )
+            # A search goes wherever it must, so a step is not kept to its usual readers.
+            yield search, planner.plan([replace(case, step_readers={})], axes)[0]
+
+
+def _observe(cell: CellResult, tracked: Sequence[str]) -> Observation:
+    def weight(outcome: Outcome) -> int:
+        if outcome is Outcome.BROKEN:
+            return 2
+        return 3 if outcome.failed else 1 if outcome is Outcome.OK else 0
+
+    step = max((s for s in cell.steps if s.step in tracked), key=lambda s: weight(s.outcome))
+    return Observation(
+        release=cell.reader,
+        outcome=step.outcome,
+        step=None if step.outcome is Outcome.OK else step.step,
+        counts=step.counts or {step.outcome: 1},
+        message=step.message,
+    )

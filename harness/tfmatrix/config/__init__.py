@@ -1,0 +1,1 @@
+"""Read YAML into frozen data. Every complaint names its file and line."""

@@ -1,0 +1,140 @@
+"""Find `matrix.yaml`, and lay it over the one that ships with tfmatrix."""
+
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tfmatrix.config.document import Document, Location, read_document
+from tfmatrix.config.fields import parse_size, validate
+from tfmatrix.config.project_schema import ProfileSection, ProjectFile, ToolchainSection
+from tfmatrix.errors import BadInput, Invalid, Problem, suggest
+from tfmatrix.model.project import Device, DockerSettings, Limits, Profile, Project, Toolchain
+from tfmatrix.model.release import ToolSpec
+from tfmatrix.model.versions import OwnBuild, Term
+from tfmatrix.steps.registry import STEPS
+
+PROJECT_FILES = ("matrix.yaml", "matrix.yml")
+_PACKAGE = Path(__file__).resolve().parents[1]
+#: A wheel carries the cases and settings that a checkout has at its top.
+BUILTIN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parents[1]
+
+T = TypeVar("T")
+
+
+def load_project(start: Path) -> Project:
+    candidates = (folder / name for folder in (start, *start.parents) for name in PROJECT_FILES)
+    path = next(filter(os.path.isfile, candidates), None)
+    root = path.parent if path else start
+    document = read_document(path) if path else Document(root / PROJECT_FILES[0], {})
+    own = validate(ProjectFile, document)
+    base = validate(ProjectFile, read_document(BUILTIN / PROJECT_FILES[0]))
+
+    has_cases = (root / "cases").is_dir()
+    cases = (root if has_cases else BUILTIN) / "cases"
+    profiles = {}
+    for name, section in base.profiles.items():
+        ledger = root / section.ledger if section.ledger else None
+        profile = replace(_profile(section, BUILTIN, cases), ledger=ledger)
+        profiles[name] = replace(profile, cases=(cases,), include=()) if has_cases else profile
+    profiles |= {name: _profile(section, root, cases) for name, section in own.profiles.items()}
+    # The user's own come first, since a reader is paired with the first that fits it.
+    toolchains = own.toolchains | base.toolchains | own.toolchains
+    project = Project(
+        root=root,
+        cases=cases,
+        default_profile=_either(own.default_profile, base.default_profile),
+        profiles=profiles,
+        devices={
+            name: Device(name, s.gpu, s.replicas, s.tf32, s.variables, s.tf)
+            for name, s in (base.devices | own.devices).items()
+        },
+        toolchains={name: _toolchain(name, section) for name, section in toolchains.items()},
+        limits=Limits(_either(own.timeout, base.timeout), _either(own.memory, base.memory)),
+        backend=_either(own.backend, base.backend),
+        docker=DockerSettings(
+            base=os.environ.get("TFMATRIX_DOCKER_BASE")
+            or _either(own.docker.base, base.docker.base),
+            cuda_images=tuple(
+                (entry.tf, entry.image)
+                for entry in own.docker.cuda_images + base.docker.cuda_images
+            ),
+        ),
+        cache_budget=_budget_variable() or _either(own.cache_budget, base.cache_budget),
+    )
+    _check(project, own, document)
+    return project
+
+
+def _either(own: T | None, base: T | None) -> T:
+    assert base is not None, "the built-in matrix.yaml sets every key"
+    return base if own is None else own
+
+
+def _budget_variable() -> int | None:
+    text = os.environ.get("TFMATRIX_CACHE_BUDGET")
+    try:
+        return int(parse_size(text)) if text else None
+    except Invalid as error:
+        raise BadInput(Problem(str(error), error.hint, "TFMATRIX_CACHE_BUDGET")) from None
+
+
+def _profile(section: ProfileSection, root: Path, cases: Path) -> Profile:
+    anchored: dict[str, Any] = {
+        "tf": _anchored(section.tf, root),
+        "cases": tuple(root / name for name in section.cases) or (cases,),
+        "writers": _anchored(section.writers, root),
+        "ledger": root / section.ledger if section.ledger else None,
+    }
+    return Profile(**dict(section) | anchored)
+
+
+def _anchored(terms: tuple[Term, ...], root: Path) -> tuple[Term, ...]:
+    """A path in a file is relative to that file, wherever the command is run."""
+    return tuple(
+        replace(term, location=str(root / os.path.expanduser(term.location)))
+        if isinstance(term, OwnBuild)
+        and (term.kind == "wheel" or (term.kind == "python" and os.sep in term.location))
+        else term
+        for term in terms
+    )
+
+
+def _toolchain(name: str, section: ToolchainSection) -> Toolchain:
+    subject = next(step.runtime for step in STEPS.values() if step.runtime)
+    spec = ToolSpec(name, section.packages, section.python, section.as_of, subject)
+    importer = section.hosted_importer
+    hosted = replace(spec, name=f"{name} importer", packages=(importer,)) if importer else None
+    return Toolchain(spec, section.readers, hosted, section.flags)
+
+
+def _check(project: Project, own: ProjectFile, document: Document) -> None:
+    problems = []
+
+    def known(at: Location, what: str, name: str, names: Collection[str]) -> bool:
+        if name not in names:
+            problems.append(document.problem(at, f"unknown {what} '{name}'", suggest(name, names)))
+        return name in names
+
+    known(("default_profile",), "profile", project.default_profile, project.profiles)
+    for name, section in own.profiles.items():
+        for i, other in enumerate(section.include):
+            at = ("profiles", name, "include", i)
+            if known(at, "profile", other, project.profiles) and project.profiles[other].include:
+                cause = f"'{other}' includes profiles itself, so it cannot be included"
+                problems.append(document.problem(at, cause, "List those here instead."))
+        for i, device in enumerate(section.devices):
+            known(("profiles", name, "devices", i), "device", device, project.devices)
+        problems += [
+            document.problem(("profiles", name, "cases", i), f"there is no file or folder '{path}'")
+            for i, path in enumerate(section.cases)
+            if not os.path.exists(project.root / path)
+        ]
+    problems += [
+        document.problem(("devices", name, "replicas"), "replicas are logical CPUs, not GPUs")
+        for name, device in own.devices.items()
+        if device.gpu and device.replicas > 1
+    ]
+    if problems:
+        raise BadInput(*problems)

@@ -1,0 +1,114 @@
+"""The cache folder, and the file locks through which concurrent runs share it."""
+
+import contextlib
+import functools
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import platformdirs
+
+from tfmatrix.errors import Fault
+from tfmatrix.files import file_lock
+
+T = TypeVar("T")
+
+
+def cache_root() -> Path:
+    return _root(os.environ.get("TFMATRIX_CACHE"))
+
+
+@functools.cache
+def _root(chosen: str | None) -> Path:
+    return Path(chosen or platformdirs.user_cache_dir("tfmatrix")).expanduser().resolve()
+
+
+def remove_tree(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.lexists(path):  # a case may have left folders that cannot be written to
+        for folder, names, _ in os.walk(path):
+            for name in names:
+                with contextlib.suppress(OSError):
+                    if not os.path.islink(inner := os.path.join(folder, name)):
+                        os.chmod(inner, 0o700)
+        shutil.rmtree(path, ignore_errors=True)
+
+
+class Cache:
+    """The cache folder. Things are made in a scratch folder, and renamed into place when whole."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._stack = contextlib.ExitStack()
+        try:
+            with self.lock("tmp"):
+                (root / "tmp").mkdir(exist_ok=True)
+                # The usual mark of a cache, by which backups and our own searches pass it by.
+                (root / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
+                self._sweep()
+                self._scratch = Path(tempfile.mkdtemp(dir=root / "tmp"))
+                self._stack.enter_context(file_lock(self._scratch / "alive"))
+        except OSError as error:
+            raise Fault(
+                f"cannot write to the cache at {root}: {error.strerror}",
+                "Free some space, or move the cache with TFMATRIX_CACHE.",
+            ) from None
+
+    def lock(
+        self, name: str, *, shared: bool = False, wait: bool = True
+    ) -> contextlib.AbstractContextManager[bool]:
+        return file_lock(self.root / "in-use" / name, shared=shared, wait=wait)
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        folder = self.new_folder()
+        try:
+            yield folder
+        finally:
+            remove_tree(folder)
+
+    def discard(self, path: Path) -> None:
+        """Delete a folder after moving it away, so that nobody finds it half deleted."""
+        with self.scratch() as folder, contextlib.suppress(FileNotFoundError):
+            path.rename(folder / "discarded")
+
+    def close(self) -> None:
+        remove_tree(self._scratch)
+        self._stack.close()
+
+    def _sweep(self) -> None:
+        """Remove what killed runs left."""
+        for folder in (self.root / "tmp").iterdir():
+            with contextlib.suppress(OSError), file_lock(folder / "alive", wait=False) as dead:
+                if dead:
+                    remove_tree(folder)
+
+
+class Once(Generic[T]):
+    """Each key's value is made once, by the first thread to ask. A fault is remembered too."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Hashable, threading.Lock] = {}
+        self._made: dict[Hashable, T | Fault] = {}
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._made:
+                try:
+                    self._made[key] = make()
+                except Fault as fault:
+                    self._made[key] = fault
+            made = self._made[key]
+        if isinstance(made, Fault):
+            raise made
+        return made
+
+    def values(self) -> list[T]:
+        return [made for made in list(self._made.values()) if not isinstance(made, Fault)]

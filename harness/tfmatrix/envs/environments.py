@@ -1,0 +1,222 @@
+"""Go from the names of releases to running fork servers, building only what is asked for."""
+
+import contextlib
+import functools
+import pkgutil
+import platform
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from tfmatrix.envs import backend as backends
+from tfmatrix.envs.backend import Backend, Environment, Launch, Process
+from tfmatrix.envs.cache import Cache, Once
+from tfmatrix.envs.catalogue import Catalogue
+from tfmatrix.envs.gpus import Gpus
+from tfmatrix.envs.index import Index
+from tfmatrix.envs.installed import InstalledEnvironments
+from tfmatrix.envs.locks import LINUX_X86, Lock, Locks, build_for
+from tfmatrix.envs.own_builds import local_version, wheel_release
+from tfmatrix.envs.pythons import Pythons
+from tfmatrix.envs.seals import intact, seal
+from tfmatrix.envs.tools import Tools, disk_full
+from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.files import digest
+from tfmatrix.model.backends import BACKENDS, backend_for
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
+from tfmatrix.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
+from tfmatrix.model.versions import OwnBuild, Term
+from tfmatrix.worker.blame import says_disk_full
+
+#: An installed environment takes about this many times its TensorFlow wheel.
+_UNPACKED = 4
+
+
+def on_linux_x86() -> bool:
+    return sys.platform == "linux" and platform.machine() == "x86_64"
+
+
+class Environments:
+    """Defines, builds and starts environments on the chosen back end."""
+
+    def __init__(self, cache: Cache, project: Project, backend: str, progress: Progress) -> None:
+        self._cache, self._progress, self._chosen = cache, progress, backend
+        able = (name for name, kind in BACKENDS.items() if kind.always_linux or on_linux_x86())
+        self.backend_name = next(able) if backend == "auto" else backend
+        self._linux_x86 = BACKENDS[self.backend_name].always_linux or on_linux_x86()
+        self._index = Index(cache, progress)
+        self.tools = Tools(cache, self._index)
+        self.pythons = Pythons(self.tools)
+        self.installed = InstalledEnvironments(cache, project.cache_budget, self.backend)
+        self.gpus = Gpus()
+        self.catalogue = Catalogue(
+            self._index, progress, linux_x86=self._linux_x86, gpu=self.gpus.present
+        )
+        self._locks = Locks(cache, self.tools, self.pythons, LINUX_X86 if self._linux_x86 else None)
+        self._services = backends.Services(cache, self.tools, self.pythons, project, progress)
+        self._backends: Once[Backend] = Once()
+        self._defined: Once[Environment] = Once()
+        self._overlays: Once[tuple[Path, Lock]] = Once()
+        self._identified: Once[Release] = Once()
+        self._ready_made: dict[Release, Environment] = {}
+        self._unbuildable: dict[str, Fault] = {}
+        self._built: set[str] = set()
+        self._checked: set[str] = set()
+        self._building: dict[str, int] = {}
+        self._evicting = threading.Lock()
+
+    def backend(self, name: str) -> Backend:
+        make = pkgutil.resolve_name(BACKENDS[name].factory)
+        return self._backends.get(name, lambda: make(self._services))
+
+    def announce(self) -> None:
+        """Reach the back end now, so that a missing engine is one message and not one a cell."""
+        self.backend(self.backend_name)
+        why = f" (chosen for {platform.system()} {platform.machine()})"
+        self._progress.note(f"Back end: {self.backend_name}{why if self._chosen == 'auto' else ''}")
+
+    def resolve(self, terms: Iterable[Term], everything: bool = False) -> list[Release]:
+        releases: set[Release] = set()
+        problems: list[Problem] = []
+        for term in terms:
+            try:
+                if isinstance(term, OwnBuild):
+                    releases.add(self._identified.get(term, functools.partial(self._own, term)))
+                else:
+                    releases.update(self.catalogue.select(term, everything))
+            except BadInput as error:
+                problems += error.problems
+        if problems:
+            raise BadInput(*problems)
+        return sorted(releases)
+
+    def define(self, spec: EnvSpec) -> Environment:
+        if isinstance(spec, TensorFlowSpec) and spec.release.ready_made:
+            return self._ready_made[spec.release]
+        return self._defined.get(spec, functools.partial(self._define, spec))
+
+    @contextlib.contextmanager
+    def running(self, env: Environment, launch: Launch) -> Iterator[Process]:
+        """Builds the environment if need be, and keeps it from eviction while the server lives."""
+        with self.installed.lease(env.id):
+            if not env.ready_made:
+                self._ensure(env)
+            process = self.backend(env.backend).start(env, launch)
+            try:
+                yield process
+            finally:
+                process.kill(None)
+
+    def distrust(self, env: Environment) -> None:
+        """Have an environment built anew before its next use; once a run at most."""
+        with self._cache.lock(f"build-{env.id}"):
+            if env.id not in self._built:
+                self._mark_damaged(env)
+
+    def overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
+        """Install a pure Python package in a folder, to lay over an unchanged environment."""
+        return self._overlays.get(spec, functools.partial(self._overlay, spec))
+
+    def close(self) -> None:
+        for backend in self._backends.values():
+            backend.close()
+
+    @contextlib.contextmanager
+    def _activity(self, subject: object, doing: str) -> Iterator[backends.Watch]:
+        watch = functools.partial(self._progress.activity, str(subject))
+        watch(doing)
+        try:
+            yield watch
+        finally:
+            watch(None)
+
+    def _define(self, spec: EnvSpec) -> Environment:
+        if isinstance(spec, ToolSpec):
+            pythons: tuple[str, ...] = (spec.python,)
+        else:
+            build = build_for(spec)
+            assert build is not None, "the planner marks such cells unsupported"
+            pythons = (spec.extras.python,) if spec.extras.python else build.pythons
+        lock = functools.partial(self._locks.get, spec)
+        return self.backend(self.backend_name).define(spec, pythons, lock)
+
+    def _ensure(self, env: Environment) -> None:
+        backend = self.backend(env.backend)
+        with self._cache.lock(f"build-{env.id}"):
+            if env.id in self._unbuildable:
+                raise self._unbuildable[env.id]
+            if self.installed.touch(env.id):
+                if env.id in self._checked or backend.exists(env):
+                    self._checked.add(env.id)
+                    return
+                self._mark_damaged(env)
+            build = build_for(env.spec) if isinstance(env.spec, TensorFlowSpec) else None
+            self._building[env.id] = _UNPACKED * ((build and build.size) or 100 << 20)
+            try:
+                self._make_room()
+                with self._activity(env.spec, "installing") as watch:
+                    self.installed.stamp(env, backend.build(env, watch))
+                self._built.add(env.id)
+            except (Fault, OSError) as error:
+                if says_disk_full(str(error)):
+                    fault = disk_full()
+                else:
+                    fault = Fault.around(f"cannot build {env.spec}", error)
+                self._unbuildable[env.id] = fault
+                raise fault from None
+            finally:
+                del self._building[env.id]
+        self._make_room()
+
+    def _mark_damaged(self, env: Environment) -> None:
+        self._progress.note(f"{env.spec} is damaged or gone, and is built anew")
+        self.installed.unstamp(env.id)
+        # A virtualenv's files are hard links into uv's cache, so the damage may be there too.
+        self.installed.drop_downloads()
+
+    def _make_room(self) -> None:
+        with self._evicting:
+            for stamp in self.installed.make_room(sum(list(self._building.values()))):
+                self._progress.note(f"Evicted {stamp.name} to keep to the disk budget")
+
+    def _overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
+        lock = self._locks.get(spec, spec.python, dependencies=False)
+        folder = self._cache.root / "importers" / digest(lock.text)
+        with self._cache.lock(f"overlay-{folder.name}"):
+            if not intact(folder):
+                with self._cache.scratch() as scratch, self._activity(spec, "installing") as watch:
+                    options = (
+                        f"--target={scratch / 'overlay' / 'site'}",
+                        f"--python={self.pythons.for_building(spec.python)}",
+                        "--no-cache",  # it is small, and so shares no damage with uv's cache
+                    )
+                    backends.install(self.tools, lock, scratch, watch, *options)
+                    seal(scratch / "overlay")
+                    folder.parent.mkdir(exist_ok=True)
+                    self._cache.discard(folder)
+                    (scratch / "overlay").rename(folder)
+        return folder / "site", lock
+
+    def _own(self, own: OwnBuild) -> Release:
+        if own.kind == "wheel":
+            return wheel_release(own, self.catalogue, self._linux_x86)
+        name = backend_for(own.kind)
+        if self._chosen not in ("auto", name):
+            cause = f"'{own.text}' cannot run on the {self._chosen} back end"
+            raise BadInput(Problem(cause, f"Use --backend {name}."))
+        try:
+            with self._activity(own.text, "smoke test"):
+                base, facts = self.backend(name).identify(own)
+        except Fault as fault:
+            raise Fault.around(f"cannot use {own.text}", fault) from None
+        env_id = digest(base, facts)[:16]
+        python = ".".join(facts["python"].split(".")[:2])
+        version = local_version(facts["tensorflow"], env_id)
+        release = Release(version, (Build("tensorflow", (python,), None),), own)
+        image = base if own.kind == "image" else None
+        self._ready_made[release] = Environment(
+            env_id, TensorFlowSpec(release), name, Lock(""), python, base, image, ready_made=True
+        )
+        return release

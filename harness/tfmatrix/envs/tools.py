@@ -1,0 +1,147 @@
+"""Run uv, and other programs that must end when the run is cancelled or killed."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from tfmatrix.envs.cache import Cache
+from tfmatrix.envs.index import Index
+from tfmatrix.envs.index_settings import without_addresses
+from tfmatrix.errors import Cancelled, Fault
+from tfmatrix.worker.blame import says_disk_full
+
+TIMEOUT_SECONDS = 3600
+# uv's other variables could change what is resolved, and a lock must not depend on who made it.
+_UV_VARIABLES = (
+    "UV_HTTP_",
+    "UV_INDEX_STRATEGY",
+    "UV_INSECURE_HOST",
+    "UV_KEYRING_",
+    "UV_OFFLINE",
+    "UV_PYTHON_DOWNLOADS",
+    "UV_PYTHON_INSTALL_",
+    "UV_CONCURRENT_",
+)
+# The command's group ends when our end of its input closes, which it does however we die.
+_ON_A_LIFELINE = (
+    "/bin/sh",
+    "-c",
+    'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-',
+    "sh",
+)
+NO_SPACE_HINT = "Free some space, lower `cache_budget`, or run `tfmatrix envs prune --all`."
+
+
+class Unsolvable(Fault):
+    """The index answered, and has no versions that fit together."""
+
+
+def disk_full() -> Fault:
+    return Fault("the disk is full", NO_SPACE_HINT)
+
+
+class Tools:
+    """Runs helper programs, and ends those that are still running when the run is cancelled."""
+
+    def __init__(self, cache: Cache, index: Index) -> None:
+        self._cache, self._index = cache, index
+        self._running: set[subprocess.Popen[str]] = set()
+        self._cancelled = False
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        for process in list(self._running):
+            _kill(process)
+
+    def run(
+        self,
+        command: Sequence[str | Path],
+        variables: Mapping[str, str],
+        *,
+        folder: Path | None = None,
+        timeout: float = TIMEOUT_SECONDS,
+        watch: Callable[[str], None] = lambda line: None,
+    ) -> tuple[int, str]:
+        """The exit status, and all that the program printed."""
+        with subprocess.Popen(
+            [*_ON_A_LIFELINE, *command],
+            env=variables,
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+        ) as process:
+            self._running.add(process)
+            timer = threading.Timer(0 if self._cancelled else timeout, _kill, [process])
+            timer.daemon = True
+            timer.start()
+            try:
+                assert process.stdout is not None
+                lines = []
+                for line in process.stdout:
+                    lines.append(line)
+                    watch(line.strip())
+                process.wait()
+            finally:
+                timer.cancel()
+                _kill(process)
+                self._running.discard(process)
+        if self._cancelled:
+            raise Cancelled
+        return process.returncode, "".join(lines)
+
+    def uv(
+        self,
+        *arguments: str | Path,
+        folder: Path | None = None,
+        watch: Callable[[str], None] = lambda line: None,
+    ) -> str:
+        command = [find_uv_bin(), "--no-config", "--color=never", *arguments]
+        with self._cache.lock("downloads", shared=True):
+            status, output = self.run(command, self._uv_variables(), folder=folder, watch=watch)
+        if status:
+            start = max(output.find("error:"), output.find("×"), 0)
+            cause = " ".join(without_addresses(output[start:]).split())
+            if len(cause) > 900:  # a failed build: its start names the package, its end the cause
+                cause = f"{cause[:400]} [...] {cause[-400:]}"
+            if says_disk_full(output):
+                raise disk_full()
+            kind = Unsolvable if "No solution found" in output else Fault
+            raise kind(f"uv failed: {cause or f'status {status}'}")
+        return output
+
+    def _uv_variables(self) -> dict[str, str]:
+        variables = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX"))
+            or name.startswith(_UV_VARIABLES)
+        }
+        # Addresses go by variable, since any user of the machine can read a command line.
+        settings = self._index.settings
+        if settings.extra_urls:
+            variables["UV_INDEX"] = " ".join(settings.extra_urls)
+        if settings.best_match:
+            variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+        return variables | {
+            "UV_DEFAULT_INDEX": settings.url,
+            "UV_CACHE_DIR": str(self._cache.root / "downloads"),
+            "UV_SYSTEM_CERTS": "1",
+            # Old wrapt has no wheels. As pure Python it is the same for every back end and host.
+            "WRAPT_INSTALL_EXTENSIONS": "false",
+        }
+
+
+def _kill(process: subprocess.Popen[str]) -> None:
+    if process.returncode is None:
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,197 @@
+"""A case, once its file has been read and found sound."""
+
+import functools
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.release import Extras
+from tfmatrix.model.versions import Span, VersionSet
+from tfmatrix.worker.messages import OutputRule, WrittenCall
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A known failure: the steps and places that it applies to, and how they fail."""
+
+    steps: tuple[str, ...]
+    outcome: Outcome
+    tf: VersionSet = field(default_factory=VersionSet)
+    writer: VersionSet = field(default_factory=VersionSet)
+    devices: tuple[str, ...] = ()
+    toolchains: tuple[str, ...] = ()
+    #: For each key, the values that it applies to, as `label_text` spells them.
+    variant: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    phase: str | None = None
+    messages: tuple[str, ...] = ()
+    #: The outputs whose wrong answers it excuses, and up to which drift.
+    outputs: tuple[str, ...] = ()
+    max_drift: float | None = None
+    reason: str = ""
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class Export:
+    """A function of the case's, such as the one that writes its model, and every file it uses."""
+
+    file: Path
+    function: str
+    #: The folder that holds all of `files`; the worker sees them laid out as they are below it.
+    root: Path
+    files: tuple[Path, ...]
+    #: Those of `files` that the code imports or names outright.
+    named: tuple[Path, ...]
+    #: The code may compute file names, but there was too much beside it to pass it all on.
+    withheld: bool = False
+
+
+@dataclass(frozen=True)
+class StepOptions:
+    """The base of a step's options, which a case file gives in a section named after the step."""
+
+    def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """What the options add to a case's digest: to each variant's part, and to the whole.
+
+        Stored files hold that digest, so options that are at their defaults add nothing.
+        """
+        return {type(self).__name__: vars(self)} if self != type(self)() else {}, {}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One point of a case's sweep or one of its rows, with all its settings filled in."""
+
+    #: What tells it from the case's other variants; empty when there is only one.
+    labels: Mapping[str, Any]
+    params: Mapping[str, Any]
+    signature: str
+    calls: tuple[WrittenCall, ...]
+    tolerance: float | None
+    #: By step, the options that are not all at their defaults.
+    options: Mapping[str, StepOptions] = field(default_factory=dict)
+    #: The releases that have what its row needs.
+    tf: VersionSet = field(default_factory=VersionSet)
+    outputs: Mapping[str, OutputRule] = field(default_factory=dict)
+
+    @property
+    def gives_inputs(self) -> bool:
+        return any(call.inputs is not None for call in self.calls)
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file that a case needs, known by its address and its hash."""
+
+    name: str
+    url: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Writer:
+    """The one environment that writes a case's model, whoever reads it."""
+
+    tf: Span
+    extras: Extras
+    #: The modules that it imports first, where they are not the readers'.
+    imports: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """What a case needs of the releases and environments that run it."""
+
+    tf: VersionSet = field(default_factory=VersionSet)
+    writer: VersionSet = field(default_factory=VersionSet)
+    devices: tuple[str, ...] = ()
+    extras: Extras = field(default_factory=Extras)
+    variables: Mapping[str, str] = field(default_factory=dict)
+    imports: tuple[str, ...] = ()
+    downloads: tuple[Download, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A claim that a pull request fixes a step on a branch."""
+
+    step: str | None
+    pulls: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model, the variants and steps to measure it in, and what is expected of them."""
+
+    id: str
+    path: Path
+    title: str
+    links: tuple[str, ...]
+    model: Export | Path
+    tags: tuple[str, ...] | None
+    variants: tuple[Variant, ...]
+    #: Each step, and the step whose artifact it reads.
+    steps: Mapping[str, str]
+    expectations: tuple[Expectation, ...] = ()
+    requires: Requirements = field(default_factory=Requirements)
+    repeats: int = 1
+    timeout: float | None = None
+    memory: int | None = None
+    fix: Fix | None = None
+    written_by: Writer | None = None
+    #: The function of the `custom` step.
+    custom: Export | None = None
+    #: For steps that run on some readers only.
+    step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
+
+    @functools.cached_property
+    def _expectations_by_label(self) -> dict[tuple[str, str] | None, list[int]]:
+        index: dict[tuple[str, str] | None, list[int]] = {}
+        for number, expectation in enumerate(self.expectations):
+            key = next(iter(expectation.variant), None)
+            labels = [None] if key is None else [(key, text) for text in expectation.variant[key]]
+            for label in labels:
+                index.setdefault(label, []).append(number)
+        return index
+
+    def expectations_for(self, labels: Mapping[str, Any]) -> list[Expectation]:
+        """The expectations that may apply to a variant, found without reading those of others."""
+        keys = [None, *((key, label_text(value)) for key, value in labels.items())]
+        numbers = {n for key in keys for n in self._expectations_by_label.get(key, ())}
+        return [self.expectations[number] for number in sorted(numbers)]
+
+    @property
+    def sources(self) -> list[tuple[Path, tuple[Path, ...] | None]]:
+        """The folders that it reads, each with the files in it that count, or None for all."""
+        return [
+            (source, None) if isinstance(source, Path) else (source.root, source.files)
+            for source in (self.model, self.custom)
+            if source
+        ]
+
+
+def label_text(value: Any) -> str:
+    """A variant's value as ids, tables and `--variant` spell it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return "[" + ",".join(map(label_text, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{label_text(item)}" for key, item in value.items()) + "}"
+    return "null" if value is None else str(value).lower()
+
+
+def variant_name(case: str, labels: Mapping[str, Any]) -> str:
+    inside = ",".join(f"{_quoted(k)}={_quoted(label_text(v))}" for k, v in labels.items())
+    return f"{case}[{inside}]" if inside else case
+
+
+def _quoted(text: str) -> str:
+    """Put text in quotes if it could be read as two labels, or would break a line."""
+    if not text.isprintable():
+        return json.dumps(text)
+    return json.dumps(text, ensure_ascii=False) if re.search(r",[^\s,=]+=", text) else text

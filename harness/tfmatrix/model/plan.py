@@ -1,0 +1,77 @@
+"""What is to be measured."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfmatrix.model.case import Case, Variant, variant_name
+from tfmatrix.model.outcomes import RESAVE, SAVE
+from tfmatrix.model.project import Device, Limits, Toolchain
+from tfmatrix.model.release import Release, TensorFlowSpec
+
+#: Stands for any step that the reader runs.
+READ = "read"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The unit of measuring: one variant of a case, on a chain of releases and a device."""
+
+    case: Case
+    variant: Variant
+    writer: Release
+    reader: Release
+    device: Device
+    #: Each step, and the step whose artifact it reads, in the order in which they run.
+    steps: Mapping[str, str]
+    toolchain: Toolchain | None
+    limits: Limits
+    #: The release that re-saves, in a chain of three.
+    via: Release | None = None
+    repeats: int = 1
+
+    @functools.cached_property
+    def id(self) -> str:
+        chain = self.releases
+        releases = ">".join(map(str, chain if len(set(chain)) > 1 or self.via else chain[:1]))
+        return f"{variant_name(self.case.id, self.variant.labels)}@{releases}:{self.device.name}"
+
+    @property
+    def existing_model(self) -> bool:
+        return isinstance(self.case.model, Path)
+
+    def release_for(self, step: str) -> Release:
+        """The release that runs a step."""
+        if step == SAVE:
+            return self.writer
+        return self.via if step == RESAVE and self.via else self.reader
+
+    def spec(self, step: str = READ) -> TensorFlowSpec:
+        """The environment that runs a step; by default, the reader's."""
+        pinned = self.case.written_by if step == SAVE else None
+        extras = pinned.extras if pinned else self.case.requires.extras
+        return TensorFlowSpec(self.release_for(step), extras, self.device.gpu)
+
+    def imports(self, step: str) -> tuple[str, ...]:
+        """The modules that are imported before a step starts."""
+        pinned = self.case.written_by if step == SAVE else None
+        own = pinned.imports if pinned else None
+        return self.case.requires.imports if own is None else own
+
+    @property
+    def releases(self) -> list[Release]:
+        return [self.writer, *([self.via] if self.via else []), self.reader]
+
+    @property
+    def specs(self) -> set[TensorFlowSpec]:
+        return {self.spec(step) for step in (SAVE, RESAVE, READ)}
+
+    @property
+    def in_stages(self) -> bool:
+        """Whether another environment must do its part before the reader's."""
+        return self.via is not None or len(self.specs) > 1
+
+    def producer(self, step: str) -> Release:
+        """The release that wrote the artifact that a step reads."""
+        return self.release_for(self.steps[step])

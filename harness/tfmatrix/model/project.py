@@ -1,0 +1,85 @@
+"""The settings of `matrix.yaml`, laid over the built-in ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tfmatrix.model.release import ToolSpec
+from tfmatrix.model.versions import Term, VersionSet
+
+
+@dataclass(frozen=True)
+class Device:
+    """A named way to set TensorFlow up: on a GPU, with replicas, or with some variables."""
+
+    name: str
+    gpu: bool = False
+    replicas: int = 1
+    tf32: bool = False
+    variables: Mapping[str, str] = field(default_factory=dict)
+    #: The releases that have it.
+    tf: VersionSet = field(default_factory=VersionSet)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """The pinned packages of a compiler and its runtime."""
+
+    spec: ToolSpec
+    #: The readers that it is paired with by default.
+    readers: VersionSet
+    #: A script that runs on top of the reader. None when `spec` has an importer of its own.
+    hosted_importer: ToolSpec | None
+    flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The seconds and the bytes of memory that one job may take."""
+
+    timeout: float
+    memory: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A named selection of cases, releases and devices."""
+
+    tf: tuple[Term, ...]
+    cases: tuple[Path, ...]
+    writers: tuple[Term, ...] = ()
+    all_pairs: bool = False
+    all_releases: bool = False
+    devices: tuple[str, ...] = ("cpu",)
+    steps: tuple[str, ...] = ()
+    backend: str | None = None
+    ledger: Path | None = None
+    #: Other profiles, whose cells are added to this one's.
+    include: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class DockerSettings:
+    """The images that environments are built on."""
+
+    #: With `{python}` for the minor version.
+    base: str
+    #: For releases that do not bring their CUDA libraries: the image that has them.
+    cuda_images: tuple[tuple[VersionSet, str], ...]
+
+
+@dataclass(frozen=True)
+class Project:
+    """The folder in which tfmatrix runs, and its settings."""
+
+    root: Path
+    #: Where cases are looked for when none is named.
+    cases: Path
+    default_profile: str
+    profiles: Mapping[str, Profile]
+    devices: Mapping[str, Device]
+    toolchains: Mapping[str, Toolchain]
+    limits: Limits
+    backend: str
+    docker: DockerSettings
+    cache_budget: int

@@ -1,0 +1,88 @@
+"""What was measured, before anyone has judged it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.worker.messages import Compared, Message, OutputResult
+
+#: The notes that say how a step ended. Others come from judging it.
+ENDING_NOTES = ("compiled_only", "nothing_compared", "unfit_call", "no_package")
+
+#: Stands in place of a back end for packages that were laid over another environment.
+OVERLAY = "overlay"
+
+M = TypeVar("M", bound=Message)
+
+
+@dataclass(frozen=True)
+class EnvironmentRecord:
+    """An environment that a job ran in, as results describe it."""
+
+    id: str
+    name: str
+    backend: str
+    lock: str
+    #: What the worker found on starting: Python's version, the protobuf back end...
+    facts: Mapping[str, str] = field(default_factory=dict)
+    image: str | None = None
+
+
+def differing(outputs: Mapping[str, OutputResult] | None) -> dict[str, OutputResult]:
+    return {key: out for key, out in (outputs or {}).items() if out.result is Compared.DIFFERS}
+
+
+@dataclass(frozen=True, slots=True)
+class StepRecord:
+    """How a job or a whole step ended, what it cost, and what it left behind."""
+
+    outcome: Outcome
+    phase: str | None = None
+    message: str = ""
+    signal: str | None = None
+    seconds: float = 0.0
+    peak_memory: int = 0
+    log: str = ""
+    environments: tuple[EnvironmentRecord, ...] = ()
+    #: How often each outcome was seen, when the step ran more than once.
+    counts: Mapping[str, int] = field(default_factory=dict)
+    #: Digests of the folders that it left for later steps, by role.
+    products: Mapping[str, str] = field(default_factory=dict)
+    outputs: Mapping[str, OutputResult] = field(default_factory=dict)
+    #: Some of `ENDING_NOTES`.
+    notes: tuple[str, ...] = ()
+    #: The devices that held the outputs.
+    computed_on: tuple[str, ...] | None = None
+    #: The name of the exception that ended it.
+    raised: str | None = None
+    #: What its job found out for the jobs after it.
+    found: Message | None = None
+    cached: bool = False
+    #: The reader fails this way with a model of its own, too.
+    inherited: bool = False
+    #: The release that runs this step cannot load and call the artifact at all.
+    unreadable: bool = False
+
+    def finding(self, kind: type[M]) -> M:
+        assert isinstance(self.found, kind)
+        return self.found
+
+    @property
+    def drift(self) -> float | None:
+        drifts = (output.drift for output in self.outputs.values())
+        return max((drift for drift in drifts if drift is not None), default=None)
+
+    @property
+    def completed(self) -> bool:
+        """Whether the subject was measured, even if no answer was worth comparing."""
+        return self.outcome.measured or "nothing_compared" in self.notes
+
+
+@dataclass(frozen=True)
+class CellRecord:
+    """The records of a cell's steps."""
+
+    steps: Mapping[str, StepRecord]
+    #: Where the right answers came from: `literal`, `live` or `writer`.
+    reference: str | None = None

@@ -1,0 +1,112 @@
+"""Case files as pytest's collectors, and their cells as its items."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tfmatrix.commands.run import Request, find_axes
+from tfmatrix.config.beside import looks_like_a_case
+from tfmatrix.config.discovery import load_cases
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import Invalid, TfmatrixError
+from tfmatrix.model.outcomes import Verdict
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.versions import parse_terms
+from tfmatrix.report.words import explained
+from tfmatrix.run.executor import open_run
+from tfmatrix.run.runner import Machine
+from tfmatrix.words import safe
+
+
+class Cases:
+    """The plugin that collects case files. It holds the planner and the executor."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        def option(name: str) -> Any:
+            return config.getoption(f"tfmatrix_{name}")
+
+        stack = contextlib.ExitStack()
+        config.add_cleanup(stack.close)
+        try:
+            project = load_project(config.invocation_params.dir)
+            profile = project.profiles[project.default_profile]
+            tf, writers = (parse_terms(t) if (t := option(n)) else () for n in ("tf", "writer"))
+            devices = [name.strip() for text in option("device") or () for name in text.split(",")]
+            machine = Machine(option("backend") or profile.backend, 1, not option("no_cache"))
+            self.planner, self.executor = stack.enter_context(
+                open_run(project, machine, Progress())
+            )
+            request = Request(project, tf=tf, writers=writers, devices=devices)
+            self.axes = find_axes(request, profile, self.planner)
+        except (TfmatrixError, Invalid) as error:
+            raise pytest.UsageError(f"tfmatrix: {error}") from None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+        if file_path.suffix.lower() not in (".yaml", ".yml"):
+            return None
+        below_cases = file_path.is_relative_to(self.planner.project.cases)
+        if below_cases or looks_like_a_case(str(file_path)) or parent.session.isinitpath(file_path):
+            return CaseFile.from_parent(parent, path=file_path, cases=self)
+        return None
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Order the cells by release, so that each release is imported once."""
+        places = [i for i, item in enumerate(items) if isinstance(item, CellItem)]
+        ours = [item for item in items if isinstance(item, CellItem)]
+        for place, item in zip(places, sorted(ours, key=lambda i: i.cell.reader), strict=True):
+            items[place] = item
+
+
+class CaseFile(pytest.File):
+    """A case file, whose tests are its cells."""
+
+    def __init__(self, *, cases: Cases, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.cases = cases
+
+    def collect(self) -> Iterator[CellItem]:
+        planner = self.cases.planner
+        try:
+            cells = planner.plan(load_cases([self.path], planner.project), self.cases.axes)
+        except TfmatrixError as error:
+            raise self.CollectError(safe(str(error))) from None
+        for cell in cells:
+            yield CellItem.from_parent(self, name=cell.id, cases=self.cases, cell=cell)
+
+
+class CellItem(pytest.Item):
+    """One cell as a test."""
+
+    def __init__(self, *, cases: Cases, cell: Cell, **rest: Any) -> None:
+        super().__init__(**rest)
+        self._executor, self.cell = cases.executor, cell
+
+    def setup(self) -> None:
+        """Measure the cell here, so that a fault of ours is pytest's error and not its failure."""
+        try:
+            records = self._executor.execute_all([self.cell])
+        except TfmatrixError as error:
+            pytest.fail(str(error), pytrace=False)
+        for name, step in records[self.cell.id].steps.items():
+            self.add_report_section("setup", f"{name} log", step.log)
+        (self.result,) = self._executor.collect([self.cell], records).matrix.cells
+        if self.result.verdict is Verdict.UNRESOLVED:
+            pytest.fail(safe(explained(self.result)), pytrace=False)
+
+    def runtest(self) -> None:
+        verdict, words = self.result.verdict, safe(explained(self.result))
+        if verdict.surprising:
+            pytest.fail(f"{verdict}: {words}\nrerun: {self.result.rerun}", pytrace=False)
+        if verdict is Verdict.SKIPPED:
+            pytest.skip(words)
+        if verdict is not Verdict.PASS:
+            pytest.xfail(words)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name

@@ -1,0 +1,25 @@
+"""With `pytest --tfmatrix`, each cell of a case file is a test. Without it, little is imported."""
+
+import pytest
+
+from tfmatrix.model.backends import BACKEND_CHOICES
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("tfmatrix")
+    group.addoption("--tfmatrix", action="store_true", help="Collect tfmatrix case files as tests.")
+    for name, metavar, text in (
+        ("tf", "RELEASES", "The readers. Default: those of the default profile."),
+        ("writer", "RELEASES", "Save on these, and read on each reader."),
+        ("device", "NAMES", "Such as cpu,gpu."),
+    ):
+        group.addoption(f"--tfmatrix-{name}", action="append", metavar=metavar, help=text)
+    group.addoption("--tfmatrix-backend", choices=BACKEND_CHOICES)
+    group.addoption("--tfmatrix-no-cache", action="store_true", help="Measure every step again.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("tfmatrix"):
+        from tfmatrix.pytest_items import Cases
+
+        config.pluginmanager.register(Cases(config), "tfmatrix-cases")

@@ -1,0 +1,88 @@
+"""Failures that people meet often, in plain words and with the remedy."""
+
+import re
+from typing import NamedTuple
+
+from tfmatrix.model.outcomes import Outcome
+
+
+class Cause(NamedTuple):
+    """A pattern of messages, and its explanation."""
+
+    pattern: str
+    words: str
+    #: The options of `check` with which the remedy can be tried.
+    options: tuple[tuple[str, str], ...] = ()
+
+
+_KNOWN = (
+    Cause(
+        r"left_branch_shape|then and else branches do not match",
+        "A cond has branches of different rank, and XLA needs one shape for both. This often comes "
+        "from `if tf.rank(x) == ...` after a `tf.squeeze`. Give the squeeze an axis so that the "
+        "rank is fixed, or run without jit_compile.",
+    ),
+    Cause(
+        r"(DT_STRING|\bstring\b).*(XLA|xla)|(XLA|xla).*(DT_STRING|\bstring\b)"
+        r"|XLA_CPU_JIT.*(ParseExample|Lookup|String)",
+        "XLA has no strings, so a signature that takes text or tf.Example cannot be compiled. "
+        "Parse and tokenize outside it, and export a second signature that takes numbers.",
+    ),
+    Cause(
+        r"File format not supported|Keras 3 only supports",
+        "Keras 3, which comes with TensorFlow 2.16, refuses a SavedModel folder. Load it with "
+        "`tf.saved_model.load` or `keras.layers.TFSMLayer`, or install tf_keras and set "
+        "TF_USE_LEGACY_KERAS=1.",
+        (("--with", "tf_keras"), ("--env", "TF_USE_LEGACY_KERAS=1")),
+    ),
+    Cause(
+        r"Op type not registered 'DisableCopyOnRead'",
+        "TensorFlow 2.12 and later put this op into a model's save function, and releases before "
+        "2.10 lack it. Inference never needs it: `tfmatrix downgrade` writes a copy without it.",
+    ),
+    Cause(
+        r"XlaCallModule",
+        "The model holds a compiled StableHLO module, as jax2tf and torch-xla write, in a version "
+        "that is too new for this release. Export it again with an older JAX or serialization "
+        "version. `tfmatrix inspect` names the first release that runs it.",
+    ),
+    Cause(
+        r"Op type not registered",
+        "This release lacks an op. `tfmatrix inspect` says whether a later one has it. If it is a "
+        "custom op, add its package with --with PACKAGE --import MODULE.",
+    ),
+    Cause(
+        r"no attribute 'add_slot'",
+        "The model was saved with a Keras 2 optimizer, which Keras 3 cannot restore. Save it again "
+        "with include_optimizer=False, or import tf_keras before loading.",
+        (("--with", "tf_keras"), ("--import", "tf_keras")),
+    ),
+    Cause(
+        r"Could not find variable",
+        "A Keras 3 model written by `tf.saved_model.save` leaves its variables unrestored under "
+        "the graph loader. Write it with `model.export` instead.",
+    ),
+    Cause(
+        r"Cannot assign a device for operation",
+        "The graph is pinned to a device that this machine lacks. Export it with "
+        "clear_devices=True, or serve it with allow_soft_placement.",
+    ),
+    Cause(
+        r"Read (less|fewer) bytes than requested|Checksum does not match|not an sstable",
+        "The files under variables/ are cut short or damaged. Copy the model again.",
+    ),
+)
+
+
+_OUR_LIMIT = Cause(
+    "",
+    "This limit is ours. Raise `memory` or `timeout` in a matrix.yaml in this folder. Loading a "
+    "graph whose weights are constants can take over eight times its size.",
+)
+
+
+def cause_of(message: str, *outcomes: Outcome) -> Cause | None:
+    """The patterns are matched against TensorFlow's messages, and never against ours."""
+    if {Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY} & {*outcomes}:
+        return _OUR_LIMIT
+    return next((cause for cause in _KNOWN if re.search(cause.pattern, message)), None)

@@ -1,0 +1,198 @@
+"""What `check` found, with the answer first."""
+
+import itertools
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from packaging.version import Version
+from rich.console import Console
+
+from tfmatrix.files import shown
+from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.report.causes import cause_of
+from tfmatrix.report.text import columns, paragraph, unbroken
+from tfmatrix.results.stored import (
+    Answer,
+    CellResult,
+    CheckOptions,
+    Matrix,
+    ModelAnswer,
+    StepResult,
+)
+from tfmatrix.steps.registry import LOADERS
+from tfmatrix.words import listed
+from tfmatrix.worker.messages import Compared
+
+_STAGES = ("load", "call", "compare")
+_SUPPLY = (
+    "Supply inputs with --inputs FILE (.npz, JSON or YAML), with recorded outputs if you have them."
+)
+_STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
+_TITLES = {
+    "fails": "FAILS",
+    "differs": "DIFFERS",
+    "gone": "GONE",
+    "no_package": "NO PACKAGE",
+    "recorded_differ": "DIFFERS FROM YOUR RECORDED OUTPUTS",
+    "recorded_differ_on_both": "DIFFERS FROM YOUR RECORDED OUTPUTS, AND THE BASELINE DIFFERS TOO",
+}
+#: What can help, for each kind of thing that was not checked. Other kinds have no remedy.
+_REMEDIES = {
+    "no_signature": "Export it with `signatures=` to make it callable.",
+    "no_inputs": _SUPPLY,
+    "proves_nothing": _SUPPLY,
+    "does_not_load": "If another release runs it, name that one with --baseline.",
+    "random": "Export it with `training=False`, or with an output that is not sampled.",
+}
+_UNPROVEN = {
+    Compared.RANDOM: "is random, so only its shape and dtype were compared",
+    Compared.EMPTY: "is empty",
+    Compared.ALL_NAN: "is all NaN",
+    Compared.CONSTANT: "is the same for every input",
+    Compared.NO_REFERENCE: "has no reference",
+}
+Finding = tuple[CellResult, StepResult]
+
+
+def print_check(console: Console, matrix: Matrix, out: Path) -> None:
+    answer, cells, options = matrix.check, matrix.cells, matrix.check_options
+    assert answer and options
+    paragraph(console, answer.sentence, style=_STYLES[answer.answer])
+    reasons = {(r.cell, r.step): r for model in answer.models for r in reversed(model.reasons)}
+    findings: dict[str, list[Finding]] = {}
+    for verdict in (Verdict.UNEXPECTED, Verdict.UNRESOLVED, Verdict.KNOWN):
+        for cell, step in ((c, s) for c in cells for s in c.steps if s.verdict is verdict):
+            reason = reasons.get((cell.id, step.step))
+            title = (
+                _TITLES.get(reason.kind, "UNRESOLVED") if reason else "FAILS ON THE BASELINE TOO"
+            )
+            findings.setdefault(title, []).append((cell, step))
+    for title, some in findings.items():
+        for same in _by_cause(some):
+            _print_cause(console, title, same, options, out)
+    _print_unchecked(console, answer.models, cells)
+    for name, group in itertools.groupby(cells, key=lambda cell: cell.case):
+        own = list(group)
+        console.print()
+        paragraph(console, f"{name} (baseline {own[0].writer})", style="bold")
+        heading = ("signature", "release", "loader", "load", "call", "match", "drift")
+        columns(console, [heading, *_rows(own)], 2)
+        for note in dict.fromkeys(_output_notes(own)):
+            paragraph(console, note, 2)
+    if any(step.outcome.failed for cell in cells for step in cell.steps):
+        console.print()
+        paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
+
+
+def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
+    for cell in (cell for cell in cells if not cell.not_checked):
+        for key, output in (item for step in cell.steps for item in (step.outputs or {}).items()):
+            if output.result in _UNPROVEN:
+                yield f"{key} {_UNPROVEN[output.result]}."
+            elif output.seeded:
+                yield f"{key} is random, but has a seed, so its values were compared too."
+            elif output.traded:
+                count = f"{output.traded:,} of {output.values:,} values"
+                yield f"{key}: {count} trade places with a near-tie on {cell.reader}."
+
+
+def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
+    """Loaders and releases that behave alike share a row."""
+    for label, group in itertools.groupby(cells, key=lambda cell: " ".join(cell.variant.values())):
+        alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
+        for cell in group:
+            by_result: dict[tuple[str, ...], list[StepResult]] = {}
+            for step in cell.steps:
+                by_result.setdefault(
+                    (*_stages(step), "" if step.step in LOADERS else step.step), []
+                ).append(step)
+            for (*stages, _), steps in by_result.items():
+                names = [LOADERS.get(step.step, step.step) for step in steps]
+                every = len(names) == sum(step.step in LOADERS for step in cell.steps) > 1
+                loader = ("both" if len(names) == 2 else "all") if every else ", ".join(names)
+                drift = max((s.drift for s in steps if s.drift is not None), default=None)
+                alike.setdefault((loader, *stages), []).append((cell.reader, drift))
+        name = label or "(none)"
+        for result, seen in alike.items():
+            drifts = [drift for _, drift in seen if drift is not None]
+            for start in range(0, len(seen), 3):
+                releases = ", ".join(reader for reader, _ in seen[start : start + 3])
+                yield name, releases, *result, f"{max(drifts):.1g}" if drifts else "-"
+                name = ""
+
+
+def _stages(step: StepResult) -> tuple[str, ...]:
+    if step.outcome is Outcome.OK:
+        return "ok", "ok", "ok"
+    at = _STAGES.index(step.phase) if step.phase in _STAGES else int(step.phase is not None)
+    if step.outcome.failed:
+        word = "FAIL" if step.verdict is Verdict.UNEXPECTED else "fail"
+    else:
+        word = "not checked" if "nothing_compared" in (step.notes or ()) else str(step.outcome)
+    return *["ok"] * at, word, *["-"] * (2 - at)
+
+
+def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    groups: dict[str, list[Finding]] = {}
+    for cell, step in findings:
+        message = step.message or ""
+        known = cause_of(message, step.outcome)
+        cause = cell.name if step.phase == "compare" else known.words if known else message[:60]
+        groups.setdefault(cause, []).append((cell, step))
+    return list(groups.values())
+
+
+def _print_cause(
+    console: Console, title: str, findings: Sequence[Finding], options: CheckOptions, out: Path
+) -> None:
+    cell, step = findings[0]
+    console.print()
+    style = "bold red" if step.verdict is Verdict.UNEXPECTED else "bold"
+    cached = " (cached)" if step.cached else ""
+    paragraph(console, f"{title}{cached}: {(step.message or step.outcome)[:400]}", style=style)
+    for name, group in itertools.groupby(findings, key=lambda finding: finding[0].case):
+        found = list(group)
+        steps = dict.fromkeys(
+            f"{LOADERS[s.step]} loader" if s.step in LOADERS else s.step for _, s in found
+        )
+        paragraph(
+            console, f"{name} on {listed(_releases(c for c, _ in found))} ({', '.join(steps)})", 2
+        )
+    if cause := cause_of(step.message or "", step.outcome):
+        paragraph(console, cause.words, 2)
+        given = {*options.packages, *options.imports, *map("=".join, options.variables.items())}
+        missing = [option for option in cause.options if option[1] not in given]
+        if missing and step.verdict is Verdict.UNEXPECTED:
+            unbroken(console, f"  try:   {cell.rerun} {shlex.join(itertools.chain(*missing))}")
+    if step.verdict is not Verdict.KNOWN:
+        if step.log:
+            unbroken(console, f"  log:   {shown(out / step.log)}")
+        unbroken(console, f"  rerun: {cell.rerun}")
+
+
+def _print_unchecked(
+    console: Console, models: Sequence[ModelAnswer], cells: Sequence[CellResult]
+) -> None:
+    files = {m.model: m.reasons[0] for m in models if m.baseline is None}
+    unchecked = {cell.name: cell for cell in cells if cell.not_checked}
+    if files or unchecked:
+        console.print()
+        paragraph(console, "NOT CHECKED", style="bold")
+    remedies: dict[str | None, None] = {}
+    for name, reason in files.items():
+        paragraph(console, f"{name}: {reason.message}", 2)
+        remedies[reason.hint] = None
+    for name, cell in unchecked.items():
+        paragraph(console, f"{name}: {(cell.not_checked or '')[:400]}", 2)
+        cause = cause_of(cell.not_checked or "", *(step.outcome for step in cell.steps))
+        if cause:
+            paragraph(console, cause.words, 4)
+        elif cell.inputs != "given":
+            remedies |= dict.fromkeys(_REMEDIES.get(note) for note in cell.notes)
+    for remedy in filter(None, remedies):
+        paragraph(console, remedy, 2)
+
+
+def _releases(cells: Iterable[CellResult]) -> list[str]:
+    return sorted({cell.reader for cell in cells}, key=Version)

@@ -1,0 +1,80 @@
+"""Write the static site, and the files that stand beside it."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.files import SITE_LISTING, shown, write_atomically
+from tfmatrix.report.junit import junit
+from tfmatrix.report.site import data, overview
+from tfmatrix.report.site.publication import Publication
+from tfmatrix.report.summary import summary
+from tfmatrix.results.folder import MATRIX, copy_files, write_keeping, write_matrix
+from tfmatrix.results.history import HISTORY
+from tfmatrix.results.stored import Matrix
+from tfmatrix.words import safe
+
+_HERE = Path(__file__).parent
+
+
+def write_site(site: Publication, out: Path) -> None:
+    columns = overview.columns(site.matrix)
+    pages: dict[str, str | bytes] = {
+        **{f"static/{path.name}": path.read_bytes() for path in (_HERE / "static").iterdir()},
+        **{
+            f"badges/{name}.svg": _render("badge.svg", badge)
+            for name, badge in overview.badges(site, columns).items()
+        },
+        "feed.xml": _render("feed.xml", {"runs": site.history.runs}),
+        "junit.xml": junit(site.matrix.cells, site.answer),
+        "summary.md": summary(site.matrix.cells, site.answer, site.diff),
+        "matrix.schema.json": json.dumps(Matrix.model_json_schema(), indent=1),
+    }
+    _claim(out, [*pages, "index.html"])
+    files = copy_files(site.matrix.files(), site.folder, out)  # a site is a results folder too
+    if out.resolve() != site.folder.resolve() or not (out / MATRIX).exists():
+        write_matrix(out, site.matrix)
+    write_keeping(out / HISTORY, [site.history.model_dump_json(), "\n"])
+    for name, content in pages.items():
+        write_atomically(out / name, content)
+    page, chunks = data.pack(site, files)
+    for name, chunk in chunks:
+        write_atomically(out / "data" / f"{name}.js", f"receive({json.dumps([name, chunk])});\n")
+    values = {"site": site, "data": page, **overview.first_screen(site, columns)}
+    # Last, so that it never leads nowhere.
+    write_atomically(out / "index.html", _render("index.html", values))
+
+
+def _claim(out: Path, names: Sequence[str]) -> None:
+    listing = out / SITE_LISTING
+    ours = set(listing.read_text(errors="replace").splitlines()) if listing.exists() else set()
+    taken = [out / name for name in names if name not in ours and os.path.lexists(out / name)]
+    if taken:
+        cause, hint = (
+            "this file is not ours, so we leave it alone",
+            "Name another folder with --out.",
+        )
+        raise BadInput(*(Problem(cause, hint, shown(path)) for path in taken))
+    write_atomically(listing, (f"{name}\n" for name in sorted({*ours, *names})))
+
+
+def _render(name: str, values: Mapping[str, Any]) -> str:
+    def printable(value: Any) -> Any:
+        return safe(value) if type(value) is str else value  # XML has no escape for the others
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"link": overview.link, "kinds": overview.KINDS}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template(name).render(values) + "\n"

@@ -1,0 +1,37 @@
+// The ledger as a picture: a line for each branch, and its measured releases as dots.
+"use strict";
+
+function branchLine(entry) {
+  const status = entry.first_fixed && entry.status === "landed" ? `fixed in ${entry.first_fixed}` : data.statuses[entry.status];
+  const dots = entry.measured.map((seen) => {
+    const counts = Object.entries(seen.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", ");
+    return el("li", { title: `${counts}\n${seen.message ?? ""}`, "aria-label": `${seen.release}: ${WORDS[seen.outcome]}` },
+      mark(seen.outcome), el("small", {}, seen.release));
+  });
+  return el("div", { class: "branch" }, el("b", {}, entry.branch), el("ol", {}, dots),
+    el("span", {}, entry.contradicted ? el("strong", {}, status) : status, " ",
+      entry.claim && el("small", {}, outsideLink(entry.claim, entry.claim.split("/").slice(-2).join("/")))));
+}
+
+function ledgerPicture(name) {
+  const entries = data.ledger.filter((entry) => entry.name === name);
+  const lost = entries.flatMap((entry) => entry.lost_upgrades);
+  return [
+    el("div", { class: "ledger" }, entries.map(branchLine)),
+    lost.length > 0 && [el("h3", {}, "Upgrades that lose the fix"), el("ul", { class: "findings" }, lost.map((upgrade) =>
+      el("li", {}, `${upgrade.from} → ${upgrade.to}`,
+        el("small", {}, upgrade.first_safe ? `safe from ${upgrade.first_safe}` : "no safe release on that branch"))))],
+  ];
+}
+
+views.backports = () => {
+  const names = [...new Set(data.ledger.map((entry) => entry.name))];
+  return { nodes: [
+    el("h1", {}, "Which branches got the fix?"),
+    el("p", { class: "quiet" }, names.length
+      ? "Each dot is a release that was measured. Those between two dots that agree are assumed to agree."
+      : "The ledger has no case of this run. tfmatrix backports writes it."),
+    names.map((name) => [el("h2", {}, caseLink(name, titleOf(name) || name)), ledgerPicture(name)]),
+    names.length > 0 && legend(),
+  ] };
+};

@@ -1,0 +1,61 @@
+// A case's page: its story, who reads whose model, its history and its source.
+"use strict";
+
+const cellStrip = (cell) => cell && strip(cell.id, cell.steps.map((step) => [step.step, step.outcome]),
+  data.surprises.includes(cell.verdict));
+
+function pairGrid(cells, device) {
+  const readers = [...new Set(cells.map((cell) => cell.reader))].sort(byVersion);
+  const steps = [...new Set(cells.flatMap((cell) => cell.steps.map((step) => step.step)))];
+  const own = cells.filter((cell) => cell.writer === cell.reader && !cell.via);
+  const others = cells.filter((cell) => !own.includes(cell)).sort((a, b) => byVersion(a.writer, b.writer));
+  const line = (label, found) => [label, ...readers.map((reader) => {
+    const cell = found.find((one) => one.reader === reader);
+    return [cellStrip(cell), cell?.notes.includes("breach") && el("small", { class: "breach" }, "breach")];
+  })];
+  const rows = [...Map.groupBy(others, (cell) => cell.writer + (cell.via ? ` via ${cell.via}` : ""))]
+    .map(([writer, found]) => line(writer, [...found, ...own.filter((cell) => cell.writer === writer)]));
+  return [
+    el("h2", {}, "Writer × reader", device !== "cpu" && ` on ${device}`),
+    el("p", { class: "quiet" }, `The steps, in order: ${steps.join(", ")}.`),
+    table("Writer by reader", ["saved by", ...readers.map(releaseHeading)],
+      [...(own.length > 1 || !rows.length ? [line("the reader", own)] : []), ...rows]),
+  ];
+}
+
+function changeItem(change) {
+  return el("li", {}, mark(change.after.outcome), el("time", {}, change.when.slice(0, 10)),
+    `${change.step} on ${change.after.release}: ${WORDS[change.before?.outcome] ?? "not run"} → ${WORDS[change.after.outcome]}`,
+    el("small", {}, change.kind.replaceAll("_", " ")));
+}
+
+views.case = async ({ name }) => {
+  if (!Object.hasOwn(data.variants, name)) return { nodes: [el("h1", {}, "This run has no such case")] };
+  const variant = data.variants[name];
+  const about = data.cases[variant.case] ?? { title: name, links: [] };
+  const [found, source] = await Promise.all([chunk(variant.file), about.source ? chunk(about.source) : {}]);
+  const siblings = Object.keys(data.variants).filter((other) => other !== name && data.variants[other].case === variant.case);
+  const crossed = found.cells.filter((cell) => cell.writer !== cell.reader);
+  const breaches = crossed.filter((cell) => cell.notes.includes("breach"));
+  const listed = (key) => [...new Set(breaches.map((cell) => cell[key]))].sort(byVersion).join(", ");
+  const stories = found.stories.map(([[device, writer], sentences]) => sentences.map((sentence) =>
+    el("p", { class: "answer" }, device !== "cpu" && `On ${device}: `, writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence)));
+  if (breaches.length) {
+    stories.push(el("p", { class: "answer" },
+      `Against TensorFlow's promise, models saved by ${listed("writer")} fail on ${listed("reader")}.`));
+  }
+  return { nodes: [
+    el("h1", {}, about.title), el("p", { class: "quiet" }, name), stories,
+    about.links.length > 0 && el("ul", { class: "findings" }, about.links.map((url) => el("li", {}, outsideLink(url)))),
+    [...Map.groupBy(found.cells, (cell) => cell.device)].map(([device, cells]) => pairGrid(cells, device)), legend(),
+    data.ledger.some((entry) => entry.name === name) && [el("h2", {}, "Backports"), ledgerPicture(name)],
+    el("h2", {}, "History"),
+    found.history.length ? el("ul", { class: "findings" }, found.history.map(changeItem))
+      : el("p", { class: "quiet" }, "No published run has seen it change."),
+    siblings.length > 0 && el("details", {}, el("summary", {}, counted(siblings.length, "other variant")),
+      el("ul", { class: "findings" }, siblings.map((other) => el("li", {}, caseLink(other))))),
+    Object.keys(source).length > 0 && el("h2", {}, "Source"),
+    Object.entries(source).map(([file, text], i) =>
+      el("details", { open: i === 0 }, el("summary", {}, file), el("pre", { tabindex: 0 }, text))),
+  ] };
+};

@@ -1,0 +1,79 @@
+// One cell, over whichever view is open.
+"use strict";
+
+const dialog = document.getElementById("cell");
+const NOTES = {
+  breach: "This breaks TensorFlow's promise that a later release loads an earlier one's model.",
+  inherited: "The reader fails in the same way with a model of its own.",
+  compiled_only: "It compiled, but this machine could not run it.",
+  nothing_compared: "It ran, but no answer could be compared.",
+  missing: "No result arrived for this cell.",
+};
+
+dialog.addEventListener("close", () => {
+  if (place().params.cell && !dialog.open) location.hash = amended({ cell: "" });
+});
+dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+
+async function showCell(id) {
+  if (!id) return dialog.close();
+  let body;
+  try {
+    body = await cellBody(id);
+  } catch (error) {
+    body = el("p", {}, error.message);
+  }
+  if (place().params.cell !== id) return;
+  dialog.replaceChildren(el("div", {},
+    el("button", { class: "close", "aria-label": "Close", onclick: () => dialog.close() }, "×"),
+    el("h2", { id: "cell-title" }, id), body));
+  if (!dialog.open) dialog.showModal();
+}
+
+async function cellBody(id) {
+  const name = data.endings.filter((ending) => id.endsWith(ending)).map((ending) => id.slice(0, -ending.length))
+    .find((start) => Object.hasOwn(data.variants, start));
+  const variant = name !== undefined && data.variants[name];
+  const cell = variant && (await chunk(variant.file)).cells.find((found) => found.id === id);
+  if (!cell) throw new Error("This run has no such cell. Its release may have been replaced by a newer one.");
+  const environments = await chunk(data.environments);
+  const used = [...new Set(cell.steps.flatMap((step) => step.environments ?? []))];
+  return [
+    el("p", {}, caseLink(name, titleOf(name) || name)),
+    el("p", { class: "quiet" }, `Verdict: ${cell.verdict}. Saved by ${cell.writer}`,
+      cell.via && `, re-saved by ${cell.via}`, `, read by ${cell.reader} on ${cell.device}.`,
+      cell.reference && ` Reference: ${cell.reference}.`),
+    cell.not_checked && el("p", {}, `Not checked: ${cell.not_checked}`),
+    cell.notes.map((note) => NOTES[note] && el("p", { class: "answer" }, NOTES[note])),
+    el("ol", { class: "steps" }, cell.steps.map(stepBody)),
+    el("h3", {}, "Run it again"), el("pre", { class: "command" }, cell.rerun),
+    used.length > 0 && el("h3", {}, "Environments"),
+    used.map((key) => environments[key] && environmentBody(environments[key])),
+  ];
+}
+
+function stepBody(step) {
+  const facts = [
+    step.phase && `in ${step.phase}`, step.signal, step.source && `from ${step.source}`,
+    step.verdict !== "pass" && step.verdict, step.cached && failed(step.outcome) && "cached",
+    step.drift !== undefined && `drift ${Number(step.drift.toPrecision(2))}`,
+    step.counts && Object.entries(step.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", "),
+    step.seconds !== undefined && `${step.seconds.toFixed(1)} s`,
+    step.peak_memory && `${Math.round(step.peak_memory / 2 ** 20)} MB`,
+  ].filter(Boolean);
+  return el("li", {},
+    el("div", {}, mark(step.outcome), el("b", {}, step.step), WORDS[step.outcome],
+      el("small", {}, facts.join(" · ")), step.log && el("a", { href: step.log }, "log")),
+    step.message && el("pre", { class: "message" }, step.message),
+    step.expected && step.verdict !== "known" && el("p", {}, `Expected: ${step.expected}`),
+    step.reason && el("p", {}, step.reason),
+    step.tail && el("details", {}, el("summary", {}, "The end of the log"), el("pre", { tabindex: 0 }, step.tail)));
+}
+
+function environmentBody(env) {
+  const facts = [env.backend, env.python && `Python ${env.python}`, env.protobuf && `protobuf: ${env.protobuf}`, env.image];
+  const packages = Object.entries(env.packages).map((pair) => pair.join("=="));
+  return el("details", {}, el("summary", {}, env.name, " ", el("small", {}, facts.filter(Boolean).join(" · "))),
+    env.lock && el("p", {}, el("a", { href: env.lock }, "The lock, with hashes")),
+    el("pre", { tabindex: 0 }, packages.join("\n") || "This build came as it is, without a lock."));
+}

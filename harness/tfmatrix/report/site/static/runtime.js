@@ -1,0 +1,32 @@
+// TensorFlow × a runtime that is not TensorFlow's: how far each model gets, by phase.
+"use strict";
+
+for (const [step, runtime] of Object.entries(data.runtimes)) views[step] = () => runtimeView(step, runtime);
+
+function runtimeView(step, runtime) {
+  const title = el("h1", {}, `How far does a model get into ${runtime.title}?`);
+  const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.toolchain}` }));
+  if (!cells.length) return { nodes: [title, el("p", { class: "quiet" }, `This run has no ${step} step.`)] };
+  const columns = [...Map.groupBy(cells, (cell) => cell.column).values()]
+    .sort(([a], [b]) => byVersion(a.reader, b.reader));
+  const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.toolchain}`)])];
+  const stages = [
+    ["runs and matches", "ok", (cell) => cell.outcome === "ok"],
+    ...runtime.phases.map((phase) =>
+      [`fails to ${phase}`, "error", (cell) => failed(cell.outcome) && cell.outcome !== "mismatch" && cell.phase === phase]),
+    ["wrong answer", "mismatch", (cell) => failed(cell.outcome) && (cell.outcome === "mismatch" || cell.phase === "compare")],
+    ["not measured", "unsupported", (cell) => !measured(cell.outcome)],
+  ];
+  const totals = stages.map(([words, outcome, fits]) => [[mark(outcome), " ", words],
+    ...columns.map((found) => found.filter(fits).length || el("span", { class: "quiet" }, "0"))]);
+  const failing = [...Map.groupBy(cells, (cell) => cell.name)].filter(([, found]) => found.some((cell) => failed(cell.outcome)));
+  const rows = failing.map(([name, found]) => [caseLink(name), ...columns.map(([first]) =>
+    found.filter((cell) => cell.column === first.column).map((cell) =>
+      el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
+        mark(cell.outcome), failed(cell.outcome) && cell.phase)))]);
+  return { nodes: [
+    title, table("Cells by phase", heading("TensorFlow"), totals),
+    rows.length > 0 && [el("h2", {}, "Models that fail somewhere"), table("Failing models", heading("case"), rows)],
+    legend(),
+  ] };
+}

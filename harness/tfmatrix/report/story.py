@@ -1,0 +1,56 @@
+"""A variant's results across releases, in a sentence. Pure."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+
+from packaging.version import Version
+
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.results.ledger import Entry
+from tfmatrix.results.stored import CellResult
+from tfmatrix.steps.registry import STEPS
+
+_VERBS = {Outcome.MISMATCH: "gives a wrong answer", Outcome.FLAKY: "fails at times"}
+
+
+def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list[str]:
+    """Describe one cell for each reader, and any other releases that the ledger knows."""
+    seen: dict[str, dict[Version, Outcome]] = {step: {} for step in STEPS}
+    for entry in ledger:
+        for observation in entry.measured:
+            for name in [observation.step] if observation.step else entry.steps:
+                seen.setdefault(name, {})[Version(observation.release)] = observation.outcome
+    for cell in cells:
+        for step in cell.steps:
+            seen.setdefault(step.step, {})[Version(cell.reader)] = step.outcome
+    measured = {
+        name: {release: outcome for release, outcome in sorted(found.items()) if outcome.measured}
+        for name, found in seen.items()
+    }
+    told = [
+        f"{name} {_course(found)}."
+        for name, found in measured.items()
+        if any(outcome.failed for outcome in found.values())
+    ]
+    releases = sorted({release for found in measured.values() for release in found})
+    if told or not releases:
+        return told or ["Nothing was measured."]
+    return [f"Every step that was measured passes, on {_span(releases)}."]
+
+
+def _course(found: Mapping[Version, Outcome]) -> str:
+    def verb(release: Version) -> str | None:
+        return _VERBS.get(found[release], "fails") if found[release].failed else None
+
+    parts: list[str] = []
+    for does, group in itertools.groupby(found, key=verb):
+        run = list(group)
+        if does:
+            parts.append(f"{does} on {_span(run)}")
+        elif parts:
+            parts.append(f"fixed in {run[0]}")
+    return "; ".join(parts)
+
+
+def _span(releases: Sequence[Version]) -> str:
+    return f"{releases[0]}–{releases[-1]}" if len(releases) > 1 else str(releases[0])

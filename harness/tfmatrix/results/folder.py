@@ -1,0 +1,142 @@
+"""A results folder: `matrix.json`, with the logs and locks beside it."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.files import FORMAT, bad_json, file_digest, file_lock, shown, write_atomically
+from tfmatrix.results.collect import Collected
+from tfmatrix.results.stored import CellResult, Matrix, Stored
+
+MATRIX = "matrix.json"
+_BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
+C = TypeVar("C")
+S = TypeVar("S", bound=Stored)
+
+
+def check_writable(out: Path) -> None:
+    """Make the results folder now, so that a problem with it shows before hours of measuring."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(
+            Problem(f"cannot make this folder: {error.strerror}", where=shown(out))
+        ) from None
+    if not os.access(out, os.W_OK | os.X_OK):
+        raise BadInput(Problem("cannot write to this folder", where=shown(out)))
+
+
+def write_results(out: Path, collected: Collected) -> None:
+    for name, content in collected.files.items():
+        if not (out / name).exists():
+            write_atomically(out / name, content)
+    write_matrix(out, collected.matrix)
+
+
+def write_matrix(out: Path, matrix: Matrix) -> None:
+    write_keeping(out / MATRIX, dump(matrix, matrix.cells, CellResult))
+
+
+def write_keeping(path: Path, content: Iterable[str]) -> None:
+    """Write a file, and move any different file of that name to `previous/`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with file_lock(path.parent):
+        if not path.is_file():
+            write_atomically(path, content)
+            return
+        old, when = file_digest(path), datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        kept = path.parent / "previous" / f"{path.stem}-{when:%Y%m%dT%H%M%SZ}-{old[:6]}.json"
+        kept.parent.mkdir(exist_ok=True)
+        try:
+            os.link(path, kept)
+        except OSError:
+            write_atomically(kept, path.read_bytes())
+        write_atomically(path, content)
+        if file_digest(path) == old:
+            kept.unlink()
+            with contextlib.suppress(OSError):
+                kept.parent.rmdir()
+
+
+def copy_files(names: Iterable[str], folder: Path, out: Path) -> dict[str, Path]:
+    """Copy logs and locks from one results folder to another. Returns those that were there."""
+    found = {name: file for name in names if (file := own_file(folder, name))}
+    for name, file in found.items():
+        if not (out / name).exists():
+            write_atomically(out / name, file.read_bytes())
+    return found
+
+
+def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
+    """Write JSON in pieces, with one cell on each line so that a committed run diffs well."""
+    yield "{\n"
+    for key, value in stored.model_dump(mode="json", exclude_none=True, exclude={"cells"}).items():
+        if key in ("cases", "environments"):
+            entries = (f"{json.dumps(name)}: {json.dumps(item)}" for name, item in value.items())
+            yield f'"{key}": {{\n' + ",\n".join(entries) + "\n},\n"
+        else:
+            yield f'"{key}": {json.dumps(value)},\n'
+    yield '"cells": ['
+    adapter = TypeAdapter(kind)
+    for number, cell in enumerate(cells):
+        plain = adapter.dump_python(cell, mode="json", exclude_none=True)
+        yield (",\n" if number else "\n") + json.dumps(plain)
+    yield "\n]\n}\n"
+
+
+def matrix_file(path: Path) -> Path:
+    return path / MATRIX if path.is_dir() else path
+
+
+def own_file(folder: Path, name: str) -> Path | None:
+    """Find a log or a lock. Results may be anybody's upload, so no other file or link is taken."""
+    file = folder / name
+    ours = _BESIDE.fullmatch(name) and os.path.isfile(file)
+    return file if ours and file.resolve() == folder.resolve() / name else None
+
+
+def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:
+    """A stored file of ours, in a format that this version reads."""
+    adapter: TypeAdapter[object] = TypeAdapter(cells or dict)
+
+    def compact(found: dict[str, object]) -> object:
+        """Convert each cell as soon as it is read, since dicts take three times the memory."""
+        if cells and "reader" in found and "steps" in found:
+            with contextlib.suppress(ValidationError):  # the caller's check will say where
+                return adapter.validate_python(found)
+        return found
+
+    try:
+        data = json.loads(path.read_text("utf-8-sig"), object_hook=compact)
+    except OSError as error:
+        raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
+    except (ValueError, RecursionError) as error:
+        raise bad_json(path, error) from None
+    if not isinstance(data, dict) or "format" not in data:
+        raise BadInput(Problem(f"this is not {what}", where=shown(path)))
+    if data["format"] != FORMAT:
+        cause = f"this file has format {data['format']}, and this tfmatrix reads format {FORMAT}"
+        raise BadInput(Problem(cause, "Upgrade tfmatrix.", shown(path)))
+    return data
+
+
+def read_stored(model: type[S], path: Path, what: str, cells: type | None = None) -> S:
+    try:
+        return model.model_validate(_read_json(path, what, cells))
+    except ValidationError as error:
+        detail = error.errors()[0]
+        cause = f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
+        raise BadInput(Problem(cause, where=shown(path))) from None
+
+
+def read_matrix(path: Path) -> Matrix:
+    """Read the results in a folder, or in the file that `path` names."""
+    return read_stored(Matrix, matrix_file(path), "a tfmatrix result", CellResult)

@@ -1,0 +1,119 @@
+"""Put the shards of one plan together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.files import shown
+from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.results.collect import Collected
+from tfmatrix.results.folder import copy_files, matrix_file, read_matrix, write_results
+from tfmatrix.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
+from tfmatrix.results.stored import CellName, CellResult, Matrix, RunInfo, ShardInfo, StepResult
+
+_FREEZE = (
+    "Its cases, releases or split differ. Freeze them once with `tfmatrix plan`, "
+    "and give that file to every shard with --plan."
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """The results of one shard, and the folder that holds their logs."""
+
+    folder: Path
+    matrix: Matrix
+
+
+def collect_shards(paths: Sequence[Path], plan_file: Path | None, out: Path) -> Matrix:
+    """Merge shards into a results folder. Nothing is written unless they belong together."""
+    parts = [Part(matrix_file(path).parent, read_matrix(path)) for path in paths]
+    strays = [part for part in parts if part.matrix.shard is None]
+    if strays:
+        hint = "Only runs with --shard or --plan can be collected."
+        raise BadInput(*(Problem("this is not a shard", hint, shown(p.folder)) for p in strays))
+    plan = read_plan(plan_file or parts[0].folder / PLAN)
+    merged = merge(plan, parts)
+    for part in parts:
+        copy_files(part.matrix.files(), part.folder, out)
+    write_plan(out / PLAN, plan)
+    write_results(out, Collected(merged))
+    return merged
+
+
+def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
+    """Merge shards. One may come twice, as after a retry, if both measured the same."""
+    planned = {cell.id for cell in plan.cells}
+    found: dict[str, tuple[CellResult, Part]] = {}
+    problems = []
+    for part in parts:
+        where, shard = shown(part.folder), part.matrix.shard
+        if not shard or shard.plan != plan.id or {c.id for c in part.matrix.cells} - planned:
+            problems.append(Problem("this shard belongs to another plan", _FREEZE, where))
+            continue
+        conflicts = []
+        for cell in part.matrix.cells:
+            first, source = found.setdefault(cell.id, (cell, part))
+            if step := _disagreement(first, cell):
+                other = shown(source.folder)
+                conflicts.append(f"{step} of {cell.id} has another outcome in {other}")
+            elif _resolved(cell) > _resolved(first):
+                found[cell.id] = cell, part
+        problems += [Problem(text, "Leave one of the two out.", where) for text in conflicts[:1]]
+    if problems:
+        raise BadInput(*problems)
+    return Matrix(
+        run=_together([part.matrix.run for part in parts if part.matrix.run]),
+        shard=ShardInfo(plan=plan.id, count=plan.shards),
+        cases=plan.cases,
+        devices=plan.devices,
+        own_builds={name: typed for name, typed in plan.releases.items() if typed != name} or None,
+        environments={
+            name: env for part in parts for name, env in part.matrix.environments.items()
+        },
+        cells=tuple(found[c.id][0] if c.id in found else _missing(c, plan) for c in plan.cells),
+    )
+
+
+def _disagreement(one: CellResult, other: CellResult) -> str | None:
+    for a, b in zip(one.steps, other.steps, strict=False):
+        if a.outcome.measured and b.outcome.measured and a.outcome != b.outcome:
+            return a.step
+    return None
+
+
+def _resolved(cell: CellResult) -> tuple[int, bool]:
+    return sum(step.outcome.measured for step in cell.steps), cell.verdict is not Verdict.UNRESOLVED
+
+
+def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
+    message = f"not measured: shard {cell.shard}/{plan.shards} has no result for it"
+    return CellResult(
+        **{field.name: getattr(cell, field.name) for field in fields(CellName)},
+        verdict=Verdict.UNRESOLVED,
+        notes=("missing",),
+        steps=tuple(
+            StepResult(step=s, outcome=Outcome.BROKEN, verdict=Verdict.UNRESOLVED, message=message)
+            for s in cell.steps
+        ),
+        rerun=cell.rerun,
+    )
+
+
+def joined(texts: Iterable[str | None]) -> str:
+    return "; ".join(sorted({one for text in texts if text for one in text.split("; ")}))
+
+
+def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
+    if not runs:
+        return None
+    return RunInfo(
+        tfmatrix=joined(run.tfmatrix for run in runs),
+        started=min(run.started for run in runs),
+        seconds=round(sum(run.seconds for run in runs), 1),
+        cpu=joined(run.cpu for run in runs),
+        gpu=joined(run.gpu for run in runs) or None,
+        backend=joined(run.backend for run in runs) or None,
+        rules=joined(run.rules or "unknown" for run in runs),
+    )

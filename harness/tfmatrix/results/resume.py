@@ -1,0 +1,87 @@
+"""Take measurements back from stored results, so that a run can go on where there is no cache."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.records import ENDING_NOTES, CellRecord, EnvironmentRecord, StepRecord
+from tfmatrix.results.collect import Collected
+from tfmatrix.results.folder import matrix_file, own_file, read_matrix
+from tfmatrix.results.identity import Identities
+from tfmatrix.results.merge import joined
+from tfmatrix.results.stored import StepResult
+
+
+class StoredRun:
+    """Earlier results, from which a run can take the cells that have not changed."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder, self._matrix = matrix_file(path).parent, read_matrix(path)
+        self._environments = {
+            name: EnvironmentRecord(name, env.name, env.backend, self._text(env.lock))
+            for name, env in self._matrix.environments.items()
+        }
+
+    def why_unusable(self, rules: str, backend: str) -> str | None:
+        """Why none of the cells can stand, whatever they are."""
+        run = self._matrix.run
+        if run is None or run.rules != rules:
+            return "another version of tfmatrix measured them, by other rules"
+        return (
+            f"they were measured on the {run.backend} back end" if run.backend != backend else None
+        )
+
+    def records(self, plan: Sequence[Cell], identities: Identities) -> dict[str, CellRecord]:
+        """The records of the cells that are unchanged and were measured whole."""
+        stored, found = {cell.id: cell for cell in self._matrix.cells}, {}
+        for cell in plan:
+            old = stored.get(cell.id)
+            if old is None or old.digest is None or old.digest != identities.of_cell(cell):
+                continue
+            steps = {
+                step.step: self._record(step)
+                for step in old.steps
+                if cell.steps.get(step.step) == (step.source or "save")
+                and step.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
+            }
+            # What is `unsupported` is decided before anything runs, by rules that may have changed.
+            if steps.keys() == cell.steps.keys() and any(s.environments for s in steps.values()):
+                found[cell.id] = CellRecord(steps, old.reference)
+        return found
+
+    def with_origins(self, collected: Collected) -> Collected:
+        """Add what is known of the environments and machines that the kept cells came from."""
+        old, run = self._matrix, collected.matrix.run
+        assert run and old.run
+        environments = {
+            name: old.environments.get(name, env).model_copy(update={"lock": env.lock})
+            for name, env in collected.matrix.environments.items()
+        }
+        cpu, gpu = joined([run.cpu, old.run.cpu]), joined([run.gpu, old.run.gpu])
+        run = run.model_copy(update={"cpu": cpu, "gpu": gpu or None})
+        return collected.amended(environments=environments, run=run)
+
+    def _record(self, step: StepResult) -> StepRecord:
+        names = [name for name in step.environments or () if name in self._environments]
+        return StepRecord(
+            step.outcome,
+            phase=step.phase,
+            message=step.message or "",
+            signal=step.signal,
+            seconds=step.seconds or 0.0,
+            peak_memory=step.peak_memory or 0,
+            log=self._text(step.log),
+            environments=tuple(self._environments[name] for name in names),
+            counts=step.counts or {},
+            outputs=step.outputs or {},
+            notes=tuple(note for note in step.notes or () if note in ENDING_NOTES),
+            computed_on=step.computed_on,
+            cached=True,
+            inherited="inherited" in (step.notes or ()),
+            unreadable=bool(step.unreadable),
+        )
+
+    def _text(self, name: str | None) -> str:
+        file = own_file(self._folder, name) if name else None
+        return file.read_text("utf-8", "replace") if file else ""

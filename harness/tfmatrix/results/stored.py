@@ -1,0 +1,231 @@
+"""The format of `matrix.json`. docs/results.md describes each key."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Annotated, Any
+
+from packaging.version import Version
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from tfmatrix.files import FORMAT
+from tfmatrix.model.case import variant_name
+from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.worker.messages import OutputResult
+
+
+@functools.cache
+def _version(text: str) -> str:
+    Version(text)
+    return text
+
+
+ReleaseName = Annotated[str, AfterValidator(_version)]
+
+
+class Stored(BaseModel):
+    """The base of the records that are written to files."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+# A large run has a million of these, which as pydantic models would take gigabytes.
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StepResult:
+    """How one step of a cell ended, and its verdict."""
+
+    step: str
+    outcome: Outcome
+    verdict: Verdict
+    source: str | None = None
+    phase: str | None = None
+    message: str | None = None
+    signal: str | None = None
+    drift: float | None = None
+    outputs: dict[str, OutputResult] | None = None
+    counts: dict[str, int] | None = None
+    notes: tuple[str, ...] | None = None
+    unreadable: bool | None = None
+    expected: str | None = None
+    reason: str | None = None
+    computed_on: tuple[str, ...] | None = None
+    seconds: float | None = None
+    peak_memory: int | None = None
+    cached: bool | None = None
+    environments: tuple[str, ...] | None = None
+    log: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CellName:
+    """Which cell it is, in a plan and in results alike."""
+
+    id: str
+    case: str
+    variant: dict[str, Any]
+    writer: ReleaseName
+    via: ReleaseName | None = None
+    reader: ReleaseName
+    device: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CellResult(CellName):
+    """One measured cell, with its steps and its verdict."""
+
+    toolchain: str | None = None
+    verdict: Verdict
+    notes: tuple[str, ...]
+    reference: str | None = None
+    inputs: str | None = None
+    calls: int | None = None
+    not_checked: str | None = None
+    #: Of all that the cell was asked to measure, but for its releases and steps.
+    digest: str | None = None
+    steps: tuple[StepResult, ...]
+    rerun: str = ""
+
+    @property
+    def name(self) -> str:
+        return variant_name(self.case, self.variant)
+
+    def step(self, name: str) -> StepResult | None:
+        return next((step for step in self.steps if step.step == name), None)
+
+    def release_for(self, step: str) -> str:
+        return self.writer if step == "save" else (step == "resave" and self.via) or self.reader
+
+
+class EnvironmentInfo(Stored):
+    """An environment that steps ran in."""
+
+    name: str
+    backend: str
+    python: str | None = None
+    protobuf: str | None = None
+    image: str | None = None
+    lock: str | None = None
+    packages: dict[str, str]
+
+
+class CaseInfo(Stored):
+    """A case that cells were made from."""
+
+    title: str
+    links: tuple[str, ...]
+    #: Relative to the folder in which the run was started.
+    file: str | None = None
+    #: Of the model's code and the calls: what is measured, not what is expected.
+    digest: str | None = None
+
+
+class DeviceInfo(Stored):
+    """The settings of a device that cells ran on."""
+
+    gpu: bool
+    tf32: bool | None = None
+    replicas: int
+    variables: dict[str, str]
+
+
+class RunInfo(Stored):
+    """When, where and by which tfmatrix the cells were measured."""
+
+    tfmatrix: str
+    started: str
+    seconds: float
+    cpu: str
+    gpu: str | None = None
+    backend: str | None = None
+    #: The digest of the code that measured.
+    rules: str | None = None
+
+
+class ShardInfo(Stored):
+    """The plan that the results belong to, and their part of it."""
+
+    plan: str
+    #: From 1. None for a whole plan, run at once or collected.
+    index: int | None = None
+    count: int
+
+
+class Answer(StrEnum):
+    """Whether a model can move to a release. The gravest comes first."""
+
+    UNSAFE = "unsafe"
+    UNKNOWN = "unknown"
+    SAFE = "safe"
+
+
+class Reason(Stored):
+    """One thing that makes an answer `unsafe` or `unknown`."""
+
+    answer: Answer
+    kind: str
+    message: str
+    cell: str | None = None
+    step: str | None = None
+    hint: str | None = None
+
+
+class ModelAnswer(Stored):
+    """Whether one model can move to one release, and why not."""
+
+    model: str
+    release: ReleaseName
+    answer: Answer
+    #: None for a file that was passed over.
+    baseline: ReleaseName | None = None
+    reasons: tuple[Reason, ...] = ()
+
+
+class CheckAnswer(Stored):
+    """The answer of `check`, as `--json` prints it."""
+
+    format: int = FORMAT
+    answer: Answer
+    sentence: str
+    models: tuple[ModelAnswer, ...]
+
+
+class CheckOptions(Stored):
+    """What `check` was given, so that `repro` and `accept` can make its cells again."""
+
+    #: Relative to the folder in which the run was started.
+    inputs: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    tolerance: float | None = None
+    packages: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    variables: dict[str, str] = {}
+
+
+class Matrix(Stored):
+    """The results of a run."""
+
+    format: int = FORMAT
+    run: RunInfo | None = None
+    shard: ShardInfo | None = None
+    cases: dict[str, CaseInfo] = {}
+    devices: dict[str, DeviceInfo] = {}
+    environments: dict[str, EnvironmentInfo] = {}
+    #: What to type for each release that is a build of the user's own.
+    own_builds: dict[str, str] | None = None
+    #: These three are in the results of `check` only.
+    check: CheckAnswer | None = None
+    check_options: CheckOptions | None = None
+    baselines: tuple[CellResult, ...] | None = None
+    cells: tuple[CellResult, ...]
+
+    def files(self) -> Iterator[str]:
+        """The locks and logs that it points to."""
+        yield from (env.lock for env in self.environments.values() if env.lock)
+        cells = (*self.cells, *(self.baselines or ()))
+        yield from (step.log for cell in cells for step in cell.steps if step.log)
+
+    @property
+    def is_check(self) -> bool:
+        """Whether `check` wrote it. The first release stored no answer, but marked each cell."""
+        return self.check is not None or any(c.inputs or c.not_checked for c in self.cells[:1])

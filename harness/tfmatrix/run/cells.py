@@ -1,0 +1,127 @@
+"""Measure one cell: its steps, their repeats, and what is needed to judge a failure."""
+
+import traceback
+from dataclasses import replace
+
+from tfmatrix.envs.locks import NoPackage, build_for
+from tfmatrix.envs.tools import disk_full
+from tfmatrix.errors import Fault, is_disk_full
+from tfmatrix.logs import tidy
+from tfmatrix.model.outcomes import RESAVE, SAVE, Outcome
+from tfmatrix.model.plan import READ, Cell
+from tfmatrix.model.records import CellRecord, StepRecord
+from tfmatrix.model.versions import branch
+from tfmatrix.run.planner import with_sources
+from tfmatrix.run.scrub import scrub
+from tfmatrix.steps.attempt import Attempt
+from tfmatrix.steps.combine import repeated, same_failure
+from tfmatrix.steps.jobs import Jobs, Where
+from tfmatrix.steps.step import CannotStart, Task
+from tfmatrix.steps.tensorflow import plain_call
+
+
+def measure(cell: Cell, jobs: Jobs) -> CellRecord:
+    if skipped := cannot_run(cell, jobs.has_gpu()):
+        return CellRecord(dict.fromkeys(cell.steps, skipped))
+    attempts = [Attempt(cell, jobs, seed) for seed in range(cell.repeats)]
+    # One attempt goes after another, so that each fork server is used while it is warm.
+    passes = [{name: _step(attempt, name) for name in cell.steps} for attempt in attempts]
+    steps = {}
+    for name in cell.steps:
+        record = repeated([records[name] for records in passes])
+        if record.outcome.failed and name != SAVE:
+            failing = next(i for i, records in enumerate(passes) if records[name].outcome.failed)
+            unreadable = _unreadable(attempts[failing].task(name))
+            inherited = _inherited(cell, name, record, jobs)
+            record = replace(record, unreadable=unreadable, inherited=inherited)
+        steps[name] = record
+    return CellRecord(steps, attempts[0].reference)
+
+
+def write_ahead(cell: Cell, jobs: Jobs) -> None:
+    """Do all that needs the writer, so that it can leave the disk before the readers come."""
+    if not cannot_run(cell, jobs.has_gpu()):
+        for seed in range(cell.repeats):
+            Attempt(cell, jobs, seed).run_writers_jobs()
+
+
+def resave_ahead(cell: Cell, jobs: Jobs) -> None:
+    """Do all that needs the release in the middle of a chain."""
+    measure(replace(cell, steps=with_sources(cell.steps, [RESAVE])), jobs)
+
+
+def broken(error: Exception) -> StepRecord:
+    """The record of a step that our machine or our code let down."""
+    if not isinstance(error, Fault | OSError):
+        message = scrub(f"tfmatrix failed: {type(error).__name__}: {error}")
+        log = scrub("".join(traceback.format_exception(error)))
+        return StepRecord(Outcome.BROKEN, message=message, log=log)
+    fault = disk_full() if is_disk_full(error) else error
+    hinted = isinstance(fault, Fault) and fault.hint and f"{fault.cause.rstrip('.')}. {fault.hint}"
+    notes = ("no_package",) if isinstance(error, NoPackage) else ()
+    return StepRecord(Outcome.BROKEN, message=tidy(scrub(hinted or str(fault))), notes=notes)
+
+
+def unmeasured(cell: Cell, error: Exception) -> CellRecord:
+    return CellRecord(dict.fromkeys(cell.steps, broken(error)))
+
+
+def _step(attempt: Attempt, name: str) -> StepRecord:
+    try:
+        return attempt.step(name)
+    except (Fault, OSError) as error:
+        return broken(error)
+
+
+def cannot_run(cell: Cell, has_gpu: bool) -> StepRecord | None:
+    """Say why a cell cannot run, if that is known before anything is downloaded."""
+    needs, device = cell.case.requires, cell.device
+
+    def unsupported(message: str) -> StepRecord:
+        return StepRecord(Outcome.UNSUPPORTED, message=message)
+
+    if needs.devices and device.name not in needs.devices:
+        return unsupported(f"the case needs the device {' or '.join(needs.devices)}")
+    if device.gpu and not has_gpu:
+        return StepRecord(Outcome.UNAVAILABLE, message="this machine has no NVIDIA GPU")
+    if cell.writer.version not in needs.writer:
+        return unsupported(f"the case needs a writer in {needs.writer}")
+    for step in (SAVE, RESAVE, READ):
+        spec, release = cell.spec(step), cell.release_for(step)
+        for wanted in (needs.tf, cell.variant.tf):
+            if release.version not in wanted and not (step == SAVE and cell.case.written_by):
+                return unsupported(f"the case needs TensorFlow {wanted}")
+        if release.version not in device.tf:
+            return unsupported(f"the device {device.name} needs TensorFlow {device.tf}")
+        if build_for(spec) is None:
+            python = f" for Python {spec.extras.python}" if spec.extras.python else ""
+            return unsupported(
+                f"{release} has no {'CUDA build' if device.gpu else 'build'}{python}"
+            )
+    return None
+
+
+def _unreadable(task: Task) -> bool:
+    """Whether an older release cannot even load and call the model that this step reads."""
+    cell, name = task.cell, task.step.name
+    if branch(cell.release_for(name).version) >= branch(cell.producer(name).version):
+        return False
+    if all(kind.on is Where.SOURCE for kind in task.step.jobs if "model" in kind.reads):
+        return False  # the reader gets a converted file, and never the SavedModel
+    try:
+        plain = task.confirmed(plain_call)
+    except CannotStart:  # the model need not have a signature
+        return False
+    return plain.outcome.failed and plain.phase in ("load", "call")
+
+
+def _inherited(cell: Cell, step: str, record: StepRecord, jobs: Jobs) -> bool:
+    """Whether the release fails in the same way on a model of its own, which is run to find out."""
+    release = cell.release_for(step)
+    if cell.existing_model or cell.case.written_by:
+        return False  # it has no model of its own
+    if {cell.writer, cell.producer(step)} == {release}:
+        return False
+    steps = with_sources(cell.steps, [step])
+    own = measure(replace(cell, writer=release, via=None, reader=release, steps=steps), jobs)
+    return same_failure(record, own.steps[step])

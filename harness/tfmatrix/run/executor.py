@@ -1,0 +1,118 @@
+"""Measure cells, here or on a cluster, and collect their records into results."""
+
+import contextlib
+import importlib.metadata
+import importlib.util
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Protocol
+
+from tfmatrix.errors import Fault
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
+from tfmatrix.model.records import CellRecord
+from tfmatrix.results.collect import Collected, collect
+from tfmatrix.results.identity import Identities
+from tfmatrix.results.stored import RunInfo
+from tfmatrix.run.planner import Planner
+from tfmatrix.run.rules import RULES
+from tfmatrix.run.runner import Machine, Runner, open_runner
+from tfmatrix.run.scheduler import Done, Scheduler
+
+
+class Workforce(Protocol):
+    """What works through a plan: this machine's threads, or a Dask cluster."""
+
+    def execute(self, plan: Sequence[Cell], done: Done) -> None: ...
+
+    def stop(self) -> None: ...
+
+
+class Executor:
+    """Turns cells into records, and records into results. A command may call it many times."""
+
+    def __init__(
+        self, runner: Runner, project: Project, machine: Machine, progress: Progress
+    ) -> None:
+        self._runner, self._project = runner, project
+        self._machine, self._progress = machine, progress
+        self._workforce: Workforce | None = None
+        self._hardware = runner.hardware
+        self._started, self._interrupted = time.time(), False
+        self.backend = runner.environments.backend_name
+        self.identities = Identities(runner.store.snapshot)
+        #: For a command that runs single steps itself.
+        self.jobs = runner.jobs
+        #: Makes a folder that lasts until the command ends.
+        self.new_folder = runner.cache.new_folder
+
+    def execute(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+        """Measure the cells. After Ctrl-C, this returns the records of those that were done."""
+        records: dict[str, CellRecord] = {}
+        if self._interrupted:
+            return records
+        self._workforce = self._workforce or self._start()
+
+        def done(cell: Cell, record: CellRecord) -> None:
+            records[cell.id] = record
+            self._progress.measured(cell, record)
+
+        try:
+            self._progress.planned(len(plan))
+            self._workforce.execute(plan, done)
+        except KeyboardInterrupt:
+            self._interrupted = True
+            self._progress.note("Interrupted. The same command goes on from here.")
+            self._workforce.stop()
+        return records
+
+    def execute_all(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+        """Like `execute`, for a caller that can do nothing with only some of the records."""
+        records = self.execute(plan)
+        if self._interrupted:
+            raise KeyboardInterrupt
+        return records
+
+    def collect(self, plan: Sequence[Cell], records: Mapping[str, CellRecord]) -> Collected:
+        cpu, gpu = self._hardware()
+        run = RunInfo(
+            tfmatrix=importlib.metadata.version("tfmatrix"),
+            started=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
+            seconds=round(time.time() - self._started, 1),
+            cpu=cpu,
+            gpu=gpu,
+            backend=self.backend,
+            rules=RULES,
+        )
+        return collect(plan, records, run, self.backend, self.identities)
+
+    def close(self) -> None:
+        if self._workforce:
+            self._workforce.stop()
+
+    def _start(self) -> Workforce:
+        runner = self._runner
+        if not self._machine.scheduler:
+            runner.environments.announce()
+            return Scheduler(runner.jobs, runner.slots, runner.pool.retire, runner.stop)
+        if importlib.util.find_spec("distributed") is None:
+            raise Fault("--scheduler needs Dask", "Install it with `pip install 'tfmatrix[dask]'`.")
+        from tfmatrix.run.cluster.client import Cluster
+
+        cluster = Cluster(self._project, self._machine, runner.store, self._progress)
+        self._hardware = cluster.hardware
+        return cluster
+
+
+@contextlib.contextmanager
+def open_run(
+    project: Project, machine: Machine, progress: Progress
+) -> Iterator[tuple[Planner, Executor]]:
+    """The two halves of every command that measures."""
+    with (
+        open_runner(project, machine, progress) as runner,
+        contextlib.closing(Executor(runner, project, machine, progress)) as executor,
+    ):
+        yield Planner(project, runner.environments, progress), executor

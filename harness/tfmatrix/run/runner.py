@@ -1,0 +1,158 @@
+"""Give a job's result: from this run, from the cache, or by running it."""
+
+import contextlib
+import functools
+import os
+import platform
+import re
+import subprocess
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from tfmatrix.envs.backend import Environment, library_path, machine_variables
+from tfmatrix.envs.cache import Cache, Once, cache_root
+from tfmatrix.envs.environments import Environments
+from tfmatrix.errors import Fault
+from tfmatrix.files import digest
+from tfmatrix.logs import tidy
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
+from tfmatrix.model.records import OVERLAY, EnvironmentRecord, StepRecord
+from tfmatrix.model.release import ToolSpec
+from tfmatrix.run.cells import broken
+from tfmatrix.run.pool import Pool
+from tfmatrix.run.rules import RULES
+from tfmatrix.run.step_cache import StepCache, trim_steps
+from tfmatrix.run.store import Store
+from tfmatrix.run.supervisor import ServerLost
+from tfmatrix.steps.jobs import Job, Jobs
+
+#: Models and other artifacts may take this share of `cache_budget`, on top of it.
+ARTIFACT_SHARE = 0.2
+#: The results and logs of steps may take this share.
+STEPS_SHARE = 0.1
+#: What a slot takes with small models: three fork servers and a job.
+SLOT_MEMORY = 2 << 30
+# Nothing under test sends itself these, so the first one is taken to have come from outside.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT")
+
+
+@functools.cache
+def cpu() -> tuple[str, str]:
+    """The CPU's model and its features, by which TensorFlow picks its kernels."""
+    with contextlib.suppress(OSError):
+        info = dict(
+            re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+        )
+        features = info.get("flags", info.get("Features", ""))
+        return info.get("model name", platform.machine()), features
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        command = ["sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.check_output(command, text=True).strip(), ""
+    return platform.machine(), ""
+
+
+@dataclass(frozen=True)
+class Machine:
+    """How to measure, as opposed to what."""
+
+    backend: str | None = None
+    jobs: int | None = None
+    reuse: bool = True
+    #: The address of a Dask scheduler, whose workers then measure in place of this machine.
+    scheduler: str | None = None
+
+
+class Runner:
+    """Runs jobs on this machine, a few at a time."""
+
+    def __init__(self, cache: Cache, environments: Environments, slots: int, reuse: bool) -> None:
+        self.cache, self.environments, self.slots, self._reuse = cache, environments, slots, reuse
+        self.store = store = Store(cache)
+        # Each slot keeps a reader and a toolchain warm, each under two hash seeds.
+        self.pool = Pool(cache, store, environments, size=4 * slots)
+        self.steps = StepCache(cache, store)
+        self._slots = threading.Semaphore(slots)
+        self._results: Once[StepRecord] = Once()
+        self.jobs = Jobs(
+            self._run, store.copy, store.fetched, self._overlay, store.folder, self._has_gpu
+        )
+
+    def hardware(self) -> tuple[str, str | None]:
+        """The models of this machine's CPU and of any GPUs."""
+        return cpu()[0], self.environments.gpus.models if self._has_gpu() else None
+
+    def stop(self) -> None:
+        self.environments.tools.cancel()
+        self.pool.close()
+
+    def _has_gpu(self) -> bool:
+        return self.environments.gpus.present
+
+    def _overlay(self, spec: ToolSpec) -> tuple[str, EnvironmentRecord]:
+        folder, lock = self.environments.overlay(spec)
+        record = EnvironmentRecord(digest(lock.text)[:16], str(spec), OVERLAY, lock.text)
+        return self.store.copy(folder), record
+
+    def _run(self, job: Job) -> StepRecord:
+        """Get a job's record. Equal jobs run once in a run, even without the cache."""
+        try:
+            env = self.environments.define(job.spec)
+            key = self._key(job, env)
+            return self._results.get(key, lambda: self._result(key, job, env))
+        except (Fault, OSError) as error:
+            return broken(error)
+
+    def _key(self, job: Job, env: Environment) -> str:
+        gpus = self.environments.gpus.models if job.device.gpu else None
+        return digest(env.id, RULES, cpu(), gpus, machine_variables(), library_path(), job.digest)
+
+    def _result(self, key: str, job: Job, env: Environment) -> StepRecord:
+        about = EnvironmentRecord(
+            env.id, str(env.spec), env.backend, env.lock.text, image=env.image
+        )
+        record = self.steps.get(key, about) if self._reuse else None
+        if record is None:
+            try:
+                record = self._measure(job, env, about)
+            except ServerLost:
+                record = None
+            if record is None or record.signal in _OUTSIDE_SIGNALS:
+                record = self._measure(job, env, about)
+            self.steps.put(key, record)
+        return replace(record, message=tidy(record.message))
+
+    def _measure(self, job: Job, env: Environment, about: EnvironmentRecord) -> StepRecord:
+        gpus = self.environments.gpus
+        with (
+            gpus.borrow() if job.device.gpu else contextlib.nullcontext() as gpu,
+            self.pool.server(env, job, gpu) as server,
+            self._slots,
+        ):
+            return replace(server.run(job), environments=(replace(about, facts=server.facts),))
+
+
+@contextlib.contextmanager
+def open_runner(project: Project, machine: Machine, progress: Progress) -> Iterator[Runner]:
+    """Open a runner. At the end its processes are stopped, and the cache is trimmed."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    slots = machine.jobs or max(
+        1, min(cores or 1, psutil.virtual_memory().available // SLOT_MEMORY)
+    )
+    with contextlib.closing(Cache(cache_root())) as cache:
+        environments = Environments(cache, project, machine.backend or project.backend, progress)
+        with cache.lock("artifacts", shared=True), contextlib.closing(environments):
+            runner = Runner(cache, environments, slots, machine.reuse)
+            try:
+                yield runner
+            finally:
+                runner.stop()
+        with cache.lock("artifacts", wait=False) as alone:
+            if alone and runner.store.grew:
+                runner.store.trim(int(project.cache_budget * ARTIFACT_SHARE))
+            if alone and runner.steps.grew:
+                trim_steps(cache, int(project.cache_budget * STEPS_SHARE))

@@ -1,0 +1,133 @@
+"""Folders named by their content: models, calls, case code, MLIR, compiled modules."""
+
+import contextlib
+import os
+import re
+import shutil
+import stat
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from tfmatrix.envs.backend import open_to_all
+from tfmatrix.envs.cache import Cache, Once
+from tfmatrix.errors import Fault
+from tfmatrix.files import digest, file_digest, files_below, tree_size
+from tfmatrix.model.case import Download
+from tfmatrix.run.downloads import fetch
+
+# Field 7 of the message: its tag, its length and its text.
+_RANDOM_ID = re.compile(rb":([\x10-\x28])([0-9a-f-]+)\Z")
+
+
+class Store:
+    """Holds the folders that jobs read and leave."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._root = cache.root / "artifacts"
+        self._sound: set[str] = set()
+        self._copied: Once[str] = Once()
+        self.grew = False
+
+    def has(self, name: str) -> bool:
+        """Whether a folder is there and undamaged. Its content is checked once in a run."""
+        if name not in self._sound:
+            folder = self._root / name
+            with contextlib.suppress(OSError):
+                if folder.is_dir() and _name(folder, files_below(folder)) == name:
+                    os.utime(folder)
+                    self._sound.add(name)
+        return name in self._sound
+
+    def take(self, folder: Path) -> str:
+        """Move a job's product in."""
+        for path in (folder, *folder.rglob("*")):
+            mode = path.lstat().st_mode
+            if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+                # Following a link would let a container read the host's files through us.
+                raise Fault(f"the job wrote '{path.name}', which is not a plain file or folder")
+            if os.geteuid() == 0:
+                os.chown(path, 0, os.getegid())
+        open_to_all(folder)
+        name = _name(folder, files_below(folder))
+        with self._cache.lock(f"artifacts-{name[:2]}"):
+            if not self.has(name):
+                self._root.mkdir(exist_ok=True)
+                self._cache.discard(self._root / name)
+                folder.rename(self._root / name)
+                self._sound.add(name)
+                self.grew = True
+        return name
+
+    def copy(self, root: Path, files: tuple[Path, ...] | None = None) -> str:
+        """Store a snapshot of some files or of a whole folder. It is taken once in a run."""
+
+        def snapshot() -> str:
+            chosen = files_below(root) if files is None else files
+            if self.has(name := _name(root, chosen)):
+                return name
+            with self._cache.scratch() as scratch:
+                for file in chosen:
+                    target = scratch / "copy" / file.relative_to(root)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, target)
+                return self.take(scratch / "copy")
+
+        return self._copied.get((root, files), snapshot)
+
+    def snapshot(self, root: Path, files: tuple[Path, ...] | None) -> Path:
+        """The folder of this run's snapshot. Its name is the digest of its content."""
+        return self.folder(self.copy(root, files))
+
+    def fetched(self, downloads: tuple[Download, ...]) -> str:
+        """Store downloads in one folder, whose name follows from their hashes."""
+
+        def gather() -> str:
+            name = digest(sorted((download.name, download.sha256) for download in downloads))
+            if self.has(name):
+                return name
+            with self._cache.scratch() as scratch:
+                for download in downloads:
+                    fetch(download, scratch / "all")
+                return self.take(scratch / "all")
+
+        return self._copied.get(downloads, gather)
+
+    def stand_in(self, root: Path, files: tuple[Path, ...] | None, get: Callable[[], str]) -> None:
+        """Settle what `copy` gives for files that are on another machine."""
+        self._copied.get((root, files), get)
+
+    def show(self, name: str, target: Path) -> None:
+        """Put a folder where a worker can read it, without copying the bytes."""
+        shutil.copytree(self._root / name, target, copy_function=_link)
+
+    def folder(self, name: str) -> Path:
+        return self._root / name
+
+    def trim(self, budget: int) -> None:
+        """Drop the least recently used folders. No run may be reading them."""
+        folders = sorted(self._root.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True)
+        for folder in folders:
+            budget -= tree_size(folder)
+            if budget < 0:
+                self._cache.discard(folder)
+
+
+def _name(root: Path, files: Iterable[Path]) -> str:
+    return digest(sorted((file.relative_to(root).as_posix(), _content(file)) for file in files))
+
+
+def _content(file: Path) -> str:
+    """Two saves of one model differ only in the random id that ends `fingerprint.pb`."""
+    if file.name == "fingerprint.pb" and file.stat().st_size < 256:
+        found = _RANDOM_ID.search(data := file.read_bytes())
+        if found and found[1][0] == len(found[2]):
+            return digest(data[: found.start()].hex())
+    return file_digest(file)
+
+
+def _link(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)

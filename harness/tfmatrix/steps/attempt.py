@@ -1,0 +1,64 @@
+"""One pass over a cell's steps. Its models and calls are made when they are first needed."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from tfmatrix.model.outcomes import SAVE, Outcome
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.records import StepRecord
+from tfmatrix.steps.calls import settle_calls
+from tfmatrix.steps.jobs import Jobs, Where
+from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.step import Calls, CannotStart, Task
+
+
+class Attempt:
+    """Runs a cell's steps under one hash seed, and holds what they share."""
+
+    def __init__(self, cell: Cell, jobs: Jobs, seed: int = 0, calls: Calls | None = None) -> None:
+        """`calls`, if given, were settled on another model, which this one must match."""
+        self.cell, self.jobs, self._seed, self._calls = cell, jobs, seed, calls
+        self._records: dict[str, StepRecord] = {}
+
+    @property
+    def reference(self) -> str | None:
+        return self._calls.reference if self._calls else None
+
+    def task(self, name: str) -> Task:
+        return Task(self.cell, STEPS[name], self._seed, self.jobs, self)
+
+    def step(self, name: str) -> StepRecord:
+        if name not in self._records:
+            try:
+                self._records[name] = self.task(name).confirmed(STEPS[name].run)
+            except CannotStart as stop:
+                self._records[name] = stop.record
+        return self._records[name]
+
+    def model(self, source: str) -> str:
+        """The model that `save` or `resave` wrote."""
+        if source == SAVE and isinstance(self.cell.case.model, Path):
+            return self.jobs.copy(self.cell.case.model, None)
+        record = self.step(source)
+        if "model" in record.products:
+            return record.products["model"]
+        if record.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+            raise CannotStart(StepRecord(record.outcome, message=record.message))
+        raise CannotStart(StepRecord(Outcome.BLOCKED, message=f"{source} left no model"))
+
+    def calls(self) -> Calls:
+        if self._calls is None:
+            self.model(SAVE)
+            saved = StepRecord(Outcome.OK) if self.cell.existing_model else self.step(SAVE)
+            self._calls = settle_calls(self.task(SAVE), saved)
+        return self._calls
+
+    def run_writers_jobs(self) -> None:
+        """Run every job that needs the writer's environment, and no other."""
+        with contextlib.suppress(CannotStart):
+            self.calls()
+        for name, source in self.cell.steps.items():
+            if source == SAVE and STEPS[name].jobs[0].on is Where.SOURCE:
+                with contextlib.suppress(CannotStart):
+                    replace(self.task(name), only_on=Where.SOURCE).confirmed(STEPS[name].run)

@@ -1,0 +1,76 @@
+"""Settle a cell's inputs and their right answers. This happens once, on the writer."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tfmatrix.model.case import Case
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.steps.jobs import JobKind
+from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.step import Calls, CannotStart, Task
+from tfmatrix.steps.tensorflow import LOAD, NoReference
+from tfmatrix.worker.blame import may_be_the_inputs
+from tfmatrix.worker.messages import Answering, Calling, Described
+
+_DESCRIBE = JobKind("tensorflow.prepare.describe", reads=("model",))
+_ANSWER = JobKind("tensorflow.prepare.answer")
+_RANK = JobKind("tensorflow.runners_up.run")
+_MADE_UP = "the model refused the inputs that tfmatrix made up, so give some under `calls`"
+
+
+def reference_loaders(case: Case) -> Iterable[str]:
+    """The loaders that are asked in turn for the right answers."""
+    return [name for name in LOADERS if name == LOAD.name or name in case.steps]
+
+
+def settle_calls(task: Task, saved: StepRecord) -> Calls:
+    """`task` is that of the step `save`, and `saved` is its record."""
+    variant = task.cell.variant
+    if isinstance(saved.found, NoReference):
+        raise _broken(saved, saved.found.message)
+    live = {"live": saved.products["live"]} if "live" in saved.products else {}
+    args = Calling(
+        task.reading.tags, variant.signature, variant.calls, variant.tolerance, variant.outputs
+    )
+    record = task.run(_DESCRIBE, args, **live)
+    if record.outcome is not Outcome.OK:
+        raise CannotStart(record)
+    described, stated = record.finding(Described), all(call.outputs for call in variant.calls)
+    reference = "literal" if stated else "live" if live else None
+    calls = Calls(record.products["calls"], described.signatures, reference)
+    if not described.complete:
+        calls = _with_writers_answers(task, calls)
+    return _with_runners_up(task, calls) if described.rankings else calls
+
+
+def _with_writers_answers(task: Task, calls: Calls) -> Calls:
+    for loader in reference_loaders(task.cell.case):
+        answered = task.confirmed(functools.partial(_ask, _ANSWER, loader, calls))
+        if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+            raise CannotStart(replace(answered, phase=None))
+        if "calls" in answered.products:
+            return replace(calls, folder=answered.products["calls"], reference="writer")
+    made_up = any(call.inputs is None for call in task.cell.variant.calls)
+    refused = answered.outcome is Outcome.ERROR and answered.phase == "call"
+    if made_up and refused and may_be_the_inputs(answered.raised):
+        raise _broken(answered, f"{_MADE_UP}: {answered.message}")
+    return calls  # the steps still run, to show how they fail
+
+
+def _with_runners_up(task: Task, calls: Calls) -> Calls:
+    """If the near-ties cannot be found, indices are compared exactly, which hides nothing."""
+    for loader in reference_loaders(task.cell.case):
+        if folder := _ask(_RANK, loader, calls, task).products.get("calls"):
+            return replace(calls, folder=folder)
+    return calls
+
+
+def _ask(kind: JobKind, loader: str, calls: Calls, task: Task) -> StepRecord:
+    args = Answering(task.reading.tags, task.reading.signature, loader)
+    return task.run(kind, args, calls=calls.folder)
+
+
+def _broken(record: StepRecord, message: str) -> CannotStart:
+    return CannotStart(replace(record, outcome=Outcome.BROKEN, phase=None, message=message))

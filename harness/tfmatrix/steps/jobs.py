@@ -1,0 +1,83 @@
+"""Jobs, which are what a step is made of, and the services that run them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from tfmatrix.files import digest
+from tfmatrix.model.case import Download
+from tfmatrix.model.project import Device, Limits
+from tfmatrix.model.records import EnvironmentRecord, StepRecord
+from tfmatrix.model.release import EnvSpec, ToolSpec
+from tfmatrix.worker.messages import DeviceSettings, Message, dumps
+from tfmatrix.worker.protocol import Start
+
+PLAIN_CPU = Device("cpu")
+
+
+class Where(Enum):
+    """The environment in which a kind of job runs."""
+
+    #: That of the release which runs the step.
+    OWN = auto()
+    #: That of the release which wrote the model that the step reads.
+    SOURCE = auto()
+    TOOLCHAIN = auto()
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """A function of the worker, with what it reads and where it runs."""
+
+    #: A module below `worker.steps`, and a function in it.
+    name: str
+    #: Which of the cell's "model" and "calls" it is given.
+    reads: tuple[str, ...] = ("model", "calls")
+    on: Where = Where.OWN
+
+
+@dataclass(frozen=True)
+class Job:
+    """One process's worth of work. Everything in it is part of its cache key."""
+
+    name: str
+    spec: EnvSpec
+    args: Message | None
+    #: Folders of the store, by role.
+    inputs: Mapping[str, str]
+    limits: Limits
+    #: The fork server's hash seed. Jobs with different seeds never share a server.
+    seed: int = 0
+    device: Device = PLAIN_CPU
+    variables: Mapping[str, str] = field(default_factory=dict)
+    imports: tuple[str, ...] = ()
+
+    def start(self, inputs: Mapping[str, str], output: str = "", scratch: str = "") -> Start:
+        """The message that has a worker run this job on these folders."""
+        device = DeviceSettings(self.device.gpu, self.device.replicas, self.device.tf32)
+        return Start(self.name, self.args, self.imports, device, inputs, output, scratch)
+
+    @property
+    def worker_variables(self) -> dict[str, str]:
+        return {**self.variables, **self.device.variables, "PYTHONHASHSEED": str(self.seed)}
+
+    @property
+    def digest(self) -> str:
+        """A name for all that the job is asked to do, apart from its environment."""
+        asked = dumps(self.start(self.inputs), sort_keys=True)
+        return digest(asked, self.worker_variables, self.limits.timeout, self.limits.memory)
+
+
+@dataclass(frozen=True)
+class Jobs:
+    """All that steps can ask of the machine. A folder goes by its name in the store."""
+
+    run: Callable[[Job], StepRecord]
+    #: Store some files of a folder, or all of them.
+    copy: Callable[[Path, tuple[Path, ...] | None], str]
+    fetch: Callable[[tuple[Download, ...]], str]
+    #: Store packages that a job lays over its own environment.
+    overlay: Callable[[ToolSpec], tuple[str, EnvironmentRecord]]
+    folder: Callable[[str], Path]
+    has_gpu: Callable[[], bool]

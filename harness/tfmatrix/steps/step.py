@@ -1,0 +1,143 @@
+"""What a step declares, and what it is given when it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from tfmatrix.model.case import StepOptions
+from tfmatrix.model.outcomes import SAVE, Outcome
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.project import Device
+from tfmatrix.model.records import StepRecord
+from tfmatrix.steps.combine import repeated
+from tfmatrix.steps.jobs import PLAIN_CPU, Job, JobKind, Jobs, Where
+from tfmatrix.worker.messages import Message, Reading, Signature
+from tfmatrix.worker.subjects import Subject
+
+Options = TypeVar("Options", bound=StepOptions)
+
+
+class InCheck(Enum):
+    """When `check` runs a step."""
+
+    ALWAYS = auto()
+    #: When `--steps` names it.
+    ON_REQUEST = auto()
+    #: It needs a case file.
+    NEVER = auto()
+    #: It has been done before `check` starts.
+    IGNORED = auto()
+
+
+def call_and_compare(task: Task) -> StepRecord:
+    """Run a step whose one job loads the model, makes the calls and compares the answers."""
+    return task.run(task.step.jobs[0], task.reading)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing that is done to a model. Flags, schemas, plans and reports come from these."""
+
+    name: str
+    #: What its jobs announce, in order. A failure is pinned on the last one that was announced.
+    phases: tuple[str, ...]
+    jobs: tuple[JobKind, ...]
+    run: Callable[[Task], StepRecord] = call_and_compare
+    options: type[StepOptions] = StepOptions
+    #: Cases that list no steps run it.
+    default: bool = False
+    check: InCheck = InCheck.ON_REQUEST
+    #: What reports call it, if it is one of the loaders that TensorFlow's promise covers. Such a
+    #: step can give the right answers too, so its worker module has a function `answers`.
+    loader: str | None = None
+    #: The subject that its toolchain installs. Its options then have a field `toolchain`.
+    runtime: Subject | None = None
+    #: Writes `commands.sh` for a failure that `repro.py` cannot replay. Returns a note about it.
+    bug_report: Callable[[Path, Task, StepRecord], str] | None = None
+
+
+def option(default: Any, what: str = "", choices: Iterable[str] = (), axis: bool = False) -> Any:
+    """Declare a field of a step's options. An axis takes a list, and each item is a variant."""
+    return field(default=default, metadata={"what": what, "choices": tuple(choices), "axis": axis})
+
+
+class CannotStart(Exception):
+    """Ends a step before its job starts. The record says why."""
+
+    def __init__(self, record: StepRecord) -> None:
+        self.record = record
+
+
+@dataclass(frozen=True)
+class Calls:
+    """A cell's inputs and their right answers, which all its steps share."""
+
+    folder: str
+    signatures: Mapping[str, Signature]
+    #: Where the right answers came from: `literal`, `live` or `writer`.
+    reference: str | None
+
+
+class Shared(Protocol):
+    """What the steps of a cell read. Each method raises CannotStart if it cannot be had."""
+
+    def model(self, source: str) -> str: ...
+
+    def calls(self) -> Calls: ...
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run of one step in one cell."""
+
+    cell: Cell
+    step: Step
+    seed: int
+    jobs: Jobs
+    shared: Shared
+    #: If this is set, the step stops at its first job that runs anywhere else.
+    only_on: Where | None = None
+
+    @property
+    def source(self) -> str:
+        """The step that wrote the model which this one reads."""
+        return self.cell.steps.get(self.step.name, SAVE)
+
+    @property
+    def reading(self) -> Reading:
+        tags = self.cell.case.tags if self.source == SAVE else None  # a re-save has one graph
+        return Reading(tags, self.cell.variant.signature)
+
+    def options(self, kind: type[Options]) -> Options:
+        given = self.cell.variant.options.get(self.step.name)
+        return given if isinstance(given, kind) else kind()
+
+    def run(
+        self, kind: JobKind, args: Message | None, tool_device: Device = PLAIN_CPU, /, **inputs: str
+    ) -> StepRecord:
+        """Run a job on what it is declared to read, and on any other folders that are passed."""
+        cell = self.cell
+        if self.only_on not in (None, kind.on):
+            raise CannotStart(StepRecord(Outcome.BLOCKED))
+        if "model" in kind.reads and "model" not in inputs:
+            inputs["model"] = self.shared.model(self.source)
+        if "calls" in kind.reads and "calls" not in inputs:
+            inputs["calls"] = self.shared.calls().folder
+        step = self.source if kind.on is Where.SOURCE else self.step.name
+        job = Job(kind.name, cell.spec(step), args, inputs, cell.limits, self.seed)
+        if kind.on is Where.TOOLCHAIN:
+            assert cell.toolchain is not None
+            return self.jobs.run(replace(job, spec=cell.toolchain.spec, device=tool_device))
+        variables, imports = cell.case.requires.variables, cell.imports(step)
+        return self.jobs.run(replace(job, device=cell.device, variables=variables, imports=imports))
+
+    def confirmed(self, run: Callable[[Task], StepRecord]) -> StepRecord:
+        """Repeat a failure on a second fork server, since forks share a hash seed and addresses."""
+        first = run(self)
+        if not first.outcome.failed or self.cell.repeats > 1:
+            return first
+        return repeated([first, run(replace(self, seed=self.seed + 1))])

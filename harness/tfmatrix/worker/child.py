@@ -1,0 +1,59 @@
+"""A job's process: it parts from the fork server, runs the job, and reports how that ended."""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib
+import os
+import sys
+import tempfile
+import traceback
+from typing import Any, Callable
+
+from . import blame, processes
+from .job import Job, Stop
+from .messages import Message
+from .protocol import Result, Start, encode
+
+
+def write_all(fd: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(fd, data) :]
+
+
+def main(start: Start, log_fd: int, report_fd: int) -> None:
+    os.setsid()
+    processes.die_with_parent()
+    os.dup2(log_fd, 1)
+    os.dup2(log_fd, 2)
+    os.close(log_fd)
+    faulthandler.enable(all_threads=False)
+    pid = os.getpid()
+
+    def report(message: Message) -> None:
+        if os.getpid() == pid:  # a copy forked by the case's code must not answer for us
+            write_all(report_fd, encode(message))
+
+    report(perform(start, report))
+
+
+def perform(start: Start, report: Callable[[Message], None]) -> Result:
+    """Run a job in this process, and say how it ended."""
+    job: Job[Any] = Job(start, report)
+    result = job.result
+    try:
+        os.chdir(job.scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job.scratch
+        module, _, function = start.name.rpartition(".")
+        result.found = getattr(importlib.import_module(f"{__package__}.steps.{module}"), function)(
+            job
+        )
+    except Stop as stop:
+        print(f"{stop.outcome}: {stop}", file=sys.stderr)
+        result.outcome, result.message = stop.outcome, str(stop)
+        result.signal, result.note, result.raised = stop.signal, stop.note, stop.raised
+    except BaseException as error:  # the case's code may raise SystemExit
+        traceback.print_exc()
+        result.outcome, result.message = blame.classify(error, job.folders)
+        result.raised = type(error).__name__
+    return result

@@ -1,0 +1,178 @@
+"""The typed records that the host and the worker share, and how they are written as JSON.
+
+The host imports this module too, so it needs nothing but the standard library. A step with
+arguments of its own defines them as subclasses of `Message` in a module beside its worker code.
+"""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Mapping, Sequence
+
+_TYPE = "__tfmatrix__"
+_CLASSES: dict[str, type[Message]] = {}
+
+
+class Message:
+    """The base of every dataclass that crosses between the host and the worker."""
+
+    def __init_subclass__(cls) -> None:
+        _CLASSES[cls.__name__] = cls
+
+
+def dumps(value: Any, sort_keys: bool = False) -> str:
+    return json.dumps(
+        value, default=lambda one: {_TYPE: type(one).__name__, **vars(one)}, sort_keys=sort_keys
+    )
+
+
+def loads(text: str | bytes) -> Any:
+    """Raises ValueError, KeyError or TypeError if the text is not what `dumps` writes."""
+    return json.loads(text, object_hook=lambda d: _CLASSES[d.pop(_TYPE)](**d) if _TYPE in d else d)
+
+
+@dataclass(frozen=True)
+class TensorSpec(Message):
+    """An input or an output of a signature. A sparse or ragged one has a `kind` and `parts`."""
+
+    dtype: str = ""
+    shape: list[int | None] | None = None
+    kind: str | None = None
+    parts: Sequence[TensorSpec] = ()
+
+
+@dataclass(frozen=True)
+class Signature(Message):
+    """The inputs and outputs that a model's file states for one entry point."""
+
+    inputs: Mapping[str, TensorSpec]
+    outputs: Mapping[str, TensorSpec]
+
+
+@dataclass(frozen=True)
+class WrittenCall(Message):
+    """One call, with each tensor as YAML spells it. Without `inputs`, they are generated."""
+
+    inputs: Mapping[str, Any] | None = None
+    outputs: Mapping[str, Any] | None = None
+    gradients: Mapping[str, Any] | None = None
+    #: The outputs were recorded from a model, and not worked out, so they may be random or empty.
+    recorded: bool = False
+
+
+@dataclass(frozen=True)
+class OutputRule(Message):
+    """What a case says about comparing one of its outputs."""
+
+    atol: float = 0.0
+    ignore: bool = False
+    ranked_by: str | None = None
+
+
+class Compared(str, Enum):
+    """What came of comparing one output. Only `matches` shows that the output is right."""
+
+    MATCHES = "matches"
+    DIFFERS = "differs"
+    IGNORED = "ignored"
+    RANDOM = "random"
+    EMPTY = "empty"
+    ALL_NAN = "all_nan"
+    CONSTANT = "constant"
+    NO_REFERENCE = "no_reference"
+
+
+@dataclass
+class OutputResult(Message):
+    """One output of a step, compared over all the calls. docs/results.md describes each key."""
+
+    result: Compared
+    values: int | None = None
+    differing: int | None = None
+    traded: int | None = None
+    rows: int | None = None
+    rows_agreeing: int | None = None
+    drift: float | None = None
+    tolerance: float | None = None
+    worst: dict[str, Any] | None = None
+    seeded: bool | None = None
+    stated: bool | None = None
+    message: str | None = None
+
+    def __post_init__(self) -> None:
+        self.result = Compared(self.result)
+
+
+@dataclass(frozen=True)
+class Reading(Message):
+    """The arguments of a job that loads a model. An empty `signature` means loading only."""
+
+    tags: Sequence[str] | None
+    signature: str
+
+
+@dataclass(frozen=True)
+class Calling(Reading):
+    """The arguments of a job that turns the case's calls into tensors."""
+
+    calls: Sequence[WrittenCall]
+    tolerance: float | None = None
+    rules: Mapping[str, OutputRule] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Answering(Reading):
+    """The arguments of a job that asks the writer for the right answers."""
+
+    #: The module of the step whose loader it uses.
+    loader: str
+
+
+@dataclass(frozen=True)
+class Reloading(Reading):
+    """The arguments of the job that checks a re-saved copy against the original's signatures."""
+
+    signatures: Mapping[str, Signature]
+
+
+@dataclass(frozen=True)
+class CaseFunction(Reading):
+    """The arguments of a job that runs a function of the case. Paths are below its folder."""
+
+    file: str
+    folder: str
+    function: str
+    params: Mapping[str, Any]
+    #: The calls to make to the callable that an export function returns.
+    calls: Sequence[WrittenCall] = ()
+
+
+@dataclass(frozen=True)
+class Described(Message):
+    """What the writer found when it read a model's file and built the calls."""
+
+    signatures: Mapping[str, Signature]
+    #: Every output that is compared has its reference.
+    complete: bool
+    #: Some output holds indices that may trade places.
+    rankings: bool
+
+
+@dataclass(frozen=True)
+class Replayed(Message):
+    """How a reproducer ended: its exit status, and the last stage and phase that it announced."""
+
+    status: int
+    stage: str | None
+    phase: str | None
+
+
+@dataclass(frozen=True)
+class DeviceSettings(Message):
+    """The part of a device that the worker sets up."""
+
+    gpu: bool = False
+    replicas: int = 1
+    tf32: bool = False

@@ -1,0 +1,117 @@
+"""Read a SavedModel's signatures from its file, without loading the model."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Mapping, Sequence
+
+import tensorflow as tf
+from google.protobuf import message, text_format
+from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
+
+from .job import Broken
+from .messages import Signature, TensorSpec
+
+FILES = ("saved_model.pb", "saved_model.pbtxt")
+
+
+def read(folder: str, tags: Sequence[str] | None) -> dict[str, Signature]:
+    return specs(meta_graph(folder, tags))
+
+
+def meta_graph(folder: str, tags: Sequence[str] | None) -> Any:
+    graph = choose(parse(folder), tags)
+    _check_assets(graph)
+    return graph
+
+
+def choose(saved: Any, tags: Sequence[str] | None) -> Any:
+    graphs = saved.meta_graphs
+    tag_sets = [sorted(graph.meta_info_def.tags) for graph in graphs]
+    if tags is None and len(graphs) == 1:
+        return graphs[0]
+    if tags is not None and sorted(tags) in tag_sets:
+        return graphs[tag_sets.index(sorted(tags))]
+    raise Broken(f"the model has the tag sets {tag_sets}; choose one with `tags`")
+
+
+def specs(graph: Any) -> dict[str, Signature]:
+    return {
+        name: Signature(
+            {key: _spec(info) for key, info in signature.inputs.items()},
+            {key: _spec(info) for key, info in signature.outputs.items()},
+        )
+        for name, signature in graph.signature_def.items()
+        if not name.startswith("__saved_model_")
+    }
+
+
+def pick(signatures: Mapping[str, Signature], name: str) -> Signature:
+    if name not in signatures:
+        raise Broken(f"the model has no signature '{name}'; it has {sorted(signatures)}")
+    return signatures[name]
+
+
+def changes(before: Mapping[str, Signature], after: Mapping[str, Signature]) -> list[str]:
+    if set(before) != set(after):
+        return [f"signatures {sorted(before)} became {sorted(after)}"]
+    found = []
+    for name in sorted(before):
+        for side in ("inputs", "outputs"):
+            old, new = getattr(before[name], side), getattr(after[name], side)
+            if set(old) != set(new):
+                found.append(f"{name}: {side} {sorted(old)} became {sorted(new)}")
+                continue
+            found += [
+                f"{name}: '{key}' was {_describe(old[key])} and became {_describe(new[key])}"
+                for key in sorted(old)
+                if _describe(old[key]) != _describe(new[key])
+            ]
+    return found
+
+
+def _check_assets(graph: Any) -> None:
+    """TensorFlow joins these names to the model's folder as they are."""
+    assets = list(graph.asset_file_def)
+    if "saved_model_assets" in graph.collection_def:
+        packed = graph.collection_def["saved_model_assets"].any_list.value
+        assets += [meta_graph_pb2.AssetFileDef.FromString(item.value) for item in packed]
+    for asset in assets:
+        if os.path.isabs(asset.filename) or ".." in asset.filename.split("/"):
+            raise Broken(f"the asset '{asset.filename}' lies outside the model's folder")
+
+
+def _describe(spec: TensorSpec) -> str:
+    if spec.kind:
+        return f"{spec.kind} of {', '.join(part.dtype for part in spec.parts)}"
+    return f"{spec.dtype} {'of any shape' if spec.shape is None else spec.shape}"
+
+
+def parse(folder: str) -> Any:
+    model = saved_model_pb2.SavedModel()
+    binary, text = (os.path.join(folder, name) for name in FILES)
+    try:
+        if os.path.exists(binary):
+            with open(binary, "rb") as file:
+                model.ParseFromString(file.read())
+        else:
+            with open(text, "rb") as file:
+                text_format.Merge(file.read(), model, allow_unknown_field=True)
+    except (message.DecodeError, text_format.ParseError) as error:
+        raise Broken(f"the model's file is cut short or is not a SavedModel: {error}") from None
+    return model
+
+
+def _spec(info: Any) -> TensorSpec:
+    encoding = info.WhichOneof("encoding")
+    if encoding == "composite_tensor":
+        parts = [_spec(part) for part in info.composite_tensor.components]
+        spec = info.composite_tensor.type_spec
+        known = {spec.SPARSE_TENSOR_SPEC: "sparse", spec.RAGGED_TENSOR_SPEC: "ragged"}
+        return TensorSpec(kind=known.get(spec.type_spec_class, "composite"), parts=parts)
+    dtype = tf.as_dtype(info.dtype).base_dtype.name if info.dtype else "invalid"
+    if encoding == "coo_sparse":
+        dtypes = ("int64", dtype, "int64")
+        return TensorSpec(kind="sparse", parts=[TensorSpec(name) for name in dtypes])
+    sizes = [None if dim.size < 0 else dim.size for dim in info.tensor_shape.dim]
+    return TensorSpec(dtype, None if info.tensor_shape.unknown_rank else sizes)

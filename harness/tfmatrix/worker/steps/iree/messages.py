@@ -1,0 +1,60 @@
+"""The arguments and findings of the `iree` step's jobs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Mapping, Sequence
+
+from ...messages import Message, TensorSpec
+
+
+@dataclass(frozen=True)
+class Importing(Message):
+    """Turn a SavedModel into MLIR. `signatures` names those that the model has."""
+
+    import_type: str
+    exported_names: Sequence[str]
+    signatures: Sequence[str]
+    tags: Sequence[str]
+
+    def command_line(self, model: str, output: str) -> list[str]:
+        return [
+            model,
+            f"--tf-import-type={self.import_type}",
+            f"--tf-savedmodel-exported-names={','.join(self.exported_names)}",
+            f"--tf-savedmodel-tags={','.join(self.tags)}",
+            *("-o", output),
+        ]
+
+
+@dataclass(frozen=True)
+class Interface(Message):
+    """An imported function: the name of each argument and result, where the MLIR gives one."""
+
+    function: str
+    inputs: Sequence[str | None]
+    outputs: Sequence[str | None] | None
+    keywords: bool = False
+
+
+@dataclass(frozen=True)
+class Compiling(Message):
+    """Compile MLIR with these flags."""
+
+    flags: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Running(Message):
+    """Run a compiled module. `outputs` are the signature's."""
+
+    interface: Interface
+    outputs: Mapping[str, TensorSpec]
+    driver: str
+
+
+@dataclass(frozen=True)
+class Lowering(Message):
+    """For a bug report: the pass pipeline in which the MLIR fails."""
+
+    pipeline: str

@@ -1,0 +1,42 @@
+"""`custom`: a step that the case writes as a function of the saved model's path."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import traceback
+
+from ... import blame, calling, case_code, compare, compat, signatures
+from ...calls import read_calls
+from ...job import Job, Mismatch
+from ...messages import CaseFunction
+
+
+def run(job: Job[CaseFunction]) -> None:
+    calling.set_up(job)
+    compat.enable_eager()
+    # A copy, since other cells read these very files.
+    path = os.path.join(job.scratch, "model")
+    shutil.copytree(job.inputs["model"], path, copy_function=shutil.copyfile)
+    job.phase("run")
+    function = case_code.find_function(job)
+    try:
+        returned = function(path, **job.args.params)
+    except AssertionError as error:
+        if blame.classify(error, job.folders)[0] == "error":
+            raise  # one of TensorFlow's own
+        traceback.print_exc()
+        job.phase("compare")
+        raise Mismatch(str(error) or "an assertion of the case's failed") from None
+    if callable(returned) and "calls" in job.inputs:
+        calls = read_calls(job.inputs["calls"])
+        found = signatures.read(job.inputs["model"], job.args.tags)
+        keys = sorted(signatures.pick(found, job.args.signature).outputs)
+        job.phase("call")
+        answers = calling.call_all(
+            job, lambda **given: calling.named(returned(**given), keys), calls
+        )
+        compare.check_answers(job, calls, answers)
+    elif callable(returned):
+        name = os.path.basename(job.args.file)
+        raise ValueError(f"{name} returned a callable, so the case must list its `calls`")

@@ -1,0 +1,119 @@
+"""Find which candidates nearly tie in a model's top-k or argmax.
+
+The indices alone cannot tell a near-tie from a wrong answer, and even their scores do not show the
+candidate that just missed the list. So a copy of the model gets a probe in front of the op. The
+probe reads all the scores, and lets only the next k candidates through on each further call.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from ... import compare, signatures, ties
+from ...calls import Call, Rule, read_calls, read_rules, write_calls
+from ...graph import MAIN
+from ...job import Job
+from ...messages import Answering
+from ...tensors import Tensor, Value, parts_of
+from .prepare import answers
+
+
+def run(job: Job[Answering]) -> None:
+    calls, rules = read_calls(job.inputs["calls"]), read_rules(job.inputs["calls"])
+    original = job.inputs["model"]
+    sites = sorted({tuple(rule.ranking) for rule in rules.values() if rule.ranking})
+    for number, (function, node) in enumerate(sites):
+        job.inputs["model"] = os.path.join(job.scratch, f"probed-{number}")
+        probe = _Probe()
+        probe.insert(original, job.args.tags, function, node, job.inputs["model"])
+        ranked = {key: rule for key, rule in rules.items() if rule.ranking == [function, node]}
+        _rank(job, calls, ranked, probe)
+    job.phase("compare")
+    write_calls(os.path.join(job.output, "calls"), calls, rules)
+
+
+def _rank(job: Job[Answering], calls: list[Call], rules: dict[str, Rule], probe: _Probe) -> None:
+    tolerance = max(compare.tolerance_of(rule, "float64") for rule in rules.values())
+    rounds: list[list[dict[str, Value]]] = []
+    needed = 1
+    while len(rounds) < needed:
+        probe.round, probe.seen = len(rounds), []
+        rounds.append(answers(job, calls))  # a new load, since a call may change the variables
+        if len(probe.seen) != len(calls):
+            return  # the op runs more than once in a call, so its rows cannot be told apart
+        needed = max(_rounds_needed(scores, k, tolerance) for scores, k in probe.seen)
+    for i, (call, (scores, k)) in enumerate(zip(calls, probe.seen)):
+        for key in rules:
+            given = [parts_of(one[i][key])[0] for one in rounds]
+            if k and all(part.array.size == len(scores) * k for part in given):
+                table = np.concatenate([part.array.reshape(-1, k) for part in given], 1)
+                width = min(table.shape[1], scores.shape[1])
+                call.candidates[key] = Tensor(given[0].dtype, table[:, :width])
+                call.candidate_scores[key] = Tensor("float64", scores[:, :width])
+
+
+def _rounds_needed(scores: Any, k: int, tolerance: float) -> int:
+    """Enough rounds of k candidates to see all that tie with the last of the first k."""
+    if not k or not scores.size:
+        return 1
+    with np.errstate(invalid="ignore"):
+        tied = scores[:, k - 1 : k] - scores[:, k:] <= ties.tie_limits(scores, tolerance)[:, k:]
+    return 1 + -(-int(tied.sum(1).max()) // k)
+
+
+class _Probe:
+    """A Python function that stands between a ranking op and its scores."""
+
+    def __init__(self) -> None:
+        self.round = 0
+        #: For each time that the op ran: each row's best scores in order, and the op's k.
+        self.seen: list[tuple[Any, int]] = []
+        self._op = ""
+        self._graph = tf.Graph()  # TensorFlow forgets a Python function when its graph goes
+
+    def __call__(self, scores: Any, argument: Any) -> Any:
+        k, axis = (int(argument), -1) if self._op == "TopKV2" else (1, int(argument))
+        sign = -1 if self._op == "ArgMin" else 1
+        moved = np.moveaxis(scores, axis, -1)
+        if not moved.size or not k:
+            self.seen.append((np.zeros([0, 0]), 0))
+            return scores
+        rows = moved.reshape(-1, moved.shape[-1])
+        best = ties.best_first(rows if sign > 0 else -rows, ties.DEPTH * k)
+        self.seen.append((sign * np.take_along_axis(rows, best, 1).astype("float64"), k))
+        chosen = best[:, self.round * k : (self.round + 1) * k]
+        masked = np.full(rows.shape, -sign * np.inf, scores.dtype)
+        np.put_along_axis(masked, chosen, np.take_along_axis(rows, chosen, 1), 1)
+        return np.ascontiguousarray(np.moveaxis(masked.reshape(moved.shape), -1, axis))
+
+    def insert(self, model: str, tags: Any, function: str, name: str, copy: str) -> None:
+        """Write a copy of the model in which the probe feeds this node."""
+        saved = signatures.parse(model)
+        graph = signatures.choose(saved, tags).graph_def
+        scopes = {f.signature.name: f.node_def for f in graph.library.function}
+        scopes[MAIN] = graph.node
+        for holder in (*graph.library.function, *(n for nodes in scopes.values() for n in nodes)):
+            if "_XlaMustCompile" in holder.attr:  # XLA cannot call Python
+                del holder.attr["_XlaMustCompile"]
+        node = next(node for node in scopes[function] if node.name == name)
+        self._op = node.op
+        counted_in = node.attr["Tidx"].type if "Tidx" in node.attr else tf.int32
+        if node.op == "TopKV2":
+            counted_in = node.attr["Tk"].type if "Tk" in node.attr else tf.int32
+        with self._graph.as_default():
+            dtypes = tf.as_dtype(node.attr["T"].type), tf.as_dtype(counted_in)
+            given = [tf.compat.v1.placeholder(dtype) for dtype in dtypes]
+            made = tf.compat.v1.py_func(self.__call__, given, dtypes[0], name="tfmatrix_probe")
+        added = scopes[function].add()
+        added.CopyFrom(made.op.node_def)
+        added.input[:] = node.input[:2]
+        node.input[0] = added.name if function == MAIN else f"{added.name}:output:0"
+        os.mkdir(copy)
+        for entry in set(os.listdir(model)) - {*signatures.FILES, "fingerprint.pb"}:
+            os.symlink(os.path.join(model, entry), os.path.join(copy, entry))
+        with open(os.path.join(copy, "saved_model.pb"), "wb") as file:
+            file.write(saved.SerializeToString())

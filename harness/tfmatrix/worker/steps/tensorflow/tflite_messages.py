@@ -1,0 +1,23 @@
+"""The arguments of the `tflite` step's jobs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Sequence
+
+from ...messages import Message, Reading
+
+
+@dataclass(frozen=True)
+class Converting(Reading):
+    """Convert one signature of a SavedModel."""
+
+    quantize: bool
+
+
+@dataclass(frozen=True)
+class Interpreting(Message):
+    """Run a converted signature, which has these outputs."""
+
+    signature: str
+    outputs: Sequence[str]

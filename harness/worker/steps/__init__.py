@@ -1,1 +1,0 @@
-"""One module a step. Each function takes a `Job`, and returns only if the outcome is `ok`."""

@@ -1,0 +1,186 @@
+"""Which jobs a plan runs, where and in what order. A stand-in answers them, with no TensorFlow."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from packaging.version import Version
+from support import CALL, ROOT, load, write_case
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import Cancelled, Fault
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import StepRecord
+from tfmatrix.model.release import Build, Release
+from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.scheduler import Scheduler
+from tfmatrix.steps.jobs import Jobs
+from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker import messages
+from tfmatrix.worker.messages import Described, Signature, TensorSpec
+from tfmatrix.worker.steps.iree.messages import Interface
+
+OLD, MIDDLE, NEW = "2.8.0", "2.9.0", "2.10.0"
+SIGNATURE = Signature({"x": TensorSpec("float32", [2])}, {"y": TensorSpec("float32", [2])})
+#: What the jobs that leave something leave: a folder's role, and a finding.
+LEFT = {
+    "tensorflow.save.run": ("model", None),
+    "tensorflow.resave.save": ("model", None),
+    "tensorflow.prepare.describe": (
+        "calls",
+        Described({"serving_default": SIGNATURE}, True, False),
+    ),
+    "tensorflow.tflite.convert": ("tflite", None),
+    "iree.tools.import_model": ("mlir", Interface("serving_default", ["x"], ["y"])),
+    "iree.tools.compile_module": ("module", None),
+}
+
+
+class Machine:
+    """Runs each distinct job once, as the real runner does. `misbehave` may answer instead."""
+
+    def __init__(self, misbehave=lambda job: None):
+        self.misbehave, self.records, self.retired = misbehave, {}, []
+        self.jobs = Jobs(self.run, lambda *_: "case", None, None, Path, lambda: False)
+        self.ran, self._lock = [], threading.Lock()
+
+    def run(self, job):
+        assert messages.loads(messages.dumps(job.start(job.inputs))).name == job.name
+        with self._lock:
+            if (job.spec, job.digest) not in self.records:
+                self.ran.append((job.name.partition(".")[2], str(job.spec).split()[-1], job.seed))
+                role, found = LEFT.get(job.name, (None, None))
+                products = {role: f"{role} by {job.spec}"} if role else {}
+                passed = StepRecord(Outcome.OK, products=products, found=found)
+                self.records[job.spec, job.digest] = self.misbehave(job) or passed
+            return self.records[job.spec, job.digest]
+
+    def measure(self, folder, steps, readers, writers=(), vias=(), slots=1):
+        project = load_project(ROOT)
+        case = load(write_case(folder, "a", f"steps: [{steps}]\n{CALL}"))
+        readers, writers, vias = (
+            [Release(Version(name), (Build("tensorflow", ("3.8",), None),)) for name in names]
+            for names in (readers, writers, vias)
+        )
+        plan = plan_cells(project, [case], Axes(readers, [project.devices["cpu"]], writers, vias))
+        done = {}
+        scheduler = Scheduler(self.jobs, slots, self.retired.append, lambda: None)
+        scheduler.execute(plan, lambda cell, record: done.update({cell.id: record.steps}))
+        return done
+
+
+def failing(name, release, outcome=Outcome.ERROR, phase="call", seeds=(0, 1)):
+    def misbehave(job):
+        if job.name == f"tensorflow.{name}" and str(job.spec.release) == release:
+            return StepRecord(outcome, phase, "it broke") if job.seed in seeds else None
+        return None
+
+    return misbehave
+
+
+def test_every_declared_job_is_a_function_of_the_worker():
+    for kind in (kind for step in STEPS.values() for kind in step.jobs):
+        *module, function = kind.name.split(".")
+        file = ROOT.joinpath("harness/tfmatrix/worker/steps", *module).with_suffix(".py")
+        assert f"\ndef {function}(job: Job[" in file.read_text(), kind
+
+
+def test_a_chain_finishes_with_each_release_before_it_needs_the_next(tmp_path):
+    machine = Machine()
+    machine.measure(tmp_path, "load", [NEW], [OLD], [MIDDLE])
+    assert [(name, release) for name, release, _ in machine.ran] == [
+        ("save.run", OLD),
+        ("prepare.describe", OLD),
+        ("resave.save", MIDDLE),
+        ("resave.reload", MIDDLE),
+        ("load.run", NEW),
+    ]
+    assert [str(spec.release) for spec in machine.retired] == [OLD, MIDDLE, NEW]
+
+
+def test_a_job_that_is_declared_on_the_source_runs_in_the_writers_pass(tmp_path):
+    machine = Machine()
+    machine.measure(tmp_path, "load, tflite", [NEW], [OLD])
+    assert [(name, release) for name, release, _ in machine.ran][2:] == [
+        ("tflite.convert", OLD),
+        ("load.run", NEW),
+        ("tflite.interpret", NEW),
+    ]
+
+
+@pytest.mark.parametrize("slots", [1, 2, 8])
+def test_every_cell_is_measured_and_each_writer_saves_once(tmp_path, slots):
+    machine, releases = Machine(), [OLD, MIDDLE, NEW]
+    done = machine.measure(tmp_path, "load, iree", releases, releases, slots=slots)
+    assert len(done) == 9
+    assert {step.outcome for steps in done.values() for step in steps.values()} == {"ok"}
+    assert sorted(r for name, r, _ in machine.ran if name == "save.run") == sorted(releases)
+
+
+@pytest.mark.parametrize(("seeds", "outcome"), [((0, 1), "error"), ((0,), "flaky")])
+def test_a_failure_is_repeated_under_a_second_seed(tmp_path, seeds, outcome):
+    (steps,) = (
+        Machine(failing("load.run", NEW, seeds=seeds)).measure(tmp_path, "load", [NEW]).values()
+    )
+    assert steps["load"].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("misbehave", "outcomes"),
+    [
+        (failing("save.run", NEW, phase="export"), ["error", "blocked", "blocked"]),
+        (failing("save.run", NEW, Outcome.BROKEN, None), ["broken", "broken", "broken"]),
+        (failing("prepare.describe", NEW, Outcome.BROKEN, None), ["ok", "broken", "broken"]),
+        (failing("jit_compile.run", NEW, phase="load"), ["ok", "ok", "error"]),
+    ],
+)
+def test_a_failure_reaches_only_the_steps_that_depend_on_it(tmp_path, misbehave, outcomes):
+    (steps,) = Machine(misbehave).measure(tmp_path, "load, jit_compile", [NEW]).values()
+    assert [step.outcome for step in steps.values()] == outcomes
+
+
+def test_an_older_reader_is_excused_only_in_steps_that_read_the_saved_model(tmp_path):
+    def misbehave(job):
+        names = ("load.run", "keras_load.run", "tflite.interpret")
+        return next(filter(None, (failing(name, OLD)(job) for name in names)), None)
+
+    (steps,) = Machine(misbehave).measure(tmp_path, "keras_load, tflite", [OLD], [NEW]).values()
+    assert steps["keras_load"].unreadable
+    assert steps["keras_load"].inherited
+    assert not steps["tflite"].unreadable
+
+
+@pytest.mark.parametrize("error", [Fault("no index", "Try again."), OSError(28, ""), KeyError("x")])
+def test_our_own_error_breaks_its_cell_and_no_other(tmp_path, error):
+    def misbehave(job):
+        if str(job.spec.release) == OLD:
+            raise error
+
+    done = Machine(misbehave).measure(tmp_path, "load", [OLD, NEW])
+    assert [steps["load"].outcome for steps in done.values()] == ["broken", "ok"]
+
+
+def test_a_cancelled_cell_is_not_reported(tmp_path):
+    def misbehave(job):
+        if str(job.spec.release) == NEW:
+            raise Cancelled
+
+    assert list(Machine(misbehave).measure(tmp_path, "load", [OLD, NEW])) == [f"a@{OLD}:cpu"]
+
+
+def test_a_jobs_digest_covers_everything_but_its_environment(tmp_path):
+    seen = []
+    Machine(seen.append).measure(tmp_path, "load", [NEW])
+    job = seen[-1]
+    others = {
+        "name": "other",
+        "args": replace(job.args, signature="other"),
+        "inputs": {},
+        "limits": replace(job.limits, timeout=1),
+        "seed": 5,
+        "device": replace(job.device, replicas=2),
+        "variables": {"A": "b"},
+        "imports": ("other",),
+    }
+    assert others.keys() == vars(job).keys() - {"spec"}
+    assert job.digest not in {replace(job, **{key: value}).digest for key, value in others.items()}

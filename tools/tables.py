@@ -1,0 +1,87 @@
+"""Write the tables and descriptors from real releases. `nox -s tables` runs this."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from tfmatrix.commands.search.lines import by_branch
+from tfmatrix.config.project import load_project
+from tfmatrix.errors import Fault
+from tfmatrix.files import write_atomically
+from tfmatrix.formats.protos import DESCRIPTORS
+from tfmatrix.formats.savedmodel.tables import TABLES, Ranges
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Limits
+from tfmatrix.model.release import Extras, TensorFlowSpec
+from tfmatrix.model.versions import parse_terms
+from tfmatrix.run.runner import Machine, Runner, open_runner
+from tfmatrix.steps.jobs import Job
+from tfmatrix.steps.tensorflow import EXPORT
+from tfmatrix.worker.messages import CaseFunction
+
+_DUMPER = Path(__file__).with_name("dump_tables.py")
+#: The package with TF Serving's schemas, which lags behind TensorFlow.
+_SERVING = Extras(("tensorflow-serving-api",), allow_later=True)
+
+
+def main(only: str = "") -> None:
+    """With "descriptors", the op tables are left as they are."""
+    with open_runner(load_project(Path.cwd()), Machine(), Progress()) as runner:
+        everything = runner.environments.resolve(parse_terms(["1.15.."]), everything=True)
+        finals = [release for release in everything if not release.version.is_prerelease]
+        releases = [line[0] for line in by_branch(finals).values()]
+        newest = TensorFlowSpec(releases[-1], _SERVING)
+        write_atomically(DESCRIPTORS, _ask(runner, newest, "descriptors"))
+        if only == "descriptors":
+            return
+        with ThreadPoolExecutor(2) as pool:
+            specs = map(TensorFlowSpec, releases)
+            dumps = list(pool.map(lambda spec: json.loads(_ask(runner, spec, "ops")), specs))
+    names = sorted({op for dump in dumps for op in dump["ops"]})
+    lines = ",\n".join(f"{json.dumps(op)}: {json.dumps(_op(op, dumps))}" for op in names)
+    write_atomically(
+        TABLES,
+        f'{{"releases": {json.dumps(list(map(str, releases)))},\n'
+        f'"xla_call_module": {json.dumps([dump.get("xla_call_module") for dump in dumps])},\n'
+        f'"ops": {{\n{lines}\n}}}}\n',
+    )
+
+
+def _ask(runner: Runner, spec: TensorFlowSpec, function: str) -> bytes:
+    args = CaseFunction(None, "", _DUMPER.name, ".", function, {})
+    inputs = {"case": runner.jobs.copy(_DUMPER.parent, (_DUMPER,))}
+    record = runner.jobs.run(Job(EXPORT.name, spec, args, inputs, Limits(600, 8 << 30)))
+    runner.pool.retire(spec)
+    if record.outcome is not Outcome.OK:
+        raise Fault(f"{spec}: {record.message}")
+    print(spec, function, flush=True)
+    return (runner.jobs.folder(record.products["model"]) / "saved_model.pb").read_bytes()
+
+
+def _op(op: str, dumps: Sequence[Mapping[str, Any]]) -> dict[str, object]:
+    has = {i: dump["ops"][op] for i, dump in enumerate(dumps) if op in dump["ops"]}
+    attrs = {}
+    for name in sorted({name for known in has.values() for name in known}):
+        places = [i for i, known in has.items() if name in known]
+        if len(places) < len(has):
+            attrs[name] = [_ranges(places), has[places[-1]][name]]
+    xla = _ranges(i for i, dump in enumerate(dumps) if op in dump.get("xla", ()))
+    return {
+        key: value for key, value in (("in", _ranges(has)), ("xla", xla), ("attrs", attrs)) if value
+    }
+
+
+def _ranges(places: Iterable[int]) -> Ranges:
+    runs = itertools.groupby(enumerate(places), key=lambda pair: pair[1] - pair[0])
+    return [[(run := list(group))[0][1], run[-1][1]] for _, group in runs]
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
