@@ -1,6 +1,6 @@
 """The registry of steps. docs/architecture.md shows how to add one."""
 
-from tfmatrix.steps import iree, tensorflow, tflite
+from tfmatrix.steps import c_api, iree, tensorflow, tflite
 
 #: They stand in the order in which a cell runs and shows them.
 STEPS = {
@@ -9,6 +9,7 @@ STEPS = {
         tensorflow.SAVING,
         tensorflow.LOAD,
         tensorflow.SESSION,
+        c_api.STEP,
         tensorflow.KERAS_LOAD,
         tensorflow.GRADIENT,
         tensorflow.RESAVING,
