@@ -1,12 +1,12 @@
 name: tfmatrix check
-description: Check that your SavedModels give the same results on other TensorFlow releases.
+description: Check that your models give the same results on other TensorFlow releases.
 inputs:
   models:
-    description: Models or folders of them, one a line.
-    required: true
+    description: Models or folders of them, one a line. By default, the `models` of matrix.yaml.
+    default: ""
   tf:
-    description: The releases to try.
-    default: latest
+    description: The releases to try. By default, those in matrix.yaml, or else the latest.
+    default: ""
   baseline:
     description: The release to compare with. By default, the one that wrote each model.
     default: ""
@@ -31,7 +31,7 @@ runs:
       run: |
         mapfile -t models < <(grep . <<< "$MODELS")
         status=0
-        tfmatrix check --tf "$RELEASES" --out "$OUT" ${BASELINE:+--baseline "$BASELINE"} \
+        tfmatrix check ${RELEASES:+--tf "$RELEASES"} --out "$OUT" ${BASELINE:+--baseline "$BASELINE"} \
           ${INPUTS:+--inputs "$INPUTS"} -- "${models[@]}" || status=$?
         if [ -f "$OUT/matrix.json" ]; then
           tfmatrix report "$OUT" --out "$OUT"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import load_project
-from tfmatrix.formats.discovery import find_models
-from tfmatrix.formats.protos import model_file, read_model
-from tfmatrix.formats.savedmodel.blockers import inspect_model
+from tfmatrix.formats.discovery import find_models, find_saved_model
+from tfmatrix.formats.inspecting import inspect_model
+from tfmatrix.formats.protos import model_file
 from tfmatrix.formats.savedmodel.tables import tables
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import TensorFlowSpec
@@ -22,6 +22,7 @@ from tfmatrix.run.planner import Axes
 from tfmatrix.run.runner import Machine, open_runner
 from tfmatrix.steps.jobs import Job
 from tfmatrix.steps.tensorflow import LOAD
+from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.messages import Reading
 
 #: Each writer, and the profile whose models it writes.
@@ -48,11 +49,11 @@ def score(runner, limits, release, models, no_calls):
     for artifact, (name, prediction) in models.items():
         inputs = {"model": artifact, "calls": no_calls}
         record = runner.jobs.run(Job(LOAD.jobs[0].name, spec, Reading(None, ""), inputs, limits))
-        if not record.outcome.measured:
+        if not record.completed:
             sys.exit(f"{name} on {release}: {record.message}")
-        custom = any(blocker.kind == "custom_op" for blocker in prediction.blockers)
-        predicted = str(release) in prediction.loads_on and not custom
-        if predicted == (record.outcome == "ok"):
+        refused = any(b.effect in ("package", "session_only") for b in prediction.blockers)
+        predicted = str(release) in prediction.loads_on and not refused
+        if predicted == (not record.outcome.failed):
             kind = "right: loads" if predicted else "right: cannot load"
         elif predicted:
             unknown_op = (
@@ -74,10 +75,12 @@ def main():
         with open_run(project, Machine(), Progress()) as halves:
             store, names = runner.store, dict(our_models(*halves))
         for model in find_models(map(Path, sys.argv[1:]), runner.cache.new_folder()).models:
-            names[store.copy(model.folder)] = model.name
+            if model.format == SAVED_MODEL:
+                names[store.copy(model.path)] = model.name
         graphs = {model_file(store.folder(a)).read_bytes(): a for a in names}  # each graph once
         models = {
-            a: (names[a], inspect_model(read_model(store.folder(a)))) for a in graphs.values()
+            a: (names[a], inspect_model(find_saved_model(store.folder(a), Path())))
+            for a in graphs.values()
         }
         folder = runner.cache.new_folder()
         (folder / "calls.json").write_text("[]")

@@ -250,3 +250,114 @@ def two_heads(path):
     x = tf.keras.Input([3], name="x")
     heads = [tf.keras.layers.Dense(2, name=name)(x) for name in ("price", "kind")]
     tf.keras.Model(x, heads).save(path)
+
+
+def every_format(path):
+    """A folder with a model of each kind that is not a plain SavedModel."""
+    keras, v1 = tf.keras, tf.compat.v1
+    os.mkdir(path)
+    keras.utils.set_random_seed(0)
+    ids, size = keras.Input([4], name="ids"), keras.Input([1], name="size")
+    words = keras.layers.Flatten()(keras.layers.Embedding(50, 3)(ids))
+    both = keras.layers.Concatenate()([words, size])
+    heads = {"z": keras.layers.Dense(2, name="a")(both), "b": keras.layers.Dense(1, name="y")(both)}
+    keras.Model({"ids": ids, "size": size}, heads).save(path + "/two_heads.h5")
+    plain = keras.Sequential([keras.Input([3], name="x"), keras.layers.Dense(2, name="y")])
+    plain.save(path + "/plain.keras")
+    plain.save(path + "/mlflow/data/model")
+    with open(path + "/mlflow/MLmodel", "w") as file:
+        file.write("flavors: {tensorflow: {data: data, model_type: keras}}\n")
+    with open(path + "/plain.tflite", "wb") as file:
+        file.write(tf.lite.TFLiteConverter.from_keras_model(plain).convert())
+    keras.Sequential([keras.Input([5, 2]), keras.layers.LSTM(3)]).save(path + "/lstm.h5")
+
+    model = tf.Module()
+    model.w = tf.Variable(2.0)
+    model.__call__ = tf.function(lambda x, training: {"y": x * model.w + float(training)})
+    for training in (True, False):
+        model.__call__.get_concrete_function(tf.TensorSpec([None, 2]), training=training)
+    tf.saved_model.save(model, path + "/functions")
+
+    with v1.Graph().as_default(), v1.Session() as session:
+        x, labels = (v1.placeholder(tf.float32, [None, 2], name) for name in ("x", "labels"))
+        weights = v1.get_variable("w", initializer=[[1.0, 2.0], [3.0, 4.0]])
+        prediction = tf.tanh(x @ weights, name="prediction")
+        loss = tf.reduce_mean(tf.square(prediction - labels), name="loss")
+        v1.train.AdamOptimizer().minimize(loss)
+        session.run(v1.global_variables_initializer())
+        v1.train.Saver().save(session, path + "/trained/model.ckpt", global_step=7)
+        freeze = v1.graph_util.convert_variables_to_constants
+        frozen = freeze(session, session.graph_def, ["prediction"])
+        tf.io.write_graph(frozen, path, "frozen.pb", as_text=False)
+
+
+def bare_checkpoint(path):
+    tf.train.Checkpoint(w=tf.Variable(1.0)).save(path + "/ckpt")
+
+
+def with_code(path, layers):
+    """A custom layer, whose source is `layers`, and a Lambda."""
+    os.mkdir(path)
+    keras, scope = tf.keras, {}
+    exec(layers, scope)
+    keras.Sequential([keras.Input([2]), scope["Triple"]()]).save(path + "/custom.h5")
+    keras.Sequential([keras.Input([2]), keras.layers.Lambda(lambda x: x * 2)]).save(
+        path + "/lambda.keras"
+    )
+
+
+def decoders(path):
+    def each(decode):
+        return lambda files: tf.map_fn(
+            lambda one: tf.reduce_mean(tf.cast(decode(one), tf.float32)[:40]),
+            files,
+            fn_output_signature=tf.float32,
+        )
+
+    files = tf.TensorSpec([None], tf.string)
+    jpeg = each(lambda one: tf.where(tf.io.is_jpeg(one), tf.io.decode_jpeg(one, 3), 0))
+    wav = each(lambda one: tf.audio.decode_wav(one).audio)
+    save(
+        tf.Module(), path, jpeg=(jpeg, files), png=(each(tf.io.decode_png), files), wav=(wav, files)
+    )
+
+
+def takes_data(path):
+    """A signature for each way in which rows can be fed. Each gives its rows back."""
+    features = {
+        "size": tf.io.FixedLenFeature([2], tf.float32),
+        "city": tf.io.FixedLenFeature([], tf.string),
+    }
+    text, pairs = tf.TensorSpec([None], tf.string), tf.TensorSpec([None, 2])
+    save(
+        tf.Module(),
+        path,
+        named=(lambda size, city: {"size": size * 1, "town": city + ""}, pairs, text),
+        examples=(lambda records: tf.io.parse_example(records, features), text),
+        matrix=(lambda table: {"rows": table * 1}, tf.TensorSpec([None, 3])),
+        pixels=(lambda image: {"mean": tf.reduce_mean(image, [1, 2])}, tf.TensorSpec([2, 4, 4, 3])),
+    )
+
+
+def data_files(path):
+    """Three rows for `takes_data`, in the formats that need TensorFlow to write."""
+    os.makedirs(path + "/images/cats")
+    for name, compression in (("rows.tfrecord", ""), ("rows.gz", "GZIP"), ("rows-0-of-1", "ZLIB")):
+        with tf.io.TFRecordWriter(f"{path}/{name}", compression) as writer:
+            for i, city in enumerate(("Oslo", "Köln", "a,b")):
+                features = tf.train.Example().features
+                features.feature["size"].float_list.value[:] = [i, 0.5]
+                features.feature["city"].bytes_list.value[:] = [city.encode()]
+                features.feature["label"].int64_list.value[:] = [1]
+                writer.write(tf.train.Example(features=features).SerializeToString())
+    for i in range(3):
+        pixels = np.full([5 + i, 9, 3], [10 * i, 100, 200], "uint8")
+        tf.io.write_file(f"{path}/images/cats/{i}.PNG", tf.io.encode_png(pixels))
+
+
+def tensor_default(path):
+    model = tf.Module()
+    model.shift = tf.function(lambda x, by=tf.constant(2.0): {"y": x + by})  # noqa: B008
+    tf.saved_model.save(
+        model, path, model.shift.get_concrete_function(tf.TensorSpec([2], name="x"))
+    )

@@ -217,4 +217,5 @@ def export(folder, release_name, requires=None, **models):
         write_case(cases, name, yaml.safe_dump(rest), code)
     done = measure(cases, ".", "--tf", release_name)
     assert done.code == 0, done
+    shutil.rmtree(cases)
     return folder

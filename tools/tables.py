@@ -43,19 +43,24 @@ def main(only: str = "") -> None:
             return
         with ThreadPoolExecutor(2) as pool:
             specs = map(TensorFlowSpec, releases)
-            dumps = list(pool.map(lambda spec: json.loads(_ask(runner, spec, "ops")), specs))
+            payload = _ask(runner, TensorFlowSpec(releases[-1]), "oldest_payload").hex()
+            answers = pool.map(lambda spec: _ask(runner, spec, "ops", payload=payload), specs)
+            dumps = list(map(json.loads, answers))
     names = sorted({op for dump in dumps for op in dump["ops"]})
     lines = ",\n".join(f"{json.dumps(op)}: {json.dumps(_op(op, dumps))}" for op in names)
-    write_atomically(
-        TABLES,
-        f'{{"releases": {json.dumps(list(map(str, releases)))},\n'
-        f'"xla_call_module": {json.dumps([dump.get("xla_call_module") for dump in dumps])},\n'
-        f'"ops": {{\n{lines}\n}}}}\n',
-    )
+    kinds = sorted({kind for dump in dumps for kind in dump["kinds"]})
+    head = {
+        "releases": list(map(str, releases)),
+        "xla_call_module": [_ranges(dump.get("xla_call_module", ())) for dump in dumps],
+        "stablehlo": [dump.get("stablehlo") for dump in dumps],
+        "kinds": {kind: _having(dumps, "kinds", kind) for kind in kinds},
+    }
+    text = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
+    write_atomically(TABLES, f'{{{text}"ops": {{\n{lines}\n}}}}\n')
 
 
-def _ask(runner: Runner, spec: TensorFlowSpec, function: str) -> bytes:
-    args = CaseFunction(None, "", _DUMPER.name, ".", function, {})
+def _ask(runner: Runner, spec: TensorFlowSpec, function: str, **params: str) -> bytes:
+    args = CaseFunction(None, "", _DUMPER.name, ".", function, params)
     inputs = {"case": runner.jobs.copy(_DUMPER.parent, (_DUMPER,))}
     record = runner.jobs.run(Job(EXPORT.name, spec, args, inputs, Limits(600, 8 << 30)))
     runner.pool.retire(spec)
@@ -72,10 +77,16 @@ def _op(op: str, dumps: Sequence[Mapping[str, Any]]) -> dict[str, object]:
         places = [i for i, known in has.items() if name in known]
         if len(places) < len(has):
             attrs[name] = [_ranges(places), has[places[-1]][name]]
-    xla = _ranges(i for i, dump in enumerate(dumps) if op in dump.get("xla", ()))
-    return {
-        key: value for key, value in (("in", _ranges(has)), ("xla", xla), ("attrs", attrs)) if value
-    }
+    found = {key: _having(dumps, key, op) for key in ("xla", "cpu")}
+    if found["cpu"] == _ranges(has):
+        del found["cpu"]
+    if not found["xla"]:
+        del found["xla"]
+    return {"in": _ranges(has), **found, **({"attrs": attrs} if attrs else {})}
+
+
+def _having(dumps: Sequence[Mapping[str, Any]], key: str, name: str) -> Ranges:
+    return _ranges(i for i, dump in enumerate(dumps) if name in dump[key])
 
 
 def _ranges(places: Iterable[int]) -> Ranges:

@@ -1,24 +1,31 @@
-"""Case files as pytest's collectors, and their cells as its items."""
+"""pytest's collectors and items: the cells of case files, and the models of `matrix.yaml`."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from tfmatrix.commands.check.answer import exit_code
+from tfmatrix.commands.check.baselines import readers_of
+from tfmatrix.commands.check.job import measure
+from tfmatrix.commands.check.request import Selection, selections
 from tfmatrix.commands.run import Request, find_axes
 from tfmatrix.config.beside import looks_like_a_case
 from tfmatrix.config.discovery import load_cases
-from tfmatrix.config.project import load_project
-from tfmatrix.errors import Invalid, TfmatrixError
+from tfmatrix.config.project import PROJECT_FILES, load_project
+from tfmatrix.errors import Exit, Invalid, TfmatrixError
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.report.words import explained
+from tfmatrix.results.describe import release_argument
+from tfmatrix.results.stored import Answer, CheckOptions
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
 from tfmatrix.words import safe
@@ -42,12 +49,15 @@ class Cases:
             self.planner, self.executor = stack.enter_context(
                 open_run(project, machine, Progress())
             )
-            request = Request(project, tf=tf, writers=writers, devices=devices)
-            self.axes = find_axes(request, profile, self.planner)
+            self.request = Request(project, tf=tf, writers=writers, devices=devices)
+            self.axes = find_axes(self.request, profile, self.planner)
         except (TfmatrixError, Invalid) as error:
             raise pytest.UsageError(f"tfmatrix: {error}") from None
 
-    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        if file_path.name in PROJECT_FILES:
+            is_ours = file_path.parent == self.planner.project.root
+            return GateFile.from_parent(parent, path=file_path, cases=self) if is_ours else None
         if file_path.suffix.lower() not in (".yaml", ".yml"):
             return None
         below_cases = file_path.is_relative_to(self.planner.project.cases)
@@ -70,7 +80,7 @@ class CaseFile(pytest.File):
         super().__init__(**rest)
         self.cases = cases
 
-    def collect(self) -> Iterator[CellItem]:
+    def collect(self) -> Iterator[pytest.Item]:
         planner = self.cases.planner
         try:
             cells = planner.plan(load_cases([self.path], planner.project), self.cases.axes)
@@ -107,6 +117,61 @@ class CellItem(pytest.Item):
             pytest.skip(words)
         if verdict is not Verdict.PASS:
             pytest.xfail(words)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class GateFile(CaseFile):
+    """`matrix.yaml`, whose tests are its models on each of their releases."""
+
+    def collect(self) -> Iterator[pytest.Item]:
+        planner, typed = (
+            self.cases.planner,
+            Selection([], self.cases.request.tf, (), CheckOptions()),
+        )
+        try:
+            wanted = selections(typed, planner.project) if planner.project.models else []
+            found = [(one, reader) for one in wanted for reader in readers_of(one, planner)]
+        except TfmatrixError as error:
+            raise self.CollectError(safe(str(error))) from None
+        for one, reader in found:
+            alone = replace(one, tf=parse_terms([release_argument(reader)]))
+            yield ModelItem.from_parent(
+                self, name=f"{one.name}@{reader}", cases=self.cases, wanted=alone
+            )
+
+
+class ModelItem(pytest.Item):
+    """One entry under `models`, on one release, as a test."""
+
+    def __init__(self, *, cases: Cases, wanted: Selection, **rest: Any) -> None:
+        super().__init__(**rest)
+        self._cases, self._wanted = cases, wanted
+
+    def setup(self) -> None:
+        """An answer that is unknown is pytest's error, and not its failure."""
+        try:
+            matrix = measure(
+                [self._wanted], self._cases.planner, self._cases.executor, Progress()
+            ).matrix
+        except TfmatrixError as error:
+            pytest.fail(str(error), pytrace=False)
+        if self._cases.executor.interrupted:
+            raise KeyboardInterrupt
+        assert matrix.check is not None
+        self._answer, self._exit = matrix.check, exit_code(matrix.check.models)
+        reasons = (reason.message for model in matrix.check.models for reason in model.reasons)
+        reruns = (f"rerun: {cell.rerun}" for cell in matrix.cells[:1])
+        self._words = safe("\n".join([matrix.check.sentence, *dict.fromkeys(reasons), *reruns]))
+        if self._exit is Exit.FAULT:
+            pytest.fail(self._words, pytrace=False)
+
+    def runtest(self) -> None:
+        if self._exit is not Exit.OK:
+            pytest.fail(self._words, pytrace=False)
+        if self._answer.answer is not Answer.SAFE:
+            pytest.xfail(safe(self._answer.sentence))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

@@ -10,13 +10,17 @@ import zipfile
 from pathlib import Path
 
 import google_crc32c
+import numpy as np
 from tfmatrix.commands.check.given import WARM_UP, read_inputs, read_warm_ups
-from tfmatrix.commands.check.targets import targets_of
+from tfmatrix.commands.check.request import Selection
+from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.config.case import read_case
 from tfmatrix.config.editing import with_expectations
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput, Invalid
+from tfmatrix.formats import protos
 from tfmatrix.formats.discovery import find_models
+from tfmatrix.formats.inspecting import inspect_model
 from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_terms
@@ -73,7 +77,7 @@ def settings(folder, data):
 
 def inputs(folder, data):
     name = {b"PK": "a.npz", b'{"': "a.json"}.get(data[:2], "a.yaml")
-    json.dumps([vars(call) for call in read_inputs(write(folder / name, data))])
+    json.dumps([vars(call) for call in read_inputs(write(folder / name, data))], default=str)
 
 
 def warm_ups(folder, data):
@@ -86,7 +90,24 @@ def warm_ups(folder, data):
 
 def model(folder, data):
     (found,) = find_models([write(folder / "saved_model.pb", data)], folder).models
-    list(targets_of(found, [], CheckOptions(), Progress()))
+    look_at(found)
+
+
+def look_at(found):
+    inspect_model(found)
+    find_targets([found], Selection((found.path,), (), (), CheckOptions()), Progress())
+
+
+def other_format(folder, data):
+    name = {b"PK\x03\x04": "m.keras", b"\x89HDF": "m.h5"}.get(data[:4], "m.pb")
+    path = write(folder / ("m.tflite" if data[4:8] == b"TFL3" else name), data)
+    for found in find_models([path], folder).models:
+        look_at(found)
+
+
+def dataset(folder, data):
+    name = {b"\x93": "a.npy", b"{": "a.jsonl", b"x": "a.csv"}.get(data[:1], "a.tfrecord")
+    assert read_inputs(write(folder / name, data))[0].describe()
 
 
 def archive(folder, data):
@@ -122,6 +143,25 @@ def packed():
     return zipped.getvalue(), tarred.getvalue()[:1024], arrays.getvalue()
 
 
+def keras_archive():
+    layers = [
+        {"class_name": "InputLayer", "config": {"name": "x", "batch_shape": [None, 2]}},
+        {"class_name": "Embedding", "config": {"name": "y", "input_dim": 5}},
+    ]
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        file.writestr("metadata.json", '{"keras_version": "3.4.1"}')
+        file.writestr(
+            "config.json", json.dumps({"class_name": "Sequential", "config": {"layers": layers}})
+        )
+    return data.getvalue()
+
+
+def array():
+    np.save(data := io.BytesIO(), [[1.5, 2]])
+    return data.getvalue()
+
+
+GRAPH = protos.read_model(MODEL).meta_graphs[0].graph_def
 ZIP, TAR, NPZ = packed()
 #: Each parser, and what it starts from.
 PARSERS = {
@@ -133,6 +173,8 @@ PARSERS = {
     inputs: [NPZ, b'{"inputs": {"x": {"ragged": [[1]]}}}', b"- {x: {generate: range, low: 1}}"],
     warm_ups: [bytes.fromhex("32160a1412120a0178120d08011204120208012a04") + bytes(3)],
     model: [(MODEL / "saved_model.pb").read_bytes()],
+    other_format: [keras_archive(), GRAPH.SerializeToString(deterministic=True)],
+    dataset: [array(), b'{"x": [1, 2]}\n', b'x,y\n1,"[2, 3]"\n'],
     archive: [ZIP, TAR],
     results: [(STORED / "checked" / "matrix.json").read_bytes()],
     messages: [

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import sys
 import time
 
+import numpy as np
 import pytest
 import requests
 from support import ROOT, export, start, tfmatrix
@@ -101,3 +103,28 @@ def test_the_host_stays_small_for_a_gigabyte(tmp_path, frozen, command, said):
     print(f"peak: {peak >> 10} MB")
     assert said in " ".join(printed.split()), printed
     assert 0 < peak < 300 << 10
+
+
+#: Runs tfmatrix, and prints its peak memory in kB. `ru_maxrss` would count the parent's too.
+PEAK = r"""
+import atexit, re, sys
+from tfmatrix.__main__ import main
+atexit.register(lambda: print(re.search(r"VmHWM:\s*(\d+)", open("/proc/self/status").read())[1]))
+sys.argv[:4] = ["tfmatrix"]
+main()
+"""
+
+
+def test_a_set_of_1_gb_is_compared_whole_and_keeps_the_host_under_300_mb(tmp_path):
+    model = export(tmp_path / "made", "2.15.1", model=("takes_data", {})) / "model"
+    table = np.lib.format.open_memmap(tmp_path / "big.npy", "w+", "float32", (90_000_000, 3))
+    table[:] = np.arange(3)
+    table[-1] = 7
+    table.flush()
+    asked = ("check", model, "--tf", "2.22.0", "--inputs", "big.npy", "--batch", 500_000)
+    done = tfmatrix(tmp_path, *asked, under=[sys.executable, "-c", PEAK])
+    cell = done.cell("model", variant={"signature": "matrix"})
+    assert (cell["verdict"], cell["calls"]) == ("pass", 180), done
+    assert cell["steps"][0]["outputs"]["rows"]["values"] == table.size
+    print("The host's peak, in kB:", done.out.split()[-1])
+    assert int(done.out.split()[-1]) < 300 * 1024

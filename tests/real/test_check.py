@@ -72,7 +72,7 @@ def test_versions_tag_sets_text_format_and_warm_ups(run):
     scored = run.cell("two_tag_sets", variant={"tags": "cpu,eval", "signature": "score"})
     assert scored["verdict"] == "pass"
     assert (run.cell("warmed")["inputs"], run.cell("warmed")["verdict"]) == ("warm_up", "pass")
-    assert "old.h5: this is a Keras HDF5 file" in run.err
+    assert "old.h5" in run.err
 
 
 def test_an_older_release_that_fails_is_explained(models, tmp_path):
@@ -101,7 +101,7 @@ def test_inputs_that_fit_no_signature_exit_2(models, tmp_path):
     (tmp_path / "in.yaml").write_text("z: [[1, 2]]")
     done = tfmatrix(tmp_path, "check", models / "dense", *TF, "--inputs", "in.yaml")
     assert done.code == 2
-    assert "fits no signature" in done.err
+    assert "no signature takes" in done.err
 
 
 def test_more_steps_and_a_string_under_xla(models, tmp_path):
@@ -135,6 +135,14 @@ def test_a_downgraded_model_is_proven_on_the_older_release(folder, tmp_path):
     assert tfmatrix(tmp_path, "downgrade", model, "--to", "2.8.0rc1", "--out", "old").code == 2
 
 
+def test_a_default_argument_that_an_older_loader_lacks_is_taken_out(folder, tmp_path):
+    model = export(folder / "default", "2.15.1", model=("tensor_default", {})) / "model"
+    assert json.loads(tfmatrix(tmp_path, "inspect", model, "--json").out)["oldest"] == "2.13.0"
+    assert tfmatrix(tmp_path, "check", model, "--tf", "2.10.0").code == 1
+    done = tfmatrix(tmp_path, "downgrade", model, "--to", "2.10.0", "--out", "old")
+    assert done.code == 0, done
+
+
 def test_a_blocker_that_inference_needs_is_named_and_nothing_is_left(models, tmp_path):
     done = tfmatrix(tmp_path, "downgrade", models / "sorts", "--to", "2.8.0rc1", "--out", "old")
     assert (done.code, list(tmp_path.iterdir())) == (1, [])
@@ -144,13 +152,13 @@ def test_a_blocker_that_inference_needs_is_named_and_nothing_is_left(models, tmp
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("m.keras", b"PK", "a Keras archive"),
-        ("m/ckpt-1.index", b"", "a checkpoint"),
+        ("m.keras", b"PK", "cut short"),
+        ("m/ckpt-1.index", b"", "empty"),
         ("m/saved_model.pb", b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         ("m/saved_model.pb", b"\x08\x01\x12\xff\x7f\x0a", "cut short"),
         ("m/saved_model.pb", b"", "cut short"),
         ("m.tar.gz", b"\x1f\x8b\x08", "cut short"),
-        ("m/notes.txt", b"", "no SavedModel here"),
+        ("m/notes.txt", b"", "no model here"),
     ],
 )
 def test_what_is_not_a_model_is_told_what_it_is(tmp_path, name, content, said):

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import CASES, ROOT, judged, tfmatrix, write_case
+from support import CASES, ROOT, export, judged, tfmatrix, write_case
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
 from tfmatrix.results.collect import Collected
@@ -207,6 +207,21 @@ def test_a_large_matrix_holds_only_what_is_in_sight(visit, tmp_path):
     page.locator(".matrix").evaluate("frame => frame.scrollTo(1e6, 1e6)")
     expect(page.locator('[aria-label^="a[n=999]@2.99.0"]')).to_be_attached()
     assert page.locator(".matrix .strip").count() < 1000
+
+
+def test_a_check_opens_on_its_models_and_has_no_empty_tab(visit, tmp_path):
+    models = export(tmp_path / "models", "2.15.1", dense=("dense", {}))
+    (models / "<img src=x onerror=window.hacked=1>.h5").touch()
+    done = tfmatrix(tmp_path, "check", models, "--tf", "2.22.0")
+    assert tfmatrix(tmp_path, "report", "results/latest", "--out", "site").code == 0
+    page = visit(root=tmp_path / "site")
+    expect(page.get_by_text(done.matrix["check"]["sentence"]).first).to_be_visible()
+    expect(page.locator(".model.unknown h2")).to_contain_text("<img src=x")
+    expect(page.locator(".model.safe tbody tr")).to_contain_text(["serving_default"])
+    tabs = page.locator("nav a:visible").all_inner_texts()
+    assert not {"Backports", "IREE", "Changes"} & set(tabs), tabs
+    page.locator(".model.safe tbody a").click()
+    expect(page.get_by_text("tfmatrix check").first).to_be_visible()
 
 
 def test_the_files_beside_it(site):

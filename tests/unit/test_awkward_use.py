@@ -7,7 +7,6 @@ import signal
 import subprocess
 from collections import defaultdict
 
-import numpy as np
 import pytest
 from rich.console import Console
 from support import COMMAND, ROOT, judged, load, tfmatrix, write_case
@@ -73,14 +72,6 @@ def test_a_windows_path_is_called_one(tmp_path):
     (tmp_path / "a.yaml").write_text("title: a\nmodel: C:\\me\\m.py\n")
     with pytest.raises(BadInput, match=r"a\.yaml:2.*Windows"):
         load(tmp_path / "a.yaml")
-
-
-@pytest.mark.parametrize(("name", "kind"), [("x.npy", r"\.npy"), ("eval-0-of-1", "TFRecord")])
-def test_inputs_of_another_kind_are_told_what_they_are(tmp_path, name, kind):
-    np.save(tmp_path / "x.npy", [1.5])
-    (tmp_path / "eval-0-of-1").write_bytes(b"\x05" + bytes(7) + b"\xea\xb2\x04\x3e")
-    with pytest.raises(BadInput, match=kind):
-        read_inputs(tmp_path / name)
 
 
 def test_a_null_in_a_large_json_file_gets_its_line(tmp_path):

@@ -30,7 +30,7 @@ def passed_over(tree):
     ("files", "named"),
     [
         (["a.keras", "b/a.h5", "a.tflite", "frozen.pb", "a.tar.xz"], None),
-        (["c/ckpt-1.index", "c/ckpt-1.data-00000-of-00001"], ["c/ckpt-1.data-00000-of-00001"]),
+        (["c/ckpt-1.index", "c/ckpt-1.data-00000-of-00001"], ["c/ckpt-1.index"]),
         (["lost/variables/variables.index", "lost/fingerprint.pb"], ["lost"]),
         (["served/2/.keep"], ["served/2"]),
         (["served/1/assets.extra/model.tflite"], None),
@@ -74,7 +74,7 @@ def test_a_tar_opens_without_the_filter_that_debian_12_lacks(tree, compression, 
     with tarfile.open(archive := tree.parent / f"m.tar.{compression}", f"w:{compression}") as tar:
         tar.add(MODEL, "m")
     (model,) = find_models([archive], tree.parent).models
-    assert (model.folder / "saved_model.pb").read_bytes() == (MODEL / "saved_model.pb").read_bytes()
+    assert (model.path / "saved_model.pb").read_bytes() == (MODEL / "saved_model.pb").read_bytes()
 
 
 @pytest.mark.parametrize("links", [{"a": "/"}, {"a": "../.."}, {"a": "b/..", "b": "."}])

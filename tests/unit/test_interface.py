@@ -17,7 +17,7 @@ from tfmatrix.envs.installed import Stamp
 from tfmatrix.errors import Exit
 from tfmatrix.results.changes import Boundary, Diff
 from tfmatrix.results.history import History
-from tfmatrix.results.inspection import Inspection
+from tfmatrix.results.inspection import Inspection, Inspections
 from tfmatrix.results.ledger import Ledger
 from tfmatrix.results.plans import Plan
 from tfmatrix.results.stored import CheckAnswer, Matrix
@@ -33,6 +33,7 @@ WRITTEN = {
     "diff --json": Diff,
     "bisect --json": Boundary,
     "inspect --json": Inspection,
+    "inspect TREE --json": Inspections,
 }
 
 
@@ -47,6 +48,8 @@ def commands(command, name):
         }
         for word in words:
             yield " ".join([name, word, *filter(traits.get, traits)])
+            if isinstance(param, click.Argument) and not param.required:  # it can still be given
+                yield " ".join([name, word, *filter(traits.get, traits), "required"])
             if param.multiple:  # an option that may be repeated can still be given once
                 yield " ".join([name, word, *(t for t in traits if traits[t] and t != "many")])
             yield from (

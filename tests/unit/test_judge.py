@@ -3,12 +3,19 @@
 from dataclasses import replace
 
 import pytest
-from tfmatrix.commands.check.answer import answer_of, stored_answer
+from tfmatrix.commands.check.answer import (
+    answer_of,
+    answers_for,
+    exit_code,
+    passed_over_answers,
+    stored_answer,
+)
 from tfmatrix.commands.check.judge import Pair, Unchecked, graded
+from tfmatrix.commands.check.perf import ratio
 from tfmatrix.errors import Problem
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
-from tfmatrix.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.results.stored import CellResult, Matrix, Performance, StepResult, WaiverInfo
 
 
 def step(outcome, phase=None, notes=None, **outputs):
@@ -74,6 +81,11 @@ def pair(before=STEPS["ok"], after=STEPS["ok"], unchecked=None, reader="2.22.0",
     )
 
 
+def checked(pairs, passed_over=()):
+    models = [*answers_for(pairs).values(), *passed_over_answers(passed_over, ["2.22.0"])]
+    return answer_of(models, pairs)
+
+
 def unchecked(**names):
     nothing = STEPS["uncompared"]
     return pair(nothing, nothing, (Unchecked.RANDOM, "y is random"), **names)
@@ -87,7 +99,7 @@ def test_the_table_has_every_outcome():
 @pytest.mark.parametrize(("before", "after", "answer"), PAIRS)
 def test_every_pair_of_outcomes(before, after, answer):
     judged = pair(STEPS[before], STEPS[after])
-    found = answer_of([judged], [])
+    found = checked([judged])
     assert [found.answer, found.models[0].answer] == [answer, answer]
     assert ("is safe" in found.sentence) == (answer == "safe")
     assert graded(judged).steps[1].outcome is STEPS[after].outcome
@@ -113,7 +125,7 @@ def test_every_pair_of_outcomes(before, after, answer):
     ],
 )
 def test_what_else_is_unsafe(before, after, kinds):
-    found = answer_of([pair(before, after)], [])
+    found = checked([pair(before, after)])
     assert found.answer == "unsafe"
     assert [reason.kind for reason in found.models[0].reasons] == kinds
     assert ("baseline differs too" in found.sentence) == ("recorded_differ_on_both" in kinds)
@@ -129,11 +141,11 @@ def test_what_else_is_unsafe(before, after, kinds):
     ],
 )
 def test_the_main_or_only_signature_must_be_checked(pairs, answer):
-    assert answer_of(pairs, []).answer == answer
+    assert checked(pairs).answer == answer
 
 
 def test_a_file_that_was_passed_over_is_in_the_answer():
-    found = answer_of([pair()], [Problem("a Keras file", where="m.h5")])
+    found = checked([pair()], [Problem("a Keras file", where="m.h5")])
     assert [(m.model, m.answer) for m in found.models] == [("m", "safe"), ("m.h5", "unknown")]
     assert found.answer == "unknown"
     assert "m.h5" in found.sentence
@@ -141,7 +153,7 @@ def test_a_file_that_was_passed_over_is_in_the_answer():
 
 
 def test_each_release_has_its_own_answer_and_a_safe_one_says_what_it_rests_on():
-    found = answer_of([pair(reader="2.16.2"), pair(after=STEPS["error"])], [])
+    found = checked([pair(reader="2.16.2"), pair(after=STEPS["error"])])
     assert [m.answer for m in found.models] == ["safe", "unsafe"]
     for words in (
         "2.22.0 is unsafe",
@@ -154,3 +166,44 @@ def test_each_release_has_its_own_answer_and_a_safe_one_says_what_it_rests_on():
 
 def test_results_stored_without_an_answer_are_never_called_safe():
     assert stored_answer(Matrix(cells=(pair().target,))).answer == "unknown"
+
+
+STEADY = [1.0, 1.01, 0.99, 1.02, 0.98, 1.0, 1.0, 1.03, 0.97]
+
+
+@pytest.mark.parametrize(
+    ("times", "limit", "answer"),
+    [
+        ([1.5 * time for time in STEADY], 1.2, "unsafe"),
+        ([1.5 * time for time in STEADY], 1.48, "safe"),  # the limit lies inside the spread
+        ([1.5 * time for time in STEADY], None, "safe"),
+        ([0.1, *(1.5 * time for time in STEADY[1:])], 1.2, "unsafe"),  # one lucky process
+        ([1, 1, 1, 2, 2, 2, 2, 2, 2], 1.2, "safe"),  # a machine that was busy for a while
+        (None, 1.2, "unknown"),
+    ],
+)
+def test_a_slowdown_counts_only_beyond_its_spread(times, limit, answer):
+    ratios = dict.fromkeys(("load", "first_call"), ratio(STEADY, STEADY))
+    ratios = ratios | {"steady_call": ratio(STEADY, times)} if times else {}
+    timed = replace(pair().target, perf=Performance(step="load", ratios=ratios))
+    assert checked([replace(pair(), target=timed, max_slowdown=limit)]).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("after", "expired", "other", "code"),
+    [
+        ("error", False, "ok", 0),
+        ("broken", False, "ok", 0),
+        ("error", True, "ok", 1),
+        ("ok", True, "ok", 1),
+        ("error", False, "error", 1),
+        ("error", False, "broken", 3),
+    ],
+)
+def test_a_waiver_excuses_its_own_model_until_it_expires(after, expired, other, code):
+    pairs = [pair(after=STEPS[after]), pair(after=STEPS[other], model="other")]
+    own, rest = answers_for(pairs).values()
+    waiver = WaiverInfo(reason="soon", until="2030-01-01", expired=expired)
+    models = [own.model_copy(update={"waiver": waiver}), rest]
+    assert exit_code(models) == code
+    assert (answer_of(models, pairs).answer == "safe") == (after == other == "ok")

@@ -181,6 +181,7 @@ def test_a_jobs_digest_covers_everything_but_its_environment(tmp_path):
         "device": replace(job.device, replicas=2),
         "variables": {"A": "b"},
         "imports": ("other",),
+        "model": replace(job.model, safe_mode=False),
     }
     assert others.keys() == vars(job).keys() - {"spec"}
     assert job.digest not in {replace(job, **{key: value}).digest for key, value in others.items()}

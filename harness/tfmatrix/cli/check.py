@@ -22,17 +22,22 @@ def _steps(when: InCheck) -> list[str]:
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="MODEL_OR_FOLDER...", type=Path)
+@click.argument("paths", nargs=-1, metavar="[MODEL_OR_FOLDER]...")
 @options.releases("--tf", help="The releases to try. [latest]")
 @options.own_models
 @options.steps("--steps", "NAMES", help=f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
 @click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]")
+@click.option("--no-safe-mode", is_flag=True, help="Let Keras run code that a file holds.")
+@click.option("--perf", is_flag=True, help="Compare times and memory with the baseline's.")
+@click.option(
+    "--max-slowdown", type=click.FloatRange(1), metavar="X", help="Fail beyond this ratio."
+)
 @options.out("results/latest")
 @options.machine
 @options.scheduler
 @options.as_json
 def command(
-    paths: tuple[Path, ...],
+    paths: tuple[str, ...],
     tf: tuple[Term, ...],
     baseline: tuple[Term, ...],
     wanted: CheckOptions,
@@ -40,25 +45,27 @@ def command(
     machine: Machine,
     as_json: bool,
 ) -> Exit:
-    """Is this upgrade safe for my own SavedModels?"""
-    from tfmatrix.commands.check.job import CheckRequest, check
+    """Is this upgrade safe for my own models?
+
+    With no path, this checks the `models` of matrix.yaml. A key there can stand for a path.
+    """
+    from tfmatrix.commands.check.answer import exit_code
+    from tfmatrix.commands.check.job import check
+    from tfmatrix.commands.check.request import Selection, selections
     from tfmatrix.report.check import print_check
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console
-    from tfmatrix.results.stored import Answer
 
     for name in set(_steps(InCheck.NEVER)) & set(wanted.steps):
         raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")
     project = options.current_project()
     folder = options.out_folder(out, project)
+    chosen = selections(Selection(paths, tf, baseline, wanted), project)
     with open_progress() as progress:
-        matrix = check(
-            CheckRequest(project, paths, tf, baseline, wanted, machine), folder, progress
-        )
+        matrix = check(chosen, folder, project, machine, progress)
     assert matrix.check is not None
     if as_json:
         click.echo(matrix.check.model_dump_json(indent=2, exclude_none=True))
     else:
         print_check(open_console(), matrix, folder)
-    codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
-    return codes[matrix.check.answer]
+    return exit_code(matrix.check.models)

@@ -29,16 +29,16 @@ def command(
     machine: Machine,
 ) -> Exit:
     """Write a copy that an older release runs, and prove that its answers are the same."""
-    from tfmatrix.commands.check.job import CheckRequest
+    from tfmatrix.commands.check.request import Selection
     from tfmatrix.commands.downgrade import downgrade
     from tfmatrix.files import shown
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, paragraph
     from tfmatrix.words import counted
 
-    request = CheckRequest(options.current_project(), [path], to, baseline, wanted, machine)
+    selection, project = Selection([path], to, baseline, wanted), options.current_project()
     with open_progress() as progress:
-        result = downgrade(request, out.absolute(), progress)
+        result = downgrade(selection, out.absolute(), project, machine, progress)
     console, release = open_console(), result.release
     for blocker in result.left:
         lack = f"{release} lacks {blocker.name} (since {blocker.since})"
@@ -53,7 +53,7 @@ def command(
         paragraph(console, text, style="bold")
         failed = result.left or any(outcome.failed for outcome, _ in result.proofs)
         return Exit.SURPRISE if failed else Exit.FAULT
-    changes = ", ".join(f"{name} ({counted(n, 'node')})" for name, n in result.removed.items())
+    changes = ", ".join(f"{name} ({counted(n, 'place')})" for name, n in result.removed.items())
     paragraph(console, f"Taken out: {changes or 'nothing'}.")
     text = f"Wrote {shown(out.absolute())}, which runs on {release} with the same answers."
     paragraph(console, text, style="bold")

@@ -6,22 +6,18 @@ from tfmatrix.cli import options
 
 
 @click.command("inspect")
-@click.argument("path", metavar="MODEL", type=Path)
+@click.argument("path", metavar="MODEL_OR_FOLDER", type=Path)
 @options.as_json
 def command(path: Path, as_json: bool) -> None:
     """Predict which releases load a model, offline and without TensorFlow."""
-    import tempfile
+    import json
 
-    from tfmatrix.formats.discovery import find_model
-    from tfmatrix.formats.protos import read_model
-    from tfmatrix.formats.savedmodel.blockers import inspect_model
-    from tfmatrix.report.inspection import print_inspection
+    from tfmatrix.commands import inspect
+    from tfmatrix.report.inspection import print_inspections
     from tfmatrix.report.text import open_console
 
-    with tempfile.TemporaryDirectory() as scratch:
-        model = find_model(path, Path(scratch))
-        found = inspect_model(read_model(model.folder))
+    found = inspect.inspect(path)
     if as_json:
-        click.echo(found.model_dump_json(indent=2))
+        click.echo(json.dumps(inspect.as_json(found), indent=2))
     else:
-        print_inspection(open_console(), model.name, found)
+        print_inspections(open_console(), found)

@@ -153,13 +153,14 @@ def one_device(project: Project, names: tuple[str, ...]) -> Device:
 
 def own_models(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options that say how to run a model. The command gets most of them as `wanted`."""
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
+    file = click.Path(exists=True, path_type=Path)
     many = functools.partial(click.option, multiple=True)
 
     @releases("--baseline", help="The release to compare with. [the one that wrote it]")
-    @many("--inputs", type=file, metavar="FILE", help="Your own: .npz, JSON or YAML.")
+    @many("--inputs", type=file, metavar="FILE", help="Your own calls or evaluation data.")
+    @click.option("--batch", type=click.IntRange(1), metavar="N", help="Rows in a call. [32]")
     @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
-    @many("--import", "imports", metavar="MODULE", help="Import this first.")
+    @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
     @many("--env", "variables", metavar="NAME=VALUE", help="Set this variable.")
     @functools.wraps(command)
     def with_options(**given: Any) -> Any:
@@ -176,6 +177,10 @@ def _check_options(
     variables: tuple[str, ...],
     steps: tuple[str, ...] = (),
     tolerance: float | None = None,
+    batch: int | None = None,
+    no_safe_mode: bool = False,
+    perf: bool = False,
+    max_slowdown: float | None = None,
 ) -> CheckOptions:
     from tfmatrix.config.fields import check_requirement, check_variables
     from tfmatrix.errors import Invalid
@@ -184,8 +189,9 @@ def _check_options(
     for text in variables:
         if "=" not in text:
             raise click.BadParameter(f"'{text}' is not NAME=VALUE", param_hint="--env")
-    if tolerance is not None and not math.isfinite(tolerance):
-        raise click.BadParameter("it must be a finite number", param_hint="--tolerance")
+    for flag, number in (("--tolerance", tolerance), ("--max-slowdown", max_slowdown)):
+        if number is not None and not math.isfinite(number):
+            raise click.BadParameter("it must be a finite number", param_hint=flag)
     try:
         return CheckOptions(
             inputs=tuple(dict.fromkeys(map(os.path.relpath, inputs))),
@@ -193,6 +199,10 @@ def _check_options(
             tolerance=tolerance,
             packages=tuple(map(check_requirement, packages)),
             imports=imports,
+            batch=batch,
+            safe_mode=not no_safe_mode,
+            perf=perf or max_slowdown is not None,
+            max_slowdown=max_slowdown,
             variables=check_variables(dict(text.split("=", 1) for text in variables)),
         )
     except Invalid as error:

@@ -9,6 +9,7 @@ from tfmatrix.errors import BadInput, Exit, Problem
 def command(names: tuple[str, ...]) -> Exit:
     """Check matrix.yaml and the cases, offline and without TensorFlow."""
     from tfmatrix.config.discovery import load_cases
+    from tfmatrix.config.project import model_problems
 
     project = options.current_project()
     paths = [path for profile in project.profiles.values() for path in profile.cases]
@@ -20,6 +21,7 @@ def command(names: tuple[str, ...]) -> Exit:
         for entry in case.expectations
         if not entry.reason
     ]
+    problems += [] if names else model_problems(project, project.models)
     if problems:
         raise BadInput(*problems)
     click.echo("1 case is valid." if len(cases) == 1 else f"{len(cases)} cases are valid.")

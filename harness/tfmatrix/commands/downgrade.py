@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfmatrix.commands.check.baselines import Baseline, settle
-from tfmatrix.commands.check.job import CheckRequest, find_targets
+from tfmatrix.commands.check.request import Selection
+from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.files import move_whole, refuse_if_used
-from tfmatrix.formats.discovery import find_model, refuse_inside
+from tfmatrix.formats.discovery import find_saved_model, refuse_inside
 from tfmatrix.formats.savedmodel.rewrite import rewrite
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome
@@ -16,9 +17,10 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
 from tfmatrix.results.inspection import Blocker
 from tfmatrix.run.executor import open_run
+from tfmatrix.run.runner import Machine
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.jobs import Jobs
-from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.registry import LOADERS, STEPS
 
 
 @dataclass(frozen=True)
@@ -38,20 +40,21 @@ class Downgrade:
         return {outcome for outcome, _ in self.proofs} == {Outcome.OK}
 
 
-def downgrade(request: CheckRequest, out: Path, progress: Progress) -> Downgrade:
+def downgrade(
+    wanted: Selection, out: Path, project: Project, machine: Machine, progress: Progress
+) -> Downgrade:
     """Rewrite a model and try the copy, which is written to `out` only if it is proven."""
     refuse_if_used(out)
-    with open_run(request.project, request.machine, progress) as (planner, executor):
-        model = find_model(request.paths[0], executor.new_folder())
+    with open_run(project, machine, progress) as (planner, executor):
+        model = find_saved_model(Path(wanted.paths[0]), executor.new_folder())
         refuse_inside(out, [model])
-        targets = find_targets([model], request.options, progress)
-        release, copy = planner.one_release(request.tf, "--to"), executor.new_folder() / "copy"
+        targets = find_targets([model], wanted, progress)
+        release, copy = planner.one_release(wanted.tf, "--to"), executor.new_folder() / "copy"
         assert release is not None
-        result = Downgrade(release, *rewrite(model.folder, copy, release.version))
+        result = Downgrade(release, *rewrite(model.path, copy, release.version))
         if not result.left:
-            chosen = planner.one_release(request.baseline, "--baseline")
-            found = settle(targets, chosen, [release], planner, executor)
-            proofs = _prove(found, copy, release, request.project, executor.jobs)
+            found = settle(targets, planner, executor)
+            proofs = _prove(found, copy, release, project, executor.jobs)
             result = replace(result, proofs=list(proofs))
         if result.proven:
             move_whole(copy, out)
@@ -71,7 +74,7 @@ def _prove(
         cell = settled.cell(release, project)
         attempt = Attempt(replace(cell, case=replace(cell.case, model=copy)), jobs, calls=calls)
         for loader, original in settled.record.steps.items():
-            if original.outcome in (Outcome.OK, Outcome.MISMATCH):
+            if STEPS[loader].promised and original.outcome in (Outcome.OK, Outcome.MISMATCH):
                 record = attempt.step(loader)
                 detail = (
                     f"the same answers as on {settled.baseline} (drift {record.drift or 0:.2g})"

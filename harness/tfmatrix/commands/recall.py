@@ -12,7 +12,7 @@ from tfmatrix.model.case import Case, label_text
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import parse_terms
+from tfmatrix.model.versions import Term, parse_terms
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.planner import Axes, Planner
 from tfmatrix.run.runner import Machine
@@ -61,9 +61,10 @@ def stored_machine(matrix: Matrix, stored: CellResult) -> Machine:
     return Machine(backends.pop() if len(backends) == 1 else None)
 
 
-def stored_release(matrix: Matrix, stored: CellResult, name: str, planner: Planner) -> Release:
+def stored_terms(matrix: Matrix, stored: CellResult, name: str) -> tuple[Term, ...]:
+    """What to ask for, to get one of a stored cell's releases again."""
     own_builds = matrix.own_builds or _first_releases_own_builds(stored)
-    return planner.resolve(parse_terms([own_builds.get(name, name)]))[0]
+    return parse_terms([own_builds.get(name, name)])
 
 
 def _first_releases_own_builds(stored: CellResult) -> dict[str, str]:
@@ -75,7 +76,7 @@ def _first_releases_own_builds(stored: CellResult) -> dict[str, str]:
 
 def replan(matrix: Matrix, stored: CellResult, step: str, planner: Planner) -> Cell:
     def releases(name: str | None) -> list[Release]:
-        return [stored_release(matrix, stored, name, planner)] if name else []
+        return planner.resolve(stored_terms(matrix, stored, name)) if name else []
 
     case, devices = find_case(matrix, stored.case, planner.project), planner.project.devices
     if stored.device not in devices:

@@ -10,7 +10,7 @@ from tfmatrix.config import assets
 from tfmatrix.config.case_schema import CaseFile, ExpectSection
 from tfmatrix.config.document import Document, Location, plain, read_document
 from tfmatrix.config.fields import as_list, as_text, validate
-from tfmatrix.config.sources import find_export
+from tfmatrix.config.sources import find_export, find_modules
 from tfmatrix.config.variants import read_variants
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.model.case import (
@@ -20,6 +20,7 @@ from tfmatrix.model.case import (
     Export,
     Fix,
     Requirements,
+    Source,
     Variant,
     Writer,
     label_text,
@@ -28,6 +29,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Extras
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.formats import FORMATS, SAVED_MODEL, format_of
 
 
 def cases_root(path: Path) -> Path | None:
@@ -50,6 +52,10 @@ class _Reader:
         self.file = validate(CaseFile, document)
         self.folder = document.path.parent
         self.problems: list[Problem] = []
+        existing = self.file.saved_model
+        self.format = FORMATS[self.file.saves]
+        if existing and (self.folder / os.path.expanduser(existing)).is_file():
+            self.format = format_of(existing) or SAVED_MODEL
 
     def read(self) -> Case:
         file, needs = self.file, self.file.requires
@@ -72,7 +78,7 @@ class _Reader:
             self._expectation(("expect", i), entry, steps, labels)
             for i, entry in enumerate(file.expect)
         )
-        fix = self._fix(steps)
+        fix, (imports, modules) = self._fix(steps), self._modules()
         if self.problems or model is None:
             raise BadInput(*self.problems)
         return Case(
@@ -91,7 +97,7 @@ class _Reader:
                 devices=needs.device,
                 extras=Extras(needs.packages, needs.as_of, needs.python),
                 variables=needs.variables,
-                imports=needs.imports,
+                imports=imports,
                 downloads=downloads,
             ),
             repeats=file.repeats,
@@ -100,6 +106,9 @@ class _Reader:
             fix=fix,
             written_by=written_by,
             custom=custom,
+            format=self.format,
+            safe_mode=file.safe_mode,
+            modules=modules,
             step_readers={entry.step: entry.readers for entry in file.steps if entry.readers.spans},
         )
 
@@ -138,6 +147,13 @@ class _Reader:
             elif entry.function is not None:
                 found = self._function(entry.function, ("steps", i), variants)
         return found
+
+    def _modules(self) -> tuple[tuple[str, ...], dict[str, Source]]:
+        try:
+            return find_modules(self.file.requires.imports, self.folder)
+        except Invalid as error:
+            self._complain(("requires", "imports"), str(error), error.hint)
+            return (), {}
 
     def _written_by(self) -> Writer | None:
         own, needs = self.file.written_by, self.file.requires
@@ -179,8 +195,15 @@ class _Reader:
 
     def _saved_model(self, name: str, variants: tuple[Variant, ...]) -> Path:
         folder = (self.folder / os.path.expanduser(name)).resolve()
-        if not any(folder.joinpath(f"saved_model.{end}").is_file() for end in ("pb", "pbtxt")):
-            self._complain(("saved_model",), f"'{name}' is not a folder with a saved_model.pb")
+        if self.format != SAVED_MODEL:
+            folder = Path(os.path.abspath(self.folder / os.path.expanduser(name)))
+            if "saves" in self.file.model_fields_set:
+                self._complain(("saves",), "a model that exists already is not saved")
+        elif not any(folder.joinpath(f"saved_model.{end}").is_file() for end in ("pb", "pbtxt")):
+            self._complain(
+                ("saved_model",),
+                f"'{name}' is not a folder with a saved_model.pb, or a model's file",
+            )
         elif cause := assets.stray_asset(folder):
             self._complain(("saved_model",), cause, assets.HINT)
         if any(v.params for v in variants) and not any(s.function for s in self.file.steps):
@@ -189,7 +212,14 @@ class _Reader:
 
     def _steps(self) -> dict[str, str]:
         steps: dict[str, str] = {}
-        for i, entry in enumerate(self.file.steps):
+        listed = self.file.steps
+        if "steps" not in self.file.model_fields_set and self.format != SAVED_MODEL:
+            listed, steps = (), {self.format.loader: "save"}
+        for i, entry in enumerate(listed):
+            if self.format not in STEPS[entry.step].formats:
+                able = [name for name, step in STEPS.items() if self.format in step.formats]
+                cause = f"the step '{entry.step}' cannot read {self.format.title}"
+                self._complain(("steps", i), cause, f"Choose from: {', '.join(able)}.")
             if entry.step in steps:
                 self._complain(("steps", i), f"the step '{entry.step}' is listed twice")
             if entry.source == "resave" and entry.step in ("save", "resave"):

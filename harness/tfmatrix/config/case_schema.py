@@ -32,6 +32,7 @@ from tfmatrix.config.fields import (
 from tfmatrix.model.outcomes import FAILURES
 from tfmatrix.model.versions import VersionSet
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.formats import FORMATS, SAVED_MODEL
 
 Params = Plain[dict[str, Any]]
 Options = Annotated[
@@ -170,6 +171,8 @@ class CaseFile(_StepSections):
     links: Many[Text] = ()
     model: PathName | None = None
     saved_model: PathName | None = None
+    saves: Annotated[str, BeforeValidator(Choice("format", FORMATS))] = SAVED_MODEL.name
+    safe_mode: Plain[bool] = True
     files: Many[PathName] = ()
     params: Params = Field(default_factory=dict)
     sweep: dict[str, Options] = Field(default_factory=dict)

@@ -1,19 +1,36 @@
 """Find `matrix.yaml`, and lay it over the one that ships with tfmatrix."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from tfmatrix.config.document import Document, Location, read_document
 from tfmatrix.config.fields import parse_size, validate
-from tfmatrix.config.project_schema import ProfileSection, ProjectFile, ToolchainSection
+from tfmatrix.config.project_schema import (
+    ModelSection,
+    ProfileSection,
+    ProjectFile,
+    ToolchainSection,
+)
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
-from tfmatrix.model.project import Device, DockerSettings, Limits, Profile, Project, Toolchain
+from tfmatrix.files import shown
+from tfmatrix.model.project import (
+    Device,
+    DockerSettings,
+    GatedModel,
+    Limits,
+    Profile,
+    Project,
+    Toolchain,
+    Waiver,
+)
 from tfmatrix.model.release import ToolSpec
 from tfmatrix.model.versions import OwnBuild, Term
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.step import InCheck
+from tfmatrix.worker.messages import OutputRule
 
 PROJECT_FILES = ("matrix.yaml", "matrix.yml")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -62,6 +79,7 @@ def load_project(start: Path) -> Project:
             ),
         ),
         cache_budget=_budget_variable() or _either(own.cache_budget, base.cache_budget),
+        models={name: _model(section, root) for name, section in own.models.items()},
     )
     _check(project, own, document)
     return project
@@ -90,6 +108,30 @@ def _profile(section: ProfileSection, root: Path, cases: Path) -> Profile:
     return Profile(**dict(section) | anchored)
 
 
+def _model(section: ModelSection, root: Path) -> GatedModel:
+    def place(name: str) -> Path:
+        return Path(os.path.abspath(root / os.path.expanduser(name)))
+
+    return GatedModel(
+        path=place(section.path),
+        tf=_anchored(section.tf, root),
+        baseline=_anchored(section.baseline, root),
+        inputs=tuple(map(place, section.inputs)),
+        batch=section.batch,
+        packages=section.packages,
+        imports=tuple(
+            str(place(name)) if name.endswith(".py") else name for name in section.imports
+        ),
+        variables=section.env,
+        steps=section.steps,
+        tolerance=section.tolerance,
+        outputs={key: OutputRule(**dict(rule)) for key, rule in section.outputs.items()},
+        safe_mode=section.safe_mode,
+        max_slowdown=section.max_slowdown,
+        waiver=Waiver(section.waive.reason.strip(), section.waive.until) if section.waive else None,
+    )
+
+
 def _anchored(terms: tuple[Term, ...], root: Path) -> tuple[Term, ...]:
     """A path in a file is relative to that file, wherever the command is run."""
     return tuple(
@@ -107,6 +149,23 @@ def _toolchain(name: str, section: ToolchainSection) -> Toolchain:
     importer = section.hosted_importer
     hosted = replace(spec, name=f"{name} importer", packages=(importer,)) if importer else None
     return Toolchain(spec, section.readers, hosted, section.flags)
+
+
+def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
+    """What is wrong with some entries under `models`. Other commands work without their files."""
+    path = next(filter(os.path.isfile, (project.root / name for name in PROJECT_FILES)), None)
+    found: list[tuple[Location, str]] = []
+    for name in names:
+        model = project.models[name]
+        modules = [Path(module) for module in model.imports if module.endswith(".py")]
+        for key, files in (("path", [model.path]), ("inputs", model.inputs), ("import", modules)):
+            missing = (f for f in files if not (f.exists() or os.path.exists(f"{f}.index")))
+            found += [
+                (("models", name, key), f"there is no file or folder '{shown(f)}'") for f in missing
+            ]
+        for step in (step for step in model.steps if STEPS[step].check is InCheck.NEVER):
+            found.append((("models", name, "steps"), f"the step '{step}' needs a case file"))
+    return [read_document(path).problem(at, cause) for at, cause in found if path]
 
 
 def _check(project: Project, own: ProjectFile, document: Document) -> None:

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from tfmatrix.config.case_schema import Output
 from tfmatrix.config.fields import (
     Choice,
     Day,
@@ -15,12 +16,15 @@ from tfmatrix.config.fields import (
     Python,
     Seconds,
     Section,
+    Shorthand,
     Size,
     StepName,
     Terms,
     Text,
+    Tolerance,
     Variables,
     Versions,
+    matching,
 )
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.model.versions import VersionSet
@@ -78,6 +82,32 @@ class DockerSection(Section):
     cuda_images: Many[CudaImageSection] = ()
 
 
+class WaiverSection(Section):
+    """Lets a model that is not safe pass, to the end of a day."""
+
+    reason: Annotated[Text, AfterValidator(matching(r"(?s).*\S.*", "a reason"))]
+    until: Day
+
+
+class ModelSection(Section):
+    """One of your models, or a folder of them, and how `check` runs it."""
+
+    path: PathName
+    tf: Terms = ()
+    baseline: Terms = ()
+    inputs: Many[PathName] = ()
+    batch: Plain[Annotated[int, Field(ge=1)]] | None = None
+    packages: Many[Package] = Field((), alias="with")
+    imports: Many[Text] = Field((), alias="import")
+    env: Variables = Field(default_factory=dict)
+    steps: Many[StepName] = ()
+    tolerance: Tolerance | None = None
+    outputs: dict[str, Output] = Field(default_factory=dict)
+    safe_mode: Plain[bool] = True
+    max_slowdown: Plain[Annotated[float, Field(ge=1, allow_inf_nan=False)]] | None = None
+    waive: WaiverSection | None = None
+
+
 class ProjectFile(Section):
     """The settings in `matrix.yaml`."""
 
@@ -91,3 +121,6 @@ class ProjectFile(Section):
     backend: Backend | None = None
     docker: DockerSection = Field(default_factory=DockerSection)
     cache_budget: Size | None = None
+    models: dict[str, Annotated[ModelSection, BeforeValidator(Shorthand("path"))]] = Field(
+        default_factory=dict
+    )

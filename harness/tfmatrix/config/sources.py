@@ -14,7 +14,7 @@ from typing import Any
 from tfmatrix.config import beside, file_names
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import shown
-from tfmatrix.model.case import Export
+from tfmatrix.model.case import Export, Source
 
 
 def find_export(
@@ -30,7 +30,40 @@ def find_export(
         raise Invalid(f"there is no file '{name}'", hint)
     tree = _parse(file)
     _check_function(tree, function.strip(), file, params)
+    return _with_files(file, function.strip(), tree, folder, root, listed, params)
 
+
+def find_modules(names: Iterable[str], folder: Path) -> tuple[tuple[str, ...], dict[str, Source]]:
+    """Say what a worker should import for these names, and which files it needs for that.
+
+    A name that ends in `.py` is a file, relative to `folder`. Any other is an installed module.
+    """
+    imports = []
+    sources: dict[str, Source] = {}
+    for name in names:
+        file = Path(os.path.abspath(folder / name))
+        if name.endswith(".py") and file.is_file():
+            role = f"module{len(sources)}"
+            found = _with_files(file, "", _parse(file), file.parent, file.parent, (), [])
+            imports.append(f"{role}/{file.name}")
+            sources[role] = found.root, found.named
+        elif name.endswith(".py"):
+            others = [path.name for path in file.parent.glob("*.py")]
+            raise Invalid(f"there is no file '{name}'", suggest(file.name, others))
+        else:
+            imports.append(name)
+    return tuple(imports), sources
+
+
+def _with_files(
+    file: Path,
+    function: str,
+    tree: ast.Module,
+    folder: Path,
+    root: Path,
+    listed: Iterable[Path],
+    params: list[dict[str, Any]],
+) -> Export:
     # Paths are strings from here on: pathlib would take most of the time of `validate`.
     top, folders = os.path.commonpath([root, file.parent]), {str(folder), str(file.parent)}
     named = {str(file)}
@@ -57,7 +90,7 @@ def find_export(
     if reach > file_names.Reach.NAMED:
         rest = beside.everything(folders, top, python=reach is file_names.Reach.CODE)
     files, certain = (tuple(map(Path, sorted(s))) for s in (found | (rest or set()), named))
-    return Export(file, function.strip(), Path(top), files, certain, withheld=rest is None)
+    return Export(file, function, Path(top), files, certain, withheld=rest is None)
 
 
 def _parse(file: Path) -> ast.Module:

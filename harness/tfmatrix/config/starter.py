@@ -1,5 +1,19 @@
 """What `tfmatrix init` writes."""
 
+from collections.abc import Mapping
+
+import yaml
+
+_GATE_HEAD = """\
+# yaml-language-server: $schema=schemas/settings.json
+# `tfmatrix check` runs these models on the latest release. An entry can take more keys, such as:
+#   tf: [2.15, latest]
+#   inputs: eval/data.tfrecord
+#   outputs: {scores: {atol: 1e-4}}
+#   waive: {reason: Retrained next quarter, until: 2030-01-01}
+# Where a `baseline` stands below, the file does not say who wrote it. Put in the release you run.
+format: 1
+"""
 FILES = {
     "matrix.yaml": """\
 # yaml-language-server: $schema=schemas/settings.json
@@ -32,3 +46,12 @@ def export(path):
     tf.saved_model.save(model, path, signatures=serve.get_concrete_function(spec))
 """,
 }
+
+
+def gate_file(paths: Mapping[str, str], branches: Mapping[str, str]) -> str:
+    """A `matrix.yaml` for models. `branches` has the likely writer of those that do not say."""
+    entries = {
+        name: {"path": path, **({"baseline": branches[name]} if name in branches else {})}
+        for name, path in paths.items()
+    }
+    return _GATE_HEAD + yaml.safe_dump({"models": entries}, sort_keys=False, allow_unicode=True)

@@ -1,4 +1,4 @@
-"""Find SavedModels as people keep them, and say what a thing is when it is not one."""
+"""Find models as people keep them, and say what a thing is when it is not one."""
 
 import os
 import re
@@ -10,33 +10,31 @@ from pathlib import Path
 from tfmatrix.config import assets
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import own_names, shown
+from tfmatrix.formats import mlflow
 from tfmatrix.formats.archives import ARCHIVES, unpack
-from tfmatrix.formats.protos import FILES, model_file, read_model
+from tfmatrix.formats.outline import NeedsCode, Outline, Unreadable
+from tfmatrix.formats.protos import FILES, model_file
+from tfmatrix.formats.reading import read_outline, refuse_pointer
+from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format, format_of
 
 _PARTS = (*FILES, "keras_metadata.pb", "fingerprint.pb", "tfhub_module.pb")
-_LFS = b"version https://git-lfs"
-_EXPORT = "Load it with Keras and call `model.export(FOLDER)`, then check that folder."
-_CHECKPOINT = "Restore it into the model's code, and write that with `tf.saved_model.save`."
-_OTHER_FILES = {
-    (".keras",): ("a Keras archive", _EXPORT),
-    (".h5", ".hdf5"): ("a Keras HDF5 file", _EXPORT),
-    (".index", ".ckpt", ".meta"): ("a checkpoint, which has weights but no signature", _CHECKPOINT),
-    (".tflite", ".lite"): (
-        "a TensorFlow Lite model",
-        "Check the SavedModel that it was converted from.",
-    ),
-    (".pb", ".pbtxt"): ("a lone graph", "A SavedModel is a folder that has a saved_model.pb."),
-}
+
+
+class NoModel(BadInput):
+    """A path holds nothing that can be checked."""
 
 
 @dataclass(frozen=True)
 class Model:
-    """A SavedModel that was found, under the name that reports give it."""
+    """A model that was found, under the name that reports give it."""
 
     name: str
-    folder: Path
+    #: A SavedModel's folder, or else the model's main file.
+    path: Path
     #: What to type to find it again.
     source: Path
+    format: Format
+    outline: Outline = field(compare=False)
 
 
 @dataclass
@@ -52,19 +50,16 @@ def find_models(paths: Iterable[Path], scratch: Path) -> Found:
     """Find the models in these paths, unpacking archives below `scratch`."""
     found = Found()
     problems: list[Problem] = []
+    damaged = False
     for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):
         try:
             _find(path, scratch, found)
         except BadInput as error:
             problems += error.problems
-    models = list({model.folder: model for model in found.models}.values())
-    for model in models:
-        try:
-            _check_files(model)
-        except BadInput as error:
-            problems += error.problems
+            damaged |= not isinstance(error, NoModel)
+    models = list({model.path: model for model in found.models}.values())
     if problems:
-        raise BadInput(*problems)
+        raise (BadInput if damaged else NoModel)(*problems)
     # What was passed over in one path may have been named as another.
     named = {shown(model.source) for model in models}
     found.passed_over = [p for p in dict.fromkeys(found.passed_over) if p.where not in named]
@@ -76,64 +71,150 @@ def find_models(paths: Iterable[Path], scratch: Path) -> Found:
     return found
 
 
-def find_model(path: Path, scratch: Path) -> Model:
-    first, *others = find_models([path], scratch).models
-    if others:
-        hint = f"Name one of them, such as {first.name}."
-        raise BadInput(Problem(f"there are {len(others) + 1} models here", hint, shown(path)))
-    return first
+def find_saved_model(path: Path, scratch: Path) -> Model:
+    found = [model for model in find_models([path], scratch).models if model.format == SAVED_MODEL]
+    if len(found) > 1:
+        hint = f"Name one of them, such as {found[0].name}."
+        raise BadInput(Problem(f"there are {len(found)} models here", hint, shown(path)))
+    if not found:
+        raise BadInput(Problem("only a SavedModel can be rewritten", where=shown(path)))
+    return found[0]
 
 
 def _long_name(model: Model) -> str:
     place = os.path.relpath(model.source)
-    return place if model.source == model.folder else f"{place}:{model.name}"
+    return place if model.source == model.path else f"{place}:{model.name}"
 
 
 def _find(path: Path, scratch: Path, found: Found) -> None:
+    if not path.exists() and os.path.exists(f"{path}.index"):  # a checkpoint goes by its prefix
+        path = Path(f"{path}.index")
     if not path.exists():
         raise BadInput(Problem("no such file or folder", where=shown(path)))
-    if path.name in FILES:
-        path = path.parent
-    root = path
-    if path.is_file():
-        if not path.name.lower().endswith(ARCHIVES):
-            raise BadInput(
-                _other(path, shown(path)) or Problem("not a SavedModel", where=shown(path))
+    search = _Search(path.parent if path.name in (*FILES, mlflow.MANIFEST) else path)
+    if search.path.is_dir():
+        search.folder(search.path)
+    elif path.name.lower().endswith(ARCHIVES):
+        try:
+            refuse_pointer(path)
+        except Unreadable as error:
+            raise BadInput(Problem(error.args[0], error.args[1], shown(path))) from None
+        search.folder(unpack(path, scratch))
+    else:
+        search.file(path, path.name, path)
+    if search.damaged:
+        raise BadInput(*search.damaged)
+    if not (search.models or search.needs_code):
+        hint = "It takes SavedModels, Keras and TFLite files, frozen graphs and checkpoints."
+        raise NoModel(*search.others[:5] or [Problem("no model here", hint, shown(path))])
+    found.models += search.models
+    found.passed_over += search.others
+
+
+@dataclass
+class _Search:
+    """Gathers the models in one path that the user has named."""
+
+    path: Path
+    models: list[Model] = field(default_factory=list)
+    #: What looks like a model but cannot be checked, and the SavedModels that cannot be read.
+    others: list[Problem] = field(default_factory=list)
+    damaged: list[Problem] = field(default_factory=list)
+    needs_code: bool = False
+
+    def folder(self, root: Path) -> None:
+        """`root` is the path itself, or the folder that it was unpacked into."""
+        packages = []
+        for folder, files in _walk(root):
+            inside = folder.relative_to(root)
+            where = shown(self.path / inside)
+            hidden = any(part.startswith(".") for part in inside.parts)
+            if isinstance(files, OSError):
+                self._pass_over(f"this folder cannot be read: {files.strerror}", "", where)
+                continue
+            if model_file(folder) and hidden:
+                self._pass_over("this model is in a hidden folder", "Name it to check it.", where)
+            elif model_file(folder):
+                self._saved_model(folder, self._name(inside, root), root)
+            elif _lost_its_graph(folder, files):
+                cause = "this looks like a SavedModel, but it has no saved_model.pb"
+                self._pass_over(cause, "Copy or export the model again.", where)
+            for name in () if hidden else _candidates(files):
+                bare = (inside / name).as_posix()
+                named = bare if root == self.path else f"{self.path.name}/{bare}"
+                self.file(folder / name, named, self.path / inside / name)
+            packages += [folder] if mlflow.MANIFEST in files and not hidden else []
+        for folder in packages:
+            self._mlflow(folder, root)
+
+    def file(self, file: Path, name: str, place: Path) -> None:
+        """`place` is where the user would look for it."""
+        if shard := re.fullmatch(r"(.*)\.data-\d+-of-\d+", file.name):
+            index = f"{shard[1]}.index"
+            file = file.with_name(index) if file.with_name(index).exists() else file
+        kind, where = CHECKPOINT if shard else format_of(file.name), shown(place)
+        if not os.path.exists(file):
+            self._pass_over("this link leads nowhere, and may be a model", "", where)
+        elif file.name.lower().endswith(ARCHIVES):
+            self._pass_over("an archive inside a folder is not opened", "Name it itself.", where)
+        elif (
+            file.name.lower().endswith(".ckpt")
+            and not file.with_name(f"{file.name}.index").exists()
+        ):
+            self._pass_over(*NeedsCode("a checkpoint in an old or foreign format").args, where)
+        elif kind and not _is_other_text(file):
+            try:
+                outline = read_outline(file, kind, where)
+            except Unreadable as error:
+                self.needs_code |= isinstance(error, NeedsCode)
+                self._pass_over(*error.args, where)
+            except OSError as error:
+                self._pass_over(f"this file cannot be read: {error.strerror}", "", where)
+            else:
+                own = os.path.splitext(name)[0] if kind == CHECKPOINT else name
+                source = file if file.parent == place.parent else self.path
+                self.models.append(Model(own, file, source, kind, outline))
+
+    def _pass_over(self, *problem: str) -> None:
+        self.others.append(Problem(*problem))
+
+    def _name(self, inside: Path, root: Path) -> str:
+        # A bare number is one of TF Serving's versions, and says nothing without its model's name.
+        path, name = self.path, inside.as_posix()
+        own = f"{path.parent.name}/{path.name}" if path.name.isdigit() else path.name
+        bare = name == "." or name.isdigit() or root != path
+        return f"{own}/{name}".removesuffix("/.") if bare else name
+
+    def _saved_model(self, folder: Path, name: str, root: Path) -> None:
+        source, where = (folder, shown(folder)) if root == self.path else (self.path, name)
+        try:
+            if cause := assets.stray_asset(folder):
+                raise Unreadable(cause, assets.HINT)
+            for pattern in ("saved_model.*", "variables/*", "assets/*"):
+                for file in filter(os.path.isfile, sorted(folder.glob(pattern))):
+                    refuse_pointer(file)
+            outline = read_outline(folder, SAVED_MODEL, where)
+            self.models.append(Model(name, folder, source, SAVED_MODEL, outline))
+        except Unreadable as error:
+            self.damaged.append(Problem(error.args[0], error.args[1], where))
+        except BadInput as error:
+            self.damaged += error.problems
+
+    def _mlflow(self, folder: Path, root: Path) -> None:
+        """The model in an MLflow folder goes by the folder's name, and by the release it pins."""
+        inside, pinned = folder.relative_to(root), mlflow.pinned_release(folder)
+        own = [i for i, model in enumerate(self.models) if model.path.is_relative_to(folder)]
+        where = shown(self.path / inside)
+        if not own and not any(other.where.startswith(where) for other in self.others):
+            self._pass_over("this MLflow folder holds no TensorFlow or Keras model", "", where)
+        for i in own:
+            model = self.models[i]
+            self.models[i] = replace(
+                model,
+                name=self._name(inside, root) if len(own) == 1 else model.name,
+                source=folder if root == self.path else self.path,
+                outline=replace(model.outline, written_by=model.outline.written_by or pinned),
             )
-        _refuse_pointer(path, shown(path))
-        root = unpack(path, scratch)
-    # A bare number is one of TF Serving's versions, and says nothing without its model's name.
-    own = f"{path.parent.name}/{path.name}" if path.name.isdigit() else path.name
-    before = len(found.models)
-    others: list[Problem] = []
-    for folder, files in _walk(root):
-        inside = folder.relative_to(root).as_posix()
-        where = shown(path / inside)
-        if isinstance(files, OSError):
-            others.append(Problem(f"this folder cannot be read: {files.strerror}", where=where))
-            continue
-        hidden = any(part.startswith(".") for part in folder.relative_to(root).parts)
-        if model_file(folder) and hidden:
-            others.append(
-                Problem("this model is in a hidden folder", "Name it to check it.", where)
-            )
-        elif model_file(folder):
-            bare = inside == "." or inside.isdigit() or root != path
-            name = f"{own}/{inside}".removesuffix("/.") if bare else inside
-            found.models.append(Model(name, folder, folder if root == path else path))
-        elif _lost_its_graph(folder, files):
-            hint = "Copy or export the model again."
-            others.append(
-                Problem("this looks like a SavedModel, but it has no saved_model.pb", hint, where)
-            )
-        if not hidden:
-            others += _others(folder, files, path / inside)
-    if len(found.models) == before:
-        nothing = Problem(
-            "no SavedModel here", "It is a folder with a saved_model.pb.", shown(path)
-        )
-        raise BadInput(*others[:5] or [nothing])
-    found.passed_over += others
 
 
 def _walk(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
@@ -170,55 +251,22 @@ def _lost_its_graph(folder: Path, names: Collection[str]) -> bool:
     return folder.name.isdigit() and any(os.path.exists(other / FILES[0]) for other in versions)
 
 
-def _others(folder: Path, files: Iterable[str], place: Path) -> Iterator[Problem]:
-    """The files that look like models of another kind. A checkpoint's files count once."""
-    seen = set()
-    for name in files:
-        if name in _PARTS or name.startswith("."):
-            continue
-        file, stem = folder / name, re.sub(r"\.(index|meta|data-\d+-of-\d+)$", "", name)
-        if not os.path.exists(file):
-            yield Problem("this link leads nowhere, and may be a model", where=shown(place / name))
-        elif stem not in seen and (problem := _other(file, shown(place / name))):
-            seen.add(stem)
-            yield problem
+def _candidates(files: Iterable[str]) -> Iterator[str]:
+    """The files that could be models of their own. A checkpoint's files count once."""
+    stems = {re.sub(r"\.(index|meta|data-\d+-of-\d+)$", ".index", name): name for name in files}
+    return (name for name in stems.values() if name not in _PARTS and not name.startswith("."))
 
 
-def _other(file: Path, where: str) -> Problem | None:
-    name = re.sub(r"\.data-\d+-of-\d+$", ".index", file.name.lower())
-    if name.endswith(ARCHIVES):
-        return Problem(
-            "an archive inside a folder is not opened", "Name the archive itself.", where
-        )
-    if name.endswith(".pbtxt") and os.access(file, os.R_OK):
-        with file.open("rb") as text:
-            if not re.search(rb"\b(node|meta_graphs)\b", text.read(1 << 16)):
-                return None  # such as a label map, or a server's settings
-    for endings, (what, hint) in _OTHER_FILES.items():
-        if name.endswith(endings):
-            return Problem(f"this is {what}, not a SavedModel", hint, where)
-    return None
-
-
-def _refuse_pointer(file: Path, where: str) -> None:
-    with file.open("rb") as raw:
-        if raw.read(len(_LFS)) == _LFS:
-            cause = f"{file.name} is a Git LFS pointer, not the file itself"
-            raise BadInput(Problem(cause, "Run `git lfs pull` in its repository.", where))
-
-
-def _check_files(model: Model) -> None:
-    where = shown(model.folder) if model.source == model.folder else model.name
-    if cause := assets.stray_asset(model.folder):
-        raise BadInput(Problem(cause, assets.HINT, where))
-    for pattern in ("saved_model.*", "variables/*", "assets/*"):
-        for file in filter(os.path.isfile, sorted(model.folder.glob(pattern))):
-            _refuse_pointer(file, where)
-    read_model(model.folder, name=where)
+def _is_other_text(file: Path) -> bool:
+    """Whether a .pbtxt file is no graph, as a label map or a server's settings are not."""
+    if not (file.name.lower().endswith(".pbtxt") and os.access(file, os.R_OK)):
+        return False
+    with file.open("rb") as text:
+        return not re.search(rb"\b(node|meta_graphs)\b", text.read(1 << 16))
 
 
 def refuse_inside(out: Path, models: Iterable[Model]) -> None:
     for model in models:
-        if out.resolve().is_relative_to(model.folder.resolve()):
+        if out.resolve().is_relative_to(model.path.resolve()):
             cause = f"this lies inside the model {model.name}, which we never write to"
             raise BadInput(Problem(cause, "Name another folder with --out.", shown(out)))

@@ -11,11 +11,16 @@ _CODES = {"b1": "?", "f2": "e", "f4": "f", "f8": "d", "c8": "f", "c16": "d"}
 _CODES |= {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "u1": "B", "u2": "H", "u4": "I", "u8": "Q"}
 
 
-def read_npy(data: bytes) -> tuple[list[int], list[Any]]:
-    """An array's shape, and its values in row-major order."""
+def read_header(data: bytes) -> tuple[dict[str, Any], int]:
+    """The header's fields, and where the values start."""
     start = 10 if data[6] == 1 else 12
     end = start + int.from_bytes(data[8:start], "little")
-    header = ast.literal_eval(data[start:end].decode())
+    return ast.literal_eval(data[start:end].decode()), end
+
+
+def read_npy(data: bytes) -> tuple[list[int], list[Any]]:
+    """An array's shape, and its values in row-major order."""
+    header, end = read_header(data)
     order, dtype = (">" if header["descr"][0] == ">" else "<"), header["descr"][1:]
     shape, values = list(header["shape"]), list[Any]()
     if dtype[0] in "SU":

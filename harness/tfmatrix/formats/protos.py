@@ -41,12 +41,31 @@ def shape_of(proto: Any) -> list[int | None] | None:
     return None if proto.unknown_rank else [None if d.size < 0 else d.size for d in proto.dim]
 
 
-def writer_of(model: Any) -> Version | None:
-    """The release that a SavedModel says wrote it."""
+def version_of(text: str) -> Version | None:
     try:
-        return Version(model.meta_graphs[0].meta_info_def.tensorflow_version)
+        return Version(text)
     except InvalidVersion:
         return None
+
+
+def writer_of(model: Any) -> Version | None:
+    """The release that a SavedModel says wrote it."""
+    return version_of(model.meta_graphs[0].meta_info_def.tensorflow_version)
+
+
+def parse(file: Path, proto: Any, weights: bool = False) -> bool:
+    """Fill a message from a binary or a text file, and say whether that worked."""
+    try:
+        if file.suffix.lower() == ".pbtxt":
+            text_format.Merge(file.read_text("utf-8-sig"), proto, allow_unknown_field=True)
+        elif weights:
+            proto.ParseFromString(file.read_bytes())
+        else:
+            with file.open("rb") as raw, mmap.mmap(raw.fileno(), 0, prot=mmap.PROT_READ) as data:
+                proto.ParseFromString(wire.without_weights(data, proto.DESCRIPTOR))
+    except (ValueError, RecursionError, message.DecodeError, text_format.ParseError):
+        return False
+    return True
 
 
 def model_file(folder: Path) -> Path | None:
@@ -57,17 +76,7 @@ def read_model(folder: Path, weights: bool = False, name: str | None = None) -> 
     """Parse a model's graph file. Without `weights`, its large constants are skipped."""
     file, model = model_file(folder), new("SavedModel")
     assert file is not None
-    try:
-        if file.suffix == ".pbtxt":
-            text_format.Merge(file.read_text("utf-8-sig"), model, allow_unknown_field=True)
-        elif weights:
-            model.ParseFromString(file.read_bytes())
-        else:
-            with file.open("rb") as raw, mmap.mmap(raw.fileno(), 0, prot=mmap.PROT_READ) as data:
-                model.ParseFromString(wire.without_weights(data, model.DESCRIPTOR))
-    except (ValueError, RecursionError, message.DecodeError, text_format.ParseError):
-        model.Clear()
-    if not any(graph.graph_def.node for graph in model.meta_graphs):
+    if not (parse(file, model, weights) and any(g.graph_def.node for g in model.meta_graphs)):
         raise BadInput(
             Problem(
                 f"{file.name} is cut short, or is not a SavedModel",

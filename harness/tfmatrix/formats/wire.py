@@ -10,6 +10,7 @@ Buffer = bytes | mmap.mmap
 LENGTH_DELIMITED = 2
 #: A constant above this is a weight, which nothing on the host needs to see.
 LARGE = 1 << 16
+_HEAD = 64
 
 
 class Field(NamedTuple):
@@ -54,6 +55,9 @@ def without_weights(data: Buffer, schema: Any, start: int = 0, end: int | None =
         elif described is not None and described.message_type is not None:
             inner = without_weights(data, described.message_type, field.content, field.end)
             kept += [_varint(field.number << 3 | LENGTH_DELIMITED), _varint(len(inner)), inner]
+        elif schema.name == "AttrValue":  # the start of a compiled module names its version
+            head = data[field.content : field.content + _HEAD]
+            kept += [_varint(field.number << 3 | LENGTH_DELIMITED), _varint(_HEAD), head]
     if isinstance(data, mmap.mmap):
         data.madvise(mmap.MADV_DONTNEED)  # the kernel maps many pages around each one that is read
     return b"".join(kept)

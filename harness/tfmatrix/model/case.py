@@ -1,6 +1,7 @@
 """A case, once its file has been read and found sound."""
 
 import functools
+import glob
 import json
 import re
 from collections.abc import Mapping
@@ -11,7 +12,11 @@ from typing import Any
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import Extras
 from tfmatrix.model.versions import Span, VersionSet
+from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
 from tfmatrix.worker.messages import OutputRule, WrittenCall
+
+#: A folder, and the files in it that count, or None for all.
+Source = tuple[Path, tuple[Path, ...] | None]
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,7 @@ class Writer:
     extras: Extras
     #: The modules that it imports first, where they are not the readers'.
     imports: tuple[str, ...] | None = None
+    variables: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +153,11 @@ class Case:
     custom: Export | None = None
     #: For steps that run on some readers only.
     step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
+    format: Format = SAVED_MODEL
+    safe_mode: bool = True
+    #: The user's modules and datasets, by their roles among a job's inputs.
+    modules: Mapping[str, Source] = field(default_factory=dict)
+    datasets: Mapping[str, Source] = field(default_factory=dict)
 
     @functools.cached_property
     def _expectations_by_label(self) -> dict[tuple[str, str] | None, list[int]]:
@@ -165,13 +176,29 @@ class Case:
         return [self.expectations[number] for number in sorted(numbers)]
 
     @property
-    def sources(self) -> list[tuple[Path, tuple[Path, ...] | None]]:
-        """The folders that it reads, each with the files in it that count, or None for all."""
-        return [
-            (source, None) if isinstance(source, Path) else (source.root, source.files)
+    def sources(self) -> list[Source]:
+        """All the files that its jobs read. The model's come first."""
+        own = [
+            model_source(source, self.format)
+            if isinstance(source, Path)
+            else (source.root, source.files)
             for source in (self.model, self.custom)
             if source
         ]
+        return [*own, *self.modules.values(), *self.datasets.values()]
+
+
+def model_source(path: Path, kind: Format) -> Source:
+    """The files of an existing model. `path` is its folder or its main file."""
+    if kind == SAVED_MODEL:
+        return path, None
+    if kind != CHECKPOINT:
+        return path.parent, (path,)
+    endings = ("meta", "index", "data-*-of-*")
+    files = (
+        file for end in endings for file in path.parent.glob(f"{glob.escape(path.stem)}.{end}")
+    )
+    return path.parent, tuple(sorted(files))
 
 
 def label_text(value: Any) -> str:

@@ -59,6 +59,11 @@ class Cell:
         own = pinned.imports if pinned else None
         return self.case.requires.imports if own is None else own
 
+    def variables(self, step: str) -> Mapping[str, str]:
+        pinned = self.case.written_by if step == SAVE else None
+        own = pinned.variables if pinned else None
+        return self.case.requires.variables if own is None else own
+
     @property
     def releases(self) -> list[Release]:
         return [self.writer, *([self.via] if self.via else []), self.reader]

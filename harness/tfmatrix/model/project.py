@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from tfmatrix.model.release import ToolSpec
 from tfmatrix.model.versions import Term, VersionSet
+from tfmatrix.worker.messages import OutputRule
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,34 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Waiver:
+    """Lets a model that is not safe pass the gate, to the end of a day."""
+
+    reason: str
+    until: date
+
+
+@dataclass(frozen=True)
+class GatedModel:
+    """An entry under `models`: one of the user's models, and how it is checked."""
+
+    path: Path
+    tf: tuple[Term, ...]
+    baseline: tuple[Term, ...]
+    inputs: tuple[Path, ...]
+    batch: int | None
+    packages: tuple[str, ...]
+    imports: tuple[str, ...]
+    variables: Mapping[str, str]
+    steps: tuple[str, ...]
+    tolerance: float | None
+    outputs: Mapping[str, OutputRule]
+    safe_mode: bool
+    max_slowdown: float | None
+    waiver: Waiver | None
+
+
+@dataclass(frozen=True)
 class DockerSettings:
     """The images that environments are built on."""
 
@@ -83,3 +113,4 @@ class Project:
     backend: str
     docker: DockerSettings
     cache_budget: int
+    models: Mapping[str, GatedModel]

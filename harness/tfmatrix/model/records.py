@@ -86,3 +86,5 @@ class CellRecord:
     steps: Mapping[str, StepRecord]
     #: Where the right answers came from: `literal`, `live` or `writer`.
     reference: str | None = None
+    #: How many calls each step made.
+    calls: int = 0

@@ -36,6 +36,31 @@ _KNOWN = (
         (("--with", "tf_keras"), ("--env", "TF_USE_LEGACY_KERAS=1")),
     ),
     Cause(
+        r"safe_mode|enable_unsafe_deserialization",
+        "The file holds Python code, as in a Lambda layer, which Keras's safe mode refuses to run. "
+        "If you trust the file, turn that off with --no-safe-mode.",
+    ),
+    Cause(
+        r"Could not locate function '(mse|mae)'|Could not deserialize 'keras\.(metrics|losses)",
+        "Keras 3 cannot restore the loss that Keras 2 saved. For inference, load the file with "
+        "compile=False.",
+    ),
+    Cause(
+        r"Unrecognized keyword arguments|Unknown layer: '?(\w*OpLambda|TensorFlowOpLayer)"
+        r"|parent module keras\.src\.engine|Could not locate class '(Functional|\w*OpLambda)",
+        "The file describes a layer in a way that this release's Keras does not know.",
+    ),
+    Cause(
+        r"Unknown (layer|activation|loss|metric)|Could not locate (class|function)",
+        "The model has a custom layer or function. Name the file that defines it with "
+        "--import FILE.py.",
+    ),
+    Cause(
+        r"Select TensorFlow op|Flex delegate",
+        "The file was converted with SELECT_TF_OPS, and this release's interpreter has no delegate "
+        "that runs such ops.",
+    ),
+    Cause(
         r"Op type not registered 'DisableCopyOnRead'",
         "TensorFlow 2.12 and later put this op into a model's save function, and releases before "
         "2.10 lack it. Inference never needs it: `tfmatrix downgrade` writes a copy without it.",

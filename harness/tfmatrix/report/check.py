@@ -12,12 +12,14 @@ from tfmatrix.files import shown
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.text import columns, paragraph, unbroken
+from tfmatrix.report.words import COSTS, cost_words, label
 from tfmatrix.results.stored import (
     Answer,
     CellResult,
     CheckOptions,
     Matrix,
     ModelAnswer,
+    Remedy,
     StepResult,
 )
 from tfmatrix.steps.registry import LOADERS
@@ -25,9 +27,7 @@ from tfmatrix.words import listed
 from tfmatrix.worker.messages import Compared
 
 _STAGES = ("load", "call", "compare")
-_SUPPLY = (
-    "Supply inputs with --inputs FILE (.npz, JSON or YAML), with recorded outputs if you have them."
-)
+_SUPPLY = "Supply inputs with --inputs FILE, with recorded outputs if you have them."
 _STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
 _TITLES = {
     "fails": "FAILS",
@@ -39,7 +39,7 @@ _TITLES = {
 }
 #: What can help, for each kind of thing that was not checked. Other kinds have no remedy.
 _REMEDIES = {
-    "no_signature": "Export it with `signatures=` to make it callable.",
+    "no_signature": "Export it as a SavedModel with `signatures=` to make it callable.",
     "no_inputs": _SUPPLY,
     "proves_nothing": _SUPPLY,
     "does_not_load": "If another release runs it, name that one with --baseline.",
@@ -56,8 +56,8 @@ Finding = tuple[CellResult, StepResult]
 
 
 def print_check(console: Console, matrix: Matrix, out: Path) -> None:
-    answer, cells, options = matrix.check, matrix.cells, matrix.check_options
-    assert answer and options
+    answer, cells = matrix.check, matrix.cells
+    assert answer is not None
     paragraph(console, answer.sentence, style=_STYLES[answer.answer])
     reasons = {(r.cell, r.step): r for model in answer.models for r in reversed(model.reasons)}
     findings: dict[str, list[Finding]] = {}
@@ -70,7 +70,8 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
             findings.setdefault(title, []).append((cell, step))
     for title, some in findings.items():
         for same in _by_cause(some):
-            _print_cause(console, title, same, options, out)
+            _print_cause(console, title, same, matrix, out)
+    _print_remedies(console, matrix, answer.models)
     _print_unchecked(console, answer.models, cells)
     for name, group in itertools.groupby(cells, key=lambda cell: cell.case):
         own = list(group)
@@ -80,6 +81,7 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         columns(console, [heading, *_rows(own)], 2)
         for note in dict.fromkeys(_output_notes(own)):
             paragraph(console, note, 2)
+        _print_times(console, own, answer.models)
     if any(step.outcome.failed for cell in cells for step in cell.steps):
         console.print()
         paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
@@ -99,7 +101,7 @@ def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
 
 def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
     """Loaders and releases that behave alike share a row."""
-    for label, group in itertools.groupby(cells, key=lambda cell: " ".join(cell.variant.values())):
+    for name, group in itertools.groupby(cells, key=label):
         alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
         for cell in group:
             by_result: dict[tuple[str, ...], list[StepResult]] = {}
@@ -113,13 +115,13 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
                 loader = ("both" if len(names) == 2 else "all") if every else ", ".join(names)
                 drift = max((s.drift for s in steps if s.drift is not None), default=None)
                 alike.setdefault((loader, *stages), []).append((cell.reader, drift))
-        name = label or "(none)"
+        shown_name = name
         for result, seen in alike.items():
             drifts = [drift for _, drift in seen if drift is not None]
             for start in range(0, len(seen), 3):
                 releases = ", ".join(reader for reader, _ in seen[start : start + 3])
-                yield name, releases, *result, f"{max(drifts):.1g}" if drifts else "-"
-                name = ""
+                yield shown_name, releases, *result, f"{max(drifts):.1g}" if drifts else "-"
+                shown_name = ""
 
 
 def _stages(step: StepResult) -> tuple[str, ...]:
@@ -144,7 +146,7 @@ def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def _print_cause(
-    console: Console, title: str, findings: Sequence[Finding], options: CheckOptions, out: Path
+    console: Console, title: str, findings: Sequence[Finding], matrix: Matrix, out: Path
 ) -> None:
     cell, step = findings[0]
     console.print()
@@ -161,14 +163,63 @@ def _print_cause(
         )
     if cause := cause_of(step.message or "", step.outcome):
         paragraph(console, cause.words, 2)
+        options = matrix.options_for(cell.case) or CheckOptions()
         given = {*options.packages, *options.imports, *map("=".join, options.variables.items())}
         missing = [option for option in cause.options if option[1] not in given]
-        if missing and step.verdict is Verdict.UNEXPECTED:
+        tried = any(other.case == cell.case for other in matrix.remedies or ())
+        if missing and step.verdict is Verdict.UNEXPECTED and not tried:
             unbroken(console, f"  try:   {cell.rerun} {shlex.join(itertools.chain(*missing))}")
     if step.verdict is not Verdict.KNOWN:
         if step.log:
             unbroken(console, f"  log:   {shown(out / step.log)}")
         unbroken(console, f"  rerun: {cell.rerun}")
+
+
+def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnswer]) -> None:
+    groups: dict[tuple[str, Answer], list[tuple[ModelAnswer, Remedy]]] = {}
+    for model in models:
+        if model.remedy:
+            groups.setdefault((model.release, model.remedy.answer), []).append(
+                (model, model.remedy)
+            )
+    for (release, answer), group in groups.items():
+        first, remedy = group[0]
+        names = listed([model.model for model, _ in group])
+        console.print()
+        title = f"{answer.upper()} WITH {listed(remedy.imports)}: {names} on {release}"
+        paragraph(console, title, style=_STYLES[answer])
+        for model, own in group:
+            for reason in own.reasons[:1]:
+                paragraph(console, f"{model.model}: {reason.message[:300]}", 2)
+        if answer is Answer.SAFE:
+            unbroken(console, f"  install: {shlex.join(remedy.packages)}")
+            unbroken(console, f"  set:     {' '.join(map('='.join, remedy.variables.items()))}")
+            unbroken(console, f"  import:  {' '.join(remedy.imports)}, before loading the model")
+        cell = next(
+            c for c in matrix.remedies or () if (c.case, c.reader) == (first.model, release)
+        )
+        unbroken(console, f"  rerun:   {cell.rerun}")
+
+
+def _print_times(
+    console: Console, cells: Sequence[CellResult], models: Sequence[ModelAnswer]
+) -> None:
+    timed = [(cell, cell.perf) for cell in cells if cell.perf]
+    rows = [
+        (label(cell), cell.reader, COSTS[key], *cost_words(key, ratio))
+        for cell, perf in timed
+        for key, ratio in perf.ratios.items()
+    ]
+    if rows:
+        console.print()
+        heading = ("signature", "release", "cost", "baseline", "there", "ratio", "spread")
+        columns(console, [heading, *rows], 2)
+    for cell, perf in timed:
+        reasons = (r for m in models for r in m.reasons if (r.cell, r.kind) == (cell.id, "slower"))
+        for reason in reasons:
+            paragraph(console, f"TOO SLOW on {cell.reader}: {reason.message}", 2, "bold red")
+        if perf.message:
+            paragraph(console, f"Not timed: {perf.message[:300]}", 2)
 
 
 def _print_unchecked(

@@ -3,25 +3,39 @@
 from rich.console import Console
 
 from tfmatrix.report.text import columns, paragraph
-from tfmatrix.results.inspection import Blocker, Inspection
+from tfmatrix.results.inspection import Blocker, Inspection, Inspections
+from tfmatrix.worker.formats import FORMATS
 
 _EFFECTS = {
     "load": "no load",
     "call": "no call",
     "ignored": "ignored",
     "package": "needs a package",
+    "session_only": "needs a session",
 }
 
 
-def print_inspection(console: Console, name: str, found: Inspection) -> None:
+def print_inspections(console: Console, found: Inspections) -> None:
+    for model in found.models:
+        _print_model(console, model)
+        console.print()
+    for file in found.passed_over:
+        paragraph(console, f"Passed over {file.file}: {file.message}")
+    tables = f"This rests on tables up to {found.models[0].tables_to}."
+    paragraph(console, f"{tables} `tfmatrix check` is the proof.")
+
+
+def _print_model(console: Console, found: Inspection) -> None:
+    writer = (
+        f"TensorFlow {found.written_by}" if found.written_by else "a release that it does not name"
+    )
     paragraph(
-        console,
-        f"{name}, written by TensorFlow {found.written_by or '(not recorded)'}",
-        style="bold",
+        console, f"{found.model} is {FORMATS[found.kind].title}, written by {writer}", style="bold"
     )
     for signature in found.signatures:
         console.print()
-        paragraph(console, f"{signature.name} (tags: {', '.join(signature.tags)})")
+        tags = f" (tags: {', '.join(signature.tags)})" if signature.tags else ""
+        paragraph(console, signature.name + tags)
         for side, tensors in (("in ", signature.inputs), ("out", signature.outputs)):
             for key, tensor in tensors.items():
                 shape = "of any shape" if tensor.shape is None else tensor.shape
@@ -31,7 +45,12 @@ def print_inspection(console: Console, name: str, found: Inspection) -> None:
     if found.blockers:
         console.print()
         heading = ("blocker", "since", "without it", "inference", "function")
-        columns(console, [heading, *map(_row, found.blockers)])
+        places: dict[tuple[str, ...], list[str]] = {}
+        for *what, place in map(_row, found.blockers):
+            places.setdefault(tuple(what), []).append(place)
+        more = {what: f" and {len(all_) - 1} more" for what, all_ in places.items() if all_[1:]}
+        rows = [(*what, all_[0] + more.get(what, "")) for what, all_ in places.items()]
+        columns(console, [heading, *rows])
     if found.xla_lacks:
         console.print()
         paragraph(
@@ -39,9 +58,6 @@ def print_inspection(console: Console, name: str, found: Inspection) -> None:
         )
     console.print()
     paragraph(console, _prediction(found), style="bold")
-    paragraph(
-        console, f"That rests on op tables up to {found.tables_to}. `tfmatrix check` is the proof."
-    )
 
 
 def _row(blocker: Blocker) -> tuple[str, ...]:
@@ -50,17 +66,25 @@ def _row(blocker: Blocker) -> tuple[str, ...]:
     )
     effect = f"needs {blocker.package}" if blocker.package else _EFFECTS[blocker.effect]
     reached = "reaches it" if blocker.inference else "does not"
-    return blocker.name, since, effect, reached, blocker.function or "(main graph)"
+    in_graph = blocker.kind not in ("object", "keras", "tflite")
+    name = f"a CPU kernel for {blocker.op}" if blocker.kind == "kernel" else blocker.name
+    return name, since, effect, reached, blocker.function or ("(main graph)" if in_graph else "-")
 
 
 def _prediction(found: Inspection) -> str:
     if found.oldest is None:
-        return "Prediction: no release has all its ops."
+        return "Prediction: no release loads it."
     text = f"Prediction: the oldest release to load it is {found.oldest}"
     if found.loads_on[-1] != found.tables_to:
         text += f", and the newest {found.loads_on[-1]}"
     if found.oldest_to_run != found.oldest:
-        text += f"; the oldest to run it is {found.oldest_to_run or 'newer than these tables'}"
+        text += (
+            f"; the oldest to run it is {found.oldest_to_run}"
+            if found.oldest_to_run
+            else "; none of them runs it on a CPU"
+        )
     if any(blocker.kind == "custom_op" for blocker in found.blockers):
         text += ", given a package for its custom ops (or they are newer than these tables)"
+    if any(blocker.effect == "session_only" for blocker in found.blockers):
+        text += ". That is in a session, since tf.saved_model.load refuses it on every release"
     return text + "."

@@ -12,18 +12,24 @@ from tfmatrix.words import safe
 
 def junit(cells: Sequence[CellResult], answer: CheckAnswer | None = None) -> bytes:
     suites: dict[str, list[TestCase]] = {}
+    models = answer.models if answer else ()
+    waived = {(model.model, model.release) for model in models if model.waived}
     for cell in cells:
         test = TestCase(safe(cell.id), safe(cell.case), sum(s.seconds or 0 for s in cell.steps))
         if cell.verdict is not Verdict.PASS:
             kind = Error if cell.verdict is Verdict.UNRESOLVED else Skipped
-            result = (Failure if cell.verdict.surprising else kind)(
-                safe(explained(cell)), str(cell.verdict)
-            )
+            grave = Failure if cell.verdict.surprising else kind
+            excused = (cell.case, cell.reader) in waived
+            result = (Skipped if excused else grave)(safe(explained(cell)), str(cell.verdict))
             result.text = safe(cell.rerun)
             test.result = [result]
         suites.setdefault(safe(cell.case), []).append(test)
-    for model in answer.models if answer else ():
-        if model.answer is Answer.UNKNOWN:  # its cells may all be skipped, or it may have none
+    for model in models:
+        if model.waiver and model.waiver.expired:
+            test = TestCase(safe(f"{model.model}@{model.release} waiver"), safe(model.model))
+            test.result = [Failure(f"the waiver expired after {model.waiver.until}", "expired")]
+            suites.setdefault(safe(model.model), []).append(test)
+        if model.answer is Answer.UNKNOWN and not model.waived:  # it may have no cell that failed
             test = TestCase(safe(f"{model.model}@{model.release}"), safe(model.model))
             why = "; ".join(dict.fromkeys(reason.message for reason in model.reasons))
             test.result = [Error(safe(why), str(model.answer))]

@@ -4,8 +4,30 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tfmatrix.model.outcomes import Verdict
-from tfmatrix.results.stored import CellResult
+from tfmatrix.results.stored import CellResult, Ratio
 from tfmatrix.words import counted
+
+COSTS = {
+    "load": "load",
+    "first_call": "first call",
+    "steady_call": "steady call",
+    "peak_memory": "peak memory",
+}
+
+
+def label(cell: CellResult) -> str:
+    """The tags and the signature that a cell of `check` stands for."""
+    return " ".join(cell.variant.values()) or "(none)"
+
+
+def cost_words(key: str, found: Ratio) -> tuple[str, str, str, str]:
+    """The cost on the baseline and on the release, their ratio, and its spread."""
+    scale, unit = (2**-20, "MB") if key == "peak_memory" else (1000, "ms")
+    values = (value * scale for value in (found.baseline, found.release))
+    before, after = (
+        f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}" for value in values
+    )
+    return before, after, f"{found.ratio:.2f}", f"{found.low:.2f} to {found.high:.2f}"
 
 
 def explained(cell: CellResult) -> str:
@@ -21,7 +43,7 @@ def explained(cell: CellResult) -> str:
             lines.append(
                 f"{step.step}: {step.outcome}{phase}{cached}" + (f": {said}" if said else "")
             )
-    return "; ".join(lines) or cell.not_checked or str(cell.verdict)
+    return "; ".join(lines) or cell.not_checked or ", ".join([cell.verdict, *cell.notes])
 
 
 def tally(cells: Sequence[CellResult]) -> str:

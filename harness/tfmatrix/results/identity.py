@@ -17,6 +17,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.versions import Span, VersionSet
 from tfmatrix.steps.calls import reference_loaders
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.formats import SAVED_MODEL
 
 #: Gives the snapshot of a folder, or of some files in it. The snapshot is named by its content.
 Snapshot = Callable[[Path, tuple[Path, ...] | None], Path]
@@ -27,7 +28,7 @@ _NOT_OF_A_CELL = {"case", "variant", "writer", "via", "reader", "steps"}
 _NOT_OF_A_CASE = {
     *("id", "path", "title", "links", "expectations", "fix"),
     *("variants", "steps", "step_readers"),
-    *("model", "custom", "timeout", "memory"),
+    *("model", "custom", "modules", "datasets", "timeout", "memory"),
 }
 
 
@@ -101,7 +102,11 @@ def case_digest(case: Case, snapshot: Snapshot | None = None) -> str | None:
     """
 
     def contents(source: Export | Path) -> list[str]:
-        if isinstance(source, Path):
+        if isinstance(source, Path) and case.format != SAVED_MODEL:
+            folder, own = case.sources[0]
+            root = snapshot(folder, own) if snapshot else folder
+            files = [root / file.name for file in own or ()]
+        elif isinstance(source, Path):
             root = snapshot(source, None) if snapshot else source
             files = sorted(root.glob("saved_model.pb*")) + sorted(root.glob("variables/*.index"))
         else:
@@ -118,6 +123,7 @@ def case_digest(case: Case, snapshot: Snapshot | None = None) -> str | None:
     asked = [_asked(variant) for variant in case.variants]
     downloads = [(download.name, download.sha256) for download in case.requires.downloads]
     optional: dict[str, Any] = {"custom": custom, "downloads": downloads}
+    optional["format"] = case.format != SAVED_MODEL and case.format.name
     for options in _all_options(case.variants[0]):
         optional |= options.in_digest()[1]
     used = [(key, value) for key, value in optional.items() if value]

@@ -25,10 +25,22 @@ class SignatureInfo(Stored):
 class Blocker(Stored):
     """Something in a model that some releases lack."""
 
-    kind: Literal["op", "attribute", "xla_call_module", "custom_op"]
+    kind: Literal[
+        "op",
+        "attribute",
+        "xla_call_module",
+        "custom_op",
+        "stablehlo",
+        "kernel",
+        "object",
+        "keras",
+        "tflite",
+    ]
+    #: An op, or else the kind of object or the layer.
     op: str
     attribute: str | None = None
     version: int | None = None
+    stablehlo: str | None = None
     package: str | None = None
     since: str | None
     removed_in: str | None
@@ -36,11 +48,13 @@ class Blocker(Stored):
     function: str | None
     inference: bool
     #: A release that lacks it fails to load, fails to call, ignores it, or needs a package.
-    effect: Literal["load", "call", "ignored", "package"]
+    #: `session_only` stops `tf.saved_model.load`, while a session or TF Serving loads the model.
+    effect: Literal["load", "call", "ignored", "package", "session_only"]
 
     @property
     def name(self) -> str:
         version = f" version {self.version}" if self.version else ""
+        version = f" with StableHLO {self.stablehlo}" if self.stablehlo else version
         return self.op + (f".{self.attribute}" if self.attribute else version)
 
 
@@ -48,6 +62,8 @@ class Inspection(Stored):
     """What a model's file says, and which releases are predicted to load it."""
 
     format: int = FORMAT
+    model: str = ""
+    kind: str = "saved_model"
     written_by: str | None
     signatures: tuple[SignatureInfo, ...]
     oldest: str | None
@@ -57,3 +73,18 @@ class Inspection(Stored):
     xla_lacks: tuple[str, ...]
     #: The newest release that the prediction knows of.
     tables_to: str
+
+
+class PassedOver(Stored):
+    """A file that looks like a model, and cannot be read as one."""
+
+    file: str
+    message: str
+
+
+class Inspections(Stored):
+    """All the models in a path."""
+
+    format: int = FORMAT
+    models: tuple[Inspection, ...]
+    passed_over: tuple[PassedOver, ...]

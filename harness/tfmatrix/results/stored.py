@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome, Verdict
-from tfmatrix.worker.messages import OutputResult
+from tfmatrix.worker.messages import OutputResult, OutputRule
 
 
 @functools.cache
@@ -71,6 +71,28 @@ class CellName:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Ratio:
+    """One cost on a release, and on the baseline. Both are medians, in seconds or in bytes."""
+
+    baseline: float
+    release: float
+    ratio: float
+    #: The spread of the ratio.
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Performance:
+    """How a signature's costs compare with the baseline's, through one loader."""
+
+    step: str
+    ratios: dict[str, Ratio]
+    #: Why there are no ratios.
+    message: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CellResult(CellName):
     """One measured cell, with its steps and its verdict."""
 
@@ -81,6 +103,7 @@ class CellResult(CellName):
     inputs: str | None = None
     calls: int | None = None
     not_checked: str | None = None
+    perf: Performance | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
     digest: str | None = None
     steps: tuple[StepResult, ...]
@@ -170,6 +193,24 @@ class Reason(Stored):
     hint: str | None = None
 
 
+class Remedy(Stored):
+    """The answer that a model gets with some more packages, imports and variables."""
+
+    answer: Answer
+    packages: tuple[str, ...]
+    imports: tuple[str, ...]
+    variables: dict[str, str]
+    reasons: tuple[Reason, ...] = ()
+
+
+class WaiverInfo(Stored):
+    """A waiver from `matrix.yaml`, as it stood on the day of the run."""
+
+    reason: str
+    until: str
+    expired: bool
+
+
 class ModelAnswer(Stored):
     """Whether one model can move to one release, and why not."""
 
@@ -179,6 +220,14 @@ class ModelAnswer(Stored):
     #: None for a file that was passed over.
     baseline: ReleaseName | None = None
     reasons: tuple[Reason, ...] = ()
+    #: The file does not say which release wrote it, and the user named no baseline.
+    baseline_assumed: bool | None = None
+    remedy: Remedy | None = None
+    waiver: WaiverInfo | None = None
+
+    @property
+    def waived(self) -> bool:
+        return self.waiver is not None and not self.waiver.expired
 
 
 class CheckAnswer(Stored):
@@ -200,6 +249,11 @@ class CheckOptions(Stored):
     packages: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     variables: dict[str, str] = {}
+    outputs: dict[str, OutputRule] = {}
+    batch: int | None = None
+    safe_mode: bool = True
+    perf: bool = False
+    max_slowdown: float | None = None
 
 
 class Matrix(Stored):
@@ -213,17 +267,24 @@ class Matrix(Stored):
     environments: dict[str, EnvironmentInfo] = {}
     #: What to type for each release that is a build of the user's own.
     own_builds: dict[str, str] | None = None
-    #: These three are in the results of `check` only.
+    #: These are in the results of `check` only.
     check: CheckAnswer | None = None
     check_options: CheckOptions | None = None
+    #: By model, where `matrix.yaml` gave it options of its own.
+    model_options: dict[str, CheckOptions] | None = None
     baselines: tuple[CellResult, ...] | None = None
+    #: The cells that tried a remedy.
+    remedies: tuple[CellResult, ...] | None = None
     cells: tuple[CellResult, ...]
 
     def files(self) -> Iterator[str]:
         """The locks and logs that it points to."""
         yield from (env.lock for env in self.environments.values() if env.lock)
-        cells = (*self.cells, *(self.baselines or ()))
+        cells = (*self.cells, *(self.baselines or ()), *(self.remedies or ()))
         yield from (step.log for cell in cells for step in cell.steps if step.log)
+
+    def options_for(self, model: str) -> CheckOptions | None:
+        return (self.model_options or {}).get(model, self.check_options)
 
     @property
     def is_check(self) -> bool:

@@ -14,7 +14,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord, differing
 from tfmatrix.model.versions import branch
 from tfmatrix.results.stored import StepResult
-from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.messages import OutputResult
 
 
@@ -149,5 +149,5 @@ def _order(cell: Cell, step: str) -> str:
 def _notes(cell: Cell, step: str, record: StepRecord) -> tuple[str, ...]:
     if record.inherited:
         return ("inherited",)
-    loading = step in LOADERS and record.phase in ("load", "call")
+    loading = STEPS[step].promised and record.phase in ("load", "call")
     return ("breach",) if loading and _order(cell, step) == "promised" else ()

@@ -35,7 +35,7 @@ def measure(cell: Cell, jobs: Jobs) -> CellRecord:
             inherited = _inherited(cell, name, record, jobs)
             record = replace(record, unreadable=unreadable, inherited=inherited)
         steps[name] = record
-    return CellRecord(steps, attempts[0].reference)
+    return CellRecord(steps, attempts[0].reference, attempts[0].call_count)
 
 
 def write_ahead(cell: Cell, jobs: Jobs) -> None:

@@ -5,6 +5,7 @@ import importlib.metadata
 import importlib.util
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -40,18 +41,20 @@ class Executor:
         self._machine, self._progress = machine, progress
         self._workforce: Workforce | None = None
         self._hardware = runner.hardware
-        self._started, self._interrupted = time.time(), False
+        self._started, self.interrupted = time.time(), False
         self.backend = runner.environments.backend_name
         self.identities = Identities(runner.store.snapshot)
         #: For a command that runs single steps itself.
         self.jobs = runner.jobs
+        #: The same for timing, with no cache and no other job at the same time.
+        self.jobs_alone = replace(runner.jobs, run=runner.run_alone)
         #: Makes a folder that lasts until the command ends.
         self.new_folder = runner.cache.new_folder
 
     def execute(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
         """Measure the cells. After Ctrl-C, this returns the records of those that were done."""
         records: dict[str, CellRecord] = {}
-        if self._interrupted:
+        if self.interrupted:
             return records
         self._workforce = self._workforce or self._start()
 
@@ -63,7 +66,7 @@ class Executor:
             self._progress.planned(len(plan))
             self._workforce.execute(plan, done)
         except KeyboardInterrupt:
-            self._interrupted = True
+            self.interrupted = True
             self._progress.note("Interrupted. The same command goes on from here.")
             self._workforce.stop()
         return records
@@ -71,7 +74,7 @@ class Executor:
     def execute_all(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
         """Like `execute`, for a caller that can do nothing with only some of the records."""
         records = self.execute(plan)
-        if self._interrupted:
+        if self.interrupted:
             raise KeyboardInterrupt
         return records
 

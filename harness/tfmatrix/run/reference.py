@@ -13,6 +13,7 @@ from tfmatrix.model.case import Case, Variant
 from tfmatrix.model.project import Device
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import branch
+from tfmatrix.worker.formats import SAVED_MODEL
 
 
 class Reference:
@@ -40,6 +41,8 @@ class Reference:
 
         assert isinstance(self._case.model, Path)
         try:
+            if self._case.format != SAVED_MODEL:
+                return None
             return read_model(self._case.model)
         except (BadInput, OSError):
             return None  # the cell will report it
@@ -54,4 +57,4 @@ class Reference:
             for key in graph.signature_def[variant.signature].outputs
             if not (key in variant.outputs and variant.outputs[key].ignore)
         }
-        return all(outputs <= set(call.outputs or ()) for call in variant.calls)
+        return bool(outputs) and all(outputs <= set(call.outputs or ()) for call in variant.calls)

@@ -90,6 +90,15 @@ class Runner:
         self.environments.tools.cancel()
         self.pool.close()
 
+    def run_alone(self, job: Job) -> StepRecord:
+        """Run a job anew, while no other job of any run that shares this cache is running."""
+        try:
+            env = self.environments.define(job.spec)
+            record = self._measure(job, env, _about(env), alone=True)
+        except (Fault, OSError) as error:
+            return broken(error)
+        return replace(record, message=tidy(record.message))
+
     def _has_gpu(self) -> bool:
         return self.environments.gpus.present
 
@@ -112,9 +121,7 @@ class Runner:
         return digest(env.id, RULES, cpu(), gpus, machine_variables(), library_path(), job.digest)
 
     def _result(self, key: str, job: Job, env: Environment) -> StepRecord:
-        about = EnvironmentRecord(
-            env.id, str(env.spec), env.backend, env.lock.text, image=env.image
-        )
+        about = _about(env)
         record = self.steps.get(key, about) if self._reuse else None
         if record is None:
             try:
@@ -126,14 +133,24 @@ class Runner:
             self.steps.put(key, record)
         return replace(record, message=tidy(record.message))
 
-    def _measure(self, job: Job, env: Environment, about: EnvironmentRecord) -> StepRecord:
+    def _measure(
+        self, job: Job, env: Environment, about: EnvironmentRecord, alone: bool = False
+    ) -> StepRecord:
         gpus = self.environments.gpus
         with (
             gpus.borrow() if job.device.gpu else contextlib.nullcontext() as gpu,
             self.pool.server(env, job, gpu) as server,
             self._slots,
+            contextlib.ExitStack() as stack,
         ):
+            # Whoever waits to be alone holds the queue, so that later jobs cannot overtake it.
+            with self.cache.lock("job-queue", shared=not alone):
+                stack.enter_context(self.cache.lock("jobs", shared=not alone))
             return replace(server.run(job), environments=(replace(about, facts=server.facts),))
+
+
+def _about(env: Environment) -> EnvironmentRecord:
+    return EnvironmentRecord(env.id, str(env.spec), env.backend, env.lock.text, image=env.image)
 
 
 @contextlib.contextmanager

@@ -25,6 +25,10 @@ class Attempt:
     def reference(self) -> str | None:
         return self._calls.reference if self._calls else None
 
+    @property
+    def call_count(self) -> int:
+        return self._calls.count if self._calls else 0
+
     def task(self, name: str) -> Task:
         return Task(self.cell, STEPS[name], self._seed, self.jobs, self)
 
@@ -39,7 +43,7 @@ class Attempt:
     def model(self, source: str) -> str:
         """The model that `save` or `resave` wrote."""
         if source == SAVE and isinstance(self.cell.case.model, Path):
-            return self.jobs.copy(self.cell.case.model, None)
+            return self.jobs.copy(*self.cell.case.sources[0])
         record = self.step(source)
         if "model" in record.products:
             return record.products["model"]

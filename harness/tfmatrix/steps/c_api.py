@@ -3,4 +3,10 @@
 from tfmatrix.steps.jobs import JobKind
 from tfmatrix.steps.step import Step
 
-STEP = Step("c_api", ("load", "call", "compare"), (JobKind("tensorflow.c_api.run"),), loader="C")
+STEP = Step(
+    "c_api",
+    ("load", "call", "compare"),
+    (JobKind("tensorflow.c_api.run"),),
+    loader="C",
+    promised=True,
+)

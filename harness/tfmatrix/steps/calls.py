@@ -8,9 +8,9 @@ from tfmatrix.model.case import Case
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.jobs import JobKind
-from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import Calls, CannotStart, Task
-from tfmatrix.steps.tensorflow import LOAD, NoReference
+from tfmatrix.steps.tensorflow import NoReference
 from tfmatrix.worker.blame import may_be_the_inputs
 from tfmatrix.worker.messages import Answering, Calling, Described
 
@@ -22,7 +22,8 @@ _MADE_UP = "the model refused the inputs that tfmatrix made up, so give some und
 
 def reference_loaders(case: Case) -> Iterable[str]:
     """The loaders that are asked in turn for the right answers."""
-    return [name for name in LOADERS if name == LOAD.name or name in case.steps]
+    others = (name for name in case.steps if STEPS[name].promised)
+    return list(dict.fromkeys([case.format.loader, *others]))
 
 
 def settle_calls(task: Task, saved: StepRecord) -> Calls:
@@ -34,12 +35,15 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
     args = Calling(
         task.reading.tags, variant.signature, variant.calls, variant.tolerance, variant.outputs
     )
-    record = task.run(_DESCRIBE, args, **live)
+    datasets = {role: task.jobs.copy(*source) for role, source in task.cell.case.datasets.items()}
+    record, fault = task.run(_DESCRIBE, args, **live, **datasets), ""
+    if record.outcome.failed:  # the steps still load the file, to show how each release fails
+        record, fault = task.run(_DESCRIBE, replace(args, calls=())), record.message
     if record.outcome is not Outcome.OK:
         raise CannotStart(record)
     described, stated = record.finding(Described), all(call.outputs for call in variant.calls)
     reference = "literal" if stated else "live" if live else None
-    calls = Calls(record.products["calls"], described.signatures, reference)
+    calls = Calls(record.products["calls"], described.signatures, reference, described.calls, fault)
     if not described.complete:
         calls = _with_writers_answers(task, calls)
     return _with_runners_up(task, calls) if described.rankings else calls

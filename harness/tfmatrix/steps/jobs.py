@@ -10,7 +10,7 @@ from tfmatrix.model.case import Download
 from tfmatrix.model.project import Device, Limits
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
 from tfmatrix.model.release import EnvSpec, ToolSpec
-from tfmatrix.worker.messages import DeviceSettings, Message, dumps
+from tfmatrix.worker.messages import DeviceSettings, Message, ModelSettings, dumps
 from tfmatrix.worker.protocol import Start
 
 PLAIN_CPU = Device("cpu")
@@ -52,11 +52,14 @@ class Job:
     device: Device = PLAIN_CPU
     variables: Mapping[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()
+    model: ModelSettings = field(default_factory=ModelSettings)
 
     def start(self, inputs: Mapping[str, str], output: str = "", scratch: str = "") -> Start:
         """The message that has a worker run this job on these folders."""
         device = DeviceSettings(self.device.gpu, self.device.replicas, self.device.tf32)
-        return Start(self.name, self.args, self.imports, device, inputs, output, scratch)
+        return Start(
+            self.name, self.args, self.imports, device, inputs, output, scratch, self.model
+        )
 
     @property
     def worker_variables(self) -> dict[str, str]:

@@ -16,6 +16,7 @@ STEPS = {
         tensorflow.JIT_COMPILE,
         iree.STEP,
         tflite.STEP,
+        tflite.LOAD,
         tensorflow.CUSTOM,
     )
 }

@@ -15,7 +15,8 @@ from tfmatrix.model.project import Device
 from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.combine import repeated
 from tfmatrix.steps.jobs import PLAIN_CPU, Job, JobKind, Jobs, Where
-from tfmatrix.worker.messages import Message, Reading, Signature
+from tfmatrix.worker.formats import SAVED_MODEL, Format
+from tfmatrix.worker.messages import Message, ModelSettings, Reading, Signature
 from tfmatrix.worker.subjects import Subject
 
 Options = TypeVar("Options", bound=StepOptions)
@@ -35,7 +36,10 @@ class InCheck(Enum):
 
 def call_and_compare(task: Task) -> StepRecord:
     """Run a step whose one job loads the model, makes the calls and compares the answers."""
-    return task.run(task.step.jobs[0], task.reading)
+    record = task.run(task.step.jobs[0], task.reading)
+    if "nothing_compared" in record.notes and (fault := task.shared.calls().fault):
+        return replace(record, message=f"nothing was compared: the writer cannot read it: {fault}")
+    return record
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,14 @@ class Step:
     #: Cases that list no steps run it.
     default: bool = False
     check: InCheck = InCheck.ON_REQUEST
-    #: What reports call it, if it is one of the loaders that TensorFlow's promise covers. Such a
-    #: step can give the right answers too, so its worker module has a function `answers`.
+    #: The formats that it reads.
+    formats: tuple[Format, ...] = (SAVED_MODEL,)
+    #: It can call the functions of a SavedModel that has no signatures.
+    calls_functions: bool = False
+    #: What reports call it, if it is a loader. Its worker module then has a function `load`.
     loader: str | None = None
+    #: TensorFlow promises that a later release loads an earlier one's model in this way.
+    promised: bool = False
     #: The subject that its toolchain installs. Its options then have a field `toolchain`.
     runtime: Subject | None = None
     #: Writes `commands.sh` for a failure that `repro.py` cannot replay. Returns a note about it.
@@ -80,6 +89,9 @@ class Calls:
     signatures: Mapping[str, Signature]
     #: Where the right answers came from: `literal`, `live` or `writer`.
     reference: str | None
+    count: int = 0
+    #: Why there are no calls, if the writer could not read its own file to make them.
+    fault: str = ""
 
 
 class Shared(Protocol):
@@ -132,8 +144,11 @@ class Task:
         if kind.on is Where.TOOLCHAIN:
             assert cell.toolchain is not None
             return self.jobs.run(replace(job, spec=cell.toolchain.spec, device=tool_device))
-        variables, imports = cell.case.requires.variables, cell.imports(step)
-        return self.jobs.run(replace(job, device=cell.device, variables=variables, imports=imports))
+        case = cell.case
+        inputs |= {role: self.jobs.copy(*source) for role, source in case.modules.items()}
+        model = ModelSettings(case.format.name, case.safe_mode)
+        job = replace(job, device=cell.device, variables=cell.variables(step), model=model)
+        return self.jobs.run(replace(job, inputs=inputs, imports=cell.imports(step)))
 
     def confirmed(self, run: Callable[[Task], StepRecord]) -> StepRecord:
         """Repeat a failure on a second fork server, since forks share a hash seed and addresses."""

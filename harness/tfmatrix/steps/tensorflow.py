@@ -9,9 +9,11 @@ from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.combine import in_sequence
 from tfmatrix.steps.jobs import JobKind
 from tfmatrix.steps.step import InCheck, Step, Task, call_and_compare
+from tfmatrix.worker.formats import CHECKPOINT, FORMATS, FROZEN_GRAPH, H5, KERAS, SAVED_MODEL
 from tfmatrix.worker.messages import Calling, CaseFunction, Message, Reloading, WrittenCall
 
 LOADING = ("load", "call", "compare")
+_ANY = tuple(FORMATS.values())
 EXPORT = JobKind("tensorflow.save.run", reads=())
 SAVE_AGAIN = JobKind("tensorflow.resave.save", reads=("model",))
 _RELOAD = JobKind("tensorflow.resave.reload")
@@ -28,7 +30,8 @@ class NoReference(Message):
 
 def plain_call(task: Task) -> StepRecord:
     """Only load and call the model that a step reads, on the release that runs that step."""
-    return task.run((task.step if task.step.loader else LOAD).jobs[0], task.reading)
+    loader = task.step.name if task.step.promised else task.cell.case.format.loader
+    return task.run(JobKind(f"tensorflow.{loader}.run"), task.reading)
 
 
 def _save(task: Task) -> StepRecord:
@@ -93,19 +96,35 @@ def _blocked_if_refused(task: Task, record: StepRecord) -> StepRecord:
     return replace(record, outcome=Outcome.BLOCKED, message=message, signal=None)
 
 
-SAVING = Step(SAVE, ("export",), (EXPORT,), _save, default=True, check=InCheck.IGNORED)
+SAVING = Step(
+    SAVE, ("export",), (EXPORT,), _save, default=True, check=InCheck.IGNORED, formats=_ANY
+)
 LOAD = Step(
     "load",
     LOADING,
     (JobKind("tensorflow.load.run"),),
     default=True,
     check=InCheck.ALWAYS,
+    calls_functions=True,
     loader="Python",
+    promised=True,
 )
 SESSION = Step(
-    "session", LOADING, (JobKind("tensorflow.session.run"),), check=InCheck.ALWAYS, loader="graph"
+    "session",
+    LOADING,
+    (JobKind("tensorflow.session.run"),),
+    check=InCheck.ALWAYS,
+    formats=(SAVED_MODEL, FROZEN_GRAPH, CHECKPOINT),
+    loader="graph",
+    promised=True,
 )
-KERAS_LOAD = Step("keras_load", LOADING, (JobKind("tensorflow.keras_load.run"),))
+KERAS_LOAD = Step(
+    "keras_load",
+    LOADING,
+    (JobKind("tensorflow.keras_load.run"),),
+    formats=(SAVED_MODEL, KERAS, H5),
+    loader="Keras",
+)
 GRADIENT = Step("gradient", LOADING, (_GRADIENT,), _gradient, check=InCheck.NEVER)
 RESAVING = Step(
     RESAVE,
@@ -113,6 +132,7 @@ RESAVING = Step(
     (SAVE_AGAIN, _RELOAD),
     _resave,
     default=True,
+    calls_functions=True,
 )
 JIT_COMPILE = Step(
     "jit_compile",
@@ -120,5 +140,8 @@ JIT_COMPILE = Step(
     (JobKind("tensorflow.jit_compile.run"),),
     lambda task: _blocked_if_refused(task, call_and_compare(task)),
     default=True,
+    calls_functions=True,
 )
-CUSTOM = Step("custom", ("run", "call", "compare"), (_CUSTOM,), _custom, check=InCheck.NEVER)
+CUSTOM = Step(
+    "custom", ("run", "call", "compare"), (_CUSTOM,), _custom, check=InCheck.NEVER, formats=_ANY
+)

@@ -1,6 +1,6 @@
-"""`tflite`: convert on the release that wrote the model, and interpret on the reader."""
+"""`tflite` converts on the writer and interprets on the reader. `tflite_load` only interprets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tfmatrix.model.case import StepOptions
@@ -8,7 +8,8 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.combine import in_sequence
 from tfmatrix.steps.jobs import JobKind, Where
-from tfmatrix.steps.step import Step, Task
+from tfmatrix.steps.step import InCheck, Step, Task
+from tfmatrix.worker.formats import TFLITE
 from tfmatrix.worker.steps.tensorflow.tflite_messages import Converting, Interpreting
 
 _CONVERT = JobKind("tensorflow.tflite.convert", reads=("model",), on=Where.SOURCE)
@@ -20,16 +21,21 @@ class TfliteOptions(StepOptions):
     """How the model is converted."""
 
     quantize: bool = False
+    float16: bool = False
+    int8: bool = False
+    select_tf_ops: bool = False
+    custom_ops: bool = False
 
     def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {}, {"quantize": self.quantize}
+        return {}, vars(self)
 
 
 def _run(task: Task) -> StepRecord:
     # The calls come first, so that a case which contradicts its model is `broken`.
     signatures, reading = task.shared.calls().signatures, task.reading
-    quantize = task.options(TfliteOptions).quantize
-    converted = task.run(_CONVERT, Converting(reading.tags, reading.signature, quantize))
+    options = task.options(TfliteOptions)
+    kind = replace(_CONVERT, reads=("model", "calls")) if options.int8 else _CONVERT
+    converted = task.run(kind, Converting(reading.tags, reading.signature, **vars(options)))
     if converted.outcome is not Outcome.OK:
         return converted
     args = Interpreting(reading.signature, sorted(signatures[reading.signature].outputs))
@@ -37,3 +43,13 @@ def _run(task: Task) -> StepRecord:
 
 
 STEP = Step("tflite", ("convert", "run", "compare"), (_CONVERT, _INTERPRET), _run, TfliteOptions)
+
+
+LOAD = Step(
+    "tflite_load",
+    ("load", "call", "compare"),
+    (JobKind("tensorflow.tflite_load.run"),),
+    check=InCheck.ALWAYS,
+    formats=(TFLITE,),
+    loader="TFLite",
+)

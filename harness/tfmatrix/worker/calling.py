@@ -2,25 +2,46 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Dict, Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from . import compat, devices
-from .calls import Call
+from . import case_code, compare, compat, devices, signatures
+from .calls import Call, read_calls
+from .formats import FORMATS, entry_points, path_to_read
 from .job import Broken, Job, Mismatch
 from .messages import Reading
 from .tensors import Composite, Tensor, Value, held_as
+
+#: A loaded model, as a function from a call to its outputs. Each loader's `load` returns one.
+Caller = Callable[[Call], Dict[str, Value]]
 
 
 def set_up(job: Job[Any]) -> None:
     """Prepare a job. This runs before the first phase, so a failure here is never TensorFlow's."""
     devices.configure(job)
-    for module in job.imports:
-        importlib.import_module(module)
+    case_code.import_modules(job)
     compat.keep_whole_tracebacks()
+
+
+def model_path(job: Job[Any]) -> str:
+    kind = FORMATS[job.model.format]
+    path = path_to_read(job.inputs["model"], kind)
+    if path is None:
+        raise Broken(f"the model is not {kind.title}")
+    return path
+
+
+def answers(job: Job[Any], caller: Caller, calls: list[Call]) -> list[dict[str, Value]]:
+    job.phase("call")
+    return [caller(call) for call in calls]
+
+
+def load_and_compare(job: Job[Any], load: Callable[[Job[Any]], Caller]) -> None:
+    """The whole of a step that is a loader."""
+    calls = read_calls(job.inputs["calls"])
+    compare.check_answers(job, calls, answers(job, load(job), calls))
 
 
 def load(job: Job[Reading], phase: str) -> Any:
@@ -34,9 +55,21 @@ def signature_of(model: Any, job: Job[Reading]) -> Any:
     name = job.args.signature
     if not name:  # a model without signatures can still be loaded
         return None
-    if name not in model.signatures:
+    if name in model.signatures:
+        return model.signatures[name]
+    saved = signatures.saved_function(job.inputs["model"], job.args.tags, name)
+    if saved is None or not hasattr(model, name):
         raise Mismatch(f"the file has the signature '{name}', but the loaded model lacks it")
-    return model.signatures[name]
+
+    def call(**inputs: Any) -> dict[str, Any]:
+        takes = saved.canonicalized_input_signature
+        tensors = (inputs[key] for key in entry_points.tensor_specs(takes, "input"))
+        arguments, keywords = entry_points.rebuild(takes, lambda: next(tensors))
+        results = tf.nest.flatten(getattr(model, name)(*arguments, **keywords))
+        keys = entry_points.tensor_specs(saved.output_signature, "output")
+        return dict(zip(keys, (result for result in results if isinstance(result, tf.Tensor))))
+
+    return call
 
 
 def call_all(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Iterable, Iterator, Mapping
 
 from .tensors import Value, from_json, to_json
 
@@ -14,7 +14,7 @@ from .tensors import Value, from_json, to_json
 class Call:
     """One set of inputs, and what is known of the outputs that it should give."""
 
-    inputs: dict[str, Value]
+    inputs: Mapping[str, Value]
     #: The right answers. An output that is absent has none to be compared with.
     outputs: dict[str, Value] = field(default_factory=dict)
     #: The outputs that the user wrote down.
@@ -47,18 +47,37 @@ class Rule:
 
 
 _TENSORS = ("inputs", "outputs", "candidates", "candidate_scores")
+#: The tensors of any further calls share one file, so that a dataset does not make thousands.
+_MOST_UNPACKED_CALLS = 20
 
 
-def write_calls(folder: str, calls: list[Call], rules: dict[str, Rule]) -> None:
+class _Stored(Mapping[str, Value]):
+    """Reads a tensor each time that it is asked for, so that a dataset need not fit in memory."""
+
+    def __init__(self, stored: dict[str, Any], folder: str) -> None:
+        self._stored, self._folder = stored, folder
+
+    def __getitem__(self, key: str) -> Value:
+        return from_json(self._stored[key], self._folder)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
+def write_calls(folder: str, calls: Iterable[Call], rules: dict[str, Rule]) -> None:
     os.mkdir(folder)
     rows = []
     for number, call in enumerate(calls, 1):
+        packed = number > _MOST_UNPACKED_CALLS
         row = {key: value for key, value in vars(call).items() if value or key in _TENSORS[:2]}
-        for side in set(_TENSORS) & set(row):
-            row[side] = {
-                key: to_json(value, os.path.join(folder, f"call-{number}-{side}-{i}"))
-                for i, (key, value) in enumerate(sorted(row[side].items()))
-            }
+        for side in (side for side in _TENSORS if side in row):
+            values, row[side] = row[side], {}
+            for i, key in enumerate(sorted(values)):
+                stem = os.path.join(folder, "packed" if packed else f"call-{number}-{side}-{i}")
+                row[side][key] = to_json(values[key], stem, packed)
         rows.append(row)
     _write(os.path.join(folder, "calls.json"), rows)
     _write(os.path.join(folder, "rules.json"), {key: asdict(rule) for key, rule in rules.items()})
@@ -68,7 +87,8 @@ def read_calls(folder: str) -> list[Call]:
     rows = _read(os.path.join(folder, "calls.json"))
     for row in rows:
         for side in set(_TENSORS) & set(row):
-            row[side] = {key: from_json(value, folder) for key, value in row[side].items()}
+            stored = _Stored(row[side], folder)
+            row[side] = stored if side == "inputs" else dict(stored)
     return [Call(**row) for row in rows]
 
 

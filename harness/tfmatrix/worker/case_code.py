@@ -1,4 +1,4 @@
-"""Import a function of the case's own Python."""
+"""Import the user's own Python: a function of the case, and the modules that a model needs."""
 
 from __future__ import annotations
 
@@ -11,6 +11,41 @@ from typing import Any
 from . import compat
 from .job import Job
 from .messages import CaseFunction
+
+
+def import_modules(job: Job[Any]) -> list[Any]:
+    """Import what the case lists. A file is named by its input's role and its path there."""
+    return [
+        _import_file(job, name) if name.endswith(".py") else _import(name) for name in job.imports
+    ]
+
+
+def _import(name: str) -> Any:
+    known = name in sys.modules
+    module = importlib.import_module(name)
+    # These two packages register their ops only when the ops are first used.
+    if name == "tensorflow_addons" and not known:
+        module.register_all()
+    if name == "tensorflow_io" and not known:
+        dir(importlib.import_module("tensorflow_io.python.ops").core_ops)
+    return module
+
+
+def _import_file(job: Job[Any], name: str) -> Any:
+    role, _, inside = name.partition("/")
+    file, own_name = os.path.join(job.inputs[role], inside), f"tfmatrix_{role}"
+    if own_name not in sys.modules:
+        sys.path.append(os.path.dirname(file))
+        _execute(own_name, file)
+    return sys.modules[own_name]
+
+
+def _execute(name: str, file: str) -> Any:
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def find_function(job: Job[CaseFunction]) -> Any:
@@ -26,9 +61,6 @@ def find_function(job: Job[CaseFunction]) -> Any:
         for name in os.listdir(job.inputs["downloads"]):
             os.symlink(os.path.join(job.inputs["downloads"], name), name)
     # Not the file's own name: a case called `keras.py` must not pass for Keras.
-    spec = importlib.util.spec_from_file_location("tfmatrix_case", file)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = _execute("tfmatrix_case", file)
     compat.keep_whole_tracebacks()  # again: the case may have imported Keras
     return getattr(module, job.args.function)

@@ -8,7 +8,12 @@ from .graph import Graph, Scope
 
 #: The three types that a feature can have, by their number in TensorFlow's DataType.
 _DTYPES = {1: "float32", 7: "string", 9: "int64"}
-_LISTS = {"float32": "float_list", "string": "bytes_list", "int64": "int64_list"}
+LISTS = {"float32": "float_list", "string": "bytes_list", "int64": "int64_list"}
+
+
+#: The ops that decode a file's bytes, each with the kind of file to make for it.
+DECODERS = {"DecodeJpeg": "jpeg", "DecodeAndCropJpeg": "jpeg", "DecodeImage": "jpeg"}
+DECODERS.update(DecodePng="png", DecodeWav="wav")
 
 
 class Feature(NamedTuple):
@@ -34,7 +39,7 @@ def serialize(example: Any, features: Sequence[Feature], draw: Callable[[str], A
     """Fill an empty `tf.Example` with the values that `draw` gives for each dtype."""
     for key, dtype, length in features:
         feature = example.features.feature[key.decode("utf-8", "replace")]
-        getattr(feature, _LISTS[dtype]).value[:] = [draw(dtype) for _ in range(length)]
+        getattr(feature, LISTS[dtype]).value[:] = [draw(dtype) for _ in range(length)]
     return bytes(example.SerializeToString(deterministic=True))
 
 

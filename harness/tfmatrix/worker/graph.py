@@ -70,12 +70,18 @@ class Graph:
     def reaches(self, function: str, node: Any) -> bool:
         """Whether any signature can run the node."""
         if self._reached is None:
-            self._reached = self._inference()
+            self._reached = self._inference(self.signatures.values())
         nodes, functions = self._reached
         return node.name in nodes if function == MAIN else function in functions
 
-    def _inference(self) -> tuple[set[str], set[str]]:
-        queue = self.upstream(self.signatures.values())
+    def ops_of(self, signature: Any) -> set[str]:
+        """The kinds of op that a signature can run, in loops and branches too."""
+        nodes, functions = self._inference([signature])
+        inner = (node for name in functions for node in self.functions[name].node_def)
+        return {node.op for node in (*map(self.main.nodes.__getitem__, nodes), *inner)}
+
+    def _inference(self, signatures: Iterable[Any]) -> tuple[set[str], set[str]]:
+        queue = self.upstream(signatures)
         nodes = {node.name for node in queue}
         functions: set[str] = set()
         while queue:

@@ -19,7 +19,7 @@ class Job(Generic[A_co]):
         args: Any = start.args
         self.args: A_co = args
         self.imports, self.device, self.inputs = start.imports, start.device, dict(start.inputs)
-        self.output, self.scratch = start.output, start.scratch
+        self.output, self.scratch, self.model = start.output, start.scratch, start.model
         self.result = Result()
         self._report = report
 

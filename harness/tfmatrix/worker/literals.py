@@ -73,7 +73,7 @@ def _input(
             raise Broken(f"the signature takes a dense tensor, not a {kind} one")
         whole = _composite(written, TensorSpec(kind=kind, parts=[specs[name] for name in names]))
         for name, part in zip(names, whole.parts):
-            _check_shape(part, specs[name])
+            check_shape(part, specs[name])
         return dict(zip(names, whole.parts))
     if spec.kind:
         return {key: _composite(written, spec)}
@@ -85,7 +85,7 @@ def _input(
     else:
         tensor = _dense(written, spec.dtype)
     if not unchecked:
-        _check_shape(tensor, spec)
+        check_shape(tensor, spec)
     return {key: tensor}
 
 
@@ -102,7 +102,7 @@ def _outputs(given: Mapping[str, Any], specs: Mapping[str, TensorSpec]) -> dict[
     return values
 
 
-def _check_shape(tensor: Tensor, spec: TensorSpec) -> None:
+def check_shape(tensor: Tensor, spec: TensorSpec) -> None:
     shape, wanted = list(tensor.array.shape), spec.shape
     if not fits(shape, wanted):
         raise Broken(f"shape {shape} does not fit the signature's {wanted}")
@@ -158,8 +158,17 @@ def _from_npy(encoded: str, dtype: str) -> Tensor:
         array = np.load(io.BytesIO(base64.b64decode(encoded)), allow_pickle=False)
     except ValueError as error:
         raise Broken(f"the array cannot be read: {error}") from None
+    return from_array(array, dtype)
+
+
+def from_array(array: Any, dtype: str) -> Tensor:
+    """Give an array the signature's dtype, unless that would change what its values mean."""
     if array.dtype.kind in "fiu" and _kind_of(dtype) == "f":
         return _make_in_range(dtype, array)
+    if array.dtype.kind in "iu" and _kind_of(dtype) in "iu" and array.size:
+        _scalar(int(array.min()), dtype)
+        _scalar(int(array.max()), dtype)
+        return make(dtype, array)
     flat = _make_in_range(dtype, [_scalar(item, dtype) for item in array.reshape(-1).tolist()])
     return Tensor(dtype, flat.array.reshape(array.shape))
 

@@ -52,6 +52,20 @@ class Signature(Message):
 
 
 @dataclass(frozen=True)
+class Dataset(Message):
+    """A file of rows or a folder of images, from which the worker makes a call for each batch."""
+
+    #: The role of the job's input that holds it, and its file's name there. A folder has none.
+    role: str
+    file: str
+    #: `tfrecord`, `npy`, `jsonl`, `csv`, `request` or `media`.
+    kind: str
+    #: How a row feeds the signature: `by_name`, `whole` as the only input, or as an `example`.
+    feeding: str
+    batch: int | None = None
+
+
+@dataclass(frozen=True)
 class WrittenCall(Message):
     """One call, with each tensor as YAML spells it. Without `inputs`, they are generated."""
 
@@ -60,6 +74,8 @@ class WrittenCall(Message):
     gradients: Mapping[str, Any] | None = None
     #: The outputs were recorded from a model, and not worked out, so they may be random or empty.
     recorded: bool = False
+    #: If this is set, the call stands for all the batches of the dataset.
+    dataset: Dataset | None = None
 
 
 @dataclass(frozen=True)
@@ -158,6 +174,7 @@ class Described(Message):
     complete: bool
     #: Some output holds indices that may trade places.
     rankings: bool
+    calls: int = 0
 
 
 @dataclass(frozen=True)
@@ -167,6 +184,25 @@ class Replayed(Message):
     status: int
     stage: str | None
     phase: str | None
+
+
+@dataclass(frozen=True)
+class Timing(Message):
+    """The seconds that loading a model took, and its first call, and a call once it was warm."""
+
+    load: float
+    first_call: float
+    steady_call: float
+
+
+@dataclass(frozen=True)
+class ModelSettings(Message):
+    """What every job must know to open a model."""
+
+    #: A key of `formats.FORMATS`.
+    format: str = "saved_model"
+    #: Keras refuses to run code that is stored in the file.
+    safe_mode: bool = True
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Mapping, Sequence
 
-from .messages import DeviceSettings, Message, OutputResult, dumps, loads
+from .messages import DeviceSettings, Message, ModelSettings, OutputResult, dumps, loads
 
 # Tells a message from anything that an image's start-up scripts print before the worker runs.
 MARK = b"@tfmatrix "
@@ -28,6 +28,7 @@ class Start(Message):
     #: What is left in this folder is the job's product, which later jobs can read.
     output: str = ""
     scratch: str = ""
+    model: ModelSettings = field(default_factory=ModelSettings)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import tensorflow as tf
 from google.protobuf import message, text_format
 from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
 
+from .formats import entry_points
 from .job import Broken
 from .messages import Signature, TensorSpec
 
@@ -19,10 +20,20 @@ def read(folder: str, tags: Sequence[str] | None) -> dict[str, Signature]:
     return specs(meta_graph(folder, tags))
 
 
-def meta_graph(folder: str, tags: Sequence[str] | None) -> Any:
+def meta_graph(folder: str, tags: Sequence[str] | None, functions: bool = True) -> Any:
+    """With `functions`, a model that has no signatures gets one for each of its functions."""
     graph = choose(parse(folder), tags)
     _check_assets(graph)
+    if functions:
+        entry_points.add_function_signatures(graph)
     return graph
+
+
+def saved_function(folder: str, tags: Sequence[str] | None, name: str) -> Any:
+    """What the file says of a function that stands in for a signature, or None if none does."""
+    graph = choose(parse(folder), tags)
+    traced = {} if entry_points.has_signatures(graph) else entry_points.functions_of(graph)
+    return graph.object_graph_def.concrete_functions[traced[name]] if name in traced else None
 
 
 def choose(saved: Any, tags: Sequence[str] | None) -> Any:
@@ -88,18 +99,20 @@ def _describe(spec: TensorSpec) -> str:
 
 
 def parse(folder: str) -> Any:
-    model = saved_model_pb2.SavedModel()
     binary, text = (os.path.join(folder, name) for name in FILES)
+    return parse_into(saved_model_pb2.SavedModel(), binary if os.path.exists(binary) else text)
+
+
+def parse_into(proto: Any, path: str) -> Any:
     try:
-        if os.path.exists(binary):
-            with open(binary, "rb") as file:
-                model.ParseFromString(file.read())
-        else:
-            with open(text, "rb") as file:
-                text_format.Merge(file.read(), model, allow_unknown_field=True)
+        with open(path, "rb") as file:
+            if path.lower().endswith(".pbtxt"):
+                text_format.Merge(file.read(), proto, allow_unknown_field=True)
+            else:
+                proto.ParseFromString(file.read())
     except (message.DecodeError, text_format.ParseError) as error:
-        raise Broken(f"the model's file is cut short or is not a SavedModel: {error}") from None
-    return model
+        raise Broken(f"the model's file is cut short or is of another kind: {error}") from None
+    return proto
 
 
 def _spec(info: Any) -> TensorSpec:

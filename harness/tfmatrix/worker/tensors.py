@@ -9,6 +9,7 @@ import numpy as np
 
 #: A tensor with more values than this is stored in a file of its own, and not in the JSON.
 MOST_INLINE_VALUES = 10_000
+_MOST_INLINE_BYTES = 1 << 20
 #: A larger file is mapped, so that it takes no memory until it is read.
 _MAPPED_BYTES = 4 << 20
 # numpy has no bfloat16, and float32 holds every one exactly. Its byte arrays drop trailing NULs,
@@ -49,18 +50,29 @@ def make(dtype: str, data: Any) -> Tensor:
     return Tensor(dtype, array)
 
 
-def to_json(value: Value, stem: str) -> dict[str, Any]:
-    """Describe a tensor. A large one's values are written to a file that starts with `stem`."""
+def to_json(value: Value, stem: str, packed: bool = False) -> dict[str, Any]:
+    """Describe a tensor. A large one's values are written to a file that starts with `stem`.
+
+    With `packed`, the values are added to the end of that file, however few they are.
+    """
     if isinstance(value, Composite):
-        parts = [to_json(part, f"{stem}-{i}") for i, part in enumerate(value.parts)]
+        stems = (stem if packed else f"{stem}-{i}" for i in range(len(value.parts)))
+        parts = [to_json(part, next(stems), packed) for part in value.parts]
         return {"kind": value.kind, "parts": parts}
     stored: dict[str, Any] = {"dtype": value.dtype, "shape": list(value.array.shape)}
     flat = value.array.reshape(-1)
-    if value.dtype == "string":
+    lengths = [len(item) for item in flat] if value.dtype == "string" else None
+    if packed or flat.size > MOST_INLINE_VALUES or sum(lengths or ()) > _MOST_INLINE_BYTES:
+        with open(f"{stem}.npy", "ab") as file:
+            stored["file"] = os.path.basename(file.name)
+            stored.update({"offset": file.tell()} if packed else {})
+            if lengths is None:
+                np.save(file, flat.reshape(value.array.shape))
+            else:  # numpy would pickle them, so their lengths are saved, and then their bytes
+                np.save(file, np.array(lengths, "int64"))
+                file.writelines(flat)
+    elif lengths is not None:
         stored["values"] = [item.decode("latin-1") for item in flat]
-    elif flat.size > MOST_INLINE_VALUES:
-        np.save(f"{stem}.npy", flat.reshape(value.array.shape))
-        stored["file"] = os.path.basename(f"{stem}.npy")
     elif flat.dtype.kind == "c":
         stored["values"] = np.stack([flat.real, flat.imag], 1).reshape(-1).tolist()
     else:
@@ -76,8 +88,14 @@ def from_json(stored: dict[str, Any], folder: str) -> Value:
 
 def _tensor(stored: dict[str, Any], folder: str) -> Tensor:
     dtype, held = stored["dtype"], held_as(stored["dtype"])
-    if "file" in stored:
-        path = os.path.join(folder, stored["file"])
+    path = os.path.join(folder, stored.get("file", ""))
+    if "file" in stored and ("offset" in stored or dtype == "string"):
+        with open(path, "rb") as file:
+            file.seek(stored.get("offset", 0))
+            flat = np.load(file)
+            if dtype == "string":
+                flat = np.array([file.read(length) for length in flat], dtype=object)
+    elif "file" in stored:
         mapped = os.path.getsize(path) > _MAPPED_BYTES
         flat = np.asarray(np.load(path, mmap_mode="c" if mapped else None))
     elif dtype == "string":

@@ -1,11 +1,12 @@
 """Gather the judge's answers for all models and releases, and put them into a sentence. Pure."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from packaging.version import Version
 
-from tfmatrix.commands.check.judge import Change, Pair, gravest, judge_model
-from tfmatrix.errors import Problem
+from tfmatrix.commands.check.judge import SLOWER, Change, Pair, gravest, judge_model
+from tfmatrix.errors import Exit, Problem
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, Matrix, ModelAnswer, Reason
 from tfmatrix.steps.registry import LOADERS
@@ -20,26 +21,42 @@ _WHAT_HAPPENS = {
     Change.NO_PACKAGE: "needs a package that has no release for it",
     Change.RECORDED_DIFFER: "misses your recorded outputs there",
     Change.RECORDED_DIFFER_ON_BOTH: "misses your recorded outputs (the baseline differs too)",
+    SLOWER: "is too slow there",
 }
 
 
-def answer_of(pairs: Sequence[Pair], passed_over: Sequence[Problem]) -> CheckAnswer:
+def answers_for(pairs: Sequence[Pair]) -> dict[tuple[str, str], ModelAnswer]:
+    """The answer for each model and release."""
     groups: dict[tuple[str, str], list[Pair]] = {}
     for pair in pairs:
         groups.setdefault((pair.target.case, pair.target.reader), []).append(pair)
-    models = [judge_model(group) for group in groups.values()]
-    releases = _releases(models)
-    for file in passed_over:
+    return {key: judge_model(group) for key, group in groups.items()}
+
+
+def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> Iterator[ModelAnswer]:
+    for release, file in itertools.product(releases, files):
         reason = Reason(
             answer=Answer.UNKNOWN, kind="passed_over", message=file.cause, hint=file.hint
         )
-        models += [
-            ModelAnswer(model=file.where, release=release, answer=Answer.UNKNOWN, reasons=(reason,))
-            for release in releases
-        ]
-    sentence = " ".join([*_unsafe(models), *_unknown(models), *_safe(models, pairs)])
+        yield ModelAnswer(
+            model=file.where, release=release, answer=Answer.UNKNOWN, reasons=(reason,)
+        )
+
+
+def answer_of(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> CheckAnswer:
+    parts = [*_unsafe(models), *_unknown(models), *_remedies(models), *_safe(models, pairs)]
+    sentence = " ".join([*parts, *_assumed(models), *_waivers(models)])
     overall = gravest([model.answer for model in models]) if models else Answer.UNKNOWN
     return CheckAnswer(answer=overall, sentence=sentence, models=tuple(models))
+
+
+def exit_code(models: Sequence[ModelAnswer]) -> Exit:
+    """A waiver changes no answer. It only keeps one out of the exit code, until it expires."""
+    if any(model.waiver and model.waiver.expired for model in models):
+        return Exit.SURPRISE
+    codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
+    answers = [model.answer for model in models if not model.waived]
+    return codes[gravest(answers)] if models else Exit.FAULT
 
 
 def stored_answer(matrix: Matrix) -> CheckAnswer | None:
@@ -105,6 +122,39 @@ def _unknown(models: Sequence[ModelAnswer]) -> Iterator[str]:
         )
 
 
+def _remedies(models: Sequence[ModelAnswer]) -> Iterator[str]:
+    groups: dict[tuple[Answer, str], list[ModelAnswer]] = {}
+    for model in models:
+        if model.remedy:
+            groups.setdefault((model.remedy.answer, listed(model.remedy.imports)), []).append(model)
+    for (answer, remedy), group in groups.items():
+        still = "" if answer is Answer.SAFE else "still "
+        which = f"{listed(_names(group))} on {listed(_releases(group))}"
+        yield f"With {remedy}, the answer is {still}{answer} for {which}."
+
+
+def _assumed(models: Sequence[ModelAnswer]) -> Iterator[str]:
+    assumed = [model for model in models if model.baseline_assumed]
+    baselines = sorted({model.baseline or "" for model in assumed}, key=Version)
+    if assumed:
+        yield (
+            f"Nothing says which TensorFlow wrote {listed(_names(assumed))}, so the baseline "
+            f"{listed(baselines, 'or')} was assumed; name yours with --baseline."
+        )
+
+
+def _waivers(models: Sequence[ModelAnswer]) -> Iterator[str]:
+    for waiver in dict.fromkeys(model.waiver for model in models if model.waiver):
+        own = [model for model in models if model.waiver == waiver]
+        failing = _names(model for model in own if model.answer is not Answer.SAFE)
+        if waiver.expired:
+            names = listed(_names(own))
+            yield f"The waiver for {names} expired after {waiver.until}, which fails the check."
+        elif failing:
+            reason = waiver.reason.rstrip(".")
+            yield f"A waiver lets {listed(failing)} pass until {waiver.until}: {reason}."
+
+
 def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]:
     """Only a release on which every model is safe is called so."""
     doubtful = {model.release for model in models if model.answer is not Answer.SAFE}
@@ -112,7 +162,8 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
     if not releases:
         return
     there = [pair for pair in pairs if pair.target.reader in releases]
-    names, checked = _names(models), [pair.target for pair in there if pair.checked]
+    names = _names(model for model in models if model.release in releases)
+    checked = [pair.target for pair in there if pair.checked]
     subject = f"{names[0]} gives" if len(names) == 1 else f"all {len(names)} models give"
     oldest = f" (the oldest is {releases[0]})" if len(releases) > 1 else ""
     yield (
@@ -148,7 +199,8 @@ def _loaders(cells: Sequence[CellResult]) -> str:
     names = [LOADERS[name] for name in LOADERS if name in everywhere]
     loaders = f"the {listed(names)} loader{'s' if len(names) > 1 else ''}" if names else ""
     others = [step.step for step in cells[0].steps if step.step in everywhere - {*LOADERS}]
-    return listed([loaders or "at least one loader", *others])
+    some = [title for name, title in LOADERS.items() if any(name in steps for steps in matched)]
+    return listed([loaders or f"their own loaders ({', '.join(some)})", *others])
 
 
 def _inputs(cells: Sequence[CellResult]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from packaging.version import Version
 
 from tfmatrix.commands.check.judge import Unchecked
+from tfmatrix.commands.check.request import Selection
 from tfmatrix.commands.check.targets import Calls, Inputs, Target
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.model.case import Case, Writer, variant_name
@@ -14,7 +15,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import Span, branch
+from tfmatrix.model.versions import Span, branch, parse_terms
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner, make_cell
 from tfmatrix.steps.registry import LOADERS
@@ -36,17 +37,22 @@ class Baseline:
     #: The baseline ran without the packages and imports that the user asked for.
     bare: bool = False
 
-    def cell(self, reader: Release, project: Project) -> Cell:
+    def cell(self, reader: Release, project: Project, keras_2: bool = False) -> Cell:
         """The cell that compares a reader with this baseline. The user's inputs are always run."""
         usable = self.inputs and (self.runs or self.inputs.source == "given")
         calls: Calls = self.inputs.calls if self.inputs and usable else ()
-        bare_case = self.target.case(calls, self.bare)
-        if not self.bare or reader == self.baseline:
-            return _cell(bare_case, self.baseline, reader, project)
-        needs = bare_case.requires
-        writer = Writer(Span(str(self.baseline), None, None), needs.extras, needs.imports)
-        case = replace(self.target.case(calls), written_by=writer)
+        own = self.target.needs(self.baseline, self.bare)
+        needs = own if reader == self.baseline else self.target.needs(reader, keras_2=keras_2)
+        case = self.target.case(calls, needs)
+        if needs != own:
+            span = Span(str(self.baseline), None, None)
+            case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
         return _cell(case, self.baseline, reader, project)
+
+    @property
+    def assumed(self) -> bool:
+        """Whether nothing says that this is the release to compare with."""
+        return not (self.target.model.outline.written_by or self.target.selection.baseline)
 
     @property
     def _loaders(self) -> list[StepRecord]:
@@ -127,20 +133,19 @@ def _cell(case: Case, baseline: Release, reader: Release, project: Project) -> C
     return make_cell(project, case, case.variants[0], project.devices["cpu"], chain, case.steps)
 
 
-def settle(
-    targets: Sequence[Target],
-    baseline: Release | None,
-    readers: Sequence[Release],
-    planner: Planner,
-    executor: Executor,
-) -> list[Baseline]:
+def settle(targets: Sequence[Target], planner: Planner, executor: Executor) -> list[Baseline]:
     searches: dict[str, _Search] = {}
     for target in targets:
         if target.model.name not in searches:
-            releases = [baseline] if baseline else _near(target.written_by, readers, planner)
+            named = planner.one_release(target.selection.baseline, "--baseline")
             # A package that is meant for the new release may not exist, or import, on an old one.
-            ways = [False] if target.bare == target.requires else [False, True]
-            searches[target.model.name] = _Search([], [(r, way) for r in releases for way in ways])
+            ways = [
+                (release, bare)
+                for release in ([named] if named else _near(target, planner))
+                for bare in (False, True)
+                if not bare or target.needs(release) != target.needs(release, bare)
+            ]
+            searches[target.model.name] = _Search([], ways)
         searches[target.model.name].targets.append(target)
     while open_ := [search for search in searches.values() if not search.done]:
         chosen = [search.releases.pop(0) for search in open_]
@@ -161,7 +166,9 @@ def _try_inputs(
         for i in waiting:
             target, release, bare = pairs[i]
             inputs = target.candidates[turn] if target.candidates else None
-            case = target.case(inputs.calls if inputs else (), bare, loaders_only=True)
+            case = target.case(
+                inputs.calls if inputs else (), target.needs(release, bare), loaders_only=True
+            )
             trials.append((i, inputs, _cell(case, release, release, project)))
         records = executor.execute_all([cell for *_, cell in trials])
         waiting, turn = [], turn + 1
@@ -188,21 +195,28 @@ def _refuse_unfit(trial: Baseline) -> None:
         if "unfit_call" in step.notes and trial.inputs and trial.inputs.source == "given":
             name = variant_name(trial.target.model.name, trial.target.labels)
             hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
-            raise BadInput(Problem(f"--inputs does not fit {name}: {step.message}", hint))
+            raise BadInput(Problem(f"the inputs do not fit {name}: {step.message}", hint))
+
+
+def _writer(target: Target) -> Version:
+    return Version(target.model.outline.written_by or target.model.outline.likely_writer)
 
 
 def _wrote(settled: Baseline) -> bool:
-    writer = settled.target.written_by
-    return writer is not None and branch(writer) == branch(settled.baseline.version)
+    return branch(_writer(settled.target)) == branch(settled.baseline.version)
 
 
-def _near(writer: Version | None, readers: Sequence[Release], planner: Planner) -> list[Release]:
+def readers_of(selection: Selection, planner: Planner) -> list[Release]:
+    return planner.resolve(selection.tf or parse_terms(["latest"]))
+
+
+def _near(target: Target, planner: Planner) -> list[Release]:
     """The baselines to try: the writer, the next minors, and then the readers."""
-    if writer is None:
-        return list(readers)
+    writer, known = _writer(target), target.model.outline.written_by is not None
     published = [r for r in planner.published() if not r.yanked]
-    exact = [r for r in published if r.version == writer]
+    exact = [r for r in published if known and r.version == writer]
     newest = {branch(r.version): r for r in published if not r.version.is_prerelease}
     later = [release for line, release in newest.items() if line >= branch(writer)]
     near = [*exact, *later][:NEAREST] or list(newest.values())[-1:]
-    return list(dict.fromkeys([*near, *(r for r in readers if r.version >= writer)]))
+    readers = readers_of(target.selection, planner)
+    return list(dict.fromkeys([*near, *(r for r in readers if r.version >= writer or not known)]))

@@ -7,14 +7,15 @@ import re
 import struct
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import google_crc32c
 from google.protobuf.message import DecodeError
 
+from tfmatrix.commands.check.datasets import GivenDataset, read_dataset, text_dataset
 from tfmatrix.commands.check.literals import dense, from_tensor_proto
 from tfmatrix.config import values
 from tfmatrix.config.document import MAX_DEPTH, Document, Location, read_document
@@ -23,12 +24,12 @@ from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import bad_json, shown
 from tfmatrix.formats import protos
 from tfmatrix.formats.archives import UNREADABLE
+from tfmatrix.worker.formats.records import read_records
 from tfmatrix.worker.messages import WrittenCall
 
 MAX_BYTES = 32 << 20
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
 _MOST_WARM_UPS = 8
-_CRC_MASK = 0xA282EAD8
 _MOST_REREAD_BYTES = 1 << 20
 _CALL_KEYS = ("inputs", "outputs", "signature")
 
@@ -40,15 +41,25 @@ class GivenCall:
     inputs: Mapping[str, Any]
     outputs: Mapping[str, Any]
     signature: str | None = None
+    number: int = 1
+    #: Its one tensor has no name, and is for a signature's only input.
+    unnamed: bool = False
+
+    def describe(self) -> str:
+        return f"call {self.number}, with {sorted({*self.inputs, *self.outputs})},"
 
     def fitted(self, name: str, signature: Any) -> WrittenCall | None:
         """This call as a case would write it, or None if it is not meant for this signature."""
         inputs, outputs = dict(self.inputs), dict(self.outputs)
+        if self.unnamed and len(signature.inputs) == 1:
+            inputs = dict(zip(signature.inputs, inputs.values(), strict=True))
         for key in set(inputs) & set(signature.outputs) - set(signature.inputs):
             outputs[key] = inputs.pop(key)  # a flat file may hold the answers beside the inputs
         flattened = {k for k in signature.inputs if k.rpartition("_")[0] in _composites(inputs)}
         fits = set(inputs) == set(signature.inputs) - flattened
-        if self.signature not in (None, name) or not fits or set(outputs) - set(signature.outputs):
+        # A subclassed Keras model's file does not name its outputs.
+        unknown = signature.outputs and set(outputs) - set(signature.outputs)
+        if self.signature not in (None, name) or not fits or unknown:
             return None
         return WrittenCall(inputs, outputs or None, recorded=True)
 
@@ -57,32 +68,49 @@ def _composites(inputs: Mapping[str, Any]) -> set[str]:
     return {k for k, v in inputs.items() if isinstance(v, dict) and {"sparse", "ragged"} & set(v)}
 
 
-def read_inputs(path: Path) -> list[GivenCall]:
+def read_inputs(path: Path) -> Sequence[GivenCall | GivenDataset]:
     if path.suffix.lower() == ".npz":
         return [_read_npz(path)]
-    _refuse_other_formats(path)
-    if path.suffix.lower() == ".json":
-        try:
-            return _calls(_read_json(path))
-        except RecursionError:
-            cause = f"nested more than {MAX_DEPTH} deep"
-            raise BadInput(Problem(cause, where=f"{shown(path)}:1")) from None
-    return _calls(read_document(path))
+    if dataset := read_dataset(path):
+        return [dataset]
+    if zipfile.is_zipfile(path):
+        hint = "If it holds numpy's arrays, name it .npz."
+        raise BadInput(Problem("this is a zip file", hint, shown(path)))
+    if path.suffix.lower() != ".json":
+        return _calls(read_document(path))
+    try:
+        document = _read_json(path)
+        return _request_body(document) or _calls(document)
+    except RecursionError:
+        cause = f"nested more than {MAX_DEPTH} deep"
+        raise BadInput(Problem(cause, where=f"{shown(path)}:1")) from None
 
 
-def _refuse_other_formats(path: Path) -> None:
-    with path.open("rb") as file:
-        start = file.read(8)
-    hint = "Save the arrays under their inputs' names, as in `numpy.savez('in.npz', x=array)`."
-    if start.startswith(b"\x93NUMPY"):
-        cause = "this is a .npy file, which does not say which input its array is for"
-    elif start.startswith(b"PK\x03\x04"):
-        cause, hint = "this is a zip file", "If it holds numpy's arrays, name it .npz."
-    elif re.search(r"\.(tfrecords?|tfrec|record)\b", path.name.lower()) or start[4:] == bytes(4):
-        cause = "this is a TFRecord file, and --inputs takes .npz, JSON or YAML"
-    else:
-        return
-    raise BadInput(Problem(cause, hint, shown(path)))
+def _request_body(document: Document) -> list[GivenCall | GivenDataset]:
+    """Read the body of a request to TF Serving's REST API, if that is what a JSON file holds."""
+    body = dict(document.data) if isinstance(document.data, dict) else {}
+    name = body.pop("signature_name", None)
+    name = as_text(name) or None if isinstance(name, str) else None
+    if {"instances"} == body.keys() or {"examples"} == body.keys() - {"context"}:
+        rows = body.get("instances", body.get("examples"))
+        if isinstance(rows, list) and ("instances" in body or all(type(r) is dict for r in rows)):
+            return [text_dataset(document.path, "request", name)]
+    if body.keys() != {"inputs"}:
+        return []
+    inputs = _with_base64(body["inputs"])
+    unnamed = not isinstance(inputs, dict) or inputs.keys() == {"base64"}
+    call = _call(document, (), {"inputs": inputs})
+    return [replace(call, signature=name, unnamed=unnamed)]
+
+
+def _with_base64(value: Any) -> Any:
+    """TF Serving writes bytes as `{"b64": ...}`."""
+    if isinstance(value, dict):
+        renamed = {
+            "base64" if value.keys() == {"b64"} else key: item for key, item in value.items()
+        }
+        return {key: _with_base64(item) for key, item in renamed.items()}
+    return [_with_base64(item) for item in value] if isinstance(value, list) else value
 
 
 def _calls(document: Document) -> list[GivenCall]:
@@ -93,7 +121,8 @@ def _calls(document: Document) -> list[GivenCall]:
     if not as_list(data):
         raise BadInput(document.problem(at, "the file holds no call"))
     return [
-        _call(document, (*at, i) if listed else at, call) for i, call in enumerate(as_list(data))
+        replace(_call(document, (*at, i) if listed else at, call), number=i + 1)
+        for i, call in enumerate(as_list(data))
     ]
 
 
@@ -127,7 +156,7 @@ def _call(document: Document, at: Location, call: Any) -> GivenCall:
 
 
 def _too_large(path: Path) -> BadInput:
-    hint = "A few rows are enough."
+    hint = "Larger data can be a .npy, TFRecord, JSON Lines or CSV file."
     return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
 
 
@@ -201,24 +230,11 @@ def read_warm_ups(folder: Path) -> list[GivenCall]:
     if not (folder / WARM_UP).is_file():
         return []
     try:
-        return [call for log in _records(folder / WARM_UP) for call in _requests(log)]
+        with (folder / WARM_UP).open("rb") as file:
+            logs = itertools.islice(read_records(file, google_crc32c.value), _MOST_WARM_UPS)
+            return [call for log in logs for call in _requests(log)]
     except (struct.error, DecodeError) as error:
         raise ValueError(str(error)) from None
-
-
-def _records(path: Path) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        for _ in range(_MOST_WARM_UPS):
-            header = file.read(12)
-            if not header:
-                return
-            length, _ = struct.unpack("<QI", header)
-            if length > MAX_BYTES or len(record := file.read(length)) < length:
-                raise ValueError("it is cut short, or is not a TFRecord file")
-            crc = google_crc32c.value(record)
-            if file.read(4) != struct.pack("<I", ((crc >> 15 | crc << 17) + _CRC_MASK) % 2**32):
-                raise ValueError("a record's checksum is wrong")
-            yield record
 
 
 def _requests(record: bytes) -> Iterator[GivenCall]:

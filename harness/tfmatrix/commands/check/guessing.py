@@ -3,7 +3,7 @@
 import functools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,9 +37,10 @@ Shape = Sequence[int | None] | None
 class Guesser:
     """Makes calls for one signature, with sizes, ids and words that its graph is likely to take."""
 
-    def __init__(self, graph: Graph, name: str, folder: Path) -> None:
+    def __init__(self, graph: Graph, name: str, folder: Path, id_limits: Mapping[str, int]) -> None:
         self._graph, self._signature = graph, graph.signatures[name]
-        self._rows: dict[str, int] = {}
+        self._rows = dict(id_limits)
+        self._decodes = bool(examples.DECODERS.keys() & graph.ops_of(self._signature))
         self._features = examples.parsed_features(graph, self._signature)
         for scope, node in graph.inlined(self._signature):
             self._learn(scope, node)
@@ -136,14 +137,20 @@ class Guesser:
         name, dtype = node_name(info.name), self._true_dtype(info)
         honest = dtype == protos.dtype_name(info.dtype)
         shape = _filled(self._true_shape(info) if honest else None, sizes)
-        if dtype == "string":
+        if dtype == "string" and not self._decodes:  # the worker makes images and sounds
             made = dense(self._values(info, math.prod(shape), chance), shape)
+        elif name in self._rows and "float" in dtype:  # Keras casts ids that come as floats
+            made = dense(
+                [chance.randrange(self._rows[name]) for _ in range(math.prod(shape))], shape
+            )
         else:
             made = {"generate": "uniform", "shape": shape, "seed": chance.randrange(2**32)}
             if name in self._rows and "int" in dtype:
                 made["high"] = min(self._rows[name], 127 if dtype.endswith("8") else 2**15 - 1)
             elif dtype == "uint8":
                 made["high"] = 256
+            elif dtype == "int8":
+                made |= {"low": -128, "high": 128}
         return made | {"unchecked": True, "dtype": dtype}
 
     def _true_dtype(self, info: Any) -> str:

@@ -12,11 +12,13 @@ from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import differing
 from tfmatrix.results.stored import Answer, CellResult, ModelAnswer, Reason, StepResult
 from tfmatrix.steps.registry import LOADERS, STEPS
+from tfmatrix.worker.formats import MAIN_SIGNATURE
 from tfmatrix.worker.messages import OutputResult
 
-MAIN_SIGNATURE = "serving_default"
 #: An answer that is wrong on the baseline too is a new fault if its drift grows so many times.
 WORSE = 10
+SLOWER = "slower"
+TIMES = {"load": "loading", "first_call": "the first call", "steady_call": "a steady call"}
 
 
 class Change(StrEnum):
@@ -66,6 +68,7 @@ class Pair:
     target: CellResult
     #: Why nothing could be compared, as a kind and in words.
     unchecked: tuple[Unchecked, str] | None = None
+    max_slowdown: float | None = None
 
     def changes(self) -> Iterator[tuple[StepResult, Change]]:
         for after in self.target.steps:
@@ -110,6 +113,8 @@ def graded(pair: Pair) -> CellResult:
         steps.append(replace(step, verdict=verdict_of(change), reason=reason))
     verdict = Verdict.first_of(step.verdict for step in steps)
     notes = pair.target.notes
+    if any(reason.kind == SLOWER for reason in _slowdowns(pair)):
+        verdict, notes = Verdict.UNEXPECTED, (*notes, SLOWER)
     if pair.unchecked:
         notes += ("not_checked", pair.unchecked[0])
         verdict = verdict if verdict in _ANSWERS else Verdict.SKIPPED
@@ -136,6 +141,7 @@ def judge_model(pairs: Sequence[Pair]) -> ModelAnswer:
                     )
                 )
         reasons += _baseline_differs(pair, {reason.kind for reason in reasons})
+        reasons += _slowdowns(pair)
     any_checked = any(pair.checked for pair in pairs)
     for pair in (pair for pair in pairs if not pair.checked):
         essential = not any_checked or pair.target.variant.get("signature") == MAIN_SIGNATURE
@@ -165,6 +171,22 @@ def _baseline_differs(pair: Pair, said: set[str]) -> list[Reason]:
         return []
     message = f"the baseline differs too from the recorded {', '.join(sorted(both))}"
     return [Reason(answer=Answer.UNSAFE, kind=kind, message=message, cell=pair.target.id)]
+
+
+def _slowdowns(pair: Pair) -> Iterator[Reason]:
+    """A time counts as too slow only if its whole spread lies above the limit."""
+    limit, measured, cell = pair.max_slowdown, pair.target.perf, pair.target.id
+    if limit is None or not pair.checked:
+        return
+    if measured is None or not measured.ratios:
+        why = (measured and measured.message) or "it was not timed"
+        yield Reason(answer=Answer.UNKNOWN, kind="not_timed", message=why, cell=cell)
+        return
+    for key, words in TIMES.items():
+        if (found := measured.ratios[key]).low > limit:
+            ratio = f"{found.ratio:.2f} times as long ({found.low:.2f} to {found.high:.2f})"
+            message = f"{words} takes {ratio}, and the limit is {limit:g}"
+            yield Reason(answer=Answer.UNSAFE, kind=SLOWER, message=message, cell=cell)
 
 
 def gravest(answers: Sequence[Answer]) -> Answer:

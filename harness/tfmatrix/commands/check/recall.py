@@ -12,24 +12,26 @@ from typing import Any
 import yaml
 
 from tfmatrix.commands.check.baselines import settle
-from tfmatrix.commands.check.job import find_targets
-from tfmatrix.commands.check.judge import MAIN_SIGNATURE
 from tfmatrix.commands.check.literals import dense
-from tfmatrix.commands.recall import stored_release
+from tfmatrix.commands.check.request import Selection
+from tfmatrix.commands.check.targets import find_targets
+from tfmatrix.commands.recall import stored_terms
 from tfmatrix.config.document import MAX_VALUES
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.npy import read_npy
+from tfmatrix.model.case import Case
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.worker.formats import MAIN_SIGNATURE, SAVED_MODEL
 
 
 def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor: Executor) -> Cell:
     """Plan a stored cell again. As a rule, the cache answers the search for its inputs."""
-    options, file = matrix.check_options, matrix.cases[stored.case].file
+    options, file = matrix.options_for(stored.case), matrix.cases[stored.case].file
     if options is None or file is None:
         cause = "an earlier tfmatrix stored these results without the options of `check`"
         raise BadInput(Problem(cause, f"Run this first: {stored.rerun}"))
@@ -38,14 +40,13 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
         raise BadInput(Problem(f"cannot find the model {stored.case}", hint, file))
     models = find_models([Path(file)], executor.new_folder()).models
     own = [
-        m for m in models if m.folder == Path(os.path.abspath(file)) or stored.case.endswith(m.name)
+        m for m in models if m.path == Path(os.path.abspath(file)) or stored.case.endswith(m.name)
     ]
-    renamed = [replace(model, name=stored.case) for model in own[:1]]
-    targets = find_targets(renamed, options, Progress(), use_all=False)
-    baseline, reader = (
-        stored_release(matrix, stored, name, planner) for name in (stored.writer, stored.reader)
-    )
-    for settled in settle(targets, baseline, [reader], planner, executor):
+    renamed = [replace(model, name=stored.case) for model in (own or models)[:1]]
+    tf, baseline = (stored_terms(matrix, stored, name) for name in (stored.reader, stored.writer))
+    targets = find_targets(renamed, Selection([file], tf, baseline, options), Progress(), False)
+    (reader,) = planner.resolve(tf)
+    for settled in settle(targets, planner, executor):
         if settled.target.labels == stored.variant:
             cell = settled.cell(reader, planner.project)
             if executor.identities.of_cell(cell) == stored.digest:
@@ -64,15 +65,16 @@ def case_path(cell: Cell, folder: Path) -> Path:
 def case_text(cell: Cell, path: Path) -> str:
     """A case that measures what this cell of `check` did, with its baseline as the reference."""
     case, variant, needs = cell.case, cell.variant, cell.case.requires
-    if not variant.calls or case.written_by:
+    if not variant.calls or case.written_by or case.datasets:
         cause = f"a case file cannot say how {case.id} was checked"
         raise BadInput(Problem(cause, "Write one by hand, with `saved_model` and `written_by`."))
     requires = {
         "packages": list(needs.extras.packages),
-        "imports": list(needs.imports),
+        "imports": [_module(name, case, path) for name in needs.imports],
         "variables": dict(needs.variables),
     }
-    model = case.path if case.path == case.model else path.with_suffix("")
+    assert isinstance(case.model, Path)
+    model = _unpacked(case, path) or case.model
     fields = {
         "format": 1,
         "title": f"{case.id} gives the answers that it gives on {cell.writer}",
@@ -81,6 +83,10 @@ def case_text(cell: Cell, path: Path) -> str:
         "signature": variant.signature,
         "written_by": cell.writer.version.public,
         "tolerance": variant.tolerance,
+        "outputs": {
+            key: {k: v for k, v in vars(rule).items() if v} for key, rule in variant.outputs.items()
+        },
+        "safe_mode": None if case.safe_mode else False,
         "requires": {key: value for key, value in requires.items() if value},
         "steps": list(case.steps),
         "calls": [
@@ -98,9 +104,26 @@ def case_text(cell: Cell, path: Path) -> str:
 
 def keep_unpacked(cell: Cell, path: Path) -> None:
     """Copy a model that came from an archive, since a case cannot name one inside it."""
-    model = cell.case.model
-    if isinstance(model, Path) and model != cell.case.path and not path.with_suffix("").exists():
-        shutil.copytree(model, path.with_suffix(""))
+    (folder, files), copy = cell.case.sources[0], _unpacked(cell.case, path)
+    if copy and not copy.exists() and files is None:
+        shutil.copytree(folder, copy)
+    elif copy and not copy.exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        for file in files or ():
+            shutil.copyfile(file, copy.with_name(file.name))
+
+
+def _unpacked(case: Case, path: Path) -> Path | None:
+    """Where the copy of a model goes, if it came from an archive."""
+    assert isinstance(case.model, Path)
+    if case.model.is_relative_to(case.path):
+        return None
+    return path.with_suffix("") / ("" if case.format == SAVED_MODEL else case.model.name)
+
+
+def _module(name: str, case: Case, path: Path) -> str:
+    role, _, file = name.partition("/")
+    return os.path.relpath(case.modules[role][0] / file, path.parent) if file else name
 
 
 def _literal(value: Any) -> Any:

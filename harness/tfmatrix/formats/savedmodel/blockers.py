@@ -1,116 +1,150 @@
-"""Predict from the file alone which releases load a model. Pure; `check` is the proof."""
+"""Find what some releases lack of a graph's nodes and of a SavedModel's objects."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from packaging.version import Version
+
 from tfmatrix.formats import protos
+from tfmatrix.formats.packages import package_of
+from tfmatrix.formats.prediction import Obstacle, obstacle
 from tfmatrix.formats.savedmodel.tables import tables
-from tfmatrix.results.inspection import Blocker, Inspection, SignatureInfo, TensorInfo
 from tfmatrix.worker.graph import MAIN, Graph
 
-# XLA compiles these with the function around them, or they never run inside it.
-_NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}
-_TEXT_OPS = (
-    *("TFText>", "CaseFoldUTF8", "NormalizeUTF8", "FindSourceOffsets", "RegexSplitWithOffsets"),
-    *("Sentencepiece", "TFSentencepiece", "Wordpiece", "FastWordpiece", "FastBertNormalize"),
-    *("WhitespaceTokenize", "UnicodeScriptTokenize", "SplitMergeTokenize", "TokenizerFromLogits"),
-    *("SentenceFragments", "ConstrainedSequence", "MaxSpanningTree", "RougeL"),
-)
+#: These have no kernel of their own, since a pass replaces them before the graph runs.
+_REWRITTEN = ("AccumulateNV2", "ParallelConcat")
+#: Older releases refuse a node that has an attribute they do not know.
+_IGNORES_ATTRIBUTES_SINCE = "2.5"
+_FIRST_REFERENCE_TYPE = 100
+_PAYLOAD = re.compile(rb"ML\xefR.{1,9}StableHLO_v(\d{1,4}\.\d{1,4}\.\d{1,4})", re.DOTALL)
 
 
-def inspect_model(model: Any) -> Inspection:
-    graphs = [Graph(meta_graph) for meta_graph in model.meta_graphs]
-    names = tables().releases
-    loads, runs = set(range(len(names))), set(range(len(names)))
-    found: dict[tuple[object, ...], Blocker] = {}
-    for graph in graphs:
-        for function, node in graph.all_nodes():
-            for blocker, places in node_blockers(graph, function, node):
-                key = (blocker.op, blocker.attribute, blocker.version, blocker.function)
-                if key not in found or blocker.inference:
-                    found[key] = blocker
-                if blocker.effect == "load":
-                    loads &= places
-                if blocker.effect == "call" and blocker.inference:
-                    runs &= places
-    return Inspection(
-        written_by=written_by(model),
-        signatures=tuple(info for graph in graphs for info in _signatures(graph)),
-        oldest=names[min(loads)] if loads else None,
-        oldest_to_run=names[min(loads & runs)] if loads & runs else None,
-        loads_on=tuple(names[place] for place in sorted(loads)),
-        blockers=tuple(sorted(found.values(), key=_weight)),
-        xla_lacks=tuple(sorted({op for graph in graphs for op in _without_xla(graph)})),
-        tables_to=names[-1],
-    )
-
-
-def written_by(model: Any) -> str | None:
-    version = str(model.meta_graphs[0].meta_info_def.tensorflow_version)
-    return version if version[:1].isdigit() else None
-
-
-def node_blockers(graph: Graph, function: str, node: Any) -> Iterator[tuple[Blocker, set[int]]]:
-    """What some release lacks of a node, each with the places in the tables that have it."""
+def node_blockers(graph: Graph, function: str, node: Any) -> Iterator[Obstacle]:
     if node.op in graph.functions:
         return
     known, with_op = tables(), tables().with_op(node.op)
 
-    def blocker(kind: str, effect: str, places: set[int], **more: Any) -> tuple[Blocker, set[int]]:
-        gone = bool(places) and max(places) < len(known.releases) - 1
-        fields = {
-            "kind": kind,
-            "op": node.op,
-            "since": known.releases[min(places)] if places else None,
-            "removed_in": known.releases[max(places) + 1] if gone else None,
+    def found(kind: str, effect: str, places: set[int], **more: Any) -> Obstacle:
+        where = {
             "function": None if function == MAIN else function,
             "inference": graph.reaches(function, node),
-            "effect": effect,
         }
-        return Blocker.model_validate(fields | more), places
+        return obstacle(kind, node.op, effect, places, **where, **more)
 
     if not with_op:
-        package = "tensorflow-text" if node.op.startswith(_TEXT_OPS) else None
-        yield blocker("custom_op", "package", with_op, package=package)
+        package = package_of(node.op)
+        yield found("custom_op", "package", with_op, package=package.name if package else None)
         return
-    if len(with_op) < len(known.releases):
-        yield blocker("op", "load", with_op)
+    if with_op != known.everywhere:
+        yield found("op", "load", with_op)
     for name in sorted(node.attr):
-        places, _ = known.attribute(node.op, name)
-        if places != with_op:
-            yield blocker("attribute", "ignored", places, attribute=name)
-    if node.op == "XlaCallModule" and "version" in node.attr:
-        version = node.attr["version"].i
-        # Releases that cannot say how far they go are older than any that can.
-        first = next(newest for newest in known.xla_call_module if newest)
-        places = {i for i in with_op if version <= (known.xla_call_module[i] or first)}
-        if places != with_op:
-            yield blocker("xla_call_module", "call", places, version=version)
+        places, default = known.attribute(node.op, name)
+        tolerant = with_op & known.between(_IGNORES_ATTRIBUTES_SINCE)
+        if not _is_imported(graph, function, node.attr[name], default):
+            tolerant = with_op
+        if places | tolerant != with_op:
+            yield found("attribute", "load", places | tolerant, attribute=name)
+        if tolerant - places:
+            yield found("attribute", "ignored", places, attribute=name)
+    with_kernel = known.with_cpu(node.op) | known.with_xla(node.op)
+    if with_op - with_kernel and node.op not in _REWRITTEN and not _has_a_cpu_twin(graph, function):
+        yield found("kernel", "call", with_kernel)
+    if node.op == "XlaCallModule":
+        version = node.attr["version"].i if "version" in node.attr else 1
+        if (places := known.with_call_module(version)) != with_op:
+            yield found("xla_call_module", "call", places, version=version)
+        if payload := _PAYLOAD.match(node.attr["module"].s if "module" in node.attr else b""):
+            needed = payload[1].decode()
+            yield found(
+                "stablehlo", "call", known.with_stablehlo(Version(needed)), stablehlo=needed
+            )
 
 
-def _weight(blocker: Blocker) -> tuple[object, ...]:
-    place = tables().releases.index(blocker.since) if blocker.since else len(tables().releases)
-    return blocker.effect == "ignored", -place, blocker.op, blocker.function or ""
+def _is_imported(graph: Graph, function: str, value: Any, default: str | None) -> bool:
+    """Whether the loader meets this attribute.
+
+    Of a TF2 model it imports only the functions. Of a TF1 model it imports the main graph, without
+    the attributes that have their default values.
+    """
+    if graph.proto.HasField("object_graph_def"):
+        return function != MAIN
+    return function == MAIN and value.SerializeToString(deterministic=True).hex() != default
 
 
-def _without_xla(graph: Graph) -> Iterator[str]:
-    newest = len(tables().releases) - 1
-    for function, node in graph.all_nodes():
-        needed = node.op not in _NO_KERNEL_NEEDED and node.op not in graph.functions
-        if needed and graph.reaches(function, node) and newest not in tables().with_xla(node.op):
-            yield node.op
-
-
-def _signatures(graph: Graph) -> Iterator[SignatureInfo]:
-    for name, signature in graph.signatures.items():
-        inputs, outputs = (
-            {key: _tensor(side[key]) for key in sorted(side)}
-            for side in (signature.inputs, signature.outputs)
+def session_only_blockers(graph: Graph) -> Iterator[Obstacle]:
+    """What in a TF1 model a session loads and `tf.saved_model.load` refuses, on every release."""
+    if graph.proto.HasField("object_graph_def"):
+        return
+    causes = set()
+    nodes = {node.name: node for node in graph.proto.graph_def.node}
+    for output in (one for found in graph.signatures.values() for one in found.outputs.values()):
+        if output.dtype > _FIRST_REFERENCE_TYPE:
+            causes.add("an output that is a reference variable")
+        node = nodes.get(output.name.removesuffix(":0"))
+        shapes = (
+            node.attr["_output_shapes"].list.shape if node and "_output_shapes" in node.attr else ()
         )
-        yield SignatureInfo(name=name, tags=graph.tags, inputs=inputs, outputs=outputs)
+        # The first releases wrote no shapes into a signature, and no shape reads as a scalar's.
+        if shapes and shapes[0].dim and protos.shape_of(output.tensor_shape) == []:
+            causes.add("an output whose signature gives no shape")
+    for cause in sorted(causes):
+        yield obstacle("object", cause, "session_only", set(), inference=False)
 
 
-def _tensor(info: Any) -> TensorInfo:
-    if info.HasField("composite_tensor"):
-        return TensorInfo(dtype="composite", shape=None)
-    return TensorInfo(dtype=protos.dtype_name(info.dtype), shape=protos.shape_of(info.tensor_shape))
+def _has_a_cpu_twin(graph: Graph, function: str) -> bool:
+    """Keras 2 saves a recurrent layer twice, and TensorFlow picks the copy that fits the device."""
+    return function != MAIN and any("api_implements" in f.attr for f in graph.functions.values())
+
+
+def object_blockers(graph: Graph) -> Iterator[Obstacle]:
+    """What the Python loader must know to restore the objects. A graph loader ignores them."""
+    known, objects = tables(), graph.proto.object_graph_def
+    kinds = {node.WhichOneof("kind") for node in objects.nodes}
+    for value in structured_values(objects):
+        kinds.add(value.WhichOneof("kind"))
+        if value.HasField("type_spec_value"):
+            spec = value.type_spec_value
+            classes = spec.DESCRIPTOR.enum_types_by_name["TypeSpecClass"].values_by_number
+            kinds.add(
+                classes[spec.type_spec_class].name if spec.type_spec_class in classes else None
+            )
+    for kind in sorted(filter(None, kinds)):
+        if known.with_kind(kind) != known.everywhere:
+            yield obstacle("object", kind, "load", known.with_kind(kind), inference=False)
+    # Keras 2 registered the class that takes an optimizer's slots back, and Keras 3 does not.
+    if any(node.slot_variables for node in objects.nodes):
+        places = known.between(end="2.16")
+        yield obstacle(
+            "keras",
+            "optimizer",
+            "load",
+            places,
+            attribute="add_slot",
+            inference=False,
+            package="tf_keras",
+        )
+
+
+def structured_values(objects: Any) -> Iterator[Any]:
+    """Every Python value that describes the functions' arguments and results."""
+    specs = [
+        s
+        for n in objects.nodes
+        for s in (n.function.function_spec, n.bare_concrete_function.function_spec)
+    ]
+    queue = [value for spec in specs for value in (spec.fullargspec, spec.input_signature)]
+    for function in objects.concrete_functions.values():
+        queue += [function.canonicalized_input_signature, function.output_signature]
+    return nested(queue)
+
+
+def nested(values: Iterable[Any]) -> Iterator[Any]:
+    queue = list(values)
+    while queue:
+        value = queue.pop()
+        if value.WhichOneof("kind"):
+            yield value
+            queue += [*value.list_value.values, *value.tuple_value.values]
+            queue += [*value.dict_value.fields.values(), value.type_spec_value.type_state]
+            queue += [pair.value for pair in value.named_tuple_value.values]

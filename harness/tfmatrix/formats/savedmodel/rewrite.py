@@ -8,7 +8,7 @@ from typing import Any
 from packaging.version import Version
 
 from tfmatrix.formats import protos
-from tfmatrix.formats.savedmodel.blockers import node_blockers
+from tfmatrix.formats.savedmodel.blockers import nested, node_blockers, object_blockers
 from tfmatrix.formats.savedmodel.tables import tables
 from tfmatrix.results.inspection import Blocker
 from tfmatrix.worker.graph import Graph
@@ -24,12 +24,18 @@ def rewrite(source: Path, target: Path, release: Version) -> tuple[Counter[str],
     removed: Counter[str] = Counter()
     left: dict[str, Blocker] = {}
     for graph in map(Graph, model.meta_graphs):
+        removed += _remove_defaults(graph, place)
+        for blocker, places in object_blockers(graph):
+            if place not in places and blocker.kind == "object":
+                left[blocker.name] = blocker
         for function, node in graph.all_nodes():
             for blocker, places in list(node_blockers(graph, function, node)):
-                if place in places or blocker.kind == "custom_op":
+                if place in places or blocker.kind in ("custom_op", "kernel"):
                     continue
                 if blocker.kind == "attribute" and place not in tables().with_op(node.op):
                     continue  # the op itself is the blocker
+                if blocker.attribute and blocker.attribute not in node.attr:
+                    continue  # it blocks in two ways, and is taken out already
                 if _remove(node, blocker):
                     removed[blocker.name] += 1
                 elif blocker.inference or (blocker.effect == "load" and blocker.name not in left):
@@ -47,6 +53,22 @@ def rewrite(source: Path, target: Path, release: Version) -> tuple[Counter[str],
             folder.chmod(0o755)  # the original may be read-only
         (target / protos.FILES[0]).write_bytes(model.SerializeToString(deterministic=True))
     return removed, list(left.values())
+
+
+def _remove_defaults(graph: Graph, place: int) -> Counter[str]:
+    """Make None of each default argument whose kind of value the release cannot read.
+
+    A signature takes all its inputs, so only Python code that calls the function uses a default.
+    """
+    removed: Counter[str] = Counter()
+    for node in graph.proto.object_graph_def.nodes:
+        for spec in (node.function.function_spec, node.bare_concrete_function.function_spec):
+            pairs = spec.fullargspec.named_tuple_value.values
+            for value in nested(pair.value for pair in pairs if pair.key.endswith("defaults")):
+                if place not in tables().with_kind(kind := value.WhichOneof("kind")):
+                    removed[f"a default argument of the kind {kind}"] += 1
+                    value.none_value.SetInParent()
+    return removed
 
 
 def _remove(node: Any, blocker: Blocker) -> bool:

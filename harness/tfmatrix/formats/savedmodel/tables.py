@@ -20,10 +20,35 @@ class Tables:
 
     #: The first release of each minor. A patch adds no ops.
     releases: list[str]
-    #: For each op: `in` and `xla`, and `attrs` for those attributes that not all of `in` have.
+    #: For each op: `in` and `xla`, and `cpu` and each of its `attrs` where they differ from `in`.
     ops: dict[str, dict[str, object]]
-    #: For each release, the newest XlaCallModule version that it runs, where it can say.
-    xla_call_module: list[int | None]
+    #: For each release, the versions of XlaCallModule that ran, and the newest StableHLO it reads.
+    xla_call_module: list[Ranges]
+    stablehlo: list[str | None]
+    #: The kinds of structured value, type spec and object that each release's schemas have.
+    kinds: dict[str, Ranges]
+
+    @property
+    def everywhere(self) -> set[int]:
+        return set(range(len(self.releases)))
+
+    def between(self, first: str = "0", end: str = "99") -> set[int]:
+        """The releases from one branch up to, but without, another."""
+        low, high = branch(Version(first)), branch(Version(end))
+        return {i for i, name in enumerate(self.releases) if low <= branch(Version(name)) < high}
+
+    def with_kind(self, kind: str) -> set[int]:
+        return _places(self.kinds.get(kind))
+
+    def with_cpu(self, op: str) -> set[int]:
+        found = self.ops.get(op, {})
+        return _places(found.get("cpu", found.get("in"))) & self.with_op(op)
+
+    def with_call_module(self, version: int) -> set[int]:
+        return {i for i, known in enumerate(self.xla_call_module) if version in _places(known)}
+
+    def with_stablehlo(self, version: Version) -> set[int]:
+        return {i for i, known in enumerate(self.stablehlo) if known and Version(known) >= version}
 
     def place(self, version: Version) -> int:
         """A release newer than the tables is taken to know what the newest does."""

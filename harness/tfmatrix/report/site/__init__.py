@@ -11,7 +11,7 @@ import jinja2
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import SITE_LISTING, shown, write_atomically
 from tfmatrix.report.junit import junit
-from tfmatrix.report.site import data, overview
+from tfmatrix.report.site import data, models, overview
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.summary import summary
 from tfmatrix.results.folder import MATRIX, copy_files, write_keeping, write_matrix
@@ -45,7 +45,13 @@ def write_site(site: Publication, out: Path) -> None:
     page, chunks = data.pack(site, files)
     for name, chunk in chunks:
         write_atomically(out / "data" / f"{name}.js", f"receive({json.dumps([name, chunk])});\n")
-    values = {"site": site, "data": page, **overview.first_screen(site, columns)}
+    values = {
+        "site": site,
+        "data": page,
+        "tabs": overview.tabs(site, page),
+        "models": models.pages(site.answer, site.matrix.cells) if site.answer else (),
+        **overview.first_screen(site, columns),
+    }
     # Last, so that it never leads nowhere.
     write_atomically(out / "index.html", _render("index.html", values))
 

@@ -1,5 +1,6 @@
 """The first screen and the badges: what changed, and what is wrong in the newest releases."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
@@ -105,3 +106,15 @@ def badges(site: Publication, found: list[Column]) -> dict[str, dict[str, str]]:
     if matrix.run:
         made["measured"] = {"label": "measured", "text": matrix.run.started[:10], "fill": "#1f5fae"}
     return made
+
+
+def tabs(site: Publication, page: Mapping[str, Any]) -> dict[str, str]:
+    """The title of each view that has something to show."""
+    views = {
+        "": ("Models" if site.answer else "Matrix", True),
+        "upgrade": ("Upgrade", not site.answer and len(page["releases"]) > 1),
+        "backports": ("Backports", site.ledger),
+        **{name: (view["title"], view["cells"]) for name, view in page["runtimes"].items()},
+        "changes": ("Changes", any(run.since for run in site.history.runs)),
+    }
+    return {view: title for view, (title, content) in views.items() if content}

@@ -119,6 +119,8 @@ def _run_commands(folder: Path, task: Task, interface: Interface) -> list[str]:
     fixed = ["--module=model.vmfb", f"--device={driver}", f"--function={interface.function}"]
     commands = []
     for call in json.loads((folder / "calls.json").read_text()):
+        if any("offset" in tensor for tensor in call["inputs"].values()):
+            break  # the tool cannot read a tensor from the middle of a file
         keys = mlir.input_keys(interface, sorted(call["inputs"]))
         inputs = [f"--input={_literal(call['inputs'][key])}" for key in keys]
         commands.append(_tool("IREE", "iree-run-module", *fixed, *inputs))

@@ -19,7 +19,7 @@ async function openView(view, params) {
   const started = location.hash;
   let page;
   try {
-    page = Object.hasOwn(views, view) ? await views[view](params) : { nodes: [] };
+    page = Object.hasOwn(views, view) && !(data.check && !view) ? await views[view](params) : { nodes: [] };
   } catch (error) {
     page = { nodes: [el("p", {}, error.message)] };
   }

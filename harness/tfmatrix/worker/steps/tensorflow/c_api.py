@@ -13,12 +13,11 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework import errors_impl
 
-from ... import blame, compare
-from ...calls import Call, read_calls
+from ... import blame, calling
 from ...job import Broken, Job, Refused, Unavailable
 from ...messages import Reading
-from ...tensors import Tensor, Value, held_as
-from .session import Fetch, call_graph
+from ...tensors import Tensor, held_as
+from .session import Fetch, load_graph
 
 #: Where a wheel has the library, the newest layout first. To 2.1 it is in `tensorflow_core`.
 _LIBRARIES = ("libtensorflow_cc.*", "python/_pywrap_tensorflow_internal.so")
@@ -36,12 +35,11 @@ class _Output(ctypes.Structure):
 
 
 def run(job: Job[Reading]) -> None:
-    calls = read_calls(job.inputs["calls"])
-    compare.check_answers(job, calls, answers(job, calls))
+    calling.load_and_compare(job, load)
 
 
-def answers(job: Job[Reading], calls: list[Call]) -> list[dict[str, Value]]:
-    return call_graph(job, calls, _Session().load)
+def load(job: Job[Reading]) -> calling.Caller:
+    return load_graph(job, _Session().load)
 
 
 class _Session:

@@ -6,8 +6,8 @@ import os
 import shutil
 import traceback
 
-from ... import blame, calling, case_code, compare, compat, signatures
-from ...calls import read_calls
+from ... import blame, calling, case_code, compare, compat
+from ...calls import read_calls, read_rules
 from ...job import Job, Mismatch
 from ...messages import CaseFunction
 
@@ -16,8 +16,9 @@ def run(job: Job[CaseFunction]) -> None:
     calling.set_up(job)
     compat.enable_eager()
     # A copy, since other cells read these very files.
-    path = os.path.join(job.scratch, "model")
-    shutil.copytree(job.inputs["model"], path, copy_function=shutil.copyfile)
+    copy = os.path.join(job.scratch, "model")
+    job.inputs["model"] = shutil.copytree(job.inputs["model"], copy, copy_function=shutil.copyfile)
+    path = calling.model_path(job)
     job.phase("run")
     function = case_code.find_function(job)
     try:
@@ -30,8 +31,7 @@ def run(job: Job[CaseFunction]) -> None:
         raise Mismatch(str(error) or "an assertion of the case's failed") from None
     if callable(returned) and "calls" in job.inputs:
         calls = read_calls(job.inputs["calls"])
-        found = signatures.read(job.inputs["model"], job.args.tags)
-        keys = sorted(signatures.pick(found, job.args.signature).outputs)
+        keys = sorted(read_rules(job.inputs["calls"]))
         job.phase("call")
         answers = calling.call_all(
             job, lambda **given: calling.named(returned(**given), keys), calls

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from ... import calling, compare
-from ...calls import Call, read_calls
+from ... import calling
+from ...calls import Call
 from ...job import Job
 from ...messages import Reading
 from ...tensors import Value
 
 
 def run(job: Job[Reading]) -> None:
-    calls = read_calls(job.inputs["calls"])
-    compare.check_answers(job, calls, answers(job, calls))
+    calling.load_and_compare(job, load)
 
 
-def answers(job: Job[Reading], calls: list[Call]) -> list[dict[str, Value]]:
+def load(job: Job[Reading]) -> calling.Caller:
     model = calling.load(job, "load")
     function = calling.signature_of(model, job)
-    job.phase("call")
-    return calling.call_all(job, function, calls)
+
+    def call(call: Call) -> dict[str, Value]:
+        return calling.call_all(job, function, [call])[0]
+
+    call.__dict__["model"] = model  # a signature does not keep its model's variables alive
+    return call

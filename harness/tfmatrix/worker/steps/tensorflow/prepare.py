@@ -4,28 +4,36 @@ from __future__ import annotations
 
 import importlib
 import os
-import random
+import shutil
 from typing import Any, Sequence
 
-import tensorflow as tf
-
-from ... import dataflow, examples, literals, signatures
+from ... import calling, dataflow, literals, signatures
 from ...calls import Call, Rule, read_calls, read_rules, write_calls
-from ...graph import Graph, node_name
+from ...formats import FORMATS, SAVED_MODEL
+from ...graph import Graph
 from ...job import Job, UnfitCall
 from ...messages import Answering, Calling, Described, Signature, WrittenCall
 from ...tensors import Value
-
-#: A generated string input is drawn from this many different `tf.Example`s.
-_EXAMPLES = 16
+from . import datasets, strings
+from .keras_load import COMPILES
 
 
 def describe(job: Job[Calling]) -> Described:
-    """Build the calls from the case and the signature. Loads nothing."""
-    graph = Graph(signatures.meta_graph(job.inputs["model"], job.args.tags))
-    args, found = job.args, signatures.specs(graph.proto)
-    calls = build_calls(args.calls, args.signature, graph) if args.calls else []
-    rules = _rules(args, found[args.signature], graph) if calls else {}
+    """Build the calls from the case and the signature. A SavedModel is not loaded for this."""
+    args, folder = job.args, os.path.join(job.output, "calls")
+    if job.model.format == SAVED_MODEL.name:
+        graph = outline(job)
+    elif args.calls:
+        calling.set_up(job)
+        job.phase("load")
+        graph = outline(job)
+        job.phase("compare")
+    else:
+        write_calls(folder, [], {})
+        return Described({}, complete=True, rankings=False)
+    found = signatures.specs(graph.proto)
+    calls = build_calls(job, args.calls, graph) if args.calls else []
+    rules = _rules(job, found[args.signature], graph) if calls else {}
     if "live" in job.inputs:
         _fill(calls, [call.outputs for call in read_calls(job.inputs["live"])])
     compared = {key for key, rule in rules.items() if not rule.ignore}
@@ -35,8 +43,8 @@ def describe(job: Job[Calling]) -> Described:
         for key, rule in rules.items()
         for call in calls
     )
-    write_calls(os.path.join(job.output, "calls"), calls, rules)
-    return Described(found, complete, rankings)
+    _write(folder, calls, rules, job.scratch)
+    return Described(found, complete, rankings, len(calls))
 
 
 def answer(job: Job[Answering]) -> None:
@@ -45,48 +53,57 @@ def answer(job: Job[Answering]) -> None:
     found = answers(job, calls)
     job.phase("compare")
     _fill(calls, found)
-    write_calls(os.path.join(job.output, "calls"), calls, read_rules(job.inputs["calls"]))
+    given = job.inputs["calls"]
+    _write(os.path.join(job.output, "calls"), calls, read_rules(given), given)
+
+
+def loader(name: str) -> Any:
+    """A loader's module. It has `load`, and `outline` if its format is not a SavedModel."""
+    return importlib.import_module(f"{__package__}.{name}")
 
 
 def answers(job: Job[Answering], calls: list[Call]) -> list[dict[str, Value]]:
-    """The module of each step that is a loader has a function of this name."""
-    loader = importlib.import_module(f"{__package__}.{job.args.loader}")
-    return list(loader.answers(job, calls))
+    return calling.answers(job, loader(job.args.loader).load(job), calls)
 
 
-def build_calls(written: Sequence[WrittenCall], name: str, graph: Graph) -> list[Call]:
-    """The case's calls as tensors. A generated input that the model parses gets `tf.Example`s."""
-    specs = signatures.pick(signatures.specs(graph.proto), name)
-    signature, made = graph.signatures[name], {}
-    strings = [key for key, spec in specs.inputs.items() if spec.dtype == "string"]
-    features = examples.parsed_features(graph, signature) if strings else {}
-    chance = random.Random(0)
-
-    def draw(dtype: str) -> Any:
-        if dtype == "string":
-            return literals.WORDS[int(chance.random() * len(literals.WORDS))]
-        return chance.random() * 2 - 1 if dtype == "float32" else int(chance.random() * 2)
-
-    for key in sorted(strings):
-        parsed = features.get(node_name(signature.inputs[key].name))
-        if parsed is not None:
-            made[key] = [
-                examples.serialize(tf.train.Example(), parsed, draw) for _ in range(_EXAMPLES)
-            ]
-    return literals.build_calls(written, specs, made)
+def outline(job: Job[Any]) -> Graph:
+    """The model as a meta graph with signatures, whatever its format."""
+    if job.model.format == SAVED_MODEL.name:
+        return Graph(signatures.meta_graph(job.inputs["model"], job.args.tags))
+    return Graph(loader(FORMATS[job.model.format].loader).outline(job))
 
 
-def _rules(args: Calling, signature: Signature, graph: Graph) -> dict[str, Rule]:
-    name, wanted, specs = args.signature, args.rules, signature.outputs
+def build_calls(job: Job[Any], written: Sequence[WrittenCall], graph: Graph) -> list[Call]:
+    """The case's calls as tensors. Those of a dataset wait on disk until they are used."""
+    specs = signatures.pick(signatures.specs(graph.proto), job.args.signature)
+    signature, plain = graph.signatures[job.args.signature], [c for c in written if not c.dataset]
+    made = strings.likely_values(graph, signature, specs) if plain else {}
+    calls = literals.build_calls(plain, specs, made)
+    for dataset in (call.dataset for call in written if call.dataset):
+        folder = os.path.join(job.scratch, dataset.role)
+        write_calls(folder, datasets.batches(job, dataset, graph, specs), {})
+        calls += read_calls(folder)
+    return calls
+
+
+def _write(folder: str, calls: list[Call], rules: dict[str, Rule], earlier: str) -> None:
+    write_calls(folder, calls, rules)
+    if os.path.exists(os.path.join(earlier, COMPILES)):
+        shutil.copyfile(os.path.join(earlier, COMPILES), os.path.join(folder, COMPILES))
+
+
+def _rules(job: Job[Calling], signature: Signature, graph: Graph) -> dict[str, Rule]:
+    args, wanted, specs = job.args, job.args.rules, signature.outputs
     for key in {*wanted, *(rule.ranked_by for rule in wanted.values())} - {None, *specs}:
         raise UnfitCall(f"`outputs`: the signature has no output '{key}'; it gives {sorted(specs)}")
     rules = {}
-    for key, trace in dataflow.trace_outputs(graph, graph.signatures[name]).items():
+    for key, trace in dataflow.trace_outputs(graph, graph.signatures[args.signature]).items():
         rule = rules[key] = Rule(args.tolerance, **(vars(wanted[key]) if key in wanted else {}))
         rule.shape, rule.bits = specs[key].shape, trace.bits
         rule.random, rule.random_shape, rule.seeded = trace.random, trace.random_shape, trace.seeded
         exact = specs[key].dtype.startswith(("int", "uint", "string"))
-        if trace.ranking and exact and not (rule.random or rule.ignore):
+        can_probe = job.model.format == SAVED_MODEL.name
+        if trace.ranking and exact and can_probe and not (rule.random or rule.ignore):
             rule.ranking, rule.bits = list(trace.ranking[:2]), trace.ranking[2]
     return rules
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ... import calling, case_code, devices, signatures
+from ... import calling, case_code, devices
 from ...calls import Call, write_calls
-from ...graph import Graph
+from ...formats import FORMATS, path_to_read, path_to_write
 from ...job import Broken, Job
 from ...messages import CaseFunction
 from . import prepare
@@ -15,22 +15,25 @@ from . import prepare
 
 def run(job: Job[CaseFunction]) -> None:
     calling.set_up(job)
-    path = os.path.join(job.output, "model")
+    kind, folder = FORMATS[job.model.format], os.path.join(job.output, "model")
+    path = path_to_write(folder, kind)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
     with devices.saving_scope(job):
         job.phase("export")
         live = case_code.find_function(job)(path, **job.args.params)
-    if not any(os.path.isfile(os.path.join(path, name)) for name in signatures.FILES):
-        raise Broken(f"{job.args.function}() returned without writing a SavedModel to its path")
+    if path_to_read(folder, kind) is None:
+        raise Broken(f"{job.args.function}() returned without writing {kind.title} to its path")
     if callable(live) and job.args.calls:
         job.phase("reference")
-        _record_live_answers(job, live, path)
+        job.inputs["model"] = folder
+        _record_live_answers(job, live)
 
 
-def _record_live_answers(job: Job[CaseFunction], live: Any, path: str) -> None:
+def _record_live_answers(job: Job[CaseFunction], live: Any) -> None:
     try:
-        graph = Graph(signatures.meta_graph(path, job.args.tags))
-        calls = prepare.build_calls(job.args.calls, job.args.signature, graph)
-    except Broken:
+        graph = prepare.outline(job)
+        calls = prepare.build_calls(job, job.args.calls, graph)
+    except Exception:
         return  # `prepare` finds the same fault and reports it
     keys = sorted(graph.signatures[job.args.signature].outputs)
     answered = []

@@ -25,12 +25,29 @@ def convert(job: Job[Converting]) -> None:
     converter = lite.TFLiteConverter.from_saved_model(
         job.inputs["model"], signature_keys=[job.args.signature], tags=tags and set(tags)
     )
-    if job.args.quantize:
+    args = job.args
+    if args.quantize or args.float16 or args.int8:
         converter.optimizations = [lite.Optimize.DEFAULT]
+    if args.float16:
+        converter.target_spec.supported_types = [tf.float16]
+    if args.int8:
+        converter.representative_dataset = lambda: map(_sample, read_calls(job.inputs["calls"]))
+    if args.select_tf_ops:
+        converter.target_spec.supported_ops = [
+            lite.OpsSet.TFLITE_BUILTINS,
+            lite.OpsSet.SELECT_TF_OPS,
+        ]
+    converter.allow_custom_ops = args.custom_ops
     converted = converter.convert()
     os.mkdir(os.path.join(job.output, "tflite"))
     with open(os.path.join(job.output, "tflite", _FILE), "wb") as file:
         file.write(converted)
+
+
+def _sample(call: Call) -> Any:
+    """Only a list is understood before 2.7, and its order is not promised."""
+    arrays = arrays_of(call)
+    return list(arrays.values()) if len(arrays) == 1 else arrays
 
 
 def interpret(job: Job[Interpreting]) -> None:
@@ -42,14 +59,14 @@ def interpret(job: Job[Interpreting]) -> None:
     names = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
     if job.args.signature in names:
         runner = interpreter.get_signature_runner(job.args.signature)
-        results = [runner(**_arrays(call)) for call in calls]
+        results = [runner(**arrays_of(call)) for call in calls]
     else:
-        results = [_by_position(interpreter, _arrays(call), job.args.outputs) for call in calls]
-    answers = [{key: _tensor(array) for key, array in result.items()} for result in results]
+        results = [_by_position(interpreter, arrays_of(call), job.args.outputs) for call in calls]
+    answers = [{key: tensor_of(array) for key, array in result.items()} for result in results]
     compare.check_answers(job, calls, answers)
 
 
-def _arrays(call: Call) -> dict[str, Any]:
+def arrays_of(call: Call) -> dict[str, Any]:
     arrays = {}
     for key, value in call.inputs.items():
         if not isinstance(value, Tensor) or value.dtype == "bfloat16":
@@ -73,7 +90,7 @@ def _by_position(
     return {outputs[0]: interpreter.get_tensor(gives[0]["index"])}
 
 
-def _tensor(result: Any) -> Value:
+def tensor_of(result: Any) -> Value:
     array = np.array(result)
     if array.dtype.kind in "SO":
         return Tensor("string", array.astype(object))

@@ -13,6 +13,10 @@ class Converting(Reading):
     """Convert one signature of a SavedModel."""
 
     quantize: bool
+    float16: bool
+    int8: bool
+    select_tf_ops: bool
+    custom_ops: bool
 
 
 @dataclass(frozen=True)

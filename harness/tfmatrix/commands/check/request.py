@@ -1,0 +1,63 @@
+"""What `check` is asked to do: by its command line, or by `models` in `matrix.yaml`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfmatrix.config.project import model_problems
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.model.project import GatedModel, Project, Waiver
+from tfmatrix.model.versions import Term
+from tfmatrix.results.stored import CheckOptions
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some paths whose models are all checked in the same way."""
+
+    paths: Sequence[str | Path]
+    tf: Sequence[Term]
+    baseline: Sequence[Term]
+    options: CheckOptions
+    #: Its key under `models`, if it comes from there.
+    name: str | None = None
+    waiver: Waiver | None = None
+    #: The options that the command line gave, which for a path are all of them.
+    typed: CheckOptions | None = None
+
+
+def selections(typed: Selection, project: Project) -> list[Selection]:
+    """A path that is a key under `models` means that entry. With no path, all entries are meant."""
+    names = [str(path) for path in typed.paths if str(path) in project.models]
+    names = list(dict.fromkeys(names) if typed.paths else project.models)
+    paths = [path for path in typed.paths if str(path) not in project.models]
+    if not (names or paths):
+        hint = "Name one, or run `tfmatrix init` in their folder to list them in a matrix.yaml."
+        raise BadInput(Problem("no model is named, and matrix.yaml has no `models`", hint))
+    if problems := model_problems(project, names):
+        raise BadInput(*problems)
+    own = [Selection(paths, typed.tf, typed.baseline, typed.options)] if paths else []
+    return [*(_gated(name, project.models[name], typed) for name in names), *own]
+
+
+def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
+    """Flags add to the entry's steps, packages, imports and variables, and replace other keys."""
+    flags = typed.options
+    modules = (os.path.relpath(name) if name.endswith(".py") else name for name in model.imports)
+    limit = flags.max_slowdown or model.max_slowdown
+    options = CheckOptions(
+        inputs=flags.inputs or tuple(map(os.path.relpath, model.inputs)),
+        steps=(*model.steps, *flags.steps),
+        tolerance=model.tolerance if flags.tolerance is None else flags.tolerance,
+        packages=(*model.packages, *flags.packages),
+        imports=(*modules, *flags.imports),
+        variables={**model.variables, **flags.variables},
+        outputs=dict(model.outputs),
+        batch=flags.batch or model.batch,
+        safe_mode=model.safe_mode and flags.safe_mode,
+        perf=flags.perf or limit is not None,
+        max_slowdown=limit,
+    )
+    tf, baseline = typed.tf or model.tf, typed.baseline or model.baseline
+    return Selection([model.path], tf, baseline, options, name, model.waiver, flags)

@@ -1,0 +1,104 @@
+"""Predict from its file alone which releases load a model. `check` is the proof."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tfmatrix.formats import protos
+from tfmatrix.formats.discovery import Model
+from tfmatrix.formats.keras_blockers import keras_blockers
+from tfmatrix.formats.prediction import Obstacle, obstacle
+from tfmatrix.formats.savedmodel.blockers import (
+    node_blockers,
+    object_blockers,
+    session_only_blockers,
+)
+from tfmatrix.formats.savedmodel.tables import tables
+from tfmatrix.results.inspection import Blocker, Inspection, SignatureInfo, TensorInfo
+from tfmatrix.worker.formats import KERAS, SAVED_MODEL
+from tfmatrix.worker.formats.tflite_file import TfliteFile
+from tfmatrix.worker.graph import Graph
+
+# XLA compiles these with the function around them, or they never run inside it.
+_NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}
+
+
+def inspect_model(model: Model) -> Inspection:
+    graphs, names = model.outline.graphs, tables().releases
+    loads, runs = tables().everywhere, tables().everywhere
+    found: dict[tuple[object, ...], Blocker] = {}
+    for blocker, places in _obstacles(model):
+        key = (blocker.kind, blocker.name, blocker.function, blocker.effect)
+        if key not in found or blocker.inference:
+            found[key] = blocker
+        if blocker.effect == "load":
+            loads &= places
+        if blocker.effect == "call" and blocker.inference:
+            runs &= places
+    return Inspection(
+        model=model.name,
+        kind=model.format.name,
+        written_by=model.outline.written_by,
+        signatures=tuple(info for graph in graphs for info in _signatures(graph)),
+        oldest=names[min(loads)] if loads else None,
+        oldest_to_run=names[min(loads & runs)] if loads & runs else None,
+        loads_on=tuple(names[place] for place in sorted(loads)),
+        blockers=tuple(sorted(found.values(), key=_weight)),
+        xla_lacks=tuple(sorted({op for graph in graphs for op in _without_xla(graph)})),
+        tables_to=names[-1],
+    )
+
+
+def _obstacles(model: Model) -> Iterator[Obstacle]:
+    outline = model.outline
+    for graph in outline.graphs:
+        yield from object_blockers(graph)
+        if model.format == SAVED_MODEL:
+            yield from session_only_blockers(graph)
+        for function, node in graph.all_nodes():
+            yield from node_blockers(graph, function, node)
+    if outline.keras:
+        yield from keras_blockers(outline.keras, model.format == KERAS)
+    if outline.tflite:
+        yield from _tflite_blockers(outline.tflite)
+
+
+def _tflite_blockers(file: TfliteFile) -> Iterator[Obstacle]:
+    known, oldest = tables(), protos.version_of(file.oldest_runtime or "")
+    if oldest and known.between(str(oldest)) != known.everywhere:
+        yield obstacle("tflite", f"the ops of runtime {oldest}", "load", known.between(str(oldest)))
+    for op in (op for op in file.custom_ops if op.startswith("Flex")):
+        # The interpreter of 2.19 is the first with no delegate for TensorFlow's own ops.
+        yield obstacle("tflite", op, "load", known.between(end="2.19"))
+
+
+def _weight(blocker: Blocker) -> tuple[object, ...]:
+    place = tables().releases.index(blocker.since) if blocker.since else len(tables().releases)
+    return blocker.effect == "ignored", -place, blocker.op, blocker.function or ""
+
+
+def _without_xla(graph: Graph) -> Iterator[str]:
+    newest = len(tables().releases) - 1
+    for function, node in graph.all_nodes():
+        needed = node.op not in _NO_KERNEL_NEEDED and node.op not in graph.functions
+        if needed and graph.reaches(function, node) and newest not in tables().with_xla(node.op):
+            yield node.op
+
+
+def _signatures(graph: Graph) -> Iterator[SignatureInfo]:
+    for name, signature in graph.signatures.items():
+        inputs, outputs = (
+            {key: _tensor(side[key]) for key in sorted(side)}
+            for side in (signature.inputs, signature.outputs)
+        )
+        yield SignatureInfo(name=name, tags=graph.tags, inputs=inputs, outputs=outputs)
+
+
+def _tensor(info: Any) -> TensorInfo:
+    if info.HasField("composite_tensor"):
+        return TensorInfo(dtype="composite", shape=None)
+    dtype = (
+        protos.dtype_name(info.dtype)
+        if info.dtype or not info.tensor_shape.unknown_rank
+        else "unknown"
+    )
+    return TensorInfo(dtype=dtype, shape=protos.shape_of(info.tensor_shape))

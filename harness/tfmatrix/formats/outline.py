@@ -1,0 +1,49 @@
+"""What the host can read from a model's file, whatever its format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tfmatrix.worker.formats.keras_config import KerasFile
+from tfmatrix.worker.formats.tflite_file import TfliteFile
+from tfmatrix.worker.graph import Graph
+
+#: The branch that is taken to have written a file that gives no sign of its age. It is the last
+#: one before Keras 3, and reads nearly everything that older ones wrote.
+USUAL_WRITER = "2.15"
+
+
+class Unreadable(Exception):
+    """A file is not the model that its name says. The arguments are the cause and any hint."""
+
+
+class NeedsCode(Unreadable):
+    """A file is sound, but holds weights and not the model that they belong to."""
+
+    def __init__(self, what: str) -> None:
+        hint = (
+            "Write a case that restores it into the model's code: name the file under "
+            "`saved_model`, and give `steps: {step: custom, function: FILE.py:NAME}`."
+        )
+        super().__init__(f"this is {what}, so it cannot be run without the model's code", hint)
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A model's entry points, and what its file says of who wrote it."""
+
+    #: One for each tag set. Those of Keras and TFLite files have signatures but no nodes.
+    graphs: Sequence[Graph]
+    #: The TensorFlow that wrote it, if the file says.
+    written_by: str | None = None
+    #: Otherwise, the branch that most likely did.
+    likely_writer: str = USUAL_WRITER
+    #: Its signatures stand for the functions of a SavedModel that has none.
+    functions_only: bool = False
+    #: `tf.keras.models.load_model` is meant to take it.
+    loads_in_keras: bool = False
+    #: It holds layers or an optimizer of Keras 2, which the package tf_keras can restore.
+    has_keras_2: bool = False
+    #: For inputs that are ids, how many there are, where no graph shows that.
+    id_limits: Mapping[str, int] = field(default_factory=dict)
+    keras: KerasFile | None = None
+    tflite: TfliteFile | None = None

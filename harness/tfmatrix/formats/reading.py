@@ -1,0 +1,51 @@
+"""Read any model's outline, or say what its file is if it is not what its name says."""
+
+from pathlib import Path
+
+from tfmatrix.formats import graphs, keras, tflite
+from tfmatrix.formats.outline import Outline, Unreadable
+from tfmatrix.formats.savedmodel import reading as savedmodel
+from tfmatrix.model.case import model_source
+from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, H5, KERAS, SAVED_MODEL, TFLITE, Format
+
+_READERS = {
+    SAVED_MODEL: savedmodel.read,
+    KERAS: keras.read,
+    H5: keras.read,
+    TFLITE: tflite.read,
+    FROZEN_GRAPH: graphs.read_frozen_graph,
+    CHECKPOINT: graphs.read_checkpoint,
+}
+#: Where each kind of file has its mark, and the mark.
+_MARKS = {H5: (0, b"\x89HDF"), KERAS: (0, b"PK\x03\x04"), TFLITE: (4, b"TFL3")}
+_LFS = b"version https://git-lfs"
+
+
+def read_outline(path: Path, kind: Format, where: str) -> Outline:
+    """Raises Unreadable for a file, and BadInput for a SavedModel."""
+    if kind != SAVED_MODEL:
+        for file in model_source(path, kind)[1] or ():
+            refuse_pointer(file)
+        _refuse_other_kind(path, kind)
+    return _READERS[kind](path, where)
+
+
+def refuse_pointer(file: Path) -> None:
+    with file.open("rb") as raw:
+        if raw.read(len(_LFS)) == _LFS:
+            cause = f"{file.name} is a Git LFS pointer, not the file itself"
+            raise Unreadable(cause, "Run `git lfs pull` in its repository.")
+
+
+def _refuse_other_kind(file: Path, kind: Format) -> None:
+    with file.open("rb") as raw:
+        start = raw.read(64)
+    if not start:
+        raise Unreadable("this file is empty", "Copy or export it again.")
+    if start.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml")):
+        raise Unreadable(f"this is a web page, not {kind.title}", "Download it again.")
+    for other, (at, mark) in _MARKS.items():
+        if other != kind and start[at:].startswith(mark):
+            actual = "a zip file, as a Keras archive is" if other == KERAS else other.title
+            cause = f"its name is that of {kind.title}, but it is {actual}"
+            raise Unreadable(cause, f"Give it the ending {other.suffixes[0]}.")

@@ -1,0 +1,87 @@
+"""What the page of a check shows of each model: its answer, and then each of its outputs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tfmatrix.report.words import COSTS, cost_words, label
+from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, ModelAnswer, StepResult
+from tfmatrix.steps.registry import LOADERS
+from tfmatrix.words import counted
+from tfmatrix.worker.messages import Compared, OutputResult
+
+
+@dataclass(frozen=True)
+class Row:
+    """One output of a signature, or a step that gave none. Loaders that agree share a row."""
+
+    cell: str
+    signature: str
+    output: str
+    steps: str
+    #: The outcome whose mark it gets.
+    mark: str
+    result: str
+    drift: str
+
+
+@dataclass(frozen=True)
+class ModelPage:
+    """One model on one release."""
+
+    answer: ModelAnswer
+    inputs: str
+    rows: Sequence[Row]
+    costs: Sequence[tuple[str, ...]]
+
+
+def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPage]:
+    """The gravest answers come first."""
+    own: dict[tuple[str, str], list[CellResult]] = {}
+    for cell in cells:
+        own.setdefault((cell.case, cell.reader), []).append(cell)
+    for model in sorted(answer.models, key=lambda model: list(Answer).index(model.answer)):
+        found = own.get((model.model, model.release), [])
+        sources = dict.fromkeys(cell.inputs.replace("_", "-") for cell in found if cell.inputs)
+        calls = sum(cell.calls or 0 for cell in found)
+        costs = [
+            (label(cell), COSTS.get(key, key), *cost_words(key, ratio))
+            for cell in found
+            for key, ratio in (cell.perf.ratios if cell.perf else {}).items()
+        ]
+        inputs = f"{counted(calls, 'call')} with {' and '.join(sources)} inputs" if calls else ""
+        yield ModelPage(model, inputs, [row for cell in found for row in _rows(cell)], costs)
+
+
+def _rows(cell: CellResult) -> Iterator[Row]:
+    alike: dict[tuple[str, str, str, str], list[str]] = {}
+    for step in cell.steps:
+        results = [(key, *_output(out)) for key, out in (step.outputs or {}).items()]
+        for result in results or [("", step.outcome, _failure(step), "")]:
+            alike.setdefault(result, []).append(LOADERS.get(step.step, step.step))
+    for (output, mark, words, drift), steps in sorted(alike.items(), key=lambda item: item[0][0]):
+        yield Row(cell.id, label(cell), output, ", ".join(steps), mark, words, drift)
+
+
+def _output(output: OutputResult) -> tuple[str, str, str]:
+    drift = "" if output.drift is None else f"{output.drift:.2g}"
+    if output.result is Compared.DIFFERS:
+        counts = (
+            f"{output.differing:,} of {output.values:,} values differ" if output.differing else ""
+        )
+        rows = (
+            f"; the largest agrees in {output.rows_agreeing:,} of {output.rows:,} rows"
+            if output.rows
+            else ""
+        )
+        return "mismatch", counts + rows if counts else output.message or "differs", drift
+    if output.result is Compared.MATCHES:
+        traded = (
+            f", {output.traded:,} of them trading places with a near-tie" if output.traded else ""
+        )
+        return "ok", f"{output.values or 0:,} values match{traded}", drift
+    return "unsupported", f"not compared: {output.result.value.replace('_', ' ')}", ""
+
+
+def _failure(step: StepResult) -> str:
+    words = f"{step.outcome} in {step.phase}" if step.phase else str(step.outcome)
+    return f"{words}. {step.reason}" if step.reason else words

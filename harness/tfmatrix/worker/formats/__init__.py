@@ -1,0 +1,58 @@
+"""The registry of the kinds of file that hold a model, and the readers that the host shares.
+
+The host and the worker must agree on the names of a model's inputs and outputs, so both use these
+modules. They need nothing of TensorFlow.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """One kind of model file."""
+
+    name: str
+    title: str
+    #: The endings of its main file, the usual one first. A SavedModel is a folder and has none.
+    suffixes: tuple[str, ...]
+    #: The step that loads it as its users do.
+    loader: str
+
+
+SAVED_MODEL = Format("saved_model", "a SavedModel", (), "load")
+KERAS = Format("keras", "a Keras archive", (".keras",), "keras_load")
+H5 = Format("h5", "a Keras HDF5 file", (".h5", ".hdf5"), "keras_load")
+TFLITE = Format("tflite", "a TFLite file", (".tflite", ".lite"), "tflite_load")
+FROZEN_GRAPH = Format("frozen_graph", "a frozen graph", (".pb", ".pbtxt"), "session")
+CHECKPOINT = Format("checkpoint", "a checkpoint", (".meta", ".index"), "session")
+FORMATS = {kind.name: kind for kind in (SAVED_MODEL, KERAS, H5, TFLITE, FROZEN_GRAPH, CHECKPOINT)}
+
+#: What the one entry point of a file is called, if the file gives it no name.
+MAIN_SIGNATURE = "serving_default"
+
+
+def path_to_write(folder: str, kind: Format) -> str:
+    """What an export function is given. For a checkpoint that is the prefix of its files."""
+    if kind is SAVED_MODEL:
+        return folder
+    return os.path.join(folder, "model" if kind is CHECKPOINT else f"model{kind.suffixes[0]}")
+
+
+def path_to_read(folder: str, kind: Format) -> str | None:
+    """What a loader is given for the model in this folder, or None if there is no such model."""
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    if kind is SAVED_MODEL:
+        return folder if {"saved_model.pb", "saved_model.pbtxt"} & set(names) else None
+    found = [name for end in kind.suffixes for name in names if name.lower().endswith(end)]
+    if not found:
+        return None
+    return os.path.join(folder, os.path.splitext(found[0])[0] if kind is CHECKPOINT else found[0])
+
+
+def format_of(file_name: str) -> Format | None:
+    """The kind of model that a file's name says it is."""
+    return next(
+        (kind for kind in FORMATS.values() if file_name.lower().endswith(kind.suffixes)), None
+    )
