@@ -108,6 +108,7 @@ toolchains:
     packages: [iree-base-compiler==3.14.0, iree-base-runtime==3.14.0]
     python: 3.11
     as_of: 2026-11-23
+    or_newer: true
     flags:
       - --iree-input-type=stablehlo
       - --iree-input-demote-f64-to-f32=false

@@ -20,6 +20,12 @@ def install(session: nox.Session, extra: str = "") -> None:
     session.install("--quiet", "--editable", f".[{extra}]" if extra else ".")
 
 
+def apt_install(session: nox.Session, *packages: str) -> None:
+    session.run("apt-get", "update", "-qq", external=True)
+    install = ("apt-get", "install", "-qq", "--no-install-recommends", *packages)
+    session.run(*install, external=True, silent=True)
+
+
 @nox.session
 def matrix(session: nox.Session) -> None:
     """`tfmatrix run`, with whatever follows `--`."""
@@ -41,11 +47,14 @@ def tests(session: nox.Session) -> None:
     install(session, "dev")
     if not any(map(shutil.which, ("chromium", "google-chrome"))):
         if os.geteuid() == 0 and shutil.which("apt-get"):
-            session.run("apt-get", "update", "-qq", external=True)
-            packages = ("--no-install-recommends", "chromium", "fonts-dejavu-core")
-            session.run("apt-get", "install", "-qq", *packages, external=True, silent=True)
+            apt_install(session, "chromium", "fonts-dejavu-core")
         else:
             session.run("playwright", "install", "chromium")
+    if not any(Path("/usr/share/vulkan/icd.d").glob("lvp_*")):
+        if os.geteuid() == 0 and shutil.which("apt-get"):
+            apt_install(session, "mesa-vulkan-drivers", "libvulkan1")
+        else:
+            session.warn("One test needs a Vulkan driver, such as that of mesa-vulkan-drivers.")
     session.run("pytest", *(session.posargs or PARALLEL))
 
 

@@ -11,7 +11,9 @@ import tempfile
 import textwrap
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import yaml
 from packaging.version import Version
@@ -19,11 +21,13 @@ from tfmatrix.config.case import read_case
 from tfmatrix.config.project import load_project
 from tfmatrix.envs.cache import Cache, cache_root
 from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
-from tfmatrix.model.release import Release
+from tfmatrix.model.release import Build, Release
 from tfmatrix.results.collect import collect
 from tfmatrix.results.identity import Identities
 from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.runtimes import Runtimes
 from tfmatrix.run.store import Store
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -182,7 +186,26 @@ def identities():
     return Identities(Store(_scratch_cache()).snapshot)
 
 
-def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
+def pin_iree(folder):
+    """Keep the newest readers on IREE 3.14, whatever the index gains."""
+    pinned = yaml.safe_load((ROOT / "matrix.yaml").read_text())["toolchains"]["3.14"]
+    settings = {"toolchains": {"3.14": pinned | {"or_newer": False}}}
+    (folder / "matrix.yaml").write_text(yaml.safe_dump(settings))
+
+
+def runtime_release(name):
+    return Release(Version(name), (Build("any", ("3.11",), datetime(2026, 1, 1, tzinfo=UTC)),))
+
+
+def on_runtimes(project, cells, newest=(), **asked):
+    """Put cells on the releases asked for, with an index whose runtimes all have `newest`."""
+    index = SimpleNamespace(runtime_releases=lambda _: list(map(runtime_release, newest)))
+    runtimes = Runtimes(project, index, Progress())
+    axes = {name: list(map(runtime_release, versions)) for name, versions in asked.items()}
+    return [one for cell in cells for one in runtimes.cells(cell, axes)]
+
+
+def judged(path, readers, outcome_of, writers=(), devices=("cpu",), **runtimes):
     """Collect a plan whose records `outcome_of(cell, step)` gives. None stands for ok."""
     project = load_project(path.parent)
     axes = Axes(
@@ -190,7 +213,7 @@ def judged(path, readers, outcome_of, writers=(), devices=("cpu",)):
         [project.devices[name] for name in devices],
         [release(name) for name in writers],
     )
-    plan = plan_cells(project, [read_case(path, project)], axes)
+    plan = on_runtimes(project, plan_cells(project, [read_case(path, project)], axes), **runtimes)
     records = {
         cell.id: CellRecord(
             {step: outcome_of(cell, step) or StepRecord(Outcome.OK) for step in cell.steps}

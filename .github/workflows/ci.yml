@@ -24,6 +24,7 @@ jobs:
             3.11
       - name: Make room for the environments
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
+      - run: sudo apt-get update -qq && sudo apt-get install -qq mesa-vulkan-drivers
       - run: .ci/run
 
   touched-cases:

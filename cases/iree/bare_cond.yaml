@@ -9,6 +9,11 @@ calls:
     outputs: {y: [-1, 2]}
 expect:
   - step: iree
+    runtime: {iree: ..3.8}
+    outcome: crash
+    phase: run
+    reason: The compiled module crashes IREE's runtime, in its own iree-run-module too.
+  - step: iree
     tf: 2.14
     outcome: error
     message: experimental_convert_saved_model_v1

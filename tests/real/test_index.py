@@ -217,3 +217,37 @@ def test_a_profile_gains_both_sides_of_each_backport(index, tmp_path):
     (tmp_path / "ledger.json").write_text(json.dumps(ledger))
     (tmp_path / "matrix.yaml").write_text("profiles: {mine: {tf: latest, ledger: ledger.json}}\n")
     assert planned(index.run("--profile", "mine", "--dry-run")) == ["2.15.0", "2.16.0rc0", "2.20.0"]
+
+
+def test_the_next_plan_of_the_nightly_profile_has_a_new_iree_and_an_old_plan_keeps_its_own(
+    index, tmp_path
+):
+    def publish(version, *names):
+        for name in names:
+            index.projects.setdefault(name, []).append(wheel(name.replace("-", "_"), version))
+
+    def night(number):
+        settings = {"UV_DEFAULT_INDEX": index.url, "TFMATRIX_CACHE": tmp_path / f"cache{number}"}
+        done = tfmatrix(
+            tmp_path, "plan", "iree", "--profile", "nightly", "--out", number, **settings
+        )
+        assert done.code == 0, done
+        cells = json.loads((tmp_path / str(number) / "plan.json").read_text())["cells"]
+        earlier = tfmatrix(tmp_path, "run", "--plan", 1, "--dry-run", **settings)
+        assert earlier.code == 0, earlier
+        return {cell["runtimes"]["iree"] for cell in cells if cell["reader"] >= "2.16"}
+
+    both = ("iree-base-compiler", "iree-base-runtime")
+    publish("3.15.0", *both)
+    publish("3.17.0", both[0])  # half a release is none
+    assert night(1) == {"3.15.0"}
+    publish("3.16.0", *both)
+    assert night(2) == {"3.16.0"}
+    done = index.run("--tf", "2.20.0", "--runtime", "iree=3.15..latest", "--dry-run")
+    assert [line.partition("@")[0] for line in done.out.splitlines()[:-1]] == [
+        "a[iree=3.15.0]",
+        "a[iree=3.16.0]",
+    ]
+    assert "IREE release 3.17.0" in index.run("--tf", "2.20.0", "--runtime", "iree=3.17.0").err
+    unused = index.run("--tf", "2.20.0", "--steps", "load", "--runtime", "iree=latest")
+    assert (unused.code, "no selected case" in unused.err) == (2, True)

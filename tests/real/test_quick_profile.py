@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 import pytest
-from support import CASES, measure, tfmatrix
+from support import CASES, measure, pin_iree, tfmatrix
 
 SIGNATURE, ENCODER, LOOP = "signatures/input_order", "xla/text_encoder", "iree/loop_in_cond"
 
@@ -13,6 +13,7 @@ SIGNATURE, ENCODER, LOOP = "signatures/input_order", "xla/text_encoder", "iree/l
 @pytest.fixture(scope="module")
 def run(folder):
     shutil.copytree(CASES, folder / "cases")
+    pin_iree(folder)
     return measure(folder, ENCODER, LOOP, "basics/dense", "--tf", "2.10.0,2.15.1,2.22.0")
 
 

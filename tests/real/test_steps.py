@@ -1,7 +1,7 @@
 """What each step measures, and whose fault a failure is."""
 
 import pytest
-from support import CALL, measure, triple, write_case
+from support import CALL, measure, pin_iree, triple, write_case
 
 LOAD = "steps: [save, load]\n"
 MANY = """\
@@ -252,6 +252,7 @@ def test_blame_and_iree_targets_on_the_newest_pinned_release(tmp_path):
     write_case(tmp_path, "many", MANY_CALLS, MANY)
     targets = "steps: iree\niree: {target: [llvm-cpu, vmvx, cuda, vulkan-spirv]}\n"
     write_case(tmp_path, "targets", CALL + targets)
+    pin_iree(tmp_path)
     done = measure(tmp_path, ".", "--tf", "2.22.0", CUDA_VISIBLE_DEVICES="")
     assert [done.outcomes(name)["save"] for name in names] == [FAULTS[name][1] for name in names]
     assert done.outcomes("many")["iree"] == "ok"

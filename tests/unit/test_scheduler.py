@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 from packaging.version import Version
-from support import CALL, ROOT, load, write_case
+from support import CALL, ROOT, load, on_runtimes, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import Cancelled, Fault
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.records import StepRecord
+from tfmatrix.model.records import EnvironmentRecord, StepRecord
 from tfmatrix.model.release import Build, Release
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.scheduler import Scheduler
@@ -32,8 +32,13 @@ LEFT = {
     ),
     "tensorflow.tflite.convert": ("tflite", None),
     "iree.tools.import_model": ("mlir", Interface("serving_default", ["x"], ["y"])),
+    "tensorflow.iree_import.import_model": ("mlir", Interface("serving_default", ["x"], ["y"])),
     "iree.tools.compile_module": ("module", None),
 }
+
+
+def overlay(spec):
+    return "importer", EnvironmentRecord("importer", str(spec), "overlay", "")
 
 
 class Machine:
@@ -41,7 +46,7 @@ class Machine:
 
     def __init__(self, misbehave=lambda job: None):
         self.misbehave, self.records, self.retired = misbehave, {}, []
-        self.jobs = Jobs(self.run, lambda *_: "case", None, None, Path, lambda: False)
+        self.jobs = Jobs(self.run, lambda *_: "case", None, overlay, Path, lambda: False)
         self.ran, self._lock = [], threading.Lock()
 
     def run(self, job):
@@ -55,7 +60,7 @@ class Machine:
                 self.records[job.spec, job.digest] = self.misbehave(job) or passed
             return self.records[job.spec, job.digest]
 
-    def measure(self, folder, steps, readers, writers=(), vias=(), slots=1):
+    def measure(self, folder, steps, readers, writers=(), vias=(), slots=1, **runtimes):
         project = load_project(ROOT)
         case = load(write_case(folder, "a", f"steps: [{steps}]\n{CALL}"))
         readers, writers, vias = (
@@ -63,7 +68,7 @@ class Machine:
             for names in (readers, writers, vias)
         )
         plan = plan_cells(project, [case], Axes(readers, [project.devices["cpu"]], writers, vias))
-        done = {}
+        plan, done = on_runtimes(project, plan, **runtimes), {}
         scheduler = Scheduler(self.jobs, slots, self.retired.append, lambda: None)
         scheduler.execute(plan, lambda cell, record: done.update({cell.id: record.steps}))
         return done
@@ -106,6 +111,18 @@ def test_a_job_that_is_declared_on_the_source_runs_in_the_writers_pass(tmp_path)
         ("load.run", NEW),
         ("tflite.interpret", NEW),
     ]
+
+
+def test_a_model_is_imported_once_for_many_runtimes_and_equal_mlir_is_compiled_once(tmp_path):
+    def same_mlir(job):
+        role, found = LEFT.get(job.name, (None, None))
+        return role == "mlir" and StepRecord(Outcome.OK, products={role: "equal"}, found=found)
+
+    machine, line = Machine(same_mlir), ["3.1.0", "3.2.0", "3.14.0"]
+    done = machine.measure(tmp_path, "iree", ["2.21.0", "2.22.0"], iree=line)
+    names = [name for name, *_ in machine.ran]
+    assert len(done) == 6
+    assert (names.count("iree_import.import_model"), names.count("tools.compile_module")) == (2, 3)
 
 
 @pytest.mark.parametrize("slots", [1, 2, 8])

@@ -9,7 +9,7 @@ from tfmatrix.cli import options
 from tfmatrix.errors import Exit
 
 if TYPE_CHECKING:
-    from tfmatrix.model.versions import Term
+    from tfmatrix.model.versions import RuntimeTerms, Term
     from tfmatrix.run.runner import Machine
 
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.argument("case", metavar="CASE")
 @options.releases("--tf", required=True, help="The range, such as 2.6..2.12 or 2.22..nightly.")
 @options.steps("--step", "NAME", help="The step to follow. [the one claimed or known to fail]")
+@options.runtimes
 @options.devices
 @options.variant
 @options.machine
@@ -25,12 +26,16 @@ def command(
     case: str,
     tf: tuple[Term, ...],
     steps: tuple[str, ...],
+    runtimes: RuntimeTerms,
     devices: tuple[str, ...],
     variant: dict[str, list[str]],
     machine: Machine,
     as_json: bool,
 ) -> Exit:
-    """Find every release at which a step's outcome changes."""
+    """Find every release at which a step's outcome changes.
+
+    With one release for --tf and several for --runtime, this follows the runtime.
+    """
     from tfmatrix.commands.search.bisect import bisect, boundaries
     from tfmatrix.commands.search.lines import REPEATS, measured
     from tfmatrix.commands.search.probing import searches
@@ -43,11 +48,13 @@ def command(
     device = options.one_device(project, devices)
     wanted = searches(load_cases([case], project), device, steps, variant)
     with open_progress() as progress:
-        bisect(wanted, tf, project, machine, progress)
+        bisect(wanted, tf, runtimes, steps, project, machine, progress)
     console = open_console(stderr=as_json)
     for search in wanted:
         seen = [search.seen[release] for release in sorted(search.seen)]
         name = f"{search.name}: {', '.join(search.steps)}"
+        if search.along:
+            name += f", along the releases of {search.along.runtime.title}"
         print_bisection(console, name, boundaries(search), seen, len(search.releases))
     console.print()
     paragraph(

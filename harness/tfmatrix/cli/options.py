@@ -15,10 +15,11 @@ import click
 from tfmatrix.errors import suggest
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.subjects import RUNTIMES
 
 if TYPE_CHECKING:
     from tfmatrix.model.project import Device, Project
-    from tfmatrix.model.versions import Term
+    from tfmatrix.model.versions import RuntimeTerms, Term
     from tfmatrix.results.stored import CheckOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -71,6 +72,16 @@ def _variant(
     return wanted
 
 
+def _runtimes(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> RuntimeTerms:
+    from tfmatrix.errors import Invalid
+    from tfmatrix.model.versions import parse_runtimes
+
+    try:
+        return parse_runtimes(texts)
+    except Invalid as error:
+        raise click.BadParameter(f"{error}. {error.hint}") from None
+
+
 def releases(*names: str, help: str, required: bool = False) -> Callable[[F], F]:
     return click.option(
         *names, metavar="RELEASES", multiple=True, callback=_terms, help=help, required=required
@@ -91,6 +102,14 @@ devices = click.option(
 )
 variant = click.option(
     "--variant", metavar="KEY=VALUE", multiple=True, callback=_variant, help="Only these variants."
+)
+runtimes = click.option(
+    "--runtime",
+    "runtimes",
+    metavar="NAME=RELEASES",
+    multiple=True,
+    callback=_runtimes,
+    help=f"Releases of {' or '.join(RUNTIMES)}, such as {min(RUNTIMES)}=3.10..latest.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
@@ -117,6 +136,7 @@ def selection(command: F) -> F:
         variant,
         steps("--steps", "NAMES", help="Only these steps, and those that they read from."),
         devices,
+        runtimes,
         releases("--via", "vias", help="Re-save on these between the writer and the reader."),
         releases("--writer", "writers", help="Save on these, and read on each of --tf."),
         releases("--tf", help="Such as 2.15,2.7..2.10,latest,nightly or a wheel's path."),
@@ -181,6 +201,7 @@ def _check_options(
     no_safe_mode: bool = False,
     perf: bool = False,
     max_slowdown: float | None = None,
+    runtimes: RuntimeTerms | None = None,
 ) -> CheckOptions:
     from tfmatrix.config.fields import check_requirement, check_variables
     from tfmatrix.errors import Invalid
@@ -200,6 +221,7 @@ def _check_options(
             packages=tuple(map(check_requirement, packages)),
             imports=imports,
             batch=batch,
+            runtimes=tuple(f"{n}={s.text}" for n, spans in (runtimes or {}).items() for s in spans),
             safe_mode=not no_safe_mode,
             perf=perf or max_slowdown is not None,
             max_slowdown=max_slowdown,

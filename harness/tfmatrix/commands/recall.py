@@ -8,7 +8,7 @@ from pathlib import Path
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.errors import BadInput, Problem, closest
 from tfmatrix.model.backends import BACKENDS
-from tfmatrix.model.case import Case, label_text
+from tfmatrix.model.case import Case, label_text, split_labels
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
@@ -81,14 +81,16 @@ def replan(matrix: Matrix, stored: CellResult, step: str, planner: Planner) -> C
     case, devices = find_case(matrix, stored.case, planner.project), planner.project.devices
     if stored.device not in devices:
         raise BadInput(Problem(f"matrix.yaml no longer has the device '{stored.device}'"))
+    labels, asked = split_labels(stored.variant, stored.runtimes)
     axes = Axes(
         readers=releases(stored.reader),
         devices=[devices[stored.device]],
         writers=releases(None if stored.writer == stored.reader else stored.writer),
         vias=releases(stored.via),
         steps=[step],
-        variant={key: [label_text(value)] for key, value in stored.variant.items()},
+        variant={key: [label_text(value)] for key, value in labels.items()},
+        runtimes=planner.runtimes.exactly(asked),
     )
-    for cell in planner.plan([case], axes):
+    for cell in planner.plan([case], axes, planner.runtimes.exactly(stored.runtimes or {})):
         return cell
     raise BadInput(Problem(f"{case.id} no longer has this variant or step"))

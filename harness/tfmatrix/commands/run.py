@@ -12,7 +12,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Device, Profile, Project
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import Term
+from tfmatrix.model.versions import RuntimeTerms, Term
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.folder import MATRIX, check_writable, read_matrix, write_results
 from tfmatrix.results.ledger import read_ledger
@@ -25,6 +25,7 @@ from tfmatrix.run.planner import Axes, Planner, merge_plans
 from tfmatrix.run.rules import RULES
 from tfmatrix.run.runner import Machine
 from tfmatrix.run.shards import Costs, split
+from tfmatrix.steps.registry import STEPS
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Request:
     tf: Sequence[Term] = ()
     writers: Sequence[Term] = ()
     vias: Sequence[Term] = ()
+    runtimes: RuntimeTerms = field(default_factory=dict)
     devices: Sequence[str] = ()
     steps: Sequence[str] = ()
     variant: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -107,6 +109,12 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
         if not cells:
             cause = "nothing is selected: no case has the steps and variants asked for"
             raise BadInput(Problem(cause))
+        for name in request.runtimes.keys() - {k for c in cells for k in c.variant.labels}:
+            steps = [n for n, step in STEPS.items() if step.runtime and step.runtime.name == name]
+            hint = (
+                f"Its steps are {', '.join(steps)}. A case that names a toolchain keeps that one."
+            )
+            raise BadInput(Problem(f"no selected case runs on the runtime '{name}'", hint))
         if request.shard:
             index, count = request.shard
             places = split(cells, count, _costs(request))
@@ -124,7 +132,7 @@ def _following(plan: Plan, request: Request, progress: Progress) -> Iterator[Pla
     wanted = [cell for cell in plan.cells if index in (None, cell.shard)]
     machine = replace(request.machine, backend=plan.backend)
     with open_run(request.project, machine, progress) as (planner, executor):
-        cells = cells_from_plan(plan, wanted, request.project, planner.resolve, executor.identities)
+        cells = cells_from_plan(plan, wanted, planner, executor.identities)
         yield Planned(executor, cells, plan)
 
 
@@ -160,7 +168,9 @@ def find_axes(request: Request, profile: Profile, planner: Planner) -> Axes:
     if profile.all_pairs and not request.writers:
         writers = sorted({*writers, *readers})
     vias = resolve(request.vias, everything)
-    return Axes(readers, devices, writers, vias, request.steps or profile.steps, request.variant)
+    runtimes = planner.runtimes.resolve({**profile.runtime, **request.runtimes}, everything)
+    steps = request.steps or profile.steps
+    return Axes(readers, devices, writers, vias, steps, request.variant, runtimes=runtimes)
 
 
 def _around_backports(ledger: Path, planner: Planner) -> list[Release]:

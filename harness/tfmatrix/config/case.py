@@ -60,7 +60,7 @@ class _Reader:
     def read(self) -> Case:
         file, needs = self.file, self.file.requires
         self._check_names(("requires", "device"), "device", needs.device, self.project.devices)
-        for name in (name for name, step in STEPS.items() if step.runtime):
+        for name in (name for name, step in STEPS.items() if step.paired):
             self._check_toolchains((name, "toolchain"), getattr(file, name).toolchain)
         variants, steps = read_variants(file, self.document, self.problems), self._steps()
         model, custom = self._model(variants), self._custom(variants)
@@ -256,6 +256,9 @@ class _Reader:
                 self._check_names((*at, "phase"), f"phase of {step}", [entry.phase], phases)
         self._check_names((*at, "device"), "device", entry.device, self.project.devices)
         self._check_toolchains((*at, "toolchain"), entry.toolchain)
+        used = {runtime.name for step in entry.step if (runtime := STEPS[step].runtime)}
+        for name in entry.runtime.keys() - used:
+            self._complain((*at, "runtime"), f"no step of this expectation runs on '{name}'")
         if not all(message.strip() for message in entry.message):
             self._complain((*at, "message"), "an empty message would match anything")
         compares = entry.outcome in (Outcome.MISMATCH, Outcome.FLAKY)
@@ -276,6 +279,7 @@ class _Reader:
             writer=entry.writer,
             devices=entry.device,
             toolchains=entry.toolchain,
+            runtimes=entry.runtime,
             variant=narrowed,
             phase=entry.phase,
             messages=entry.message,

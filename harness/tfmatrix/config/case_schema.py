@@ -17,6 +17,7 @@ from tfmatrix.config.fields import (
     PathName,
     Plain,
     Python,
+    RuntimeSets,
     Seconds,
     Section,
     Shorthand,
@@ -148,6 +149,7 @@ class ExpectSection(Section):
     writer: Versions = VersionSet()
     device: Many[Text] = ()
     toolchain: Many[Text] = ()
+    runtime: RuntimeSets = Field(default_factory=dict)
     variant: dict[str, Any] = Field(default_factory=dict)
     phase: Text | None = None
     message: Many[Text] = ()

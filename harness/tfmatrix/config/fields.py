@@ -23,7 +23,14 @@ from pydantic_core import ErrorDetails
 from tfmatrix.config.document import Document, Scalar, plain
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import FORMAT
-from tfmatrix.model.versions import Term, VersionSet, parse_set, parse_terms
+from tfmatrix.model.versions import (
+    RuntimeTerms,
+    Term,
+    VersionSet,
+    parse_runtimes,
+    parse_set,
+    parse_terms,
+)
 from tfmatrix.steps.registry import STEPS
 
 T = TypeVar("T")
@@ -211,6 +218,23 @@ Day = Annotated[date, BeforeValidator(_day)]
 Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(plain)]
 Versions = Annotated[VersionSet, PlainValidator(lambda v: parse_set(map(as_text, as_list(v))))]
 Terms = Annotated[tuple[Term, ...], PlainValidator(lambda v: parse_terms(map(as_text, as_list(v))))]
+
+
+def parse_runtime_terms(value: Any) -> RuntimeTerms:
+    """Take a mapping from names to releases, or NAME=RELEASES as the command line does."""
+    if not isinstance(value, dict):
+        return parse_runtimes(map(as_text, as_list(value)))
+    return parse_runtimes(f"{k}={','.join(map(as_text, as_list(v)))}" for k, v in value.items())
+
+
+def parse_runtime_sets(value: Any) -> dict[str, VersionSet]:
+    return {
+        name: parse_set(s.text for s in spans) for name, spans in parse_runtime_terms(value).items()
+    }
+
+
+Runtimes = Annotated[RuntimeTerms, PlainValidator(parse_runtime_terms)]
+RuntimeSets = Annotated[dict[str, VersionSet], PlainValidator(parse_runtime_sets)]
 
 
 def validate(schema: type[M], document: Document) -> M:

@@ -144,11 +144,11 @@ def _anchored(terms: tuple[Term, ...], root: Path) -> tuple[Term, ...]:
 
 
 def _toolchain(name: str, section: ToolchainSection) -> Toolchain:
-    subject = next(step.runtime for step in STEPS.values() if step.runtime)
+    subject = next(step.runtime for step in STEPS.values() if step.runtime and step.paired)
     spec = ToolSpec(name, section.packages, section.python, section.as_of, subject)
     importer = section.hosted_importer
     hosted = replace(spec, name=f"{name} importer", packages=(importer,)) if importer else None
-    return Toolchain(spec, section.readers, hosted, section.flags)
+    return Toolchain(spec, section.readers, hosted, section.flags, section.or_newer)
 
 
 def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:

@@ -14,6 +14,7 @@ from tfmatrix.config.fields import (
     PathName,
     Plain,
     Python,
+    Runtimes,
     Seconds,
     Section,
     Shorthand,
@@ -45,6 +46,7 @@ class ProfileSection(Section):
     backend: Backend | None = None
     ledger: PathName | None = None
     include: Many[Text] = ()
+    runtime: Runtimes = Field(default_factory=dict)
 
 
 class DeviceSection(Section):
@@ -66,6 +68,7 @@ class ToolchainSection(Section):
     as_of: Day
     hosted_importer: Package | None = None
     flags: Many[Text] = ()
+    or_newer: Plain[bool] = False
 
 
 class CudaImageSection(Section):

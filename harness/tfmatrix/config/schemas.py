@@ -8,8 +8,16 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from tfmatrix.config.case_schema import CaseFile
 from tfmatrix.config.document import plain
-from tfmatrix.config.fields import Choice, Flag, Shorthand, as_list
+from tfmatrix.config.fields import (
+    Choice,
+    Flag,
+    Shorthand,
+    as_list,
+    parse_runtime_sets,
+    parse_runtime_terms,
+)
 from tfmatrix.config.project_schema import ProjectFile
+from tfmatrix.worker.subjects import RUNTIMES
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
@@ -29,6 +37,13 @@ class _AsWritten(GenerateJsonSchema):
         if function is as_list:
             return {"anyOf": [inner, inner.get("items", {})]}
         return inner if function is plain or hasattr(function, "__self__") else dict(_SCALAR)
+
+    def function_plain_schema(self, schema: Any) -> JsonSchemaValue:
+        several = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
+        if schema["function"]["function"] not in (parse_runtime_terms, parse_runtime_sets):
+            return super().function_plain_schema(schema)
+        by_name = {"properties": dict.fromkeys(RUNTIMES, several), "additionalProperties": False}
+        return {"anyOf": [{"type": "object", **by_name}, *several["anyOf"]]}
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])

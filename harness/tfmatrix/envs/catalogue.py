@@ -1,9 +1,11 @@
-"""Which TensorFlow releases the index has for a platform."""
+"""Which releases of TensorFlow and of the runtimes the index has for a platform."""
 
+import contextlib
 import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from packaging.tags import Tag, platform_tags
@@ -12,10 +14,11 @@ from packaging.version import Version
 
 from tfmatrix.envs.index import FRESH_SECONDS, Index, Wheel
 from tfmatrix.envs.selection import select, wants_nightlies
-from tfmatrix.errors import BadInput
+from tfmatrix.errors import BadInput, Fault
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Build, Release
 from tfmatrix.model.versions import Span
+from tfmatrix.worker.subjects import Subject
 
 OLDEST = Version("1.15.0.dev0")
 # In order of preference. The CPU builds are a third of the size, but some were never published.
@@ -66,12 +69,32 @@ class Catalogue:
                 self._say(f"The newest nightly, {chosen[-1]}, is {age.days} days old.")
         return chosen
 
+    def runtime_releases(self, runtime: Subject, max_age: float = FRESH_SECONDS) -> list[Release]:
+        """The versions that all of a runtime's packages have. Each package is one of the builds."""
+        first, *others = (
+            dict(self._builds(name, self._index.wheels(name, max_age), Version("0")))
+            for name in runtime.packages
+        )
+        releases = []
+        for version in sorted(set(first).intersection(*others)):
+            builds = [found[version] for found in (first, *others)]
+            yanked = any(build.yanked for build in builds)
+            releases.append(Release(version, tuple(replace(b, yanked=yanked) for b in builds)))
+        return releases
+
+    def select_runtime(self, runtime: Subject, span: Span, everything: bool) -> list[Release]:
+        with contextlib.suppress(BadInput, Fault):  # it may have just been published
+            return select(span, self.runtime_releases(runtime), everything, runtime.title)
+        return select(span, self.runtime_releases(runtime, 0), everything, runtime.title)
+
     def _say(self, text: str) -> None:
         if text not in self._said:
             self._said.add(text)
             self._progress.note(text)
 
-    def _builds(self, name: str, wheels: Sequence[Wheel]) -> Iterable[tuple[Version, Build]]:
+    def _builds(
+        self, name: str, wheels: Sequence[Wheel], oldest: Version = OLDEST
+    ) -> Iterable[tuple[Version, Build]]:
         fitting: dict[Version, list[tuple[Wheel, list[str]]]] = defaultdict(list)
         for wheel in wheels:
             if self._linux_x86 and not re.search(r"linux|-any\.", wheel.filename):
@@ -81,7 +104,7 @@ class Catalogue:
             except InvalidWheelFilename:
                 continue
             pythons = pythons_of(tags, self._linux_x86)
-            if pythons and version >= OLDEST and (name != OLD_GPU or version < Version("2.1.dev0")):
+            if pythons and version >= oldest and (name != OLD_GPU or version < Version("2.1.dev0")):
                 fitting[version].append((wheel, pythons))
         for version, found in fitting.items():
             usable = [pair for pair in found if not pair[0].yanked] or found

@@ -14,11 +14,13 @@ def wants_nightlies(span: Span) -> bool:
     return any(map(_is_nightly, (span.low, span.high)))
 
 
-def select(span: Span, releases: Sequence[Release], everything: bool) -> list[Release]:
+def select(
+    span: Span, releases: Sequence[Release], everything: bool, title: str = "TensorFlow"
+) -> list[Release]:
     """`releases` is sorted. `everything` takes each final and candidate, not a branch's newest."""
     if not releases:
         raise Fault(
-            "the package index has no TensorFlow wheels for this platform",
+            f"the package index has no {title} wheels for this platform",
             "Check the index in your pip or uv settings, or use --backend docker.",
         )
     low, high = _pin(span.low, releases), _pin(span.high, releases)
@@ -43,7 +45,7 @@ def select(span: Span, releases: Sequence[Release], everything: bool) -> list[Re
     else:
         chosen = list({branch(r.version): r for r in offered if _is_final(r)}.values())
     if not chosen and not named:
-        raise BadInput(_missing(span, ends[0].version, releases))
+        raise BadInput(_missing(span, ends[0].version, releases, title))
     return sorted({*chosen, *named})
 
 
@@ -68,9 +70,12 @@ def _pin(end: End, releases: Sequence[Release]) -> Bound | None:
     return Bound(fitting[-1])
 
 
-def _missing(span: Span, near: Version, releases: Sequence[Release]) -> Problem:
+def _missing(span: Span, near: Version, releases: Sequence[Release], title: str) -> Problem:
     alike = [r.version for r in releases if r.version.is_devrelease == near.is_devrelease]
     at = bisect.bisect(alike, near)
     neighbours = ", ".join(map(str, alike[max(at - 2, 0) : at + 2]))
-    cause = f"there is no release {'' if span.single else 'in '}{span.text} on the package index"
+    of = "" if title == "TensorFlow" else f"{title} "
+    cause = (
+        f"there is no {of}release {'' if span.single else 'in '}{span.text} on the package index"
+    )
     return Problem(cause, f"The nearest are {neighbours}." if neighbours else "")

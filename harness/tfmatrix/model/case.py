@@ -29,6 +29,7 @@ class Expectation:
     writer: VersionSet = field(default_factory=VersionSet)
     devices: tuple[str, ...] = ()
     toolchains: tuple[str, ...] = ()
+    runtimes: Mapping[str, VersionSet] = field(default_factory=dict)
     #: For each key, the values that it applies to, as `label_text` spells them.
     variant: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     phase: str | None = None
@@ -215,6 +216,14 @@ def label_text(value: Any) -> str:
 def variant_name(case: str, labels: Mapping[str, Any]) -> str:
     inside = ",".join(f"{_quoted(k)}={_quoted(label_text(v))}" for k, v in labels.items())
     return f"{case}[{inside}]" if inside else case
+
+
+def split_labels(
+    labels: Mapping[str, Any], runtimes: Mapping[str, str] | None
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Split a cell's labels into its variant's own, and the runtimes that were asked for."""
+    asked = {name: text for name, text in (runtimes or {}).items() if labels.get(name) == text}
+    return {key: value for key, value in labels.items() if key not in asked}, asked
 
 
 def _quoted(text: str) -> str:

@@ -25,7 +25,8 @@ class Cell:
     device: Device
     #: Each step, and the step whose artifact it reads, in the order in which they run.
     steps: Mapping[str, str]
-    toolchain: Toolchain | None
+    #: By runtime, the toolchain for the steps that have one.
+    toolchains: Mapping[str, Toolchain]
     limits: Limits
     #: The release that re-saves, in a chain of three.
     via: Release | None = None
@@ -36,6 +37,11 @@ class Cell:
         chain = self.releases
         releases = ">".join(map(str, chain if len(set(chain)) > 1 or self.via else chain[:1]))
         return f"{variant_name(self.case.id, self.variant.labels)}@{releases}:{self.device.name}"
+
+    @property
+    def runtimes(self) -> dict[str, str]:
+        """The release of each runtime whose toolchain lies on its line."""
+        return {name: str(t.version) for name, t in self.toolchains.items() if t.version}
 
     @property
     def existing_model(self) -> bool:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from packaging.version import InvalidVersion, Version
+
 from tfmatrix.model.release import ToolSpec
-from tfmatrix.model.versions import Term, VersionSet
+from tfmatrix.model.versions import RuntimeTerms, Term, VersionSet
 from tfmatrix.worker.messages import OutputRule
 
 
@@ -33,6 +35,19 @@ class Toolchain:
     #: A script that runs on top of the reader. None when `spec` has an importer of its own.
     hosted_importer: ToolSpec | None
     flags: tuple[str, ...] = ()
+    #: Its readers are paired with the newest release of its packages, and not with these pins.
+    or_newer: bool = False
+    #: A step uses it only where the reader cannot do the work itself.
+    standby: bool = False
+
+    @property
+    def version(self) -> Version | None:
+        """Its place on its runtime's line of releases, if its packages are those of the line."""
+        pins = dict(package.partition("==")[::2] for package in self.spec.packages)
+        try:
+            return Version(pins[self.spec.subject.packages[0]])
+        except (KeyError, InvalidVersion):
+            return None
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,7 @@ class Profile:
     ledger: Path | None = None
     #: Other profiles, whose cells are added to this one's.
     include: tuple[str, ...] = ()
+    runtime: RuntimeTerms = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

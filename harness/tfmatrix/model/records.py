@@ -8,7 +8,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.worker.messages import Compared, Message, OutputResult
 
 #: The notes that say how a step ended. Others come from judging it.
-ENDING_NOTES = ("compiled_only", "nothing_compared", "unfit_call", "no_package")
+ENDING_NOTES = ("compiled_only", "nothing_compared", "unfit_call", "no_package", "no_interpreter")
 
 #: Stands in place of a back end for packages that were laid over another environment.
 OVERLAY = "overlay"

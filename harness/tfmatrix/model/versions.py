@@ -2,13 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from packaging.version import InvalidVersion, Version
 
-from tfmatrix.errors import Invalid, closest
+from tfmatrix.errors import Invalid, closest, suggest
+from tfmatrix.worker.subjects import RUNTIMES
 
 _EXAMPLES = "Write 2.15, 2.8.0rc0, 2.7..2.10, 2.17.., latest or nightly."
 _MOVING = ("latest", "nightly")
@@ -67,6 +68,8 @@ class OwnBuild:
 
 
 Term = Span | OwnBuild
+#: For each runtime that is named, its releases.
+RuntimeTerms = Mapping[str, tuple[Span, ...]]
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,24 @@ def parse_set(texts: Iterable[str]) -> VersionSet:
             )
         spans.append(term)
     return VersionSet(tuple(spans))
+
+
+def parse_runtimes(texts: Iterable[str]) -> dict[str, tuple[Span, ...]]:
+    """Read texts of the form NAME=RELEASES."""
+    found: dict[str, tuple[Span, ...]] = {}
+    for text in texts:
+        name, equals, releases = text.partition("=")
+        name = name.strip().lower()
+        if not equals:
+            raise Invalid(f"'{text}' is not NAME=RELEASES", f"Write {min(RUNTIMES)}=latest.")
+        if name not in RUNTIMES:
+            raise Invalid(f"unknown runtime '{name}'", suggest(name, RUNTIMES))
+        for term in parse_terms([releases]):
+            if isinstance(term, OwnBuild) or "nightly" in (term.low, term.high):
+                cause = f"'{term.text}' is not a published release of {RUNTIMES[name].title}"
+                raise Invalid(cause, "Name a version, a range or latest.")
+            found[name] = (*found.get(name, ()), term)
+    return found
 
 
 @functools.cache

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from packaging.version import Version
 from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
+from tfmatrix.model.case import split_labels, variant_name
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.report.text import one_line, paragraph
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.subjects import RUNTIMES
 
 LABEL_WIDTH = 46
 GAP = 2
@@ -45,24 +48,32 @@ _MARKS = {
 }
 
 
+class Column(NamedTuple):
+    """One release of TensorFlow or of a runtime. Columns are shown in the order of these fields."""
+
+    runtime: str
+    version: Version
+    heading: tuple[str, str]
+
+
 def print_table(console: Console, cells: Sequence[CellResult]) -> None:
     steps = [name for name in STEPS if any(cell.step(name) for cell in cells)]
     paired = any(cell.writer != cell.reader or cell.via for cell in cells)
     devices = {cell.device for cell in cells} != {"cpu"}
-    rows: dict[tuple[str, str], dict[str, Text]] = {}
-    order = {name: i for i, name in enumerate(dict.fromkeys(cell.name for cell in cells))}
-    for cell in sorted(cells, key=lambda c: (order[c.name], c.device, Version(c.writer))):
-        name = cell.name + (f" on {cell.device}" if devices else "")
+    by_runtime = len({cell.reader for cell in cells}) == 1
+    places = {cell.id: _place(cell, by_runtime) for cell in cells}
+    rows: dict[tuple[str, str], dict[Column, Text]] = {}
+    order = {name: i for i, name in enumerate(dict.fromkeys(name for name, _ in places.values()))}
+    for cell in sorted(cells, key=lambda c: (order[places[c.id][0]], c.device, Version(c.writer))):
+        name, column = places[cell.id]
+        name += f" on {cell.device}" if devices else ""
         via = f" via {cell.via}" if cell.via else ""
         key = (name, f"  from {cell.writer}{via}") if paired else ("", name)
-        rows.setdefault(key, {})[cell.reader] = _strip(cell, steps)
+        rows.setdefault(key, {})[column] = _strip(cell, steps)
 
-    readers = sorted({cell.reader for cell in cells}, key=Version)
     widths = {
-        reader: max(
-            *map(len, release_heading(reader)), *(len(row.get(reader, "")) for row in rows.values())
-        )
-        for reader in readers
+        column: max(*map(len, column.heading), *(len(row.get(column, "")) for row in rows.values()))
+        for column in sorted({column for _, column in places.values()})
     }
     longest = max(cell_len(label) for _, label in rows)
     spare = console.width - sum(width + GAP for width in widths.values())
@@ -71,7 +82,7 @@ def print_table(console: Console, cells: Sequence[CellResult]) -> None:
     )
     for block in _blocks(widths, console.width - label_width):
         for line in (0, 1):
-            parts = {reader: Text(release_heading(reader)[line], "bold") for reader in block}
+            parts = {column: Text(column.heading[line], "bold") for column in block}
             if any(parts.values()):
                 _line(console, "" if line else "case", label_width, parts, block)
         group = ""
@@ -84,31 +95,46 @@ def print_table(console: Console, cells: Sequence[CellResult]) -> None:
     _legend(console, cells, steps)
 
 
+def _place(cell: CellResult, by_runtime: bool) -> tuple[str, Column]:
+    """A cell's row and column. With only one reader, the columns are a runtime's releases."""
+    asked = split_labels(cell.variant, cell.runtimes)[1]
+    if not (by_runtime and asked):
+        return cell.name, Column("", Version(cell.reader), release_heading(cell.reader))
+    runtime, version = next(iter(asked.items()))
+    name = variant_name(cell.case, {k: v for k, v in cell.variant.items() if k != runtime})
+    title = RUNTIMES[runtime].title if runtime in RUNTIMES else runtime
+    return name, Column(runtime, Version(version), (title, version))
+
+
 def release_heading(release: str) -> tuple[str, str]:
     found = re.fullmatch(r"(.*?)\.?(dev\d+.*|post\d+.*|\+.*)?", release)
     assert found is not None
     return found[1], found[2] or ""
 
 
-def _blocks(widths: dict[str, int], room: int) -> Iterator[dict[str, int]]:
-    block: dict[str, int] = {}
-    for reader, width in widths.items():
+def _blocks(widths: dict[Column, int], room: int) -> Iterator[dict[Column, int]]:
+    block: dict[Column, int] = {}
+    for column, width in widths.items():
         if block and sum(block.values()) + width + GAP * (len(block) + 1) > room:
             yield block
             block = {}
-        block[reader] = width
+        block[column] = width
     yield block
 
 
 def _line(
-    console: Console, label: str, label_width: int, row: dict[str, Text], block: dict[str, int]
+    console: Console,
+    label: str,
+    label_width: int,
+    row: dict[Column, Text],
+    block: dict[Column, int],
 ) -> None:
     *above, last = chop_cells(label, label_width) or [""]
     for part in above:
         console.print(part)
     line = Text(last + " " * (label_width - cell_len(last)))
-    for reader, width in block.items():
-        strip = row.get(reader, Text())
+    for column, width in block.items():
+        strip = row.get(column, Text())
         line.append(" " * GAP).append(strip).append(" " * (width - len(strip)))
     line.rstrip()
     console.print(line)
@@ -138,18 +164,30 @@ def _mark(cell: CellResult) -> str:
     )
 
 
+def _runtime_devices(cell: CellResult) -> Iterator[str]:
+    """Name the driver's device, since one that computes in software must not pass for a GPU."""
+    for step in (step for step in cell.steps if step.step in STEPS and STEPS[step.step].paired):
+        if step.computed_on:
+            yield f"{cell.name}: {step.step} ran on {one_line(', '.join(step.computed_on))}."
+
+
 def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str]) -> None:
     seen = {step.outcome for cell in cells for step in cell.steps}
     verdicts = {step.verdict for cell in cells for step in cell.steps}
     marks = {_mark(cell).strip() for cell in cells}
     keys = [f"{symbol} {outcome}" for outcome, symbol in SYMBOLS.items() if outcome in seen]
     keys += ["+ fixed"] if Verdict.FIXED in verdicts else []
+    readers = {cell.reader for cell in cells}
+    if len(readers) == 1 and any(split_labels(cell.variant, cell.runtimes)[1] for cell in cells):
+        paragraph(console, f"The reader is TensorFlow {readers.pop()}.", style="dim")
     paragraph(console, f"One character a step: {', '.join(steps)}.", style="dim")
     paragraph(console, "   ".join(keys), 2, "dim")
     if any(verdict.surprising for verdict in verdicts):
         paragraph(
             console, "! a surprise; a capital letter is a failure that was not expected", 2, "dim"
         )
+    for name in dict.fromkeys(n for cell in cells for n in _runtime_devices(cell)):
+        paragraph(console, name, style="dim")
     for mark, meaning in _MARKS.values():
         if mark in marks:
             paragraph(console, f"{mark} {meaning}", 2, "dim")

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tfmatrix.model.case import split_labels
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.results.stored import CellResult, Ratio
 from tfmatrix.words import counted
+from tfmatrix.worker.subjects import RUNTIMES
 
 COSTS = {
     "load": "load",
@@ -17,7 +19,9 @@ COSTS = {
 
 def label(cell: CellResult) -> str:
     """The tags and the signature that a cell of `check` stands for."""
-    return " ".join(cell.variant.values()) or "(none)"
+    labels, asked = split_labels(cell.variant, cell.runtimes)
+    runtimes = (f"on {RUNTIMES[name].title} {asked[name]}" for name in asked if name in RUNTIMES)
+    return " ".join([" ".join(labels.values()) or "(none)", *runtimes])
 
 
 def cost_words(key: str, found: Ratio) -> tuple[str, str, str, str]:

@@ -89,3 +89,5 @@ class Boundary(Stored):
     #: Builds between the two that said nothing, so the change may lie at any of them.
     stepped_over: tuple[str, ...]
     message: str | None
+    #: The runtime whose releases `before` and `after` are, if they are not TensorFlow's.
+    runtime: str | None = None

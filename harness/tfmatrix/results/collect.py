@@ -27,7 +27,8 @@ from tfmatrix.results.stored import (
     RunInfo,
     StepResult,
 )
-from tfmatrix.results.verdicts import cell_verdict, judge
+from tfmatrix.results.verdicts import cell_verdict, judge, paired_toolchain, runtimes_used
+from tfmatrix.steps.registry import STEPS
 
 MISSING = StepRecord(Outcome.BROKEN, message="not measured: the run was interrupted")
 
@@ -87,9 +88,11 @@ class _Collector:
         notes = [note for step in steps for note in step.notes or ()]
         notes += ["existing_model"] if cell.existing_model else []
         notes += [] if record else ["missing"]
+        names = cell_name(cell)
+        names["runtimes"] = runtimes_used(cell, measured.values()) or None
         return CellResult(
-            **cell_name(cell),
-            toolchain=cell.toolchain.spec.name if cell.toolchain else None,
+            **names,
+            toolchain=paired_toolchain(cell),
             verdict=cell_verdict(steps),
             notes=tuple(dict.fromkeys(notes)),
             reference=record.reference if record else None,
@@ -116,7 +119,7 @@ class _Collector:
             unreadable=record.unreadable or None,
             expected=_describe(expectation) if expectation else None,
             reason=(expectation.reason or None) if expectation else None,
-            computed_on=record.computed_on if cell.device.gpu else None,
+            computed_on=record.computed_on if cell.device.gpu or STEPS[name].runtime else None,
             seconds=round(record.seconds, 3) if ran else None,
             peak_memory=record.peak_memory or None,
             cached=record.cached or None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tfmatrix.model.backends import backend_for
-from tfmatrix.model.case import Case, label_text
+from tfmatrix.model.case import Case, label_text, split_labels
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.release import Release
 from tfmatrix.results.identity import Identities
@@ -27,6 +27,7 @@ def cell_name(cell: Cell) -> dict[str, Any]:
         "via": str(cell.via) if cell.via else None,
         "reader": str(cell.reader),
         "device": cell.device.name,
+        "runtimes": cell.runtimes or None,
     }
 
 
@@ -66,7 +67,10 @@ def rerun_command(cell: Cell, backend: str) -> str:
         words += ["--via", release_argument(cell.via)]
     if cell.device.name != "cpu":
         words += ["--device", cell.device.name]
-    for key, value in cell.variant.labels.items():
+    labels, asked = split_labels(cell.variant.labels, cell.runtimes)
+    for name, version in asked.items():
+        words += ["--runtime", f"{name}={version}"]
+    for key, value in labels.items():
         words += ["--variant", f"{key}={label_text(value)}"]
     words += backend_arguments(backend, cell.releases)
     return shlex.join(["tfmatrix", "run", *words, "--no-cache"])

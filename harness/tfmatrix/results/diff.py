@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from packaging.version import Version
 
+from tfmatrix.model.case import split_labels, variant_name
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.versions import branch
 from tfmatrix.results.changes import Change, Diff, Kind, OtherChange, Side
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.steps.registry import STEPS
 
 #: Drift below this is a few roundings of a float32, and comes and goes.
 DRIFT_NOISE = 1e-6
@@ -17,11 +19,12 @@ _TENSORFLOW = ("tensorflow", "tensorflow-cpu", "tensorflow-gpu", "tf-nightly", "
 
 def diff(old: Matrix, new: Matrix) -> Diff:
     moved = _successors(old, new)
-    waiting = {_key(cell, moved): cell for cell in old.cells}
+    newer = _newer_runtimes(old, new)
+    waiting = {_key(cell, moved, newer): cell for cell in old.cells}
     changes, added = [], []
     other_changes: dict[OtherChange, None] = {}
     for cell in new.cells:
-        earlier = waiting.pop(_key(cell, {}), None)
+        earlier = waiting.pop(_key(cell, {}, {}), None)
         if earlier is None:
             added.append(cell.id)
         for step in cell.steps:
@@ -69,9 +72,27 @@ def _successors(old: Matrix, new: Matrix) -> dict[str, str]:
     return {replaced[line]: successors[line] for line in replaced if line in successors}
 
 
-def _key(cell: CellResult, moved: Mapping[str, str]) -> tuple[str, ...]:
+def _newer_runtimes(old: Matrix, new: Matrix) -> dict[tuple[str, str], str]:
+    """Pair a runtime's newest release that is gone with the newest that has come."""
+    before, after = (
+        {pair for c in m.cells for pair in split_labels(c.variant, c.runtimes)[1].items()}
+        for m in (old, new)
+    )
+    gone, came = (
+        dict(sorted(pairs, key=lambda pair: Version(pair[1])))
+        for pairs in (before - after, after - before)
+    )
+    return {(name, version): came[name] for name, version in gone.items() if name in came}
+
+
+def _key(
+    cell: CellResult, moved: Mapping[str, str], newer: Mapping[tuple[str, str], str]
+) -> tuple[str, ...]:
     releases = (cell.writer, cell.via or "", cell.reader)
-    return (cell.name, cell.device, *(moved.get(release, release) for release in releases))
+    asked = split_labels(cell.variant, cell.runtimes)[1]
+    labels = cell.variant | {name: newer.get((name, v), v) for name, v in asked.items()}
+    name = variant_name(cell.case, labels)
+    return (name, cell.device, *(moved.get(release, release) for release in releases))
 
 
 def change_of_outcome(was: Outcome, now: Outcome) -> Kind | None:
@@ -117,6 +138,11 @@ def _other_changes(
     old: Matrix, earlier: CellResult, new: Matrix, cell: CellResult, step: str
 ) -> Iterator[OtherChange]:
     """Everything but TensorFlow itself that differs around a step."""
+    if runtime := step in STEPS and STEPS[step].runtime:
+        was, now = ((one.runtimes or {}).get(runtime.name) for one in (earlier, cell))
+        if STEPS[step].paired and not (was and now):  # one is off the line, or was stored without
+            was, now = earlier.toolchain, cell.toolchain
+        yield from _differs("runtime", runtime.title, was, now)
     if old.run and new.run:
         for what in ("cpu", "gpu", "tfmatrix", "rules"):
             yield from _differs("machine", what, getattr(old.run, what), getattr(new.run, what))
@@ -126,7 +152,8 @@ def _other_changes(
         comparable = (
             all(m.run and m.run.rules for m in (old, new)) and earlier.digest and cell.digest
         )
-        if digests[0] == digests[1] and comparable and earlier.toolchain == cell.toolchain:
+        same_tools = (earlier.toolchain, earlier.runtimes) == (cell.toolchain, cell.runtimes)
+        if digests[0] == digests[1] and comparable and same_tools:
             digests = earlier.digest, cell.digest
         yield from _differs(cell.case, "case", *digests)
     if cell.device in old.devices and cell.device in new.devices:

@@ -68,6 +68,8 @@ class CellName:
     via: ReleaseName | None = None
     reader: ReleaseName
     device: str
+    #: The release of each runtime. One that was asked for is a label of the variant too.
+    runtimes: dict[str, ReleaseName] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -250,6 +252,7 @@ class CheckOptions(Stored):
     imports: tuple[str, ...] = ()
     variables: dict[str, str] = {}
     outputs: dict[str, OutputRule] = {}
+    runtimes: tuple[str, ...] = ()
     batch: int | None = None
     safe_mode: bool = True
     perf: bool = False

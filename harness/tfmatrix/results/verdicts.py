@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -29,6 +29,7 @@ class Place:
     device: str
     toolchain: str | None
     labels: Mapping[str, Any]
+    runtimes: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,8 @@ class Judgement:
 
 
 def judge(cell: Cell, step: str, record: StepRecord) -> Judgement:
-    expected = [
-        e for e in cell.case.expectations_for(cell.variant.labels) if applies(e, _place(cell, step))
-    ]
+    candidates = cell.case.expectations_for(cell.variant.labels)
+    expected = [e for e in candidates if applies(e, _place(cell, step, record))]
     if record.outcome is Outcome.BROKEN:
         return Judgement(Verdict.UNRESOLVED, notes=record.notes)
     if not record.outcome.measured:
@@ -91,6 +91,10 @@ def applies(expectation: Expectation, place: Place) -> bool:
         and place.writer in expectation.writer
         and (not expectation.devices or place.device in expectation.devices)
         and (not expectation.toolchains or place.toolchain in expectation.toolchains)
+        and all(
+            name in place.runtimes and Version(place.runtimes[name]) in releases
+            for name, releases in expectation.runtimes.items()
+        )
         and all(
             key in place.labels and label_text(place.labels[key]) in values
             for key, values in expectation.variant.items()
@@ -130,10 +134,23 @@ def cell_verdict(steps: Sequence[StepResult]) -> Verdict:
     return Verdict.SKIPPED if verdict is Verdict.PASS and unproven and not matched else verdict
 
 
-def _place(cell: Cell, step: str) -> Place:
-    toolchain = cell.toolchain.spec.name if cell.toolchain else None
-    release, writer = cell.release_for(step).version, cell.writer.version
-    return Place(step, release, writer, cell.device.name, toolchain, cell.variant.labels)
+def paired_toolchain(cell: Cell) -> str | None:
+    """The name by which case files know the cell's toolchain."""
+    found = (STEPS[name].toolchain_in(cell) for name in cell.steps if STEPS[name].paired)
+    return next((toolchain.spec.name for toolchain in found if toolchain), None)
+
+
+def runtimes_used(cell: Cell, records: Iterable[StepRecord]) -> dict[str, str]:
+    """The cell's runtimes, without a standby that no step needed."""
+    ran = {env.name for record in records for env in record.environments}
+    idle = {name for name, t in cell.toolchains.items() if t.standby and str(t.spec) not in ran}
+    return {name: version for name, version in cell.runtimes.items() if name not in idle}
+
+
+def _place(cell: Cell, step: str, record: StepRecord) -> Place:
+    releases = cell.release_for(step).version, cell.writer.version
+    labels, runtimes = cell.variant.labels, runtimes_used(cell, [record])
+    return Place(step, *releases, cell.device.name, paired_toolchain(cell), labels, runtimes)
 
 
 def _order(cell: Cell, step: str) -> str:

@@ -1,31 +1,25 @@
 """Rebuild the cells of a frozen plan, and refuse it if anything has changed since."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Mapping, Sequence
 
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.model.case import variant_name
+from tfmatrix.model.case import split_labels, variant_name
 from tfmatrix.model.plan import Cell
-from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import Term, parse_terms
+from tfmatrix.model.versions import parse_terms
 from tfmatrix.results.describe import describe_cases, describe_devices
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.plans import Plan, PlannedCell
-from tfmatrix.run.planner import make_cell, steps_of
-
-Resolve = Callable[[Sequence[Term]], list[Release]]
+from tfmatrix.run.planner import Planner, make_cell, steps_of
 
 
 def cells_from_plan(
-    plan: Plan,
-    wanted: Sequence[PlannedCell],
-    project: Project,
-    resolve: Resolve,
-    identities: Identities,
+    plan: Plan, wanted: Sequence[PlannedCell], planner: Planner, identities: Identities
 ) -> list[Cell]:
     try:
-        cells = _cells(plan, wanted, project, resolve)
+        cells = _cells(plan, wanted, planner)
     except KeyError as error:
         raise _changed(str(error)) from None
     for name, case in describe_cases(cells, identities).items():
@@ -42,9 +36,9 @@ def cells_from_plan(
     return cells
 
 
-def _cells(
-    plan: Plan, wanted: Sequence[PlannedCell], project: Project, resolve: Resolve
-) -> list[Cell]:
+def _cells(plan: Plan, wanted: Sequence[PlannedCell], planner: Planner) -> list[Cell]:
+    project, resolve = planner.project, planner.resolve
+    exactly = functools.cache(lambda *pairs: planner.runtimes.exactly(dict(pairs)))
     files = [plan.cases[name].file or name for name in dict.fromkeys(c.case for c in wanted)]
     variants = {
         variant_name(case.id, variant.labels): (case, variant)
@@ -54,13 +48,16 @@ def _cells(
     names = {name for cell in wanted for name in (cell.writer, cell.via, cell.reader) if name}
     found = resolve(parse_terms([plan.releases[name] for name in names])) if names else []
     releases: Mapping[str, Release] = {str(release): release for release in found}
-    cells = []
+    cells: list[Cell] = []
     for cell in wanted:
-        case, variant = variants[variant_name(cell.case, cell.variant)]
+        labels, asked = split_labels(cell.variant, cell.runtimes)
+        case, variant = variants[variant_name(cell.case, labels)]
         via = releases[cell.via] if cell.via else None
         chain = releases[cell.writer], via, releases[cell.reader]
         steps = steps_of(case, cell.steps, chain[2], chained=bool(cell.via))
-        cells.append(make_cell(project, case, variant, project.devices[cell.device], chain, steps))
+        made = make_cell(project, case, variant, project.devices[cell.device], chain, steps)
+        moved = (cell.runtimes or {}).items() - made.runtimes.items()
+        cells += planner.runtimes.cells(made, exactly(*asked.items()), exactly(*sorted(moved)))
     return cells
 
 

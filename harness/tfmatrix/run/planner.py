@@ -1,7 +1,7 @@
 """Make cells from cases, releases and devices."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tfmatrix.config.beside import MAX_BYTES, MAX_FILES
@@ -15,6 +15,7 @@ from tfmatrix.model.project import Device, Limits, Project, Toolchain
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, Term
 from tfmatrix.run.reference import Reference
+from tfmatrix.run.runtimes import RuntimeAxes, Runtimes
 from tfmatrix.steps.registry import STEPS
 
 
@@ -35,6 +36,7 @@ class Axes:
     pinned: Mapping[Span, Release] = field(default_factory=dict)
     #: The releases from which an existing model's reference may come. With none, the readers.
     references: Sequence[Release] = ()
+    runtimes: RuntimeAxes = field(default_factory=dict)
 
 
 class Planner:
@@ -43,6 +45,7 @@ class Planner:
     def __init__(self, project: Project, environments: Environments, progress: Progress) -> None:
         self.project, self._progress, self._catalogue = project, progress, environments.catalogue
         self.resolve, self.define = environments.resolve, environments.define
+        self.runtimes = Runtimes(project, environments.catalogue, progress)
         self._warned: set[str] = set()
 
     def published(self) -> list[Release]:
@@ -55,7 +58,10 @@ class Planner:
             raise BadInput(Problem(f"{flag} takes one release, but names {len(found)}"))
         return found[0] if found else None
 
-    def plan(self, cases: Sequence[Case], axes: Axes) -> list[Cell]:
+    def plan(
+        self, cases: Sequence[Case], axes: Axes, newest: RuntimeAxes | None = None
+    ) -> list[Cell]:
+        """`newest` stands for the runtimes' newest releases, as they were in an earlier run."""
         for case in cases:
             codes = (code for code in (case.model, case.custom) if isinstance(code, Export))
             if case.id not in self._warned and any(code.withheld for code in codes):
@@ -66,7 +72,8 @@ class Planner:
                 )
         spans = {case.written_by.tf for case in cases if case.written_by}
         pinned = {span: self.resolve([span])[0] for span in spans}
-        return plan_cells(self.project, cases, replace(axes, pinned=pinned))
+        cells = plan_cells(self.project, cases, replace(axes, pinned=pinned))
+        return [one for cell in cells for one in self.runtimes.cells(cell, axes.runtimes, newest)]
 
 
 def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell]:
@@ -101,10 +108,10 @@ def make_cell(
     repeats: int = 1,
 ) -> Cell:
     writer, via, reader = chain
-    toolchain = _toolchain(project, variant, reader, steps)
+    toolchains = dict(_toolchains(project, variant, reader, steps))
     limits = Limits(case.timeout or project.limits.timeout, case.memory or project.limits.memory)
     repeats = max(case.repeats, repeats)
-    return Cell(case, variant, writer, reader, device, steps, toolchain, limits, via, repeats)
+    return Cell(case, variant, writer, reader, device, steps, toolchains, limits, via, repeats)
 
 
 def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, str]:
@@ -124,7 +131,7 @@ def merge_plans(*plans: Sequence[Cell]) -> list[Cell]:
             steps = {**first.steps, **cell.steps}
             ordered = {name: steps[name] for name in STEPS if name in steps}
             cells[cell.id] = replace(
-                first, steps=ordered, toolchain=first.toolchain or cell.toolchain
+                first, steps=ordered, toolchains={**cell.toolchains, **first.toolchains}
             )
     return list(cells.values())
 
@@ -148,12 +155,12 @@ def chosen(variant: Variant, wanted: Mapping[str, Sequence[str]]) -> bool:
     )
 
 
-def _toolchain(
+def _toolchains(
     project: Project, variant: Variant, reader: Release, steps: Mapping[str, str]
-) -> Toolchain | None:
+) -> Iterator[tuple[str, Toolchain]]:
     """The one that the case names, or else the first that is paired with the reader."""
-    for name in (name for name in steps if STEPS[name].runtime):
-        if named := getattr(variant.options.get(name), "toolchain", None):
-            return project.toolchains[named]
-        return next((t for t in project.toolchains.values() if reader.version in t.readers), None)
-    return None
+    for name in (name for name in steps if STEPS[name].paired):
+        named = getattr(variant.options.get(name), "toolchain", None)
+        paired = (t for t in project.toolchains.values() if reader.version in t.readers)
+        if found := project.toolchains[named] if named else next(paired, None):
+            yield found.spec.subject.name, found

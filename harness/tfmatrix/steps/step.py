@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from tfmatrix.model.case import StepOptions
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
-from tfmatrix.model.project import Device
+from tfmatrix.model.project import Device, Toolchain
 from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.combine import repeated
 from tfmatrix.steps.jobs import PLAIN_CPU, Job, JobKind, Jobs, Where
@@ -63,10 +63,16 @@ class Step:
     loader: str | None = None
     #: TensorFlow promises that a later release loads an earlier one's model in this way.
     promised: bool = False
-    #: The subject that its toolchain installs. Its options then have a field `toolchain`.
+    #: The subject that its toolchain installs.
     runtime: Subject | None = None
+    #: Each reader is paired with a toolchain of `matrix.yaml`, unless the option `toolchain` names
+    #: one. A step that is not paired uses its runtime only when asked to, or as a standby.
+    paired: bool = False
     #: Writes `commands.sh` for a failure that `repro.py` cannot replay. Returns a note about it.
     bug_report: Callable[[Path, Task, StepRecord], str] | None = None
+
+    def toolchain_in(self, cell: Cell) -> Toolchain | None:
+        return cell.toolchains.get(self.runtime.name) if self.runtime else None
 
 
 def option(default: Any, what: str = "", choices: Iterable[str] = (), axis: bool = False) -> Any:
@@ -124,6 +130,10 @@ class Task:
         tags = self.cell.case.tags if self.source == SAVE else None  # a re-save has one graph
         return Reading(tags, self.cell.variant.signature)
 
+    @property
+    def toolchain(self) -> Toolchain | None:
+        return self.step.toolchain_in(self.cell)
+
     def options(self, kind: type[Options]) -> Options:
         given = self.cell.variant.options.get(self.step.name)
         return given if isinstance(given, kind) else kind()
@@ -132,7 +142,8 @@ class Task:
         self, kind: JobKind, args: Message | None, tool_device: Device = PLAIN_CPU, /, **inputs: str
     ) -> StepRecord:
         """Run a job on what it is declared to read, and on any other folders that are passed."""
-        cell = self.cell
+        cell, case = self.cell, self.cell.case
+        model = ModelSettings(case.format.name, case.safe_mode)
         if self.only_on not in (None, kind.on):
             raise CannotStart(StepRecord(Outcome.BLOCKED))
         if "model" in kind.reads and "model" not in inputs:
@@ -142,11 +153,10 @@ class Task:
         step = self.source if kind.on is Where.SOURCE else self.step.name
         job = Job(kind.name, cell.spec(step), args, inputs, cell.limits, self.seed)
         if kind.on is Where.TOOLCHAIN:
-            assert cell.toolchain is not None
-            return self.jobs.run(replace(job, spec=cell.toolchain.spec, device=tool_device))
-        case = cell.case
+            assert self.toolchain is not None
+            job = replace(job, spec=self.toolchain.spec, device=tool_device)
+            return self.jobs.run(replace(job, model=model) if "model" in inputs else job)
         inputs |= {role: self.jobs.copy(*source) for role, source in case.modules.items()}
-        model = ModelSettings(case.format.name, case.safe_mode)
         job = replace(job, device=cell.device, variables=cell.variables(step), model=model)
         return self.jobs.run(replace(job, inputs=inputs, imports=cell.imports(step)))
 

@@ -10,10 +10,15 @@ from tfmatrix.steps.combine import in_sequence
 from tfmatrix.steps.jobs import JobKind, Where
 from tfmatrix.steps.step import InCheck, Step, Task
 from tfmatrix.worker.formats import TFLITE
-from tfmatrix.worker.steps.tensorflow.tflite_messages import Converting, Interpreting
+from tfmatrix.worker.messages import Message
+from tfmatrix.worker.steps.litert.messages import Converting, Interpreting
+from tfmatrix.worker.subjects import RUNTIMES
 
 _CONVERT = JobKind("tensorflow.tflite.convert", reads=("model",), on=Where.SOURCE)
 _INTERPRET = JobKind("tensorflow.tflite.interpret", reads=("calls",))
+_IN_LITERT = JobKind("litert.interpreter.interpret", ("calls",), Where.TOOLCHAIN)
+_LOAD = JobKind("tensorflow.tflite_load.run")
+_LOAD_IN_LITERT = JobKind("litert.interpreter.run", on=Where.TOOLCHAIN)
 
 
 @dataclass(frozen=True)
@@ -39,17 +44,43 @@ def _run(task: Task) -> StepRecord:
     if converted.outcome is not Outcome.OK:
         return converted
     args = Interpreting(reading.signature, sorted(signatures[reading.signature].outputs))
-    return in_sequence(converted, task.run(_INTERPRET, args, **converted.products))
+    ran = _interpreted(task, _INTERPRET, _IN_LITERT, args, **converted.products)
+    return in_sequence(converted, ran)
 
 
-STEP = Step("tflite", ("convert", "run", "compare"), (_CONVERT, _INTERPRET), _run, TfliteOptions)
+def _load(task: Task) -> StepRecord:
+    return _interpreted(task, _LOAD, _LOAD_IN_LITERT, task.reading)
 
 
+def _interpreted(
+    task: Task, own: JobKind, in_litert: JobKind, args: Message, /, **inputs: str
+) -> StepRecord:
+    """Use LiteRT if it was asked for, or if the reader has no interpreter of its own."""
+    toolchain = task.toolchain
+    if toolchain is None or toolchain.standby:
+        record = task.run(own, args, **inputs)
+        if toolchain is None or "no_interpreter" not in record.notes:
+            return record
+    elif task.cell.device.gpu:
+        return StepRecord(Outcome.UNAVAILABLE, message="LiteRT's interpreter computes on the CPU")
+    return task.run(in_litert, args, **inputs)
+
+
+STEP = Step(
+    "tflite",
+    ("convert", "run", "compare"),
+    (_CONVERT, _INTERPRET, _IN_LITERT),
+    _run,
+    TfliteOptions,
+    runtime=RUNTIMES["litert"],
+)
 LOAD = Step(
     "tflite_load",
     ("load", "call", "compare"),
-    (JobKind("tensorflow.tflite_load.run"),),
+    (_LOAD, _LOAD_IN_LITERT),
+    _load,
     check=InCheck.ALWAYS,
     formats=(TFLITE,),
     loader="TFLite",
+    runtime=RUNTIMES["litert"],
 )

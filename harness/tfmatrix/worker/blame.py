@@ -53,8 +53,8 @@ _REFUSALS = [
 ]
 _NO_MEMORY = (
     r"bad_alloc|OOM when allocating|[Oo]ut of memory|[Ff]ailed to allocate|Unable to allocate"
-    r"|failed to map segment|cannot allocate memory|can't start new thread|pthread_create"
-    r"|Thread .* creation"
+    r"|failed to map segment|cannot allocate memory|can't start new thread|Thread .* creation"
+    r"|pthread_create(?!\.c)"  # the file of that name is in the stack of any thread that crashes
 )
 _NO_NETWORK = (
     r"URL fetch failure|urlopen error|Name or service not known|failure in name resolution"
@@ -77,8 +77,11 @@ _MISSING_FILE = re.compile(
     r"No such file|No file or directory found|[Ff]ile (does not exist|not found)|No files matched"
     r"|Failed to find any matching files|Could not find directory|No (images|text files) found"
 )
-# LLVM's parser refuses a toolchain's flags in these two ways.
-_WRONG_FLAG = re.compile(r"Unknown command line argument|: for the --?\S+ option: ")
+# A compiler refuses a toolchain's flags in these ways.
+_WRONG_FLAG = re.compile(
+    r"Unknown command line argument|: for the --?\S+ option: |unknown custom value for --"
+    r"|target backend '[^']*' not registered"
+)
 _LIMIT_SIGNALS = (signal.SIGXCPU, signal.SIGXFSZ)
 _LIMITS = {
     "ulimit -v": resource.RLIMIT_AS,

@@ -18,10 +18,20 @@ class Subject:
     title: str
     #: The top-level modules whose exceptions are its own, and not the case's or ours.
     modules: tuple[str, ...]
+    #: For a runtime, the packages that share its version numbers. A release has them all.
+    packages: tuple[str, ...] = ()
+    #: What its releases before some version need, although their wheels do not say so.
+    unstated: tuple[tuple[str, str], ...] = ()
 
 
 _KERAS = ("keras", "tf_keras")
 TENSORFLOW = Subject(
     "tensorflow", "TensorFlow", ("tensorflow", "tensorflow_core", "tensorflow_estimator", *_KERAS)
 )
-SUBJECTS = {subject.name: subject for subject in (TENSORFLOW, Subject("iree", "IREE", ("iree",)))}
+RUNTIMES = {
+    "iree": Subject("iree", "IREE", ("iree",), ("iree-base-compiler", "iree-base-runtime")),
+    "litert": Subject(
+        "litert", "LiteRT", ("ai_edge_litert",), ("ai-edge-litert",), (("1.1", "numpy<2"),)
+    ),
+}
+SUBJECTS = {TENSORFLOW.name: TENSORFLOW, **RUNTIMES}

@@ -10,14 +10,15 @@ from typing import Any
 
 from packaging.version import Version
 
-from tfmatrix.model.case import Case, label_text
+from tfmatrix.model.case import Case, label_text, split_labels
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import differing
 from tfmatrix.results.stored import CellResult
 from tfmatrix.results.verdicts import Failure, Place, applies, unexcused
+from tfmatrix.steps.registry import STEPS
 
 MESSAGE_LENGTH = 90
-_NARROWERS = ("variant", "device", "writer")
+_NARROWERS = ("variant", "device", "writer", "runtime")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def seen_steps(cells: Iterable[CellResult]) -> list[SeenStep]:
                 Version(cell.writer),
                 cell.device,
                 cell.toolchain,
-                cell.variant,
+                split_labels(cell.variant, cell.runtimes)[0],
+                cell.runtimes or {},
             ),
             Failure(step.outcome, step.phase, step.message or "", differing(step.outputs)),
             excused=step.verdict is Verdict.UNPROMISED,
@@ -130,6 +132,9 @@ def _quote(failure: Failure) -> str | None:
 def _value(place: Place, narrower: str) -> Any:
     if narrower == "variant":
         return tuple((key, label_text(value)) for key, value in place.labels.items())
+    if narrower == "runtime":
+        runtime = STEPS[place.step].runtime
+        return tuple(pair for pair in place.runtimes.items() if runtime and pair[0] == runtime.name)
     return place.device if narrower == "device" else place.writer
 
 
@@ -146,6 +151,8 @@ def _scopes(
         # Say nothing of variants, the plain device or own models that were not seen to fail.
         "variant": len({_value(place, "variant") for place in places}) < len(case.variants),
         "device": all(place.device != "cpu" for place in places),
+        # TensorFlow's own interpreter is not blamed for what only a standby runtime was seen to do.
+        "runtime": not STEPS[places[0].step].paired and all(_value(p, "runtime") for p in places),
         "writer": not {p.release for p in places}
         <= {p.release for p in places if p.writer == p.release},
     }
@@ -154,10 +161,11 @@ def _scopes(
             if any(needed[name] and name not in narrowers for name in _NARROWERS):
                 continue
             bad, sound = _by_part(failures, narrowers), _by_part(others, narrowers)
+            if "runtime" in narrowers and not all(_value(place, "runtime") for place in places):
+                continue  # an expectation cannot say that there is none
             if not any(_covered(bad[part], sound[part]) for part in bad):
                 ranges = {part: tuple(_ranges(bad[part], sound[part])) for part in bad}
-                writers = {seen.place.writer for seen in others}
-                return list(_merge(ranges, narrowers, writers))
+                return list(_merge(ranges, narrowers, [s.place for s in (*failures, *others)]))
     return None
 
 
@@ -183,7 +191,9 @@ def _ranges(bad: set[Version], sound: set[Version]) -> Iterator[str]:
 
 
 def _merge(
-    ranges: dict[tuple[Any, ...], tuple[str, ...]], narrowers: Sequence[str], writers: set[Version]
+    ranges: dict[tuple[Any, ...], tuple[str, ...]],
+    narrowers: Sequence[str],
+    places: Sequence[Place],
 ) -> Iterator[dict[str, Any]]:
     """Make one entry of parts that fail on the same releases, and differ in their last key only."""
     last_values: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
@@ -193,12 +203,16 @@ def _merge(
         keys: list[tuple[Any, Any]] = [(None, None), *labels, *named.items()]
         *fixed, (last_key, last_value) = keys
         last_values[tf, tuple(fixed), last_key].append(last_value)
-    all_writers = writers | {part[-1] for part in ranges if "writer" in narrowers}
+    all_writers = {place.writer for place in places}
     for (tf, same, last_key), differing_values in last_values.items():
         scope: dict[str, Any] = {"tf": _short(tf)}
         for key, values in [*((k, [v]) for k, v in same), (last_key, differing_values)]:
             if key == "writer":
                 scope[key] = _short(list(_ranges(set(values), all_writers - set(values))))
+            elif key == "runtime":
+                name, bad = values[0][0][0], {Version(version) for ((_, version),) in values}
+                seen = {Version(place.runtimes[name]) for place in places if name in place.runtimes}
+                scope[key] = {name: _short(list(_ranges(bad, seen - bad)))}
             elif key == "device":
                 scope[key] = _short(values)
             elif key:

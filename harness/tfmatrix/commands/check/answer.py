@@ -12,6 +12,7 @@ from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, Matrix, Mod
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.messages import Compared
+from tfmatrix.worker.subjects import RUNTIMES
 
 _SOURCES = {"given": "your inputs", "warm_up": "warm-up requests", "generated": "generated inputs"}
 _WHAT_HAPPENS = {
@@ -170,6 +171,9 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
         f"Moving to {listed(releases, 'or')}{oldest} is safe: {subject} the expected answers "
         f"through {_loaders(checked)}, on {_inputs(checked)}."
     )
+    used = {item: None for cell in checked for item in (cell.runtimes or {}).items()}
+    if used:
+        yield f"That is with {listed([f'{RUNTIMES[name].title} {at}' for name, at in used])}."
     if others := {pair.target.name for pair in there if not pair.checked}:
         yield f"This leaves aside {counted(len(others), 'signature')} that could not be checked."
     unproven = {

@@ -21,12 +21,13 @@ from tfmatrix.commands.check.targets import (
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
 from tfmatrix.formats.discovery import Found, find_models, refuse_inside
+from tfmatrix.model.case import split_labels
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project, Waiver
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import branch_name
+from tfmatrix.model.versions import branch_name, parse_runtimes
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.results.folder import MATRIX, check_writable, write_results
@@ -114,7 +115,10 @@ class _Comparison:
         self._wanted = [
             (one, r) for one in found for r in readers_of(one.target.selection, planner)
         ]
+        self._runtimes = planner.runtimes
         self._cells: dict[str, Cell] = {}
+        #: For each target cell, by its id, the signature that it measures.
+        self._origins: dict[str, Baseline] = {}
         self._records: dict[str, CellRecord] = {}
 
     def collected(self, passed_over: Sequence[ModelAnswer], typed: CheckOptions) -> Collected:
@@ -162,7 +166,11 @@ class _Comparison:
             if keras_2:  # a label tells it from the cell without the remedy
                 labels = {**cell.variant.labels, "with": KERAS_2_MODULE}
                 cell = replace(cell, variant=replace(cell.variant, labels=labels))
-            planned.append((one, one.cell(one.baseline, self._project), cell))
+            asked = self._runtimes.resolve(parse_runtimes(one.target.selection.options.runtimes))
+            (control,) = self._runtimes.cells(one.cell(one.baseline, self._project), {})
+            for target in self._runtimes.cells(cell, asked):
+                planned.append((one, control, target))
+                self._origins[target.id] = one
         new = {c.id: c for _, *cells in planned for c in cells if c.id not in self._cells}
         if new:
             self._cells |= new
@@ -175,7 +183,7 @@ class _Comparison:
                 results[cell.id],
                 inputs=inputs.source if inputs else None,
                 calls=one.record.calls if inputs else None,
-                rerun=self._rerun(one, cell.reader, keras_2 and cell.reader != one.baseline),
+                rerun=self._rerun(one, cell, keras_2 and cell.reader != one.baseline),
             )
 
         return [
@@ -189,7 +197,8 @@ class _Comparison:
         ]
 
     def _timed(self, pairs: Sequence[Pair]) -> Iterator[Pair]:
-        for (one, _), pair in zip(self._wanted, pairs, strict=True):
+        for pair in pairs:
+            one = self._origins[pair.target.id]
             if (
                 one.target.selection.options.perf
                 and pair.checked
@@ -202,10 +211,11 @@ class _Comparison:
             else:
                 yield pair
 
-    def _rerun(self, settled: Baseline, reader: Release, keras_2: bool) -> str:
+    def _rerun(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
         """The command that checks one model again, with any others that its inputs are for."""
         selection, own = settled.target.selection, settled.target.model.source
-        options = selection.typed or selection.options
+        options, reader = selection.typed or selection.options, cell.reader
+        asked = split_labels(cell.variant.labels, cell.runtimes)[1]
         users = [one.target for one in self._found if one.target.selection is selection]
         mine = {i for target in users if target.model.source == own for i in target.given}
         others = [t.model.source for t in users if mine and not set(t.given) <= mine]
@@ -224,6 +234,7 @@ class _Comparison:
             ("--inputs", options.inputs if mine else ()),
             ("--batch", [options.batch]),
             ("--steps", [",".join(options.steps) or None]),
+            ("--runtime", [f"{name}={version}" for name, version in asked.items()]),
             ("--tolerance", [options.tolerance]),
             ("--with", [*options.packages, *remedy]),
             ("--import", [*remedy, *options.imports]),

@@ -30,6 +30,8 @@ def measure(pair: Pair, cells: tuple[Cell, Cell], executor: Executor) -> Perform
     step = next((name for name in LOADERS if name in both), None)
     if step is None:
         return Performance(step="", ratios={}, message="no loader works on both releases")
+    if any(name in pair.target.variant for name in pair.target.runtimes or ()):
+        return Performance(step=step, ratios={}, message="only TensorFlow's own loaders are timed")
     tasks = [
         replace(Attempt(cell, executor.jobs).task(step), jobs=executor.jobs_alone) for cell in cells
     ]

@@ -20,7 +20,7 @@ from tfmatrix.config.document import MAX_VALUES
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.npy import read_npy
-from tfmatrix.model.case import Case
+from tfmatrix.model.case import Case, split_labels
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.results.stored import CellResult, Matrix
@@ -46,9 +46,11 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     tf, baseline = (stored_terms(matrix, stored, name) for name in (stored.reader, stored.writer))
     targets = find_targets(renamed, Selection([file], tf, baseline, options), Progress(), False)
     (reader,) = planner.resolve(tf)
+    labels, asked = split_labels(stored.variant, stored.runtimes)
     for settled in settle(targets, planner, executor):
-        if settled.target.labels == stored.variant:
-            cell = settled.cell(reader, planner.project)
+        if settled.target.labels == labels:
+            plain = settled.cell(reader, planner.project)
+            (cell,) = planner.runtimes.cells(plain, planner.runtimes.exactly(asked))
             if executor.identities.of_cell(cell) == stored.digest:
                 return cell
     cause = f"{stored.case}, its inputs or the settings have changed since this run"

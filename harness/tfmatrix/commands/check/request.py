@@ -54,6 +54,7 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         imports=(*modules, *flags.imports),
         variables={**model.variables, **flags.variables},
         outputs=dict(model.outputs),
+        runtimes=flags.runtimes,
         batch=flags.batch or model.batch,
         safe_mode=model.safe_mode and flags.safe_mode,
         perf=flags.perf or limit is not None,

@@ -20,7 +20,7 @@ from tfmatrix.formats.packages import Package, package_of
 from tfmatrix.model.case import Case, Requirements, Source, Variant
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Extras, Release
-from tfmatrix.model.versions import branch
+from tfmatrix.model.versions import branch, parse_runtimes
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import InCheck
 from tfmatrix.worker import examples
@@ -85,6 +85,10 @@ class Target:
 
     def steps(self, calls: Calls, loaders_only: bool = False) -> list[str]:
         outline, kind, asked = self.model.outline, self.model.format, self.selection.options.steps
+        runtimes = parse_runtimes(self.selection.options.runtimes)
+        asked += tuple(
+            n for n, step in STEPS.items() if step.runtime and step.runtime.name in runtimes
+        )
         usual = {kind.loader, *(["keras_load"] if outline.loads_in_keras else [])}
         return [
             name

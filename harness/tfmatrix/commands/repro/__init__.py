@@ -115,7 +115,7 @@ def _write_locks(
     for overlay in (env for env in record.environments if env.backend == OVERLAY):
         locks.append(locks[0]._replace(file="requirements-importer.txt"))
         (folder / locks[-1].file).write_text(overlay.lock)
-    if task.step.runtime and cell.toolchain:
-        name = task.step.runtime.name
-        locks.append(write(f"requirements-{name}.txt", name, cell.toolchain.spec))
+    if task.step.bug_report and task.toolchain:
+        name = task.toolchain.spec.subject.name
+        locks.append(write(f"requirements-{name}.txt", name, task.toolchain.spec))
     return locks

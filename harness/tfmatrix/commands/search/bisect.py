@@ -9,30 +9,60 @@ from tfmatrix.commands.search.lines import (
     measured,
     probes_along,
 )
-from tfmatrix.commands.search.probing import Search, run_searches
+from tfmatrix.commands.search.probing import Along, Search, run_searches
+from tfmatrix.errors import BadInput, Problem
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
-from tfmatrix.model.versions import Term
+from tfmatrix.model.versions import RuntimeTerms, Term
 from tfmatrix.results.changes import Boundary
 from tfmatrix.results.ledger import Observation
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
+from tfmatrix.steps.registry import STEPS
+from tfmatrix.worker.subjects import RUNTIMES, Subject
 
 
 def bisect(
     wanted: Sequence[Search],
     tf: Sequence[Term],
+    runtimes: RuntimeTerms,
+    steps: Sequence[str],
     project: Project,
     machine: Machine,
     progress: Progress,
 ) -> None:
     """Fill in what each search has seen."""
     with open_run(project, machine, progress) as (planner, executor):
-        lines = by_branch(planner.resolve(tf, everything=True))
+        asked = planner.runtimes.resolve(runtimes, everything=True)
+        moving = [name for name, releases in asked.items() if len(releases) > 1]
+        readers = planner.resolve(tf, everything=not moving)
+        if moving and (len(moving) > 1 or len(readers) > 1):
+            hint = "Name one release of TensorFlow, or one of each runtime."
+            raise BadInput(Problem("bisect follows one line of releases at a time", hint))
         for search in wanted:
-            search.lines = lines
+            search.lines = by_branch(asked[moving[0]] if moving else readers)
+            search.runtimes = {name: found for name, found in asked.items() if name not in moving}
+            search.along = Along(RUNTIMES[moving[0]], readers[0]) if moving else None
+            for name in asked:
+                search.steps = _steps_on(search, RUNTIMES[name], steps, name in moving)
         run_searches(planner, executor, wanted, next_probes)
+
+
+def _steps_on(
+    search: Search, runtime: Subject, asked: Sequence[str], moving: bool
+) -> tuple[str, ...]:
+    """Along a runtime, only the steps that run on it can change."""
+    own = tuple(
+        name
+        for name in asked or search.case.steps
+        if STEPS[name].runtime == runtime
+        if not getattr(search.variant.options.get(name), "toolchain", None)
+    )
+    if not own:
+        hint = "A case that names a toolchain keeps that one."
+        raise BadInput(Problem(f"no such step of {search.name} runs on {runtime.title}", hint))
+    return own if moving else search.steps
 
 
 def _state(observation: Observation) -> tuple[str | None, Outcome]:
@@ -68,6 +98,7 @@ def boundaries(search: Search) -> list[Boundary]:
             "variant": search.variant.labels,
             "step": seen[after].step or seen[before].step,
             "kind": kind,
+            "runtime": search.along.runtime.name if search.along else None,
             "stepped_over": list(map(str, between)),
             "message": seen[after].message or seen[before].message,
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from tfmatrix.commands.search.lines import REPEATS, Lines, Probes
 from tfmatrix.errors import BadInput, Problem, suggest
@@ -14,6 +15,15 @@ from tfmatrix.results.ledger import Observation
 from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner, chosen
+from tfmatrix.run.runtimes import RuntimeAxes
+from tfmatrix.worker.subjects import Subject
+
+
+class Along(NamedTuple):
+    """A search that follows a runtime's releases, with one reader."""
+
+    runtime: Subject
+    reader: Release
 
 
 @dataclass
@@ -28,6 +38,9 @@ class Search:
     lines: Lines = field(default_factory=dict)
     seen: dict[Release, Observation] = field(default_factory=dict)
     confirmed: set[Release] = field(default_factory=set)
+    #: The runtimes that stay the same, each with its one release.
+    runtimes: RuntimeAxes = field(default_factory=dict)
+    along: Along | None = None
 
     @property
     def name(self) -> str:
@@ -70,17 +83,17 @@ def run_searches(
 ) -> None:
     """Measure in rounds, so that the branches are searched side by side on all the cores."""
     while round_ := list(_next_round(planner, everyone, ask)):
-        plan = [cell for _, cell in round_]
+        plan = [cell for *_, cell in round_]
         results = executor.collect(plan, executor.execute_all(plan)).matrix.cells
-        for (search, cell), result in zip(round_, results, strict=True):
-            search.seen[cell.reader] = _observe(result, search.steps)
+        for (search, release, cell), result in zip(round_, results, strict=True):
+            search.seen[release] = _observe(result, str(release), search.steps)
             if cell.repeats >= REPEATS:
-                search.confirmed.add(cell.reader)
+                search.confirmed.add(release)
 
 
 def _next_round(
     planner: Planner, everyone: Sequence[Search], ask: Callable[[Search], Probes]
-) -> Iterator[tuple[Search, Cell]]:
+) -> Iterator[tuple[Search, Release, Cell]]:
     for search in everyone:
         case = replace(search.case, variants=(search.variant,))
         for release, repeats in ask(search).items():
@@ -91,11 +104,17 @@ def _next_round(
                 repeats=repeats,
                 references=search.releases,
             )
+            axes = replace(axes, runtimes=search.runtimes)
+            if search.along:
+                runtimes = {**search.runtimes, search.along.runtime.name: [release]}
+                axes = replace(
+                    axes, readers=[search.along.reader], references=(), runtimes=runtimes
+                )
             # A search goes wherever it must, so a step is not kept to its usual readers.
-            yield search, planner.plan([replace(case, step_readers={})], axes)[0]
+            yield search, release, planner.plan([replace(case, step_readers={})], axes)[0]
 
 
-def _observe(cell: CellResult, tracked: Sequence[str]) -> Observation:
+def _observe(cell: CellResult, release: str, tracked: Sequence[str]) -> Observation:
     def weight(outcome: Outcome) -> int:
         if outcome is Outcome.BROKEN:
             return 2
@@ -103,7 +122,7 @@ def _observe(cell: CellResult, tracked: Sequence[str]) -> Observation:
 
     step = max((s for s in cell.steps if s.step in tracked), key=lambda s: weight(s.outcome))
     return Observation(
-        release=cell.reader,
+        release=release,
         outcome=step.outcome,
         step=None if step.outcome is Outcome.OK else step.step,
         counts=step.counts or {step.outcome: 1},

@@ -9,6 +9,7 @@ from packaging.version import Version
 from pydantic import TypeAdapter
 
 from tfmatrix.files import digest
+from tfmatrix.model.case import split_labels, variant_name
 from tfmatrix.model.outcomes import FAILURES, Outcome, Verdict
 from tfmatrix.report.backports import STATUS_WORDS
 from tfmatrix.report.site.publication import Publication
@@ -17,6 +18,7 @@ from tfmatrix.report.table import SYMBOLS, release_heading
 from tfmatrix.results.diff import change_of_outcome
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.step import Step
 
 LOG_TAIL = 3000
 _MEASURED = (Outcome.OK, *FAILURES)
@@ -65,9 +67,10 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
                 "title": kind.runtime.title,
                 "phases": [phase for phase in kind.phases if phase != "compare"],
                 "cells": [
-                    _finding(cell, step) | {"toolchain": cell.toolchain, "phase": step.phase}
+                    _finding(cell, step) | _on_runtime(cell, kind.runtime.name, version, step)
                     for cell in matrix.cells
-                    if (step := cell.step(name)) and cell.toolchain
+                    if (step := cell.step(name))
+                    if (version := _runtime_release(cell, kind))
                 ],
             }
             for name, kind in STEPS.items()
@@ -84,6 +87,19 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
 
 def _upgrade(was: Outcome, now: Outcome) -> str:
     return change_of_outcome(was, now) or ("still_fails" if now.failed else "still_passes")
+
+
+def _runtime_release(cell: CellResult, step: Step) -> str | None:
+    assert step.runtime is not None
+    return cell.toolchain if step.paired else (cell.runtimes or {}).get(step.runtime.name)
+
+
+def _on_runtime(cell: CellResult, runtime: str, version: str, step: StepResult) -> dict[str, Any]:
+    """What the view of a runtime needs, where its releases are columns and not a row's labels."""
+    own = runtime in split_labels(cell.variant, cell.runtimes)[1]
+    labels = {key: value for key, value in cell.variant.items() if not (own and key == runtime)}
+    row = variant_name(cell.case, labels)
+    return {"row": row, "toolchain": version, "phase": step.phase}
 
 
 def _finding(cell: CellResult, step: StepResult) -> dict[str, Any]:

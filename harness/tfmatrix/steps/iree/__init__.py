@@ -8,10 +8,11 @@ from tfmatrix.worker.subjects import SUBJECTS
 STEP = Step(
     "iree",
     ("import", "compile", "run", "compare"),
-    (BINARY_IMPORT, HOSTED_IMPORT, TEXT_IMPORT, COMPILE, RUN),
+    (BINARY_IMPORT, HOSTED_IMPORT, TEXT_IMPORT, pipeline.XLA_IMPORT, COMPILE, RUN),
     pipeline.run,
     pipeline.IreeOptions,
     default=True,
     runtime=SUBJECTS["iree"],
+    paired=True,
     bug_report=bug_report.write,
 )

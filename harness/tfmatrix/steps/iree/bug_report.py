@@ -36,17 +36,21 @@ _CHECKED = "`model.mlir` has its large constants elided, and was checked to fail
 
 def write(folder: Path, task: Task, failure: StepRecord) -> str:
     """Write `commands.sh` and `model.mlir`, and return what the summary should say of them."""
-    assert task.cell.toolchain is not None
-    hosted, args = task.cell.toolchain.hosted_importer is not None, pipeline.importing(task)
-    as_text = task.options(pipeline.IreeOptions).route == "text"
+    assert task.toolchain is not None
+    hosted, args = task.toolchain.hosted_importer is not None, pipeline.importing(task)
+    route = task.options(pipeline.IreeOptions).route
+    as_text = route == "text"
     chained = task.source == RESAVE and not (folder / "saved_model").exists()
     model = "resaved" if chained else "saved_model"
     importer = ["iree-import-tf", *args.command_line(model, "imported.mlir")]
-    if as_text:
-        importer = ["python", "-c", _text_route(model, args)]
+    if route != "importer":
+        script = _text_route(model, args) if as_text else _xla_route(folder, model, task)
+        importer = ["python", "-c", script]
     commands = ['"$TF/bin/python" repro.py', _tool("TF" if hosted else "IREE", *importer)]
-    if failure.phase == "import" and as_text:
-        module, note = None, "The text route fails before it writes any MLIR."
+    if route == "xla" and failure.phase != "import":  # its MLIR has the weights that we put in
+        commands = ["cp model.mlir imported.mlir"]
+    if failure.phase == "import" and route != "importer":
+        module, note = None, f"The {route} route fails before it writes any MLIR."
     elif failure.phase == "import":
         made = pipeline.import_model(task, _BINARY_REPRODUCER, _HOSTED_REPRODUCER)
         module, note = _hosted_import(task, made, failure) if hosted else _import(made, failure)
@@ -71,11 +75,25 @@ def _text_route(folder: str, args: Importing) -> str:
     names, tags = ",".join(args.exported_names), ",".join(args.tags)
     convert = f'convert_saved_model("{folder}", "{names}")'
     if args.import_type == "savedmodel_v1":
-        convert = f'convert_saved_model_v1("{folder}", "{names}", "{tags}", False, True, True)'
+        convert = f'convert_saved_model_v1("{folder}", "{names}", "{tags}", *{args.v1_flags})'
     return (
         "import tensorflow as tf; m = tf.mlir.experimental; "
         f'text = m.run_pass_pipeline(m.{convert}, "{mlir.TEXT_PIPELINE}"); '
         'open("imported.mlir", "w").write(text)'
+    )
+
+
+def _xla_route(folder: Path, model: str, task: Task) -> str:
+    """Ask XLA for the module of the first call's shapes."""
+    inputs = json.loads((folder / "calls.json").read_text())[0]["inputs"]
+    specs = {key: (inputs[key]["shape"], inputs[key]["dtype"]) for key in sorted(inputs)}
+    return (
+        f"import tensorflow as tf; given = {specs!r}; "
+        f"m = tf.saved_model.load({model!r}, {task.reading.tags!r}); "
+        f"s = m.signatures[{task.reading.signature!r}]; "
+        "specs = [tf.TensorSpec(*spec) for spec in given.values()]; "
+        "f = tf.function(lambda *a: s(**dict(zip(given, a))), jit_compile=True); "
+        'f.experimental_get_compiler_ir(*specs)(stage="stablehlo")'
     )
 
 
@@ -118,7 +136,9 @@ def _run_commands(folder: Path, task: Task, interface: Interface) -> list[str]:
     driver = pipeline.DRIVERS[pipeline.target(task)]
     fixed = ["--module=model.vmfb", f"--device={driver}", f"--function={interface.function}"]
     commands = []
-    for call in json.loads((folder / "calls.json").read_text()):
+    for number, call in enumerate(json.loads((folder / "calls.json").read_text())):
+        if interface.modules and interface.modules[number]:
+            continue  # its shapes need another module
         if any("offset" in tensor for tensor in call["inputs"].values()):
             break  # the tool cannot read a tensor from the middle of a file
         keys = mlir.input_keys(interface, sorted(call["inputs"]))

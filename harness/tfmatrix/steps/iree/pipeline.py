@@ -20,6 +20,7 @@ DRIVERS = {"llvm-cpu": "local-sync", "vmvx": "local-sync", "cuda": "cuda", "vulk
 BINARY_IMPORT = JobKind("iree.tools.import_model", ("model",), Where.TOOLCHAIN)
 HOSTED_IMPORT = JobKind("tensorflow.iree_import.import_model", ("model",))
 TEXT_IMPORT = JobKind("tensorflow.iree_import.import_text", ("model",))
+XLA_IMPORT = JobKind("tensorflow.iree_xla.import_model")
 COMPILE = JobKind("iree.tools.compile_module", (), Where.TOOLCHAIN)
 RUN = JobKind("iree.tools.run_module", ("calls",), Where.TOOLCHAIN)
 
@@ -32,7 +33,7 @@ class IreeOptions(StepOptions):
     target: str | None = option(None, "IREE target", DRIVERS, axis=True)
     import_type: str = option("savedmodel_v1", "import type", ("savedmodel_v1", "savedmodel_v2"))
     exported_names: tuple[str, ...] = ()
-    route: str = option("importer", "route", ("importer", "text"), axis=True)
+    route: str = option("importer", "route", ("importer", "text", "xla"), axis=True)
 
     def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Stored digests hold the first four options even where a case leaves them out."""
@@ -63,26 +64,28 @@ def target(task: Task) -> str:
 
 
 def compiling(task: Task) -> Compiling:
-    assert task.cell.toolchain is not None
-    return Compiling([*task.cell.toolchain.flags, f"--iree-hal-target-backends={target(task)}"])
+    assert task.toolchain is not None
+    return Compiling([*task.toolchain.flags, f"--iree-hal-target-backends={target(task)}"])
 
 
 def importing(task: Task) -> Importing:
     options, reading = task.options(IreeOptions), task.reading
     names, signatures = options.exported_names, sorted(task.shared.calls().signatures)
-    return Importing(
-        options.import_type, names or [reading.signature], signatures, reading.tags or ["serve"]
-    )
+    lift = options.route == "text" and branch(task.cell.reader.version) >= (2, 16)
+    tags = reading.tags or ["serve"]
+    return Importing(options.import_type, names or [reading.signature], signatures, tags, lift)
 
 
 def import_model(
     task: Task, binary: JobKind = BINARY_IMPORT, hosted: JobKind = HOSTED_IMPORT
 ) -> StepRecord:
     """Run whichever job fits the route and the toolchain."""
-    assert task.cell.toolchain is not None
-    model, importer = task.shared.model(task.source), task.cell.toolchain.hosted_importer
+    assert task.toolchain is not None
+    model, importer = task.shared.model(task.source), task.toolchain.hosted_importer
     if task.options(IreeOptions).route == "text":
         return task.run(TEXT_IMPORT, importing(task), model=model)
+    if task.options(IreeOptions).route == "xla":
+        return task.run(XLA_IMPORT, task.reading, model=model)
     if importer is None:
         return task.run(binary, importing(task), model=model)
     args, (folder, overlay) = importing(task), task.jobs.overlay(importer)
@@ -91,14 +94,20 @@ def import_model(
 
 
 def _lack(task: Task) -> str | None:
-    toolchain, reader = task.cell.toolchain, task.cell.reader
-    as_text = task.options(IreeOptions).route == "text"
+    toolchain, reader = task.toolchain, task.cell.reader
+    route = task.options(IreeOptions).route
     if toolchain is None:
         return f"no toolchain is paired with {reader}"
-    if as_text and not toolchain.hosted_importer:
+    if route != "importer" and not toolchain.hosted_importer:
         return f"the {toolchain.spec.name} toolchain does not take TensorFlow's own MLIR"
-    if as_text and branch(reader.version) < (2, 14):
+    if route == "text" and branch(reader.version) < (2, 14):
         return "before 2.14, tf.mlir.experimental cannot convert a SavedModel"
+    if route == "xla":  # StableHLO's text needs no importer of the reader's time
+        return (
+            "before 2.19, XLA cannot give its StableHLO"
+            if branch(reader.version) < (2, 19)
+            else None
+        )
     if toolchain.hosted_importer and reader.version not in toolchain.readers:
         return f"the {toolchain.spec.name} importer runs on {toolchain.readers}, not {reader}"
     return None

@@ -59,6 +59,7 @@ function stepBody(step) {
     step.drift !== undefined && `drift ${Number(step.drift.toPrecision(2))}`,
     step.counts && Object.entries(step.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", "),
     step.seconds !== undefined && `${step.seconds.toFixed(1)} s`,
+    step.computed_on && `on ${step.computed_on.join(", ")}`,
     step.peak_memory && `${Math.round(step.peak_memory / 2 ** 20)} MB`,
   ].filter(Boolean);
   return el("li", {},

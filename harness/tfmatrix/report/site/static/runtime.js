@@ -8,7 +8,7 @@ function runtimeView(step, runtime) {
   const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.toolchain}` }));
   if (!cells.length) return { nodes: [title, el("p", { class: "quiet" }, `This run has no ${step} step.`)] };
   const columns = [...Map.groupBy(cells, (cell) => cell.column).values()]
-    .sort(([a], [b]) => byVersion(a.reader, b.reader));
+    .sort(([a], [b]) => byVersion(a.reader, b.reader) || a.toolchain.localeCompare(b.toolchain, "en", { numeric: true }));
   const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.toolchain}`)])];
   const stages = [
     ["runs and matches", "ok", (cell) => cell.outcome === "ok"],
@@ -19,14 +19,15 @@ function runtimeView(step, runtime) {
   ];
   const totals = stages.map(([words, outcome, fits]) => [[mark(outcome), " ", words],
     ...columns.map((found) => found.filter(fits).length || el("span", { class: "quiet" }, "0"))]);
-  const failing = [...Map.groupBy(cells, (cell) => cell.name)].filter(([, found]) => found.some((cell) => failed(cell.outcome)));
-  const rows = failing.map(([name, found]) => [caseLink(name), ...columns.map(([first]) =>
+  const several = new Set(cells.map((cell) => cell.reader)).size < columns.length;
+  const shown = [...Map.groupBy(cells, (cell) => cell.row)].filter(([, found]) => several || found.some((cell) => failed(cell.outcome)));
+  const rows = shown.map(([name, found]) => [caseLink(found.at(-1).name, name), ...columns.map(([first]) =>
     found.filter((cell) => cell.column === first.column).map((cell) =>
       el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
         mark(cell.outcome), failed(cell.outcome) && cell.phase)))]);
   return { nodes: [
     title, table("Cells by phase", heading("TensorFlow"), totals),
-    rows.length > 0 && [el("h2", {}, "Models that fail somewhere"), table("Failing models", heading("case"), rows)],
+    rows.length > 0 && [el("h2", {}, several ? "Each model" : "Models that fail somewhere"), table(several ? "Models" : "Failing models", heading("case"), rows)],
     legend(),
   ] };
 }

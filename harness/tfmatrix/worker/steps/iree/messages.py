@@ -16,6 +16,13 @@ class Importing(Message):
     exported_names: Sequence[str]
     signatures: Sequence[str]
     tags: Sequence[str]
+    #: For the text route, which converts a signature as the importer of the reader's time does.
+    lift_variables: bool = False
+
+    @property
+    def v1_flags(self) -> tuple[bool, ...]:
+        """`lift_variables`, `include_variables_in_initializers` and `upgrade_legacy`."""
+        return self.lift_variables, not self.lift_variables, not self.lift_variables
 
     def command_line(self, model: str, output: str) -> list[str]:
         return [
@@ -35,6 +42,8 @@ class Interface(Message):
     inputs: Sequence[str | None]
     outputs: Sequence[str | None] | None
     keywords: bool = False
+    #: For each call, the number of the module that takes it. Without this, there is only one.
+    modules: Sequence[int] | None = None
 
 
 @dataclass(frozen=True)

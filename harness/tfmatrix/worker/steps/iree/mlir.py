@@ -12,11 +12,45 @@ from .messages import Importing, Interface
 TEXT_PIPELINE = "tf-lower-to-mlprogram-and-hlo"
 _FUNCTION = re.compile(r'^\s*func(?:\.func)? @("(?:[^"\\]|\\.)*"|[\w.$-]+)(\(.*)$', re.MULTILINE)
 _STRING = r'"((?:[^"\\]|\\.)*)"'
+_MAIN = re.compile(r"func\.func (?:public )?@main(\(.*)")
+_TYPE = re.compile(r"tensor<(?:[^<>]|<[^<>]*>)*>")
 _INDEX_PATH = re.compile(r'tf_saved_model\.index_path = \[((?:"(?:[^"\\]|\\.)*"|[^\]"])*)\]')
 
 
-def module_path(*folder: str) -> str:
-    return os.path.join(*folder, "model.mlir")
+def module_path(*folder: str, number: int = 0, ending: str = "mlir") -> str:
+    return os.path.join(*folder, f"model-{number}.{ending}" if number else f"model.{ending}")
+
+
+def main_types(text: str) -> tuple[list[str], list[str]]:
+    """The types of the arguments and the results of the function `main`."""
+    header = _MAIN.search(text)
+    arguments, _, results = (header.group(1) if header else "").partition(") -> ")
+    return _TYPE.findall(arguments), _TYPE.findall(results)
+
+
+def with_constants(text: str, constants: list[str]) -> str:
+    """Give the last arguments of `main` these values, by calling it from a new `main`."""
+    takes, gives = main_types(text)
+    free = len(takes) - len(constants)
+    names, results = [f"%a{i}" for i in range(len(takes))], ", ".join(gives)
+    lines = [
+        f"func.func @main({', '.join(map(': '.join, zip(names[:free], takes)))}) -> ({results}) {{",
+        *(
+            f"{name} = stablehlo.constant dense<{value}> : {kind}"
+            for name, value, kind in zip(names[free:], constants, takes[free:])
+        ),
+        f"%r:{len(gives)} = func.call @inner({', '.join(names)})",
+        f"  : ({', '.join(takes)}) -> ({results})",
+        f"return {', '.join(f'%r#{i}' for i in range(len(gives)))} : {results}",
+        "}",
+        "func.func private @inner",
+    ]
+    return _MAIN.sub(lambda header: "\n".join(lines) + header.group(1), text, count=1)
+
+
+def without_paths(text: str) -> str:
+    """Drop the places in Python's files, so that equal models give equal text on any machine."""
+    return re.sub(r'loc\("[^"]*":\d+:\d+[^)]*\)', "loc(unknown)", text)
 
 
 def exported_functions(text: str) -> dict[str, Interface]:

@@ -67,24 +67,45 @@ def elide(job: Job[None]) -> None:
 def compile_module(job: Job[Compiling]) -> None:
     tool = compiler()
     os.mkdir(os.path.join(job.output, "module"))
-    output = os.path.join(job.output, "module", "model.vmfb")
     job.phase("compile")
-    _run_tool([tool, mlir.module_path(job.inputs["mlir"]), *job.args.flags, "-o", output])
+    for number in range(len(os.listdir(job.inputs["mlir"]))):
+        source = mlir.module_path(job.inputs["mlir"], number=number)
+        output = mlir.module_path(job.output, "module", number=number, ending="vmfb")
+        _run_tool([tool, source, *job.args.flags, "-o", output])
 
 
 def run_module(job: Job[Running]) -> None:
     calls = read_calls(job.inputs["calls"])
     interface, driver = job.args.interface, job.args.driver
-    with open(os.path.join(job.inputs["module"], "model.vmfb"), "rb") as file:
-        compiled = file.read()
     try:
         config = runtime.Config(driver)
     except Exception as error:
         if driver.startswith("local-"):
             raise
         print(error, file=sys.stderr)
-        raise _CompiledOnly(f"compiled only: this machine has no {driver} device") from None
+        raise _CompiledOnly(f"compiled only: this IREE finds no {driver} device here") from None
+    if not driver.startswith("local-"):  # the first device is the one that a Config takes
+        job.result.computed_on = [runtime.get_driver(driver).query_available_devices()[0]["name"]]
+        _prove_transfers(config)
     job.phase("run")
+    numbers = interface.modules or [0] * len(calls)
+    functions = {n: _load(job, config, n) for n in dict.fromkeys([0, *numbers])}
+    outputs = job.args.outputs
+    answers = [_call(functions[n], interface, call, outputs) for n, call in zip(numbers, calls)]
+    compare.check_answers(job, calls, answers)
+
+
+def _prove_transfers(config: Any) -> None:
+    """If an array cannot reach the device and come back, that is no fault of a model's."""
+    sent = np.arange(3, dtype="float32")
+    if _to_host(runtime.asdevicearray(config.device, sent)).tolist() != sent.tolist():
+        raise Broken("an array comes back changed from the device")
+
+
+def _load(job: Job[Running], config: Any, number: int) -> Any:
+    interface = job.args.interface
+    with open(mlir.module_path(job.inputs["module"], number=number, ending="vmfb"), "rb") as file:
+        compiled = file.read()
     try:
         create = getattr(runtime.VmModule, "copy_buffer", None) or runtime.VmModule.from_flatbuffer
         module = runtime.load_vm_module(create(config.vm_instance, compiled), config)
@@ -95,9 +116,7 @@ def run_module(job: Job[Running]) -> None:
         raise Refused(f"the compiled module has no function '{interface.function}'")
     if "session_initializer" in names:
         module["session_initializer"]()
-    function = module[interface.function]
-    answers = [_call(function, interface, call, job.args.outputs) for call in calls]
-    compare.check_answers(job, calls, answers)
+    return module[interface.function]
 
 
 def _call(
@@ -126,8 +145,25 @@ def _argument(call: Call, key: str) -> Any:
     return value.array
 
 
+def _to_host(value: Any) -> Any:
+    """IREE's own `to_host` may hand numpy's memory to a driver that refuses its alignment."""
+    if not hasattr(value, "_copy_to_host") or value._is_mappable():
+        return np.array(value.to_host() if hasattr(value, "to_host") else value)
+    device, view, usage = value._device, value._buffer_view, runtime.BufferUsage
+    staging = device.allocator.allocate_buffer(
+        memory_type=int(runtime.MemoryType.HOST_LOCAL | runtime.MemoryType.DEVICE_VISIBLE),
+        allowed_usage=int(usage.TRANSFER_TARGET | usage.MAPPING_SCOPED),
+        allocation_size=view.get_buffer().byte_length(),
+    )
+    semaphore = device.create_semaphore(0)
+    before, after = (runtime.HalFence.create_at(semaphore, moment) for moment in (0, 1))
+    device.queue_copy(view.get_buffer(), staging, wait_semaphores=before, signal_semaphores=after)
+    after.wait()
+    return np.array(staging.map().asarray(view.shape, value._get_raw_dtype()), value.dtype)
+
+
 def _result(value: Any, dtype: str) -> Tensor:
-    array = np.array(value.to_host() if hasattr(value, "to_host") else value)
+    array = _to_host(value)
     if array.dtype.name == "bfloat16":
         return Tensor("bfloat16", array.astype("float32"))
     # IREE's integers have no sign, and a bool is a byte: the signature says how to read them.

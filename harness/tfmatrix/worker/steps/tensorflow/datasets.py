@@ -21,6 +21,7 @@ from ...tensors import Tensor
 
 DEFAULT_BATCH = 32
 MAX_CALLS = 100_000
+_TOO_MANY = f"over {MAX_CALLS:,} calls; use a larger --batch or fewer rows"
 
 
 def batches(job: Job[Any], dataset: Dataset, graph: Graph, specs: Signature) -> Iterator[Call]:
@@ -33,7 +34,11 @@ def batches(job: Job[Any], dataset: Dataset, graph: Graph, specs: Signature) -> 
     size = fixed or dataset.batch or (1 if alone else DEFAULT_BATCH)
     features = examples.parsed_features(graph, graph.signatures[job.args.signature])
     parsed = [feature for some in features.values() for feature in some]
-    source = _rows(os.path.join(job.inputs[dataset.role], dataset.file), dataset)
+    path = os.path.join(job.inputs[dataset.role], dataset.file)
+    if dataset.kind == "npy" and not fixed:
+        yield from _slices(path, dataset.file, size, specs)
+        return
+    source = _rows(path, dataset)
     for number in itertools.count(1):
         batch = []
         for where, row in itertools.islice(source, size):
@@ -44,9 +49,7 @@ def batches(job: Job[Any], dataset: Dataset, graph: Graph, specs: Signature) -> 
         if not batch:
             return
         if number > MAX_CALLS:
-            raise UnfitCall(
-                f"{where}: over {MAX_CALLS:,} calls; use a larger --batch or fewer rows"
-            )
+            raise UnfitCall(f"{where}: {_TOO_MANY}")
         batch += batch[-1:] * ((fixed or 0) - len(batch))
         try:
             yield Call(
@@ -57,6 +60,22 @@ def batches(job: Job[Any], dataset: Dataset, graph: Graph, specs: Signature) -> 
             )
         except Broken as error:
             raise UnfitCall(f"{where}, or a row before it in its batch: {error}") from None
+
+
+def _slices(path: str, name: str, size: int, specs: Signature) -> Iterator[Call]:
+    """An array's rows are all alike, so they need not be read one by one."""
+    table, ((key, spec),) = np.load(path, mmap_mode="r"), specs.inputs.items()
+    if len(table) > size * MAX_CALLS:
+        raise UnfitCall(f"{name}: {_TOO_MANY}")
+    for start in range(0, len(table), size):
+        try:
+            shape = _tensor(key, table[start], spec, False).array.shape
+            part = literals.from_array(np.array(table[start : start + size]), spec.dtype)
+            batch = Tensor(part.dtype, part.array.reshape(len(part.array), *shape))
+            literals.check_shape(batch, spec)
+        except (Broken, ValueError) as error:
+            raise UnfitCall(f"{name}, in the batch from row {start + 1}: {error}") from None
+        yield Call({key: batch})
 
 
 def _rows(path: str, dataset: Dataset) -> Iterator[tuple[str, Any]]:

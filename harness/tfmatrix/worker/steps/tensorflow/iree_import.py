@@ -40,7 +40,7 @@ def import_text(job: Job[Importing]) -> Interface:
         text = api.convert_saved_model(folder, names)
     else:
         tags = ",".join(job.args.tags)
-        text = api.convert_saved_model_v1(folder, names, tags, False, True, True)
+        text = api.convert_saved_model_v1(folder, names, tags, *job.args.v1_flags)
     functions = mlir.exported_functions(text)
     text = api.run_pass_pipeline(text, mlir.TEXT_PIPELINE)
     with open(mlir.module_path(job.output, "mlir"), "w") as file:
