@@ -55,7 +55,7 @@ def tests(session: nox.Session) -> None:
             apt_install(session, "mesa-vulkan-drivers", "libvulkan1")
         else:
             session.warn("One test needs a Vulkan driver, such as that of mesa-vulkan-drivers.")
-    session.run("pytest", *(session.posargs or PARALLEL))
+    session.run("pytest", *(session.posargs or (*PARALLEL, "-m", "not long")))
 
 
 @nox.session
@@ -70,6 +70,8 @@ def ground_truth(session: nox.Session) -> None:
     """Find the known backports and boundaries again, across some forty releases."""
     install(session, "dev")
     session.run("pytest", "tests/ground_truth", *session.posargs)
+    if not session.posargs:
+        session.run("pytest", "tests/real", "-m", "long")
 
 
 @nox.session

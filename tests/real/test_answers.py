@@ -110,7 +110,7 @@ def test_the_remedy_for_keras_3_works_as_printed(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "two_heads", *UPGRADE, "--steps", "keras_load")
     assert done.matrix["baselines"][0]["verdict"] == "pass"
     assert (done.code, done.outcomes("two_heads")["keras_load"]) == (1, "error")
-    (remedy,) = [line.split("try:")[1] for line in done.out.splitlines() if "try:" in line]
+    remedy = [line.split("rerun:")[1] for line in done.out.splitlines() if "rerun:" in line][-1]
     again = tfmatrix(tmp_path, *shlex.split(remedy)[1:])
     assert (again.code, again.outcomes("two_heads")["keras_load"]) == (0, "ok"), again
 

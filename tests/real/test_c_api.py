@@ -58,6 +58,7 @@ def test_strings_and_other_kinds_of_tensor_cross_the_c_api_whole(tmp_path, relea
     assert (damaged["outcome"], damaged["phase"]) == ("error", "load")
 
 
+@pytest.mark.long
 def test_check_takes_it_as_a_third_loader(tmp_path):
     models = export(tmp_path / "models", "2.15.1", awkward=("awkward", {}))
     done = tfmatrix(tmp_path, "check", models, "--tf", "2.22.0", "--steps", "c_api")

@@ -94,6 +94,7 @@ def test_a_changed_worker_runs_everything_again(tmp_path):
     assert after_editing("worker/compare.py") == ["save", "load"]
 
 
+@pytest.mark.long
 def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_path):
     settings = {"TFMATRIX_CACHE": tmp_path / "cache"}
     write_case(tmp_path, "a", STEPS + CALL)

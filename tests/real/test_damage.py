@@ -25,6 +25,7 @@ def built(folder):
     return measured(done)
 
 
+@pytest.mark.long
 def test_kills_lose_nothing(built, tmp_path):
     lend_environments(tmp_path / "cache")
     kill_and_go_on(tmp_path, TF, 5)
@@ -50,7 +51,8 @@ def test_a_full_cache_is_broken_even_when_the_step_hides_it(built, tmp_path):
     write_case(tmp_path, "hidden", "steps: load\n" + CALL, triple(after=FILL))
     write_case(tmp_path, "later", "steps: load\n" + CALL)
     lend_environments(tmp_path / "lent")
-    under = on_a_small_disk(tmp_path / "cache", "16m", 'cp -a lent/* "$0"')
+    lent = sum(-(-file.stat().st_size // 4096) * 4096 for file in tmp_path.glob("lent/[ls]*/*"))
+    under = on_a_small_disk(tmp_path / "cache", lent + (16 << 20), 'cp -a lent/* "$0"')
     done = measure(
         tmp_path,
         "before.yaml",

@@ -1,10 +1,12 @@
 """A fork must behave as a new process does. `nox -s ground_truth` tries the quick profile."""
 
+import pytest
 from support import forked_and_fresh, triple, write_case
 
 LOOK = "import sys; print('STARTED', sys.argv[1])"
 
 
+@pytest.mark.long
 def test_forked_and_fresh_processes_agree(tmp_path):
     write_case(tmp_path, "looks", "steps: load\n", triple(LOOK))
     cases = ("looks.yaml", "keras", "xla/text_encoder", "--steps", "load,jit_compile")

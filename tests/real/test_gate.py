@@ -102,6 +102,7 @@ def test_pytest_runs_the_gate(project, until, last):
     assert last in done.stdout
 
 
+@pytest.mark.long
 def test_a_slowdown_fails_only_past_its_limit_and_is_never_cached(tmp_path):
     model = export(tmp_path / "models", "2.8.0rc0", dense=("dense", {})) / "dense"
     (tmp_path / "slow.py").write_text(SLOW)

@@ -57,6 +57,7 @@ def venv_of(run, case, step, place=0):
     return cache_root() / "venvs" / run.step(case, step)["environments"][place]
 
 
+@pytest.mark.long
 def test_the_script_aborts_in_an_environment_made_from_its_own_lock(tmp_path):
     done = measure(
         tmp_path,

@@ -90,6 +90,7 @@ def test_litert_stands_in_only_where_the_release_has_no_interpreter(tmp_path):
     assert "runtimes" not in done.cell("own")
 
 
+@pytest.mark.long
 def test_bisect_follows_a_runtime(tmp_path):
     """IREE's own `iree-run-module` crashes on the older one's module too."""
     asked = ("bisect", CASES / "iree" / "bare_cond.yaml", *TF, "--json", "--runtime")

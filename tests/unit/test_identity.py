@@ -1,12 +1,14 @@
 """Whatever can change a result changes the cell's digest, and so stops a plan and a resume."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from support import ROOT, identities, load, release, triple, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
 from tfmatrix.results.collect import collect
 from tfmatrix.results.diff import diff
@@ -16,6 +18,7 @@ from tfmatrix.results.resume import StoredRun
 from tfmatrix.results.stored import RunInfo
 from tfmatrix.run.frozen import cells_from_plan
 from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.run.runtimes import Runtimes
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 RELEASE = release("2.15.1")
@@ -81,9 +84,10 @@ def test_an_edit_is_noticed_by_resume_plans_and_diff_alike(project, what):
     plan = freeze(cells(project, name), [1], 1, "venv", identities())
 
     def follow():
-        return cells_from_plan(
-            plan, plan.cells, load_project(project), lambda _: [RELEASE], identities()
-        )
+        settings = load_project(project)
+        runtimes = Runtimes(settings, SimpleNamespace(select_runtime=None), Progress())
+        planner = SimpleNamespace(project=settings, resolve=lambda _: [RELEASE], runtimes=runtimes)
+        return cells_from_plan(plan, plan.cells, planner, identities())
 
     assert len(StoredRun(project / "out").records(follow(), identities())) == 1
     edit(project)

@@ -16,6 +16,7 @@ from tfmatrix.config.schemas import schemas
 from tfmatrix.envs.installed import Stamp
 from tfmatrix.errors import Exit
 from tfmatrix.results.changes import Boundary, Diff
+from tfmatrix.results.explanation import Explanation
 from tfmatrix.results.history import History
 from tfmatrix.results.inspection import Inspection, Inspections
 from tfmatrix.results.ledger import Ledger
@@ -32,6 +33,7 @@ WRITTEN = {
     "check --json": CheckAnswer,
     "diff --json": Diff,
     "bisect --json": Boundary,
+    "explain --json": Explanation,
     "inspect --json": Inspection,
     "inspect TREE --json": Inspections,
 }

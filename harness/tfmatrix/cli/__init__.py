@@ -22,6 +22,7 @@ COMMANDS = (
     "check",
     "inspect",
     "downgrade",
+    "explain",
     "backports",
     "bisect",
     "diff",

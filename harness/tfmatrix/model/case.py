@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import Extras
@@ -59,6 +59,10 @@ class Export:
 @dataclass(frozen=True)
 class StepOptions:
     """The base of a step's options, which a case file gives in a section named after the step."""
+
+    def for_a_cut(self) -> Self:
+        """These options for a model that `explain` has cut, whose one function is the signature."""
+        return self
 
     def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What the options add to a case's digest: to each variant's part, and to the whole.

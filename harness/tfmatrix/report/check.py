@@ -13,6 +13,7 @@ from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import COSTS, cost_words, label
+from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import (
     Answer,
     CellResult,
@@ -24,6 +25,7 @@ from tfmatrix.results.stored import (
 )
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import listed
+from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.messages import Compared
 
 _STAGES = ("load", "call", "compare")
@@ -85,6 +87,18 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
     if any(step.outcome.failed for cell in cells for step in cell.steps):
         console.print()
         paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
+    _print_explain_command(console, cells, out)
+
+
+def _print_explain_command(console: Console, cells: Sequence[CellResult], out: Path) -> None:
+    """Offer it for a SavedModel that loads, since only then can the fault be cut out."""
+    for cell in (cell for cell in cells if cell.step(SAVED_MODEL.loader)):
+        for step in cell.steps:
+            if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and step.phase != "load":
+                words = ["tfmatrix", "explain", cell.id, path_argument(shown(out))]
+                console.print()
+                unbroken(console, f"To find the op at fault: {shlex.join(words)}")
+                return
 
 
 def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:

@@ -42,6 +42,8 @@ class Executor:
         self._workforce: Workforce | None = None
         self._hardware = runner.hardware
         self._started, self.interrupted = time.time(), False
+        #: Keep fork servers between plans, for a command that returns to a few environments.
+        self.keep_warm = False
         self.backend = runner.environments.backend_name
         self.identities = Identities(runner.store.snapshot)
         #: For a command that runs single steps itself.
@@ -99,7 +101,8 @@ class Executor:
         runner = self._runner
         if not self._machine.scheduler:
             runner.environments.announce()
-            return Scheduler(runner.jobs, runner.slots, runner.pool.retire, runner.stop)
+            retire = (lambda _: None) if self.keep_warm else runner.pool.retire
+            return Scheduler(runner.jobs, runner.slots, retire, runner.stop)
         if importlib.util.find_spec("distributed") is None:
             raise Fault("--scheduler needs Dask", "Install it with `pip install 'tfmatrix[dask]'`.")
         from tfmatrix.run.cluster.client import Cluster

@@ -1,7 +1,7 @@
 """Give cells their toolchains: those that were asked for by release, and otherwise the newest."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from packaging.version import Version
@@ -37,8 +37,12 @@ class Runtimes:
             for name, spans in terms.items()
         }
 
+    def named(self, texts: Iterable[str]) -> dict[str, list[Release]]:
+        """The releases that texts of the form NAME=RELEASES stand for."""
+        return self.resolve(parse_runtimes(texts))
+
     def exactly(self, versions: Mapping[str, str]) -> dict[str, list[Release]]:
-        return self.resolve(parse_runtimes(f"{name}={text}" for name, text in versions.items()))
+        return self.named(f"{name}={text}" for name, text in versions.items())
 
     def cells(
         self, cell: Cell, asked: RuntimeAxes, newest: RuntimeAxes | None = None

@@ -27,7 +27,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project, Waiver
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import branch_name, parse_runtimes
+from tfmatrix.model.versions import branch_name
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.results.folder import MATRIX, check_writable, write_results
@@ -166,10 +166,11 @@ class _Comparison:
             if keras_2:  # a label tells it from the cell without the remedy
                 labels = {**cell.variant.labels, "with": KERAS_2_MODULE}
                 cell = replace(cell, variant=replace(cell.variant, labels=labels))
-            asked = self._runtimes.resolve(parse_runtimes(one.target.selection.options.runtimes))
+            asked = self._runtimes.named(one.target.selection.options.runtimes)
             (control,) = self._runtimes.cells(one.cell(one.baseline, self._project), {})
             for target in self._runtimes.cells(cell, asked):
-                planned.append((one, control, target))
+                only = one.target.selection.only
+                planned.append((one, _with_only(control, only), _with_only(target, only)))
                 self._origins[target.id] = one
         new = {c.id: c for _, *cells in planned for c in cells if c.id not in self._cells}
         if new:
@@ -246,6 +247,11 @@ class _Comparison:
         words += [flag for flag, given in switches.items() if given]
         words += backend_arguments(self._executor.backend, [reader, settled.baseline])
         return shlex.join(["tfmatrix", "check", *words, "--no-cache"])
+
+
+def _with_only(cell: Cell, names: Sequence[str]) -> Cell:
+    steps = {name: source for name, source in cell.steps.items() if name in names}
+    return replace(cell, steps=steps) if steps else cell
 
 
 def _keras_2_may_help(answer: ModelAnswer, settled: Baseline, reader: Release) -> bool:

@@ -25,6 +25,8 @@ class Selection:
     waiver: Waiver | None = None
     #: The options that the command line gave, which for a path are all of them.
     typed: CheckOptions | None = None
+    #: Measure only these steps, where a model has any of them.
+    only: Sequence[str] = ()
 
 
 def selections(typed: Selection, project: Project) -> list[Selection]:

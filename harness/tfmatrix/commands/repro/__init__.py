@@ -18,7 +18,7 @@ from tfmatrix.model.records import OVERLAY, StepRecord
 from tfmatrix.model.release import EnvSpec
 from tfmatrix.results.folder import check_writable
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
-from tfmatrix.run.executor import open_run
+from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Planner
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.jobs import Job, Jobs
@@ -49,22 +49,26 @@ def reproduce(
             cell = replan_check(matrix, stored, planner, executor)
         else:
             cell = replan(matrix, stored, result.step, planner)
-        recorder, attempt, record = _fail_again(cell, result, executor.jobs)
-        folder, task = executor.new_folder(), attempt.task(result.step)
-        (folder / "log.txt").write_text(record.log)
-        written = script.write(folder, task, record, recorder, attempt.reference)
-        tried = _try(folder, task, written, record)
-        locks = _write_locks(folder, task, record, written.spec, planner)
-        note = task.step.bug_report(folder, task, record) if task.step.bug_report else ""
-        (folder / "README.md").write_text(
-            summary(matrix, task, record, locks, written, note, tried)
-        )
-        check_writable(out)
-        folder.chmod(out.stat().st_mode)
-        shutil.copytree(folder, out, dirs_exist_ok=True)
+        write_reproducer(matrix, cell, result, out, planner, executor)
 
 
-def _fail_again(
+def write_reproducer(
+    matrix: Matrix, cell: Cell, result: StepResult, out: Path, planner: Planner, executor: Executor
+) -> None:
+    recorder, attempt, record = fail_again(cell, result, executor.jobs)
+    folder, task = executor.new_folder(), attempt.task(result.step)
+    (folder / "log.txt").write_text(record.log)
+    written = script.write(folder, task, record, recorder, attempt.reference)
+    tried = _try(folder, task, written, record)
+    locks = _write_locks(folder, task, record, written.spec, planner)
+    note = task.step.bug_report(folder, task, record) if task.step.bug_report else ""
+    (folder / "README.md").write_text(summary(matrix, task, record, locks, written, note, tried))
+    check_writable(out)
+    folder.chmod(out.stat().st_mode)
+    shutil.copytree(folder, out, dirs_exist_ok=True)
+
+
+def fail_again(
     cell: Cell, result: StepResult, jobs: Jobs
 ) -> tuple[script.Recorder, Attempt, StepRecord]:
     """Measure the step again (from the cache, as a rule), to learn its jobs and their inputs."""

@@ -1,6 +1,6 @@
 """Find every release at which a step's outcome changes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tfmatrix.commands.search.lines import (
     Probes,
@@ -17,23 +17,25 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.versions import RuntimeTerms, Term
 from tfmatrix.results.changes import Boundary
 from tfmatrix.results.ledger import Observation
-from tfmatrix.run.executor import open_run
+from tfmatrix.run.executor import Executor, open_run
+from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.subjects import RUNTIMES, Subject
 
 
 def bisect(
-    wanted: Sequence[Search],
+    find: Callable[[Planner, Executor], Sequence[Search]],
     tf: Sequence[Term],
     runtimes: RuntimeTerms,
     steps: Sequence[str],
     project: Project,
     machine: Machine,
     progress: Progress,
-) -> None:
-    """Fill in what each search has seen."""
+) -> Sequence[Search]:
+    """Make the searches, and fill in what each has seen."""
     with open_run(project, machine, progress) as (planner, executor):
+        wanted = find(planner, executor)
         asked = planner.runtimes.resolve(runtimes, everything=True)
         moving = [name for name, releases in asked.items() if len(releases) > 1]
         readers = planner.resolve(tf, everything=not moving)
@@ -47,6 +49,7 @@ def bisect(
             for name in asked:
                 search.steps = _steps_on(search, RUNTIMES[name], steps, name in moving)
         run_searches(planner, executor, wanted, next_probes)
+    return wanted
 
 
 def _steps_on(

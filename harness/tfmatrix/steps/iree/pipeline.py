@@ -1,7 +1,7 @@
 """Import, compile, run and compare. Each is a job of its own, so equal MLIR is compiled once."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from tfmatrix.model.case import StepOptions
 from tfmatrix.model.outcomes import Outcome
@@ -34,6 +34,9 @@ class IreeOptions(StepOptions):
     import_type: str = option("savedmodel_v1", "import type", ("savedmodel_v1", "savedmodel_v2"))
     exported_names: tuple[str, ...] = ()
     route: str = option("importer", "route", ("importer", "text", "xla"), axis=True)
+
+    def for_a_cut(self) -> Self:
+        return replace(self, exported_names=())
 
     def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Stored digests hold the first four options even where a case leaves them out."""

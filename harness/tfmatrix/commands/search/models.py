@@ -1,0 +1,37 @@
+"""Make cases of a model's signatures, so that `bisect` can follow a model as it does a case."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tfmatrix.commands.check.baselines import settle
+from tfmatrix.commands.check.request import Selection, selections
+from tfmatrix.commands.check.targets import find_targets
+from tfmatrix.errors import Fault
+from tfmatrix.formats.discovery import find_models
+from tfmatrix.model.case import Case, Writer
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.versions import parse_set
+from tfmatrix.run.executor import Executor
+from tfmatrix.run.planner import Planner
+
+
+def cases_of(
+    typed: Selection, planner: Planner, executor: Executor, progress: Progress
+) -> list[Case]:
+    """A case for each signature that can be checked. The baseline gives the right answers."""
+    (selection,) = selections(typed, planner.project)
+    models = find_models(map(Path, selection.paths), executor.new_folder()).models
+    cases = []
+    for one in settle(find_targets(models, selection, progress), planner, executor):
+        if one.unchecked:
+            progress.note(f"Passed over {one.target.signature}: {one.unchecked[1]}")
+            continue
+        case, (span,) = (
+            one.cell(one.baseline, planner.project).case,
+            parse_set([str(one.baseline)]).spans,
+        )
+        progress.note(f"{case.id} is compared with {one.baseline}.")
+        cases.append(replace(case, written_by=Writer(span, case.requires.extras)))
+    if not cases:
+        raise Fault("no signature of this model could be checked", "Give it inputs with --inputs.")
+    return cases

@@ -1,0 +1,130 @@
+"""A function as one list of nodes, with the functions that it calls written out in place.
+
+Variables stay variables, since some faults need them. Loops and conds stay one node each, unless
+`opened` says how often or which way they ran.
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+from typing import Any, Callable, Iterable, Iterator, Mapping, Sequence
+
+from .graph import CALL_OPS, node_name
+
+LOOPS = ("While", "StatelessWhile")
+CHOICES = ("If", "StatelessIf", "Case", "StatelessCase")
+#: We set this attribute on the nodes that came from a function with `jit_compile=True`.
+COMPILED = "_tfmatrix_compiled"
+MAX_NODES = 50_000
+_DROPPED_ATTRIBUTES = ("_gradient_op_type", "_output_shapes", "_class")
+_CALL_NAME = re.compile(r"(Stateful)?PartitionedCall(_\d+)?/")
+
+
+class TooLarge(Exception):
+    """The graph has more than `MAX_NODES` nodes."""
+
+
+class Flattener:
+    """Writes functions out. A tensor is named `node:index`, as in a GraphDef."""
+
+    def __init__(
+        self, library: Any, op_def: Callable[[str], Any], opened: Mapping[str, int] | None = None
+    ) -> None:
+        """`opened` gives a loop's number of turns, or the branch that a cond took."""
+        self._functions = {function.signature.name: function for function in library.function}
+        self._op_def, self._opened = op_def, opened or {}
+        self.nodes: dict[str, Any] = {}
+
+    def inline(
+        self, function: Any, given: Sequence[str], prefix: str = "", compiled: bool = False
+    ) -> list[str]:
+        """Add a function's nodes, and return its results."""
+        compiled = compiled or _must_compile(function)
+        known = {argument.name: name for argument, name in zip(function.signature.input_arg, given)}
+        for node in _in_order(function.node_def):
+            inputs = [known[name] for name in node.input if not name.startswith("^")]
+            own = self._functions.get(node.op)
+            outputs = (own.signature if own else self._op_def(node.op)).output_arg
+            names = [
+                f"{node.name}:{output.name}:{i}"
+                for output in outputs
+                for i in range(_count(output, node))
+            ]
+            known.update(zip(names, self._add(node, inputs, prefix, compiled)))
+        return [known[function.ret[output.name]] for output in function.signature.output_arg]
+
+    def _add(self, node: Any, inputs: list[str], prefix: str, compiled: bool) -> Iterable[str]:
+        name = _CALL_NAME.sub("", prefix + node.name)
+        if node.op in ("Identity", "IdentityN", "NoOp"):
+            return inputs
+        called = node.attr["f"].func.name if node.op in CALL_OPS else node.op
+        if called in self._functions:
+            must = compiled or _must_compile(node)
+            return self.inline(self._functions[called], inputs, f"{name}/", must)
+        if name in self._opened:
+            return self._open(node, name, inputs, compiled)
+        if len(self.nodes) > MAX_NODES:
+            raise TooLarge
+        names = (f"{name}_{i}" if i else name for i in itertools.count())
+        copy = type(node)(name=next(n for n in names if n not in self.nodes), op=node.op)
+        copy.input.extend(inputs)
+        for key in (key for key in node.attr if key not in _DROPPED_ATTRIBUTES):
+            copy.attr[key].CopyFrom(node.attr[key])
+        if compiled:
+            copy.attr[COMPILED].b = True
+        self.nodes[copy.name] = copy
+        return (f"{copy.name}:{i}" for i in itertools.count())
+
+    def _open(self, node: Any, name: str, inputs: list[str], compiled: bool) -> list[str]:
+        number = self._opened[name]
+        if node.op in LOOPS:
+            body = self._functions[node.attr["body"].func.name]
+            for turn in range(number):
+                inputs = self.inline(body, inputs, f"{name}/turn_{turn}/", compiled)
+            return inputs
+        if node.op.endswith("If"):
+            branch = node.attr["then_branch" if number else "else_branch"].func
+        else:
+            branches = node.attr["branches"].list.func
+            branch = branches[number if 0 <= number < len(branches) else -1]
+        return self.inline(self._functions[branch.name], inputs[1:], f"{name}/", compiled)
+
+
+def functions_used(nodes: Iterable[Any], library: Any) -> list[Any]:
+    """The functions of a library that these nodes can run."""
+    by_name = {function.signature.name: function for function in library.function}
+    queue, found = list(nodes), {}
+    while queue:
+        node = queue.pop()
+        called = [f.name for a in node.attr.values() for f in (a.func, *a.list.func)]
+        for name in (name for name in (node.op, *called) if name in by_name and name not in found):
+            found[name] = by_name[name]
+            queue += by_name[name].node_def
+    return [found[name] for name in sorted(found)]
+
+
+def _must_compile(owner: Any) -> bool:
+    return "_XlaMustCompile" in owner.attr and bool(owner.attr["_XlaMustCompile"].b)
+
+
+def _count(output: Any, node: Any) -> int:
+    if output.number_attr:
+        return int(node.attr[output.number_attr].i)
+    return len(node.attr[output.type_list_attr].list.type) if output.type_list_attr else 1
+
+
+def _in_order(nodes: Sequence[Any]) -> Iterator[Any]:
+    """Each node after those that it reads, and otherwise as they were written."""
+    waiting = {node.name: node for node in nodes}
+    for first in nodes:
+        stack = [first]
+        while stack:
+            names = map(node_name, stack[-1].input)
+            needed = next((waiting[name] for name in names if name in waiting), None)
+            if needed is not None:
+                stack.append(needed)
+            elif waiting.pop(stack[-1].name, None) is not None:
+                yield stack.pop()
+            else:
+                stack.pop()

@@ -1,0 +1,67 @@
+"""The arguments and findings of the jobs with which `explain` cuts a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Mapping, Sequence
+
+from ...messages import Message, Reading, Signature
+
+
+@dataclass(frozen=True)
+class Capturing(Reading):
+    """Write a signature out as one graph, and keep each tensor's value in one of the calls."""
+
+    call: int = 0
+    #: Only this row of the batch.
+    row: int | None = None
+    #: Write out each loop's turns, and the branch that each cond takes.
+    open_bodies: bool = False
+
+
+@dataclass(frozen=True)
+class Captured(Message):
+    """What a captured graph has."""
+
+    #: The nodes that a cut may keep, in the order in which they run.
+    ops: Sequence[str]
+    #: The kinds of op that no cut can keep, since they use tables, state or random numbers.
+    left_out: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Edit(Message):
+    """Make a cut's values simpler."""
+
+    #: `slice`, `round`, `make_up` or `make_up_weights`.
+    kind: str
+    #: For `round`, the decimals. For `slice`: an axis, its present size, and the part to keep.
+    numbers: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Cutting(Message):
+    """Make a model of some nodes. What they read of the others becomes an input."""
+
+    ops: Sequence[str]
+    tolerance: float
+    edits: Sequence[Edit] = ()
+    #: Give the outputs of these nodes too.
+    watched: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Cut(Message):
+    """A model that was cut out of another."""
+
+    #: Each node that computes, with its kind of op.
+    ops: Mapping[str, str]
+    signature: Signature
+    #: For each output, its node.
+    sources: Mapping[str, str]
+    input_shapes: Sequence[Sequence[int]]
+    #: The number of values in each constant and variable.
+    weights: Mapping[str, int]
+    #: The number of nodes in the bodies of its loops and conds, and their kinds.
+    inner_count: int
+    inner_ops: Sequence[str]
