@@ -27,7 +27,7 @@ def _steps(when: InCheck) -> list[str]:
 @options.own_models
 @options.steps("--steps", "NAMES", help=f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
 @options.runtimes
-@click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]")
+@options.tolerance
 @click.option("--no-safe-mode", is_flag=True, help="Let Keras run code that a file holds.")
 @click.option("--perf", is_flag=True, help="Compare times and memory with the baseline's.")
 @click.option(

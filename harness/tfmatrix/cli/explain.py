@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @options.steps("--step", "NAME", help="The step to explain. [the first that fails]")
 @options.own_models
 @options.runtimes
-@click.option("--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]")
+@options.tolerance
 @options.out("results/explain/NAME")
 @options.machine
 @options.as_json

@@ -111,6 +111,9 @@ runtimes = click.option(
     callback=_runtimes,
     help=f"Releases of {' or '.join(RUNTIMES)}, such as {min(RUNTIMES)}=3.10..latest.",
 )
+tolerance = click.option(
+    "--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]"
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
 

@@ -88,6 +88,10 @@ class Variant:
     tf: VersionSet = field(default_factory=VersionSet)
     outputs: Mapping[str, OutputRule] = field(default_factory=dict)
 
+    def toolchain_named(self, step: str) -> str | None:
+        """The toolchain that the case names for a step, if it names one."""
+        return getattr(self.options.get(step), "toolchain", None)
+
     @property
     def gives_inputs(self) -> bool:
         return any(call.inputs is not None for call in self.calls)

@@ -160,7 +160,7 @@ def _toolchains(
 ) -> Iterator[tuple[str, Toolchain]]:
     """The one that the case names, or else the first that is paired with the reader."""
     for name in (name for name in steps if STEPS[name].paired):
-        named = getattr(variant.options.get(name), "toolchain", None)
+        named = variant.toolchain_named(name)
         paired = (t for t in project.toolchains.values() if reader.version in t.readers)
         if found := project.toolchains[named] if named else next(paired, None):
             yield found.spec.subject.name, found

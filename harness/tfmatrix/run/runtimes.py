@@ -109,7 +109,7 @@ def _free_runtimes(cell: Cell) -> set[str]:
         runtime.name
         for name in cell.steps
         if (runtime := STEPS[name].runtime)
-        if not getattr(cell.variant.options.get(name), "toolchain", None)
+        if not cell.variant.toolchain_named(name)
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tfmatrix.commands.check.judge import Pair
+from tfmatrix.model.case import split_labels
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.results.stored import Performance, Ratio
@@ -30,7 +31,7 @@ def measure(pair: Pair, cells: tuple[Cell, Cell], executor: Executor) -> Perform
     step = next((name for name in LOADERS if name in both), None)
     if step is None:
         return Performance(step="", ratios={}, message="no loader works on both releases")
-    if any(name in pair.target.variant for name in pair.target.runtimes or ()):
+    if split_labels(pair.target.variant, pair.target.runtimes)[1]:
         return Performance(step=step, ratios={}, message="only TensorFlow's own loaders are timed")
     tasks = [
         replace(Attempt(cell, executor.jobs).task(step), jobs=executor.jobs_alone) for cell in cells

@@ -60,7 +60,7 @@ def _steps_on(
         name
         for name in asked or search.case.steps
         if STEPS[name].runtime == runtime
-        if not getattr(search.variant.options.get(name), "toolchain", None)
+        if not search.variant.toolchain_named(name)
     )
     if not own:
         hint = "A case that names a toolchain keeps that one."

@@ -26,10 +26,8 @@ def cases_of(
         if one.unchecked:
             progress.note(f"Passed over {one.target.signature}: {one.unchecked[1]}")
             continue
-        case, (span,) = (
-            one.cell(one.baseline, planner.project).case,
-            parse_set([str(one.baseline)]).spans,
-        )
+        case = one.cell(one.baseline, planner.project).case
+        (span,) = parse_set([str(one.baseline)]).spans
         progress.note(f"{case.id} is compared with {one.baseline}.")
         cases.append(replace(case, written_by=Writer(span, case.requires.extras)))
     if not cases:
