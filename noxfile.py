@@ -159,6 +159,13 @@ def tables(session: nox.Session) -> None:
 
 
 @nox.session
+def op_rows(session: nox.Session) -> None:
+    """Write the generated op rows. With `-- uncovered`, only list the XLA ops that have none."""
+    install(session)
+    session.run("python", "-m", "tools.op_rows", *session.posargs)
+
+
+@nox.session
 def archive(session: nox.Session) -> None:
     """Keep small models as some releases save them; by default, the newest nightly."""
     install(session)

@@ -5,13 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import backends, incremental, scale, startup, throughput
+from benchmarks import backends, incremental, op_rows, scale, startup, throughput
 
 PARTS = {
     "startup": startup.measure,
     "scale": scale.measure,
     "baseline": throughput.against_baseline,
     "floor": throughput.against_ourselves,
+    "op_rows": op_rows.measure,
     "incremental": incremental.measure,
     "backends": backends.measure,
 }

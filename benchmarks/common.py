@@ -75,3 +75,7 @@ def timed(folder, *commands, **variables):
 
 def results(folder):
     return json.loads((folder / "results" / "latest" / "matrix.json").read_text())
+
+
+def ratio(what, one, other, **target):
+    return Figure(what, one / other, f"{one:.1f} s against {other:.1f} s", **target)

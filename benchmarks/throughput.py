@@ -6,7 +6,7 @@ import sys
 
 from tfmatrix.envs.index_settings import read_settings
 
-from benchmarks.common import RIVALS, TFMATRIX, Figure, results, timed, write_cases
+from benchmarks.common import RIVALS, TFMATRIX, Figure, ratio, results, timed, write_cases
 
 RELEASES = ("2.8.4", "2.15.1", "2.22.0")
 CASES = 30
@@ -52,20 +52,16 @@ class Rig:
 
 def against_baseline(folder):
     rig = Rig(folder)
-    yield _ratio("cold, baseline / ours", rig.baseline(rig.files[:1]), rig.cold, least=2)
+    yield ratio("cold, baseline / ours", rig.baseline(rig.files[:1]), rig.cold, least=2)
     ours = rig.ours("cases", "--no-cache", "--jobs", "2")
-    yield _ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=8)
+    yield ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=8)
 
 
 def against_ourselves(folder):
     rig = Rig(folder)
     one, two = (rig.ours("cases", "--no-cache", "--jobs", jobs) for jobs in "12")
-    yield _ratio("--jobs 1 / --jobs 2", one, two, least=1.7)
-    yield _ratio("warm, ours / floor", two, rig.floor(), most=4)
+    yield ratio("--jobs 1 / --jobs 2", one, two, least=1.7)
+    yield ratio("warm, ours / floor", two, rig.floor(), most=4)
     timed(folder, [*TFMATRIX, "envs", "prune", "--all"], TFMATRIX_CACHE=rig.cache)
-    yield _ratio("cached / --no-cache", rig.ours("cases"), two, most=0.05)
+    yield ratio("cached / --no-cache", rig.ours("cases"), two, most=0.05)
     yield Figure("environments built for that", len(list(rig.cache.glob("venvs/*"))), "", most=0)
-
-
-def _ratio(what, one, other, **target):
-    return Figure(what, one / other, f"{one:.1f} s against {other:.1f} s", **target)

@@ -12,19 +12,15 @@ from typing import Any
 
 from tfmatrix.commands.search.lines import by_branch
 from tfmatrix.config.project import load_project
-from tfmatrix.errors import Fault
 from tfmatrix.files import write_atomically
 from tfmatrix.formats.protos import DESCRIPTORS
 from tfmatrix.formats.savedmodel.tables import TABLES, Ranges
-from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
-from tfmatrix.model.project import Limits
 from tfmatrix.model.release import Extras, TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Machine, Runner, open_runner
-from tfmatrix.steps.jobs import Job
-from tfmatrix.steps.tensorflow import EXPORT
-from tfmatrix.worker.messages import CaseFunction
+
+from tools.asking import ask
 
 _DUMPER = Path(__file__).with_name("dump_tables.py")
 #: The package with TF Serving's schemas, which lags behind TensorFlow.
@@ -60,14 +56,8 @@ def main(only: str = "") -> None:
 
 
 def _ask(runner: Runner, spec: TensorFlowSpec, function: str, **params: str) -> bytes:
-    args = CaseFunction(None, "", _DUMPER.name, ".", function, params)
-    inputs = {"case": runner.jobs.copy(_DUMPER.parent, (_DUMPER,))}
-    record = runner.jobs.run(Job(EXPORT.name, spec, args, inputs, Limits(600, 8 << 30)))
-    runner.pool.retire(spec)
-    if record.outcome is not Outcome.OK:
-        raise Fault(f"{spec}: {record.message}")
     print(spec, function, flush=True)
-    return (runner.jobs.folder(record.products["model"]) / "saved_model.pb").read_bytes()
+    return ask(runner, spec, [_DUMPER], function, **params)
 
 
 def _op(op: str, dumps: Sequence[Mapping[str, Any]]) -> dict[str, object]:

@@ -69,6 +69,32 @@ jobs:
           overwrite: true
           retention-days: 7
 
+  hunt:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    permissions:
+      contents: read
+    env:
+      TFMATRIX_BACKEND: venv
+    defaults:
+      run:
+        shell: bash # with pipefail
+    steps:
+      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
+        with:
+          persist-credentials: false
+      - run: pipx install .
+      - run: pipx run nox -s op_rows -- uncovered | tee -a "$GITHUB_STEP_SUMMARY"
+      # Exit 1 means new findings, which are for a person to read and hold nothing back.
+      - run: |
+          tfmatrix hunt --tf latest,nightly --seed "$(date -u +%Y%m%d)" --minutes 30 --out hunt \
+            | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        with:
+          name: hunt
+          path: hunt
+          overwrite: true
+
   collect:
     needs: [plan, shard]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}

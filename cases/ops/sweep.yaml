@@ -1,5 +1,6 @@
 title: Common ops, one to a model, against numpy's answer
 model: sweep.py:export
+stateless: true
 steps:
   - load
   - jit_compile

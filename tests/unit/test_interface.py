@@ -17,6 +17,7 @@ from tfmatrix.envs.installed import Stamp
 from tfmatrix.errors import Exit
 from tfmatrix.results.changes import Boundary, Diff
 from tfmatrix.results.explanation import Explanation
+from tfmatrix.results.findings import Findings
 from tfmatrix.results.history import History
 from tfmatrix.results.inspection import Inspection, Inspections
 from tfmatrix.results.ledger import Ledger
@@ -34,6 +35,7 @@ WRITTEN = {
     "diff --json": Diff,
     "bisect --json": Boundary,
     "explain --json": Explanation,
+    "hunt --json": Findings,
     "inspect --json": Inspection,
     "inspect TREE --json": Inspections,
 }

@@ -23,6 +23,7 @@ COMMANDS = (
     "inspect",
     "downgrade",
     "explain",
+    "hunt",
     "backports",
     "bisect",
     "diff",
@@ -96,7 +97,7 @@ def _complain(text: str) -> None:
 @click.group("tfmatrix", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tfmatrix", prog_name="tfmatrix")
 def main() -> None:
-    """Measure what happens to a TensorFlow SavedModel across releases.
+    """Measure what happens to a TensorFlow model across releases.
 
     Exit codes: 0 all as expected, 1 something unexpected was measured, 2 bad input,
     3 a fault left cells unresolved or nothing could be measured.

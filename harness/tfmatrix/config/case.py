@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.release import Extras
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.formats import FORMATS, SAVED_MODEL, format_of
+from tfmatrix.worker.messages import WrittenCall
 
 
 def cases_root(path: Path) -> Path | None:
@@ -75,9 +77,11 @@ class _Reader:
             for key in variants[0].labels
         }
         expectations = tuple(
-            self._expectation(("expect", i), entry, steps, labels)
+            expectation
             for i, entry in enumerate(file.expect)
+            for expectation in self._expectations(("expect", i), entry, steps, labels)
         )
+        self._check_returned_calls(variants)
         fix, (imports, modules) = self._fix(steps), self._modules()
         if self.problems or model is None:
             raise BadInput(*self.problems)
@@ -108,6 +112,8 @@ class _Reader:
             custom=custom,
             format=self.format,
             safe_mode=file.safe_mode,
+            stateless=file.stateless,
+            ops=file.ops,
             modules=modules,
             step_readers={entry.step: entry.readers for entry in file.steps if entry.readers.spans},
         )
@@ -124,6 +130,15 @@ class _Reader:
 
     def _check_toolchains(self, location: Location, names: Iterable[str]) -> None:
         self._check_names(location, "toolchain", names, self.project.toolchains)
+
+    def _check_returned_calls(self, variants: tuple[Variant, ...]) -> None:
+        for calls in (v.calls for v in variants if any(call.returned for call in v.calls)):
+            if self.file.saved_model is not None or self.format != SAVED_MODEL:
+                cause = "only a function that writes a SavedModel can return the calls"
+                return self._complain(("calls",), cause)
+            if calls != (WrittenCall(returned=True),):
+                return self._complain(("calls",), "'returned' stands for all the calls")
+        return None
 
     def _model(self, variants: tuple[Variant, ...]) -> Export | Path | None:
         file = self.file
@@ -240,6 +255,37 @@ class _Reader:
                 )
         return {name: steps[name] for name in STEPS if name in steps}
 
+    def _expectations(
+        self,
+        at: Location,
+        entry: ExpectSection,
+        steps: dict[str, str],
+        labels: dict[str, set[str]],
+    ) -> list[Expectation]:
+        """An entry stands for one expectation, or for one in each of the places under `only`."""
+        whole, found = self._expectation(at, entry, steps, labels), []
+        for i, place in enumerate(entry.only):
+            here = (*at, "only", i)
+            twice = place.values.keys() & entry.variant.keys()
+            for key in sorted(twice | ({"tf"} if place.tf.spans and entry.tf.spans else set())):
+                self._complain((*here, key), f"'{key}' is given for the whole expectation too")
+            variant = self._narrowed(here, place.values, labels) | dict(whole.variant)
+            tf = place.tf if place.tf.spans else whole.tf
+            found.append(replace(whole, tf=tf, variant=variant, where=self.document.where(*here)))
+        return found or [whole]
+
+    def _narrowed(
+        self, at: Location, values: dict[str, Any], labels: dict[str, set[str]]
+    ) -> dict[str, tuple[str, ...]]:
+        narrowed = {}
+        for key, written in values.items():
+            here = (*at, key)
+            self._check_names(here, "variant key", [key], labels)
+            if key in labels:
+                narrowed[key] = _labels(written, labels[key])
+                self._check_names(here, f"value of {key}", narrowed[key], labels[key])
+        return narrowed
+
     def _expectation(
         self,
         at: Location,
@@ -265,13 +311,6 @@ class _Reader:
         if (entry.outputs or entry.max_drift is not None) and not compares:
             cause = f"'outputs' and 'max_drift' describe a wrong answer, not '{entry.outcome}'"
             self._complain((*at, "outcome"), cause)
-        narrowed = {}
-        for key, written in entry.variant.items():
-            here = (*at, "variant", key)
-            self._check_names(here, "variant key", [key], labels)
-            if key in labels:
-                narrowed[key] = _labels(written, labels[key])
-                self._check_names(here, f"value of {key}", narrowed[key], labels[key])
         return Expectation(
             steps=entry.step,
             outcome=Outcome(entry.outcome),
@@ -280,7 +319,7 @@ class _Reader:
             devices=entry.device,
             toolchains=entry.toolchain,
             runtimes=entry.runtime,
-            variant=narrowed,
+            variant=self._narrowed((*at, "variant"), entry.variant, labels),
             phase=entry.phase,
             messages=entry.message,
             outputs=entry.outputs,

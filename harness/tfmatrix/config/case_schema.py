@@ -41,12 +41,39 @@ Options = Annotated[
 ]
 
 
+class PointsSection(Section):
+    """Some variants, as the values of their keys, on some releases."""
+
+    tf: Versions = VersionSet()
+    values: dict[str, Any]
+
+
+def with_values_apart(written: Any) -> Any:
+    """In a file, the variants' keys stand beside `tf`."""
+    if not isinstance(written, dict):
+        return written
+    values = {key: value for key, value in written.items() if key != "tf"}
+    return {"values": values, **({"tf": written["tf"]} if "tf" in written else {})}
+
+
+Points = Annotated[PointsSection, BeforeValidator(with_values_apart)]
+
+
 class CallSection(Section):
     """One call: its inputs, and any outputs and gradients that it must give."""
 
     inputs: dict[str, Annotated[Any, PlainValidator(values.check_input)]] | None = None
     outputs: dict[str, Annotated[Any, PlainValidator(values.check_output)]] | None = None
     gradients: dict[str, Annotated[Any, PlainValidator(values.check_output)]] | None = None
+
+
+class CallsSection(CallSection):
+    """One call, or the word `returned` for those that the export function returns."""
+
+    returned: Plain[bool] = False
+
+
+Calls = Many[Annotated[CallsSection, BeforeValidator(Flag("returned"))]]
 
 
 class StepSection(Section):
@@ -79,7 +106,7 @@ class RowSection(Section):
 
     params: Params = Field(default_factory=dict)
     signature: Text | None = None
-    calls: Many[CallSection] | None = None
+    calls: Calls | None = None
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)
     tf: Versions = VersionSet()
@@ -151,6 +178,7 @@ class ExpectSection(Section):
     toolchain: Many[Text] = ()
     runtime: RuntimeSets = Field(default_factory=dict)
     variant: dict[str, Any] = Field(default_factory=dict)
+    only: Many[Points] = ()
     phase: Text | None = None
     message: Many[Text] = ()
     outputs: Many[Text] = ()
@@ -178,10 +206,11 @@ class CaseFile(_StepSections):
     files: Many[PathName] = ()
     params: Params = Field(default_factory=dict)
     sweep: dict[str, Options] = Field(default_factory=dict)
+    sweeps: Many[Points] = ()
     rows: dict[str, RowSection] = Field(default_factory=dict)
     tags: Many[Text] | None = None
     signature: Text = "serving_default"
-    calls: Many[CallSection] = ()
+    calls: Calls = ()
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)
     steps: Annotated[Many[Step], Field(min_length=1)] = Field(
@@ -189,8 +218,10 @@ class CaseFile(_StepSections):
     )
     written_by: Annotated[WriterSection, BeforeValidator(Shorthand("tf"))] | None = None
     requires: RequiresSection = Field(default_factory=RequiresSection)
+    stateless: Plain[bool] = False
     repeats: Plain[Annotated[int, Field(ge=1, le=100)]] = 1
     timeout: Seconds | None = None
     memory: Size | None = None
     expect: Many[ExpectSection] = ()
+    ops: Many[Many[Text]] = ()
     fix: FixSection | None = None

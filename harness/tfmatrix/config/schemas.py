@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from tfmatrix.config.case_schema import CaseFile
+from tfmatrix.config.case_schema import CaseFile, with_values_apart
 from tfmatrix.config.document import plain
 from tfmatrix.config.fields import (
     Choice,
@@ -34,6 +34,9 @@ class _AsWritten(GenerateJsonSchema):
             return {"anyOf": [inner, short]}
         if isinstance(function, Flag):
             return {"anyOf": [inner, {"enum": [function.key]}]}
+        if function is with_values_apart:
+            releases = self.resolve_ref_schema(inner)["properties"]["tf"]
+            return {"type": "object", "properties": {"tf": releases}}
         if function is as_list:
             return {"anyOf": [inner, inner.get("items", {})]}
         return inner if function is plain or hasattr(function, "__self__") else dict(_SCALAR)

@@ -94,7 +94,7 @@ class Variant:
 
     @property
     def gives_inputs(self) -> bool:
-        return any(call.inputs is not None for call in self.calls)
+        return any(call.inputs is not None or call.returned for call in self.calls)
 
 
 @dataclass(frozen=True)
@@ -164,6 +164,10 @@ class Case:
     step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
     format: Format = SAVED_MODEL
     safe_mode: bool = True
+    #: Its variants leave nothing behind in a process, so they may share one.
+    stateless: bool = False
+    #: The ops by which `hunt` knows its failure. The ops of one item stand for one another.
+    ops: tuple[tuple[str, ...], ...] = ()
     #: The user's modules and datasets, by their roles among a job's inputs.
     modules: Mapping[str, Source] = field(default_factory=dict)
     datasets: Mapping[str, Source] = field(default_factory=dict)

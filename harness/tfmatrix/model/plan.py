@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from tfmatrix.model.case import Case, Variant, variant_name
@@ -12,6 +13,18 @@ from tfmatrix.model.release import Release, TensorFlowSpec
 
 #: Stands for any step that the reader runs.
 READ = "read"
+
+
+class Sharing(Enum):
+    """Whether a cell's jobs run in processes that other cells of its case use too."""
+
+    ALONE = auto()
+    #: A pass stands. Anything else is measured again alone.
+    SHARED = auto()
+    #: Even a pass is measured again alone.
+    AUDITED = auto()
+    #: Nothing is measured again. This is for a search, which confirms what it finds by itself.
+    UNCONFIRMED = auto()
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Cell:
     #: The release that re-saves, in a chain of three.
     via: Release | None = None
     repeats: int = 1
+    sharing: Sharing = Sharing.ALONE
 
     @functools.cached_property
     def id(self) -> str:

@@ -88,3 +88,11 @@ class CellRecord:
     reference: str | None = None
     #: How many calls each step made.
     calls: int = 0
+    #: These records come from shared processes.
+    shared: bool = False
+    #: It was measured both alone and in shared processes, and passed in only one of the two.
+    disagreed: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return all(step.outcome is Outcome.OK for step in self.steps.values())

@@ -87,6 +87,7 @@ class _Collector:
         steps = tuple(self._step(cell, name, measured.get(name, MISSING)) for name in cell.steps)
         notes = [note for step in steps for note in step.notes or ()]
         notes += ["existing_model"] if cell.existing_model else []
+        notes += ["shared"] if record and record.shared else []
         notes += [] if record else ["missing"]
         names = cell_name(cell)
         names["runtimes"] = runtimes_used(cell, measured.values()) or None

@@ -47,7 +47,7 @@ class StoredRun:
             }
             # What is `unsupported` is decided before anything runs, by rules that may have changed.
             if steps.keys() == cell.steps.keys() and any(s.environments for s in steps.values()):
-                found[cell.id] = CellRecord(steps, old.reference)
+                found[cell.id] = CellRecord(steps, old.reference, shared="shared" in old.notes)
         return found
 
     def with_origins(self, collected: Collected) -> Collected:

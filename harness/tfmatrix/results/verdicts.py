@@ -62,8 +62,9 @@ class Judgement:
 
 
 def judge(cell: Cell, step: str, record: StepRecord) -> Judgement:
+    place = place_of(cell, step, runtimes_used(cell, [record]))
     candidates = cell.case.expectations_for(cell.variant.labels)
-    expected = [e for e in candidates if applies(e, _place(cell, step, record))]
+    expected = [e for e in candidates if applies(e, place)]
     if record.outcome is Outcome.BROKEN:
         return Judgement(Verdict.UNRESOLVED, notes=record.notes)
     if not record.outcome.measured:
@@ -147,9 +148,8 @@ def runtimes_used(cell: Cell, records: Iterable[StepRecord]) -> dict[str, str]:
     return {name: version for name, version in cell.runtimes.items() if name not in idle}
 
 
-def _place(cell: Cell, step: str, record: StepRecord) -> Place:
-    releases = cell.release_for(step).version, cell.writer.version
-    labels, runtimes = cell.variant.labels, runtimes_used(cell, [record])
+def place_of(cell: Cell, step: str, runtimes: Mapping[str, str]) -> Place:
+    releases, labels = (cell.release_for(step).version, cell.writer.version), cell.variant.labels
     return Place(step, *releases, cell.device.name, paired_toolchain(cell), labels, runtimes)
 
 

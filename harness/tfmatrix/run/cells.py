@@ -8,11 +8,12 @@ from tfmatrix.envs.tools import disk_full
 from tfmatrix.errors import Fault, is_disk_full
 from tfmatrix.logs import tidy
 from tfmatrix.model.outcomes import RESAVE, SAVE, Outcome
-from tfmatrix.model.plan import READ, Cell
+from tfmatrix.model.plan import READ, Cell, Sharing
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.versions import branch
 from tfmatrix.run.planner import with_sources
 from tfmatrix.run.scrub import scrub
+from tfmatrix.run.sharing import disagree, shared_jobs
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.combine import repeated, same_failure
 from tfmatrix.steps.jobs import Jobs, Where
@@ -23,6 +24,18 @@ from tfmatrix.steps.tensorflow import plain_call
 def measure(cell: Cell, jobs: Jobs) -> CellRecord:
     if skipped := cannot_run(cell, jobs.has_gpu()):
         return CellRecord(dict.fromkeys(cell.steps, skipped))
+    if cell.sharing is Sharing.ALONE:
+        return _measure_alone(cell, jobs)
+    attempt = Attempt(cell, shared_jobs(cell, jobs))
+    steps = {name: _step(attempt, name) for name in cell.steps}
+    shared = CellRecord(steps, attempt.reference, attempt.call_count, shared=True)
+    if cell.sharing is Sharing.UNCONFIRMED or (cell.sharing is Sharing.SHARED and shared.passed):
+        return shared
+    alone = _measure_alone(replace(cell, sharing=Sharing.ALONE), jobs)
+    return replace(alone, disagreed=disagree(shared, alone))
+
+
+def _measure_alone(cell: Cell, jobs: Jobs) -> CellRecord:
     attempts = [Attempt(cell, jobs, seed) for seed in range(cell.repeats)]
     # One attempt goes after another, so that each fork server is used while it is warm.
     passes = [{name: _step(attempt, name) for name in cell.steps} for attempt in attempts]
@@ -42,7 +55,7 @@ def write_ahead(cell: Cell, jobs: Jobs) -> None:
     """Do all that needs the writer, so that it can leave the disk before the readers come."""
     if not cannot_run(cell, jobs.has_gpu()):
         for seed in range(cell.repeats):
-            Attempt(cell, jobs, seed).run_writers_jobs()
+            Attempt(cell, shared_jobs(cell, jobs), seed).run_writers_jobs()
 
 
 def resave_ahead(cell: Cell, jobs: Jobs) -> None:

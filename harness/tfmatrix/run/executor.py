@@ -14,6 +14,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord
+from tfmatrix.model.release import Release
 from tfmatrix.results.collect import Collected, collect
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.stored import RunInfo
@@ -21,6 +22,7 @@ from tfmatrix.run.planner import Planner
 from tfmatrix.run.rules import RULES
 from tfmatrix.run.runner import Machine, Runner, open_runner
 from tfmatrix.run.scheduler import Done, Scheduler
+from tfmatrix.run.sharing import with_sharing
 
 
 class Workforce(Protocol):
@@ -41,6 +43,8 @@ class Executor:
         self._machine, self._progress = machine, progress
         self._workforce: Workforce | None = None
         self._hardware = runner.hardware
+        #: The releases whose cells no longer share processes.
+        self._unpacked: set[Release] = set()
         self._started, self.interrupted = time.time(), False
         #: Keep fork servers between plans, for a command that returns to a few environments.
         self.keep_warm = False
@@ -66,12 +70,32 @@ class Executor:
 
         try:
             self._progress.planned(len(plan))
-            self._workforce.execute(plan, done)
+            self._workforce.execute(with_sharing(plan, self._unpacked), done)
+            if doubted := self._doubted(plan, records):
+                self._progress.planned(len(doubted))
+                self._workforce.execute(doubted, done)
         except KeyboardInterrupt:
             self.interrupted = True
             self._progress.note("Interrupted. The same command goes on from here.")
             self._workforce.stop()
+            self._doubted(plan, records)
         return records
+
+    def _doubted(self, plan: Sequence[Cell], records: dict[str, CellRecord]) -> list[Cell]:
+        """Take back the shared passes of each release on which sharing has changed a result."""
+        for cell in plan:
+            record = records.get(cell.id)
+            if record and record.disagreed and cell.reader not in self._unpacked:
+                self._unpacked.add(cell.reader)
+                self._progress.note(
+                    f"warning: {cell.id} ends otherwise in a shared process than alone"
+                    f", so every cell on {cell.reader} is measured alone."
+                )
+        suspect = (cell for cell in plan if cell.reader in self._unpacked and cell.id in records)
+        doubted = [cell for cell in suspect if records[cell.id].shared]
+        for cell in doubted:
+            del records[cell.id]
+        return doubted
 
     def execute_all(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
         """Like `execute`, for a caller that can do nothing with only some of the records."""

@@ -23,6 +23,7 @@ class _Kind(NamedTuple):
     variables: tuple[tuple[str, str], ...]
     memory: int
     gpu: str | None
+    shared: bool
 
 
 def _limits_hint() -> str:
@@ -44,7 +45,8 @@ class Pool:
 
     @contextlib.contextmanager
     def server(self, env: Environment, job: Job, gpu: str | None) -> Iterator[Server]:
-        kind = _Kind(env.id, tuple(sorted(job.worker_variables.items())), job.limits.memory, gpu)
+        variables = tuple(sorted(job.worker_variables.items()))
+        kind = _Kind(env.id, variables, job.limits.memory, gpu, bool(job.shared))
         server = self._take(kind) or self._start(kind, env, job)
         try:
             yield server

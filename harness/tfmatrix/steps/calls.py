@@ -56,7 +56,7 @@ def _with_writers_answers(task: Task, calls: Calls) -> Calls:
             raise CannotStart(replace(answered, phase=None))
         if "calls" in answered.products:
             return replace(calls, folder=answered.products["calls"], reference="writer")
-    made_up = any(call.inputs is None for call in task.cell.variant.calls)
+    made_up = any(call.inputs is None and not call.returned for call in task.cell.variant.calls)
     refused = answered.outcome is Outcome.ERROR and answered.phase == "call"
     if made_up and refused and may_be_the_inputs(answered.raised):
         raise _broken(answered, f"{_MADE_UP}: {answered.message}")

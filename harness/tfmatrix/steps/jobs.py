@@ -53,13 +53,14 @@ class Job:
     variables: Mapping[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()
     model: ModelSettings = field(default_factory=ModelSettings)
+    #: As in `Start`. Most jobs have none, and get a process of their own.
+    shared: str = ""
 
     def start(self, inputs: Mapping[str, str], output: str = "", scratch: str = "") -> Start:
         """The message that has a worker run this job on these folders."""
         device = DeviceSettings(self.device.gpu, self.device.replicas, self.device.tf32)
-        return Start(
-            self.name, self.args, self.imports, device, inputs, output, scratch, self.model
-        )
+        folders = inputs, output, scratch
+        return Start(self.name, self.args, self.imports, device, *folders, self.model, self.shared)
 
     @property
     def worker_variables(self) -> dict[str, str]:

@@ -40,10 +40,12 @@ def _save(task: Task) -> StepRecord:
     if all(call.outputs for call in calls):
         return _run_function(task, EXPORT, export)
     # A live callable can be asked only in the process that made it.
-    record = _run_function(task, EXPORT, export, [WrittenCall(call.inputs) for call in calls])
+    asked = [WrittenCall(call.inputs, returned=call.returned) for call in calls]
+    record = _run_function(task, EXPORT, export, asked)
     if record.outcome is Outcome.OK or record.phase != "reference":
         return record
-    fault = NoReference(f"the callable that {export.function}() returned failed: {record.message}")
+    what = "calls" if asked[0].returned else "callable"
+    fault = NoReference(f"the {what} that {export.function}() returned failed: {record.message}")
     return replace(_run_function(task, EXPORT, export), log=record.log, found=fault)
 
 

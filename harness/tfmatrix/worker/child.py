@@ -8,11 +8,11 @@ import os
 import sys
 import tempfile
 import traceback
-from typing import Any, Callable
+from typing import Any, Callable, Iterable, Iterator
 
 from . import blame, processes
 from .job import Job, Stop
-from .messages import Message
+from .messages import Message, loads
 from .protocol import Result, Start, encode
 
 
@@ -21,7 +21,7 @@ def write_all(fd: int, data: bytes) -> None:
         data = data[os.write(fd, data) :]
 
 
-def main(start: Start, log_fd: int, report_fd: int) -> None:
+def main(starts: Iterable[Start], log_fd: int, report_fd: int) -> None:
     os.setsid()
     processes.die_with_parent()
     os.dup2(log_fd, 1)
@@ -34,7 +34,18 @@ def main(start: Start, log_fd: int, report_fd: int) -> None:
         if os.getpid() == pid:  # a copy forked by the case's code must not answer for us
             write_all(report_fd, encode(message))
 
-    report(perform(start, report))
+    search_path = list(sys.path)
+    for start in starts:
+        result = perform(start, report)
+        sys.path[:] = search_path
+        report(result)
+
+
+def more_jobs(first: Start, jobs_fd: int) -> Iterator[Start]:
+    """The jobs of a shared process: its first, and then those that the server passes on."""
+    yield first
+    with open(jobs_fd, "rb") as lines:
+        yield from map(loads, lines)
 
 
 def perform(start: Start, report: Callable[[Message], None]) -> Result:

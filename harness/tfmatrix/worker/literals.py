@@ -134,6 +134,8 @@ def _composite(written: Any, spec: TensorSpec) -> Composite:
 
 
 def _dense(written: Any, dtype: str) -> Tensor:
+    if isinstance(written, (np.ndarray, np.generic)):
+        return from_array(np.asarray(written), dtype)
     if isinstance(written, dict) and "npy" in written:
         return _from_npy(written["npy"], dtype)
     shape = None

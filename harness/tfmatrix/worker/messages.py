@@ -76,6 +76,8 @@ class WrittenCall(Message):
     recorded: bool = False
     #: If this is set, the call stands for all the batches of the dataset.
     dataset: Dataset | None = None
+    #: The call stands for all those that the export function returns.
+    returned: bool = False
 
 
 @dataclass(frozen=True)

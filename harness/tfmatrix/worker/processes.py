@@ -58,9 +58,9 @@ def die_with_parent() -> None:
 class Meter:
     """Samples a job's resident memory and waiting. RLIMIT_AS would abort healthy TensorFlow."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared_child: int | None = None) -> None:
         # What ran before the job cannot be part of it, and reading it all again is slow.
-        self._older = _pids()
+        self._older = _pids() - {str(shared_child)}
         self._members: list[int] = []
         self._ticks: dict[int, int] = {}
         self._sampled = time.monotonic()

@@ -29,6 +29,8 @@ class Start(Message):
     output: str = ""
     scratch: str = ""
     model: ModelSettings = field(default_factory=ModelSettings)
+    #: Jobs of one name that have the same text here run one after another in one process.
+    shared: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Result(Message):
 
 @dataclass(frozen=True)
 class Exit(Message):
-    """The job's process has ended, as the operating system tells it."""
+    """The job's process has ended, as the operating system tells it, or a shared job has."""
 
     signal: int | None
     status: int

@@ -1,12 +1,17 @@
-"""The fork server: import the subject once, never start its runtime, fork a child for each job."""
+"""The fork server: import the subject once, never start its runtime, fork a child for each job.
+
+A server that is given shared jobs keeps their children, and is given no other jobs.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
 import select
 import sys
 import time
+from typing import Sequence
 
 from . import blame, child, processes, protocol, smoke
 from .messages import Message, dumps, loads
@@ -14,6 +19,9 @@ from .protocol import Exit, Ready, Start, Started, Usage
 
 LOG_END_BYTES = 128 * 1024
 SAMPLE_SECONDS = 0.05
+#: TensorFlow keeps every function that it has run, so a shared child is replaced after so many.
+MOST_SHARED_JOBS = 250
+MOST_SHARED_CHILDREN = 10
 
 
 class Channel:
@@ -62,12 +70,13 @@ def serve(subject: str, read_fd: int, write_fd: int) -> None:
     facts = smoke.import_subject(subject)
     # Without this, each child's first collection touches, and so copies, every page of the server.
     gc.freeze()
+    kept: dict[tuple[str, str], Child] = {}
     try:
         channel.send(Ready(facts))
         while True:
             for message in channel.receive():
                 if isinstance(message, Start):
-                    _run(subject, message, channel)
+                    _run(subject, message, channel, kept)
     except ConnectionError:
         processes.kill_descendants()
         os._exit(0)
@@ -78,7 +87,7 @@ def fresh(subject: str, log_fd: int, report_fd: int, job_file: str) -> None:
     smoke.import_subject(subject)
     with open(job_file) as file:
         job = loads(file.read())
-    child.main(job, log_fd, report_fd)
+    child.main([job], log_fd, report_fd)
     os._exit(0)
 
 
@@ -92,67 +101,122 @@ def _become_fresh(subject: str, job: Start, *fds: int) -> None:
     os.execv(sys.executable, [sys.executable, *arguments])
 
 
-def _run(subject: str, job: Start, channel: Channel) -> None:
-    log_read, log_write = os.pipe()
-    report_read, report_write = os.pipe()
-    oom_kills, meter = processes.oom_kills(), processes.Meter()
-    pid = os.fork()
-    if pid == 0:
-        try:
-            for fd in (log_read, report_read, channel.read_fd, channel.write_fd):
-                os.close(fd)
-            if os.environ.get("TFMATRIX_FORK") == "0":
-                _become_fresh(subject, job, log_write, report_write)
-            child.main(job, log_write, report_write)
-        finally:
-            os._exit(0)
-    os.close(log_write)
-    os.close(report_write)
-    channel.send(Started(pid))
+class Child:
+    """A forked process that runs a job, and the pipes on which it speaks."""
 
-    log, reports = Log(), protocol.Decoder()
-    pipes = [log_read, report_read]
+    def __init__(self, subject: str, job: Start, inherited: Sequence[int]) -> None:
+        """`inherited` has the server's own descriptors, which the child closes."""
+        self.log_fd, log_write = os.pipe()
+        report_read, report_write = os.pipe()
+        jobs_read, self.jobs_fd = os.pipe()
+        self.pipes, self.reports, self.jobs_run = [self.log_fd, report_read], protocol.Decoder(), 1
+        self.pid = os.fork()
+        if self.pid == 0:
+            try:
+                for fd in (*self.descriptors, *inherited):
+                    os.close(fd)
+                if os.environ.get("TFMATRIX_FORK") == "0":
+                    _become_fresh(subject, job, log_write, report_write)
+                jobs = child.more_jobs(job, jobs_read) if job.shared else [job]
+                child.main(jobs, log_write, report_write)
+            finally:
+                os._exit(0)
+        for fd in (log_write, report_write, jobs_read):
+            os.close(fd)
 
-    def pump(timeout: float, *others: int) -> None:
-        for fd in select.select([*pipes, *others], [], [], timeout)[0]:
-            if fd == channel.read_fd:
-                if channel.receive():  # during a job the host says nothing but `Kill`
-                    processes.signal_descendants()
-                continue
-            data = os.read(fd, 1 << 20)
-            if not data:
-                pipes.remove(fd)
-                os.close(fd)
-            elif fd == log_read:
-                log.add(data)
-            else:
-                for report in reports.feed(data):
-                    channel.send(report)
+    @property
+    def descriptors(self) -> list[int]:
+        return [*self.pipes, self.jobs_fd]
 
-    sampled = time.monotonic()
+    def give(self, job: Start) -> None:
+        self.jobs_run += 1
+        with contextlib.suppress(BrokenPipeError):  # it has died, which is found when we wait
+            child.write_all(self.jobs_fd, dumps(job).encode("ascii") + b"\n")
+
+    def close(self) -> None:
+        for fd in self.descriptors:
+            os.close(fd)
+
+
+def _end_all(kept: dict[tuple[str, str], Child], group: int | None = None) -> None:
+    processes.kill_descendants(group)
+    while kept:
+        kept.popitem()[1].close()
+
+
+def _run(subject: str, job: Start, channel: Channel, kept: dict[tuple[str, str], Child]) -> None:
+    key = job.shared, job.name
+    if kept[key].jobs_run >= MOST_SHARED_JOBS if key in kept else len(kept) >= MOST_SHARED_CHILDREN:
+        _end_all(kept)
+    process = kept.pop(key, None)
+    oom_kills, meter = processes.oom_kills(), processes.Meter(process.pid if process else None)
+    if process:
+        process.give(job)
+    else:
+        inherited = [fd for other in kept.values() for fd in other.descriptors]
+        process = Child(subject, job, [channel.read_fd, channel.write_fd, *inherited])
+    channel.send(Started(process.pid))
+    watch = _Watch(process, channel)
+    sampled, status, peak = time.monotonic(), 0, 0
     while True:
         # Closed pipes mean that the child is exiting; open ones may be held by its own children.
-        pump(SAMPLE_SECONDS if pipes else 0.002, channel.read_fd)
-        ended, status, usage = os.wait4(pid, os.WNOHANG)
+        watch.pump(SAMPLE_SECONDS if process.pipes else 0.002, channel.read_fd)
+        if job.shared and watch.answered and not watch.killed:
+            while watch.pump(0):
+                pass
+            kept[key] = process
+            break
+        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
         if ended:
+            peak = processes.peak_bytes(usage.ru_maxrss)
+            _end_all(kept, process.pid)
+            deadline = time.monotonic() + 2
+            while process.pipes and time.monotonic() < deadline:
+                watch.pump(0.1)
+            process.close()
             break
         if time.monotonic() - sampled >= SAMPLE_SECONDS:
             resident = meter.resident_bytes()
             meter.watch_waiting()
             channel.send(Usage(resident, meter.denied_seconds, meter.connected))
             sampled = time.monotonic()
-    processes.kill_descendants(pid)
-    deadline = time.monotonic() + 2
-    while pipes and time.monotonic() < deadline:
-        pump(0.1)
-    for fd in pipes:
-        os.close(fd)
     ending = Exit(
         signal=os.WTERMSIG(status) if os.WIFSIGNALED(status) else None,
         status=os.WEXITSTATUS(status),
-        peak=processes.peak_bytes(usage.ru_maxrss),
+        peak=peak,
         oom_killed=processes.oom_kills() > oom_kills,
         limits=blame.limits_in_force(),
-        log=log.text(),
+        log=watch.log.text(),
     )
     channel.send(ending)
+
+
+class _Watch:
+    """Keeps what a child prints during one job, and passes its reports on to the host."""
+
+    def __init__(self, process: Child, channel: Channel) -> None:
+        self._process, self._channel = process, channel
+        self.log = Log()
+        self.answered = self.killed = False
+
+    def pump(self, timeout: float, *others: int) -> bool:
+        """Read what has come, and say whether anything had."""
+        process, channel = self._process, self._channel
+        ready = select.select([*process.pipes, *others], [], [], timeout)[0]
+        for fd in ready:
+            if fd == channel.read_fd:
+                if channel.receive():  # during a job the host says nothing but `Kill`
+                    self.killed = True
+                    processes.signal_descendants()
+                continue
+            data = os.read(fd, 1 << 20)
+            if not data:
+                process.pipes.remove(fd)
+                os.close(fd)
+            elif fd == process.log_fd:
+                self.log.add(data)
+            else:
+                for report in process.reports.feed(data):
+                    self.answered |= isinstance(report, protocol.Result)
+                    channel.send(report)
+        return bool(ready)

@@ -32,10 +32,13 @@ def describe(job: Job[Calling]) -> Described:
         write_calls(folder, [], {})
         return Described({}, complete=True, rankings=False)
     found = signatures.specs(graph.proto)
-    calls = build_calls(job, args.calls, graph) if args.calls else []
+    live = read_calls(job.inputs["live"]) if "live" in job.inputs else []
+    if any(call.returned for call in args.calls):
+        calls = live
+    else:
+        calls = build_calls(job, args.calls, graph) if args.calls else []
+        _fill(calls, [call.outputs for call in live])
     rules = _rules(job, found[args.signature], graph) if calls else {}
-    if "live" in job.inputs:
-        _fill(calls, [call.outputs for call in read_calls(job.inputs["live"])])
     compared = {key for key, rule in rules.items() if not rule.ignore}
     complete = all(call.outputs and compared <= set(call.outputs) for call in calls)
     rankings = any(

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, Iterable
 
-from ... import calling, case_code, devices
+from ... import calling, case_code, devices, literals, signatures
 from ...calls import Call, write_calls
 from ...formats import FORMATS, path_to_read, path_to_write
 from ...job import Broken, Job
-from ...messages import CaseFunction
+from ...messages import CaseFunction, WrittenCall
 from . import prepare
 
 
@@ -23,10 +23,23 @@ def run(job: Job[CaseFunction]) -> None:
         live = case_code.find_function(job)(path, **job.args.params)
     if path_to_read(folder, kind) is None:
         raise Broken(f"{job.args.function}() returned without writing {kind.title} to its path")
-    if callable(live) and job.args.calls:
+    job.inputs["model"] = folder
+    if any(call.returned for call in job.args.calls):
         job.phase("reference")
-        job.inputs["model"] = folder
+        _record_returned_calls(job, live)
+    elif callable(live) and job.args.calls:
+        job.phase("reference")
         _record_live_answers(job, live)
+
+
+def _record_returned_calls(job: Job[CaseFunction], returned: Any) -> None:
+    signature = signatures.pick(signatures.specs(prepare.outline(job).proto), job.args.signature)
+    if not isinstance(returned, Iterable):
+        raise Broken("the case has `calls: returned`, so its function must return a list of calls")
+    calls = literals.build_calls([WrittenCall(**call) for call in returned], signature)
+    if not calls:
+        raise Broken("the list of calls is empty")
+    write_calls(os.path.join(job.output, "live"), calls, {})
 
 
 def _record_live_answers(job: Job[CaseFunction], live: Any) -> None:

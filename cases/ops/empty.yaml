@@ -1,0 +1,22 @@
+title: Ops on inputs with no elements
+model: generated.py:empty
+files: [hints.txt]
+calls: returned
+stateless: true
+steps: [load, jit_compile]
+# `nox -s op_rows` writes everything below this line.
+sweeps:
+  - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Tanh, Floor,
+     IsFinite, Sigmoid, Relu, ReluGrad, Add, AddV2, AddN, Mul, Div, RealDiv, Maximum, Equal, Select, SelectV2,
+     ClipByValue, Sum, Prod, Max, Min, ArgMax, ArgMin, L2Loss, Cumsum, Cumprod, Softmax, LogSoftmax,
+     SoftmaxCrossEntropyWithLogits, SparseSoftmaxCrossEntropyWithLogits, UnsortedSegmentSum,
+     UnsortedSegmentProd, TopKV2, InTopKV2, BatchMatMul, Einsum, Cross, Cholesky, MatrixInverse, MatrixSolve,
+     MatrixTriangularSolve, MatrixDiagPart, MatrixBandPart, Transpose, ConjugateTranspose, Reshape,
+     ExpandDims, Squeeze, Tile, Pack, Unpack, Concat, ConcatV2, Split, SplitV, Slice, StridedSlice, Reverse,
+     ReverseV2, Pad, ScatterNd, SpaceToDepth, DepthToSpace, Shape, ShapeN, Size, BiasAdd, BiasAddV1,
+     BiasAddGrad, Conv2D], dtype: [float32], tf: 2.4..}
+  - {op: [EuclideanNorm, MatrixDeterminant], dtype: [float32], tf: 2.22..}
+  - {op: [CumulativeLogsumexp], dtype: [float32], tf: 2.12..}
+  - {op: [Bincount], dtype: [float32], tf: 2.10..}
+  - {op: [Unique, Where], dtype: [float32], tf: 2.8..}
+  - {op: [Conv], dtype: [float32], tf: 2.14..}

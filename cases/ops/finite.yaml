@@ -1,0 +1,126 @@
+title: Every XLA op on finite inputs, ordinary and extreme
+model: generated.py:finite
+files: [hints.txt]
+calls: returned
+stateless: true
+steps: [load, jit_compile]
+# `nox -s op_rows` writes everything below this line.
+sweeps:
+  - {op: [Abs], dtype: [float32, float64, float16, bfloat16, int32, int64, int8], tf: 2.4..}
+  - {op: [ComplexAbs, Angle, Real, Imag, Conj, FFT, IFFT, FFT2D, IFFT2D, FFT3D, IFFT3D], dtype: [complex64],
+     tf: 2.4..}
+  - {op: [Neg], dtype: [float32, float64, float16, bfloat16, complex64, int32, int64, int8], tf: 2.4..}
+  - {op: [Sign, Square, Pow, SquaredDifference], dtype: [float32, float64, float16, bfloat16, complex64,
+     int32, int64], tf: 2.4..}
+  - {op: [Sign, Div, TruncateDiv, Maximum, Minimum], dtype: [int8], tf: 2.6..}
+  - {op: [Square], dtype: [int8, uint8], tf: 2.8..}
+  - {op: [Sqrt, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Cos, Tan, Tanh, Sigmoid, SigmoidGrad, TanhGrad,
+     SqrtGrad, ReciprocalGrad, MulNoNan, RealDiv], dtype: [float32, float64, float16, bfloat16, complex64],
+     tf: 2.4..}
+  - {op: [Rsqrt, Inv, RsqrtGrad, DivNoNan, Xdivy, Xlogy, Xlog1py], dtype: [float32, float64, float16,
+     complex64], tf: 2.4..}
+  - {op: [Rsqrt, RsqrtGrad, DivNoNan], dtype: [bfloat16], tf: 2.6..}
+  - {op: [Inv, Erfc], dtype: [bfloat16], tf: 2.9..}
+  - {op: [Asin, Acos, Atan, Erfinv, Ndtri, Rint, Atan2, NextAfter, ApproximateEqual, QuantizeAndDequantizeV2,
+     QuantizeAndDequantizeV3], dtype: [float32, float64], tf: 2.4..}
+  - {op: [Asin, Acos, Atan, Asinh, Acosh, Atanh, Atan2], dtype: [float16, bfloat16], tf: 2.6..}
+  - {op: [Asin, Atan, SparseToDense], dtype: [complex64], tf: 2.9..}
+  - {op: [Acos], dtype: [complex64], tf: 2.8..}
+  - {op: [Sinh, Cosh], dtype: [float32, float64, bfloat16, complex64], tf: 2.4..}
+  - {op: [Sinh, Cosh], dtype: [float16], tf: 2.6..}
+  - {op: [Asinh, Acosh, Atanh], dtype: [float32, float64, complex64], tf: 2.4..}
+  - {op: [Erf, Erfc, Lgamma], dtype: [float32, float64, float16], tf: 2.4..}
+  - {op: [Erf], dtype: [bfloat16], tf: 2.8..}
+  - {op: [Digamma, BesselI0e, BesselI1e, L2Loss, Softmax, LogSoftmax, SoftmaxCrossEntropyWithLogits,
+     SparseSoftmaxCrossEntropyWithLogits, Conv2D, Conv2DBackpropInput, Conv2DBackpropFilter, Conv3D,
+     Conv3DBackpropInputV2, Conv3DBackpropFilterV2, DepthwiseConv2dNative, DepthwiseConv2dNativeBackpropInput,
+     DepthwiseConv2dNativeBackpropFilter, AvgPool, MaxPool, MaxPoolV2, AvgPoolGrad, MaxPoolGrad,
+     MaxPoolGradV2, LRN, LRNGrad, FusedBatchNormV2, FusedBatchNormV3, FusedBatchNormGradV2,
+     FusedBatchNormGradV3, ExtractImagePatches, ResizeBilinearGrad], dtype: [float32, float16], tf: 2.4..}
+  - {op: [BesselI0, BesselI1], dtype: [float32, float16], tf: 2.22..}
+  - {op: [Floor, Ceil, IsFinite, IsInf, IsNan, Softplus, Softsign, LeakyRelu, Elu, Selu, SoftplusGrad,
+     SoftsignGrad, LeakyReluGrad, EluGrad, SeluGrad], dtype: [float32, float64, float16, bfloat16], tf: 2.4..}
+  - {op: [Round], dtype: [float32, float64, float16, int32, int64], tf: 2.4..}
+  - {op: [Round], dtype: [bfloat16], tf: 2.10..}
+  - {op: [Invert, PopulationCount, BitwiseAnd, BitwiseOr, BitwiseXor, LeftShift, RightShift], dtype: [int32,
+     int64, int8, uint8], tf: 2.4..}
+  - {op: [LogicalNot, LogicalAnd, LogicalOr, All, Any], dtype: [bool], tf: 2.4..}
+  - {op: [Identity, Snapshot, StopGradient, PreventGradient, OnesLike, ZerosLike, Select, SelectV2], dtype:
+     [float32, complex64, int32], tf: 2.4..}
+  - {op: [Cast], dtype: [float64, float16, bfloat16, int32, int64, int8, uint8, bool], tf: 2.4..}
+  - {op: [Bitcast, TopKV2], dtype: [float32, int32], tf: 2.4..}
+  - {op: [Bucketize, Mod, TruncateMod], dtype: [float32, float64, int32, int64], tf: 2.4..}
+  - {op: [Relu, Relu6, ReluGrad, Relu6Grad, FloorDiv, Less, LessEqual, Greater, GreaterEqual], dtype:
+     [float32, float64, float16, bfloat16, int32, int64, int8, uint8], tf: 2.4..}
+  - {op: [IgammaGradA, RandomGammaGrad, Complex, Igamma, Igammac, Betainc, Polygamma, Zeta, InTopKV2,
+     NonMaxSuppressionV4, SparseMatMul, Cholesky, MatrixInverse, MatrixSolve, Svd, SelfAdjointEigV2,
+     TridiagonalSolve, RFFT, RFFT2D, RFFT3D, IRFFT, IRFFT2D, IRFFT3D, Shape, ShapeN, Size, Rank, LinSpace,
+     MaxPoolGradGrad, MaxPoolGradGradV2, AvgPool3D, MaxPool3D, AvgPool3DGrad, MaxPool3DGrad,
+     MaxPool3DGradGrad, FusedBatchNorm, FusedBatchNormGrad, RGBToHSV, HSVToRGB, AdjustHue, AdjustSaturation,
+     AdjustContrastv2, FakeQuantWithMinMaxArgs, FakeQuantWithMinMaxVars, FakeQuantWithMinMaxArgsGradient,
+     FakeQuantWithMinMaxVarsGradient, TensorListLength], dtype: [float32], tf: 2.4..}
+  - {op: [Add, AddV2, AddN, Sub, Mul, Equal, NotEqual], dtype: [float32, float64, float16, bfloat16,
+     complex64, int32, int64, int8, uint8], tf: 2.4..}
+  - {op: [Div], dtype: [float32, float64, float16, bfloat16, complex64, int32, int64, uint8], tf: 2.4..}
+  - {op: [TruncateDiv], dtype: [float32, float64, float16, bfloat16], tf: 2.12..}
+  - {op: [TruncateDiv], dtype: [int32, int64, uint8], tf: 2.4..}
+  - {op: [FloorMod], dtype: [float32, float64, bfloat16, int32, int64], tf: 2.4..}
+  - {op: [FloorMod, TopKV2], dtype: [float16], tf: 2.5..}
+  - {op: [FloorMod], dtype: [int8, uint8], tf: 2.6..}
+  - {op: [Pow], dtype: [int8], tf: 2.5..}
+  - {op: [Maximum, Minimum], dtype: [float32, float64, float16, bfloat16, int32, int64, uint8], tf: 2.4..}
+  - {op: [Xdivy, Xlogy, Xlog1py], dtype: [bfloat16], tf: 2.12..}
+  - {op: [ClipByValue], dtype: [float32, float16, int32, int64, uint8], tf: 2.4..}
+  - {op: [Sum, Prod, Mean, UnsortedSegmentSum, UnsortedSegmentProd, BatchMatMul, BatchMatMulV2, Einsum, Diag,
+     DiagPart, MatrixDiag, MatrixDiagV2, MatrixDiagV3, MatrixDiagPart, MatrixDiagPartV2, MatrixDiagPartV3,
+     MatrixSetDiag, MatrixSetDiagV2, MatrixSetDiagV3, MatrixBandPart, Transpose, ConjugateTranspose, Reshape,
+     ExpandDims, Squeeze, EnsureShape, PlaceholderWithDefault, IdentityN, BroadcastTo, Tile, Pack, Unpack,
+     Concat, ConcatV2, Split, SplitV, Slice, StridedSlice, StridedSliceGrad, TensorStridedSliceUpdate,
+     Reverse, ReverseV2, ReverseSequence, Roll, Pad, PadV2, MirrorPad, Gather, GatherV2, GatherNd, ScatterNd,
+     TensorScatterAdd, TensorScatterSub, TensorScatterUpdate, DynamicStitch, ParallelDynamicStitch, OneHot,
+     Fill, SpaceToDepth, DepthToSpace, Const, BiasAdd, BiasAddV1, BiasAddGrad, TensorListFromTensor,
+     TensorListStack, TensorListGetItem, TensorListSetItem, TensorListGather, TensorListReserve,
+     TensorListPopBack, EmptyTensorList, TensorListPushBack, TensorListSplit, TensorListConcatV2,
+     PartitionedCall, StatelessIf, StatelessWhile], dtype: [float32, float16, complex64, int32], tf: 2.4..}
+  - {op: [Max, Min, ArgMax, ArgMin, Cumsum, Cumprod, UnsortedSegmentMax, UnsortedSegmentMin, LowerBound,
+     UpperBound, Cross, TensorScatterMax, TensorScatterMin, SparseToDense, SpaceToBatch, SpaceToBatchND,
+     BatchToSpace, BatchToSpaceND, ResizeNearestNeighbor], dtype: [float32, float16, int32], tf: 2.4..}
+  - {op: [EuclideanNorm], dtype: [float32, float16, complex64], tf: 2.22..}
+  - {op: [Cumsum, Cumprod], dtype: [complex64], tf: 2.22..}
+  - {op: [CumulativeLogsumexp], dtype: [float32, float16], tf: 2.12..}
+  - {op: [Bincount, DenseBincount], dtype: [float32, int32], tf: 2.10..}
+  - {op: [ApproxTopK], dtype: [float32, float16], tf: 2.13..}
+  - {op: [Unique], dtype: [float32, float16, int32], tf: 2.8..}
+  - {op: [UniqueV2], dtype: [float32, float16, int32], tf: 2.7..}
+  - {op: [Where], dtype: [float32, int32, bool], tf: 2.8..}
+  - {op: [ListDiff, InvertPermutation, BroadcastArgs, BroadcastGradientArgs, ConcatOffset,
+     TensorListElementShape], dtype: [int32], tf: 2.4..}
+  - {op: [NonMaxSuppressionV3], dtype: [float32], tf: 2.9..}
+  - {op: [MatMul], dtype: [float32, float16, complex64], tf: 2.4..}
+  - {op: [MatMul], dtype: [int32], tf: 2.5..}
+  - {op: [BatchMatMulV3], dtype: [float32, complex64, int32], tf: 2.6..}
+  - {op: [Cholesky], dtype: [complex64], tf: 2.7..}
+  - {op: [MatrixInverse], dtype: [float16], tf: 2.12..}
+  - {op: [MatrixTriangularSolve, Qr], dtype: [float32, complex64], tf: 2.4..}
+  - {op: [MatrixDeterminant, LogMatrixDeterminant], dtype: [float32], tf: 2.22..}
+  - {op: [Qr], dtype: [float16], tf: 2.10..}
+  - {op: [SelfAdjointEigV2], dtype: [complex64], tf: 2.5..}
+  - {op: [TridiagonalMatMul], dtype: [float32], tf: 2.10..}
+  - {op: [FFT, FFT2D, FFT3D], dtype: [complex128], tf: 2.8..}
+  - {op: [IFFT, IFFT2D, IFFT3D], dtype: [complex128], tf: 2.16..}
+  - {op: [MirrorPadGrad], dtype: [float32, float16, complex64, int32], tf: 2.5..}
+  - {op: [DynamicPartition], dtype: [float32, float16, complex64, int32], tf: 2.6..}
+  - {op: [ToBool], dtype: [float32, int32], tf: 2.7..}
+  - {op: [Range], dtype: [float32, int32, int64], tf: 2.4..}
+  - {op: [LinSpace], dtype: [float16], tf: 2.23..}
+  - {op: [UnravelIndex], dtype: [int32], tf: 2.22..}
+  - {op: [DataFormatDimMap, DataFormatVecPermute], dtype: [int32, int64], tf: 2.4..}
+  - {op: [Conv], dtype: [float32, float16, int32], tf: 2.14..}
+  - {op: [Conv2D, Conv2DBackpropInput, ExtractImagePatches], dtype: [int32], tf: 2.12..}
+  - {op: [ExtractImagePatches], dtype: [complex64], tf: 2.23..}
+  - {op: [ResizeBilinear], dtype: [float32, float16, int32, uint8], tf: 2.4..}
+  - {op: [RGBToHSV, HSVToRGB], dtype: [float16], tf: 2.9..}
+  - {op: [FakeQuantWithMinMaxVarsPerChannel, FakeQuantWithMinMaxVarsPerChannelGradient], dtype: [float32], tf:
+     2.8..}
+  - {op: [QuantizeAndDequantizeV4], dtype: [float32, float64], tf: 2.6..}
+  - {op: [Dequantize], dtype: [uint8], tf: 2.4..}

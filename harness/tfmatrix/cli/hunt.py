@@ -1,0 +1,53 @@
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tfmatrix.cli import options
+from tfmatrix.errors import Exit
+
+MOST_GRAPHS = 10_000_000
+
+
+@click.command("hunt")
+@options.releases("--tf", help="Such as 2.15,latest,nightly. [latest]")
+@options.releases("--writer", "writers", help="Save on these, and read on each of --tf.")
+@options.steps("--steps", "NAMES", help="Also iree. [load,resave,jit_compile,tflite]")
+@options.runtimes
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Which graphs. [0]")
+@click.option(
+    "--count", type=click.IntRange(1, MOST_GRAPHS), metavar="N", help="How many graphs. [1000]"
+)
+@click.option("--minutes", type=click.IntRange(1), metavar="N", help="Draw no more after so long.")
+@options.out("results/hunt/SEED")
+@options.machine
+@options.scheduler
+@options.as_json
+def command(
+    seed: int, count: int | None, minutes: int | None, out: Path | None, as_json: bool, **asked: Any
+) -> Exit:
+    """Look for wrong answers in random graphs, and write each new one as a case.
+
+    It exits with 1 if it finds one that no case of the project knows.
+    """
+    from tfmatrix.commands.hunt.job import Bounds, hunt
+    from tfmatrix.commands.run import Request
+    from tfmatrix.model.versions import parse_terms
+    from tfmatrix.report.hunting import print_findings
+    from tfmatrix.report.progress import open_progress
+    from tfmatrix.report.text import open_console
+
+    project = options.current_project()
+    asked["tf"] = asked["tf"] or parse_terms(["latest"])
+    request = Request(project, **asked)
+    bounds = Bounds(seed, count or (MOST_GRAPHS if minutes else 1000), (minutes or math.inf) * 60)
+    with open_progress() as progress:
+        found = hunt(request, bounds, options.out_folder(out, project, f"hunt/{seed}"), progress)
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+    else:
+        print_findings(open_console(), found)
+    return Exit.SURPRISE if found.new else Exit.FAULT if found.unmeasured_steps else Exit.OK

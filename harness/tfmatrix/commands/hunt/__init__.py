@@ -1,0 +1,1 @@
+"""`hunt`: look for wrong answers in random graphs."""

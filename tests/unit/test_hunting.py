@@ -1,0 +1,114 @@
+"""The random graphs, their right answers, and how failures are shrunk and merged."""
+
+import ast
+
+import numpy as np
+import pytest
+from support import load, release, tfmatrix, write_case
+from tfmatrix.commands.hunt.graph import Graph, Model
+from tfmatrix.commands.hunt.merging import merge
+from tfmatrix.commands.hunt.shrinking import shrink
+from tfmatrix.commands.hunt.trials import Trial
+from tfmatrix.config.project import load_project
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.worker.graphs import growing
+from tfmatrix.worker.graphs.messages import Node
+
+
+def chain(number, *ops):
+    statements = [Node("int32", [], n + 1, op, f"tf.{op}(${n})") for n, op in enumerate(ops)]
+    return Graph.whole(number, [Node("int32", [], 0), *statements])
+
+
+def test_a_graph_depends_on_its_seed_and_number_alone():
+    assert growing.grow(1, 2) == growing.grow(1, 2)
+    assert growing.grow(1, 2) not in (growing.grow(2, 2), growing.grow(1, 3))
+
+
+def test_graphs_are_valid_python_with_finite_answers():
+    graphs = [Graph.whole(number, growing.grow(0, number)) for number in range(40)]
+    model = Model(graphs)
+    ast.parse(model.source, feature_version=(3, 7))
+    assert all(5 <= len(graph.kept) <= 10 and graph.outputs for graph in graphs)
+    assert all(np.isfinite(value).all() for value in model.call["outputs"].values())
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "kept"),
+    [
+        ("tf.floor($1)", 2.5, True),
+        ("tf.floor($1)", 2.0, False),
+        ("tf.cast($1, tf.int32)", 3.0, False),
+        ("tf.greater($1, 0.5)", 0.5, False),
+        ("tf.subtract($1, 999.9)", 1000.0, False),
+        ("tf.exp($1)", 50.0, False),
+        ("tf.log($1)", -1.0, False),
+    ],
+)
+def test_a_statement_that_rounding_could_change_is_left_out(code, value, kept):
+    graph = growing._Graph(growing.Random(0))
+    graph._add([np.array([value])] * len(graph._runs))
+    with np.errstate(all="ignore"):
+        exact, *disturbed = (growing._evaluate(code, "", run) for run in graph._runs)
+    assert growing._beyond_doubt(exact, disturbed) == kept
+
+
+def test_a_cut_is_fed_what_the_dropped_statements_gave():
+    model = Model([chain(1, "a", "b", "c", "d").cut([2, 3])])
+    assert model.call == {"inputs": {"x1": 1}, "outputs": {"y2": 3}}
+    assert "y1 = tf.b(x1)\n        y2 = tf.c(y1)\n" in model.source
+
+
+def test_failures_shrink_together_to_the_ops_that_fail_in_the_same_way():
+    rounds = []
+
+    def run(trials, apart):
+        rounds.append(len(trials))
+        both = {t: {"c", "d"} <= set(t.graph.ops) for t in trials}
+        return {t: Outcome.MISMATCH if both[t] else Outcome.ERROR for t in trials}
+
+    failures = [Trial(chain(3, *"abcdefg"), "tflite", 0), Trial(chain(1, *"cxyzd"), "tflite", 0)]
+    found = shrink(dict.fromkeys(failures, Outcome.MISMATCH), run).values()
+    assert [(t.graph.ops, t.graph.open_batch) for t in found] == [(("c", "d"), False)] * 2
+    assert rounds[0] == 2
+
+
+def test_duplicates_are_merged_and_a_relapse_is_new(tmp_path):
+    rest = """
+        steps: tflite
+        ops: [a, [b, c]]
+        expect: {step: tflite, tf: ..2.9, outcome: mismatch, reason: r}
+    """
+    case, project = load(write_case(tmp_path, "known", rest)), load_project(tmp_path)
+    axes = Axes([release("2.9.0"), release("2.10.0")], [project.devices["cpu"]])
+    failures = [
+        (Trial(chain(1, *ops), step, place), Outcome(outcome))
+        for ops, step, place, outcome in [
+            ("xyz", "tflite", 0, "mismatch"),
+            ("yx", "tflite", 1, "mismatch"),
+            ("yx", "load", 1, "mismatch"),
+            ("ab", "tflite", 0, "mismatch"),
+            ("ca", "tflite", 0, "mismatch"),
+            ("ab", "tflite", 0, "crash"),
+            ("ab", "tflite", 1, "mismatch"),
+        ]
+    ]
+    leads = merge(failures, plan_cells(project, [case], axes), [case])
+    assert [("".join(x.smallest.graph.ops), len(x.trials), x.known_as) for x in leads] == [
+        ("yx", 2, None),
+        ("yx", 1, None),
+        ("ab", 2, "known"),
+        ("ab", 1, None),
+        ("ab", 1, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["--steps", "c_api"], "cannot run the step 'c_api'"), (["--out", "."], "not empty")],
+)
+def test_a_hunt_that_cannot_start_says_why(tmp_path, arguments, words):
+    (tmp_path / "mine.txt").touch()
+    done = tfmatrix(tmp_path, "hunt", *arguments)
+    assert (done.code, words in done.err) == (2, True), done
