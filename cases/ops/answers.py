@@ -1,6 +1,7 @@
 """What numpy's expressions in hints.txt may use, besides numpy."""
 
 import colorsys
+import math
 import statistics
 
 import numpy as np
@@ -98,4 +99,4 @@ def recolour(image, change):
     return np.reshape(list(pixels), image.shape)
 
 
-_NAMES = {**vars(np), "fft": np.fft, "linalg": np.linalg, **globals()}
+_NAMES = {**vars(np), "math": math, "fft": np.fft, "linalg": np.linalg, **globals()}
