@@ -147,7 +147,9 @@ def holds(values, dtype):
         return np.asarray((values >= ends.min) & (values <= ends.max), bool)
     _, tiny, most = limits(dtype)
     size = np.abs(values.astype("complex128"))
-    return (size <= most * 0.99) & ((size >= tiny * 4) | (size == 0))
+    # One part of a complex number may be flushed alone, which must stay within the tolerance.
+    least = tiny * (1e5 if kind(dtype) == "c" else 4)
+    return (size <= most * 0.99) & ((size >= least) | (size == 0))
 
 
 def nudged(random, values, dtype):
