@@ -5,6 +5,7 @@ calls:
   # [3, 4] / 5
   - inputs: {x: [[[2, 3]]]}
     outputs: {y: [[[0.6]], [[0.8]]]}
+ops: l2_normalize
 steps: [load, tflite]
 expect:
   - step: tflite

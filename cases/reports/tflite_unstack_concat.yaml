@@ -4,6 +4,7 @@ model: compilers.py:unstack_concat
 calls:
   - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
     outputs: {y: [[1, 4, 2], [5, 3, 6]]}
+ops: unstack_concat
 steps: [load, tflite]
 expect:
   - step: tflite

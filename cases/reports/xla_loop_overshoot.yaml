@@ -4,6 +4,7 @@ model: compilers.py:loop_overshoot
 calls:
   - inputs: {x: 10}
     outputs: {y: 12}
+ops: while_loop
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
