@@ -108,7 +108,7 @@ _STATE_AND_CONTROL = [
     *_group(
         _NUMBERS,
         1.2,
-        cond="tf.cond({test}, lambda: {x} * {constant}, lambda: {other} - {x} * {constant})"
+        cond="tf.cond({test}, lambda: {x} * {constant}, lambda: {y} - {x} * {constant})"
         " ; tf.cond({test}, lambda: {x}, lambda: {y})",
         while_loop="tf.while_loop(lambda i, v: {going},"
         " lambda i, v: [i + {step}, {body}], [0, {x}])[1]",
