@@ -10,7 +10,7 @@ import itertools
 import re
 from typing import Any, Callable, Iterable, Iterator, Mapping, Sequence
 
-from .graph import CALL_OPS, node_name
+from .graph import CALL_OPS, functions_called, node_name
 
 LOOPS = ("While", "StatelessWhile")
 CHOICES = ("If", "StatelessIf", "Case", "StatelessCase")
@@ -94,14 +94,7 @@ class Flattener:
 def functions_used(nodes: Iterable[Any], library: Any) -> list[Any]:
     """The functions of a library that these nodes can run."""
     by_name = {function.signature.name: function for function in library.function}
-    queue, found = list(nodes), {}
-    while queue:
-        node = queue.pop()
-        called = [f.name for a in node.attr.values() for f in (a.func, *a.list.func)]
-        for name in (name for name in (node.op, *called) if name in by_name and name not in found):
-            found[name] = by_name[name]
-            queue += by_name[name].node_def
-    return [found[name] for name in sorted(found)]
+    return [by_name[name] for name in sorted(functions_called(nodes, by_name))]
 
 
 def _must_compile(owner: Any) -> bool:

@@ -25,6 +25,20 @@ def tensor_names(info: Any) -> list[str]:
     return [info.name]
 
 
+def functions_called(nodes: Iterable[Any], functions: Mapping[str, Any]) -> set[str]:
+    """The names of the functions that these nodes can run, in loops and branches too."""
+    queue = list(nodes)
+    found: set[str] = set()
+    while queue:
+        node = queue.pop()
+        called = [f.name for a in node.attr.values() for f in (a.func, *a.list.func)]
+        for name in {node.op, *called} - found:
+            if name in functions:
+                found.add(name)
+                queue += functions[name].node_def
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     """The main graph, or a function's body as one call site sees it."""
@@ -81,17 +95,8 @@ class Graph:
         return {node.op for node in (*map(self.main.nodes.__getitem__, nodes), *inner)}
 
     def _inference(self, signatures: Iterable[Any]) -> tuple[set[str], set[str]]:
-        queue = self.upstream(signatures)
-        nodes = {node.name for node in queue}
-        functions: set[str] = set()
-        while queue:
-            node = queue.pop()
-            called = [f.name for a in node.attr.values() for f in (a.func, *a.list.func)]
-            for name in {node.op, *called} - functions:
-                if name in self.functions:
-                    functions.add(name)
-                    queue += self.functions[name].node_def
-        return nodes, functions
+        nodes = self.upstream(signatures)
+        return {node.name for node in nodes}, functions_called(nodes, self.functions)
 
     def inlined(self, signature: Any) -> Iterator[tuple[Scope, Any]]:
         """A signature's nodes, and those of the functions that it calls outright."""
