@@ -21,6 +21,7 @@ profiles:
       - cases/backports
       - cases/shipped
       - cases/ops
+      - cases/hunted
       - results/archive
     backend: docker
     ledger: results/backports.json

@@ -3,7 +3,15 @@ model: generated.py:empty
 files: [hints.txt]
 calls: returned
 stateless: true
+# Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.
+requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 steps: [load, jit_compile]
+expect:
+  - step: load
+    variant: {op: Reverse}
+    outcome: error
+    message: Invalid input first dimension
+    reason: The kernel refuses a tensor with no rows. ReverseV2 takes it.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Tanh, Floor,

@@ -3,7 +3,221 @@ model: generated.py:finite
 files: [hints.txt]
 calls: returned
 stateless: true
+# Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.
+requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    variant: {op: ConjugateTranspose, dtype: float32}
+    outcome: mismatch
+    reason: XLA conjugates real numbers too. The result is complex, and its bytes are read as real.
+  - step: jit_compile
+    variant: {op: ConjugateTranspose, dtype: [float16, int32]}
+    outcome: error
+    message: [Complex component type, to be floating or complex]
+    reason: XLA conjugates real numbers too, and has no complex type for these.
+  - step: jit_compile
+    tf: ..2.22
+    variant: {op: SelfAdjointEigV2, dtype: complex64}
+    outcome: mismatch
+    reason: XLA gives real eigenvalues, whose bytes are read as complex.
+  - step: jit_compile
+    variant: {op: [ReciprocalGrad, RsqrtGrad, SqrtGrad], dtype: complex64}
+    outcome: mismatch
+    reason: XLA's formula for the gradient leaves out the complex conjugate.
+  - step: load
+    tf: 2.17..2.21
+    variant: {op: Round, dtype: [int32, int64]}
+    outcome: mismatch
+    reason: The kernel gives zero for every integer. `tf.round` does not call it for integers.
+  - step: jit_compile
+    variant: {op: ResizeNearestNeighbor, dtype: int32}
+    outcome: mismatch
+    reason: XLA resizes in float32, which rounds integers above 2^24.
+  - step: load
+    tf: ..2.5
+    variant: {op: FloorDiv, dtype: [int32, int64, int8]}
+    outcome: mismatch
+    reason: For operands of different signs it computes |x| + |y| - 1, which overflows.
+  - step: jit_compile
+    tf: ..2.5
+    variant: {op: FloorDiv, dtype: [int32, int64, int8]}
+    outcome: mismatch
+    reason: For operands of different signs it computes |x| + |y| - 1, which overflows.
+  - step: load
+    only:
+      - {op: AvgPool}
+      - {op: Mean, dtype: [float32, float16, complex64]}
+    outcome: mismatch
+    reason: The sum overflows before it is divided, although the mean is in range.
+  - step: jit_compile
+    only:
+      - {op: AvgPool, dtype: float32}
+      - {op: Mean, dtype: [float32, complex64]}
+      - {op: Mean, dtype: int32, tf: ..2.21}
+    outcome: mismatch
+    reason: The sum overflows before it is divided, although the mean is in range.
+  - step: load
+    variant: {op: EuclideanNorm}
+    outcome: mismatch
+    reason: The squares overflow or underflow, although the norm is in range.
+  - step: jit_compile
+    variant: {op: EuclideanNorm, dtype: [float32, complex64]}
+    outcome: mismatch
+    reason: The squares overflow or underflow, although the norm is in range.
+  - step: load
+    tf: ..2.22
+    variant: {op: Qr}
+    outcome: mismatch
+    reason: The QR decomposition squares the elements of a column, which overflows or underflows.
+  - step: jit_compile
+    only:
+      - {op: [LogMatrixDeterminant, MatrixInverse, MatrixSolve], dtype: float32}
+      - {op: Qr, dtype: [float32, complex64]}
+    outcome: mismatch
+    reason: The QR decomposition squares the elements of a column, which overflows or underflows.
+  - step: jit_compile
+    only:
+      - {op: SelfAdjointEigV2, dtype: float32, tf: ..2.21}
+      - {op: Svd}
+    outcome: mismatch
+    reason: XLA's Jacobi iteration squares the elements, which overflows or underflows.
+  - step: jit_compile
+    variant: {op: Ndtri}
+    outcome: mismatch
+    reason: XLA computes erfinv(2p - 1), which rounds a small p away.
+  - step: load
+    only:
+      - {op: Erfinv, dtype: float32, tf: ..2.21}
+      - {op: Erfinv, dtype: float64}
+    outcome: mismatch
+    reason: The kernel computes ndtri(x/2 + 1/2), which rounds a small x away.
+  - step: load
+    tf: ..2.22
+    variant: {op: [Elu, Selu], dtype: [float32, float64, bfloat16]}
+    outcome: mismatch
+    reason: The kernel computes exp(x) - 1, which rounds a small x away.
+  - step: jit_compile
+    tf: 2.4
+    variant: {op: [Elu, Expm1, Selu, Sinh], dtype: float64}
+    outcome: mismatch
+    reason: XLA's approximation for small x is not accurate enough for float64.
+  - step: load
+    tf: 2.20..2.22
+    variant: {op: Erf, dtype: float64}
+    outcome: mismatch
+    reason: The kernel squares x, which overflows, and gives NaN in place of 1 or -1.
+  - step: load
+    variant: {op: SqrtGrad, dtype: [float32, float64, bfloat16, complex64]}
+    outcome: mismatch
+    reason: The kernel computes 0.5 / y first, which is flushed to zero for the largest y.
+  - step: load
+    tf: ..2.8
+    variant: {op: Sqrt, dtype: [float32, bfloat16]}
+    outcome: mismatch
+    reason: The vectorised square root is wrong for numbers near the largest.
+  - step: load
+    tf: 2.5..2.22
+    variant: {op: Sqrt, dtype: complex64}
+    outcome: mismatch
+    reason: The kernel adds |z| to the real part, which overflows.
+  - step: load
+    tf: 2.5..2.22
+    variant: {op: Rsqrt, dtype: complex64}
+    outcome: mismatch
+    reason: The kernel computes |z| to the power of 1.5, which overflows or underflows.
+  - step: load
+    tf: 2.17..2.22
+    variant: {op: [Log, Xlogy], dtype: complex64}
+    outcome: mismatch
+    reason: The kernel squares the parts of the number, which overflows.
+  - step: load
+    tf: ..2.6
+    variant: {op: [Div, Inv, RealDiv, Reciprocal, Xdivy], dtype: complex64}
+    outcome: mismatch
+    reason: The kernel squares the parts of the divisor, which overflows or underflows.
+  - step: load
+    tf: ..2.10
+    variant: {op: Sign, dtype: complex64}
+    outcome: mismatch
+    reason: The kernel multiplies by 1 / |z|, which is flushed to zero for the largest z.
+  - step: load
+    variant: {op: DivNoNan, dtype: complex64}
+    outcome: mismatch
+    reason: The kernel gives zero where x * conj(y) underflows, although y is not zero.
+  - step: jit_compile
+    variant: {op: [Sin, Sinh], dtype: complex64}
+    outcome: mismatch
+    reason: XLA subtracts two exponentials, which rounds a small part of the number away.
+  - step: jit_compile
+    tf: ..2.16
+    variant: {op: Tan, dtype: complex64}
+    outcome: mismatch
+    reason: XLA divides a sine by a cosine. Both overflow, and the sine rounds small parts away.
+  - step: jit_compile
+    only:
+      - {op: [Acos, Acosh], dtype: complex64, tf: ..2.20}
+      - {op: [Asin, Asinh], dtype: complex64, tf: ..2.17}
+    outcome: mismatch
+    reason: XLA's formula has 1 + z^2 or 1 - z^2, which overflows for large z and rounds small z
+      away.
+  - step: jit_compile
+    only:
+      - {op: Atan, dtype: complex64, tf: 2.10..2.17}
+      - {op: [Atanh, Expm1, Log1p, Xlog1py], dtype: complex64, tf: ..2.16}
+    outcome: mismatch
+    reason: XLA's formula adds or subtracts 1, which rounds a small part away. The logarithms also
+      overflow for large z.
+  - step: load
+    tf: 2.23..
+    variant: {op: [Acos, Acosh, Asin, Asinh, Atan, Atanh, Tan, Tanh], dtype: complex64}
+    outcome: mismatch
+    reason: The kernel rounds a small part of the number away, or overflows for large z.
+  - step: jit_compile
+    tf: ..2.15
+    variant: {op: Pow, dtype: complex64}
+    outcome: mismatch
+    reason: XLA squares the parts of the base, which overflows or underflows.
+  - step: load
+    tf: 2.9..2.16
+    variant: {op: Sigmoid, dtype: complex64}
+    outcome: mismatch
+    reason: The exponential overflows where the real part is far from zero.
+  - step: jit_compile
+    tf: ..2.5
+    variant: {op: Sigmoid, dtype: complex64}
+    outcome: mismatch
+    reason: The exponential overflows where the real part is far from zero.
+  - step: load
+    tf: ..2.5
+    variant: {op: [FloorMod, Mod, TruncateMod], dtype: [int32, int64]}
+    outcome: crash
+    message: SIGFPE
+    reason: The processor traps on the remainder of the smallest integer by -1.
+  - step: jit_compile
+    tf: ..2.9
+    variant: {op: Atan, dtype: complex64}
+    outcome: crash
+    message: SIGSEGV
+    reason: XLA crashes on this op, whatever its input is.
+  - step: jit_compile
+    tf: ..2.22
+    variant: {op: Round, dtype: [int32, int64]}
+    outcome: error
+    message: real-valued floating-point
+    reason: The op is registered for integers, but XLA rounds only floats.
+  - step: jit_compile
+    tf: 2.4
+    variant: {op: Pow, dtype: [int32, int64]}
+    outcome: error
+    message: "binary integer op 'power'"
+    reason: XLA lacks the op for integers.
+  - step: jit_compile
+    tf: ..2.21
+    variant: {op: [LRN, LRNGrad], dtype: float16}
+    outcome: error
+    message: different precisions
+    reason: XLA's translation mixes float16 with float32.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs], dtype: [float32, float64, float16, bfloat16, int32, int64, int8], tf: 2.4..}

@@ -3,7 +3,59 @@ model: generated.py:special
 files: [hints.txt]
 calls: returned
 stateless: true
+# Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.
+requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    only:
+      - {op: [ClipByValue, Relu6], tf: ..2.20}
+      - {op: Erf, tf: ..2.15}
+      - {op: [Max, Maximum, Min, Minimum, TensorScatterMax, TensorScatterMin, UnsortedSegmentMax,
+         UnsortedSegmentMin]}
+      - {op: Relu, tf: ..2.5}
+    outcome: mismatch
+    message: expected nan
+    reason: XLA's minimum and maximum on the CPU may give the other operand in place of NaN.
+  - step: load
+    only:
+      - {op: [TensorScatterMax, TensorScatterMin]}
+      - {op: [UnsortedSegmentMax, UnsortedSegmentMin], tf: ..2.21}
+    outcome: mismatch
+    message: expected nan
+    reason: The kernel keeps the number that it has where it is compared with NaN.
+  - step: load
+    tf: ..2.22
+    variant: {op: Log1p, dtype: complex64}
+    outcome: mismatch
+    reason: At -1, the kernel gives NaN for the imaginary part.
+  - step: jit_compile
+    tf: 2.17..
+    variant: {op: Log1p, dtype: complex64}
+    outcome: mismatch
+    reason: At -1, XLA gives zero in place of minus infinity.
+  - step: load
+    tf: ..2.11
+    variant: {op: Neg}
+    outcome: mismatch
+    message: negative_zero
+    reason: The result is zero where it should be minus zero.
+  - step: jit_compile
+    tf: 2.4
+    variant: {op: [Expm1, Sinh]}
+    outcome: mismatch
+    message: negative_zero
+    reason: The result is zero where it should be minus zero.
+  - step: load
+    tf: ..2.8
+    variant: {op: Sqrt}
+    outcome: mismatch
+    reason: The vectorised square root gives NaN for infinity.
+  - step: jit_compile
+    tf: 2.4
+    variant: {op: Digamma}
+    outcome: mismatch
+    reason: XLA gives NaN for infinity.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Sin, Cos, Tan, Asin, Acos, Atan,

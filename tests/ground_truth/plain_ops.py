@@ -1,4 +1,4 @@
-"""The wrong answers of docs/ops.md, shown with TensorFlow alone. It prints those that it sees.
+"""The wrong answers of docs/ops.md, shown with TensorFlow alone. It prints what each gives.
 
 Nothing here comes from the op rows: the inputs are new, and so are the right answers.
 """
@@ -10,7 +10,7 @@ import math
 import numpy as np
 import tensorflow as tf
 
-BIG, E = 2**31 - 1, math.e
+BIG = 2**31 - 1
 TALL = [[3e20, 0], [4e20, 5e20]]
 
 
@@ -64,22 +64,13 @@ FINDINGS = {
         [45**0.5 * 1e20, 5**0.5 * 1e20],
     ),
     "Mean jit_compile": (raw("Mean", 0), "int32", [[BIG, BIG]], BIG),
-    "Expm1 jit_compile": (raw("Expm1"), "float64", [1.1e-5], math.expm1(1.1e-5)),
-    "Sinh jit_compile": (raw("Sinh"), "float64", [1e-10], 1e-10),
-    "Log1p jit_compile": (raw("Log1p"), "complex64", [1e-10 + 1e-10j], 1e-10 + 1e-10j),
+    "Expm1 jit_compile": (raw("Expm1"), "float64", [-1.1e-4], math.expm1(-1.1e-4)),
+    "Log1p jit_compile": (raw("Log1p"), "complex64", [1e20], math.log(1e20)),
     "Tan jit_compile": (raw("Tan"), "complex64", [1 + 100j], 1j),
-    "Sigmoid jit_compile": (raw("Sigmoid"), "complex64", [-20], 1 / (1 + E**20)),
     "Asinh jit_compile": (raw("Asinh"), "complex64", [1e20], math.log(2e20)),
-    "Acosh jit_compile": (raw("Acosh"), "complex64", [1e20], math.log(2e20)),
-    "Atanh jit_compile": (raw("Atanh"), "complex64", [1e-10], 1e-10),
     "Pow jit_compile": (raw("Pow"), "complex64", [1e20, 0.5], 1e10),
+    "Round load": (raw("Round"), "int32", [7], 7),
     "Mean load": (raw("Mean", 0), "float16", [[6e4, 6e4]], 6e4),
-    "AvgPool load": (
-        raw("AvgPool", ksize=[1, 1, 2, 1], strides=[1] * 4, padding="VALID"),
-        "float16",
-        [[[[[6e4], [6e4]]]]],
-        6e4,
-    ),
     "EuclideanNorm load": (raw("EuclideanNorm", 0), "float16", [[300, 400]], 500),
     "Qr load": (diagonal_of_r, "float16", [[[300, 0], [400, 500]]], [500, 300]),
     "Elu load": (raw("Elu"), "float32", [-1e-10], -1e-10),
@@ -87,12 +78,14 @@ FINDINGS = {
     "Erfinv load": (raw("Erfinv"), "float64", [1e-20], 1e-20 * math.pi**0.5 / 2),
     "SqrtGrad load": (raw("SqrtGrad"), "float32", [2e38, 2e38], 0.5),
     "Sqrt load": (raw("Sqrt"), "complex64", [2e38 + 1e38j], (2e38 + 1e38j) ** 0.5),
+    "Asinh load": (raw("Asinh"), "complex64", [1e20], math.log(2e20)),
     "Rsqrt load": (raw("Rsqrt"), "complex64", [3e-30 + 4e-30j], 4e14 - 2e14j),
     "Log load": (raw("Log"), "complex64", [3e20 + 4e20j], math.log(5e20) + math.atan2(4, 3) * 1j),
     "DivNoNan load": (raw("DivNoNan"), "complex64", [1e-30, 1e-30], 1),
     "RealDiv load": (raw("RealDiv"), "complex64", [1e20, 1e20], 1),
-    "Sign load": (raw("Sign"), "complex64", [3e20 + 4e20j], 0.6 + 0.8j),
-    "FloorDiv load": (raw("FloorDiv"), "int32", [-BIG, 2], -(2**30)),
+    "Sigmoid load": (raw("Sigmoid"), "complex64", [100 + 1j], 1),
+    "Sign load": (raw("Sign"), "complex64", [1.2e38 + 1.6e38j], 0.6 + 0.8j),
+    "FloorDiv load": (raw("FloorDiv"), "int32", [-BIG, BIG], -1),
 }
 
 
@@ -112,6 +105,12 @@ def wrong_answer(step, function, dtype, inputs, right):
     return str(got.flat[np.argmax(errors)])
 
 
+def try_each():
+    for name, (function, dtype, inputs, right) in FINDINGS.items():
+        op, step = name.split()
+        wrong = wrong_answer(step, function, dtype, inputs, right)
+        yield {"row": {"op": op, "dtype": dtype}, "step": step, "wrong": wrong}
+
+
 if __name__ == "__main__":
-    found = {name: wrong_answer(name.split()[1], *rest) for name, rest in FINDINGS.items()}
-    print(json.dumps({name: got for name, got in found.items() if got}))
+    print(json.dumps(list(try_each())))

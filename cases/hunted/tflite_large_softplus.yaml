@@ -1,0 +1,12 @@
+title: TFLite takes the softplus of a large number
+model: rewrites.py:large_softplus
+calls:
+  # log(1 + exp(x)) is x to within exp(-x).
+  - inputs: {x: [100, 120]}
+    outputs: {y: [100, 120]}
+ops: softplus
+steps: [load, tflite]
+expect:
+  - step: tflite
+    outcome: mismatch
+    reason: The converter writes log(exp(x) + 1), and the exponential overflows above 88.7.

@@ -1,0 +1,20 @@
+title: TFLite subtracts a transposed tensor from a constant, or divides the constant by it
+model: rewrites.py:swapped_operands
+rows:
+  subtract:
+    params: {op: subtract}
+    calls:
+      - inputs: {x: [[1, 2], [3, 4]]}
+        outputs: {y: [[5, 3], [4, 2]]}
+  divide:
+    params: {op: divide}
+    calls:
+      - inputs: {x: [[1, 2], [3, 4]]}
+        outputs: {y: [[6, 2], [3, 1.5]]}
+ops: [transpose, [subtract, realdiv, reciprocal]]
+steps: [load, tflite]
+expect:
+  - step: tflite
+    writer: 2.17..
+    outcome: mismatch
+    reason: The converter moves the transpose after the arithmetic, and swaps the operands.

@@ -1,0 +1,20 @@
+title: TFLite adds to a variable, and uses the new value twice
+model: rewrites.py:updated_variable
+calls:
+  - inputs: {x: [10, 20]}
+    outputs: {y: [22, 44]}
+ops: assign_add
+steps: [load, tflite]
+expect:
+  - step: tflite
+    writer: ..2.8
+    outcome: error
+    phase: convert
+    message: [is not immutable, Variable constant folding is failed]
+    reason: By default the converter takes no variable that changes.
+  - step: tflite
+    tf: 2.20..
+    outcome: crash
+    phase: run
+    message: SIGSEGV
+    reason: The interpreter crashes with its default delegate, XNNPACK.
