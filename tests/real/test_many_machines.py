@@ -156,3 +156,10 @@ def test_check_and_a_missing_gpu_on_a_cluster(cluster, tmp_path):
     arguments = ("--tf", "2.15.1", "--device", "gpu", "--scheduler", address)
     done = tfmatrix(tmp_path, "run", "basics/dense", *arguments)
     assert (done.code, set(done.outcomes("basics/dense").values())) == (3, {"unavailable"})
+
+
+def test_a_hunt_on_a_cluster(cluster, tmp_path):
+    arguments = ("--tf", "2.22.0", "--steps", "tflite", "--count", "56", "--scheduler", cluster[0])
+    done = tfmatrix(tmp_path, "hunt", *arguments, "--json")
+    assert [one["ops"] for one in json.loads(done.out)["findings"]] == [["transpose", "subtract"]]
+    assert list(cluster[1].glob("*/cache/steps/*"))
