@@ -13,31 +13,34 @@ from tfmatrix.results.verdicts import Place, applies
 from benchmarks.common import RIVALS, TFMATRIX, ratio, results, timed
 
 RELEASE = Version("2.22.0")
-#: One passing row in so many is run.
+#: One row in so many is run alone, and its time stands for that many.
 EVERY = 3
+VARIABLES = {"TF_ENABLE_ONEDNN_OPTS": 0}
 CASES = Path(__file__).parents[1] / "cases"
 
 
 def measure(folder):
     ops = shutil.copytree(CASES / "ops", folder / "cases" / "ops")
     shutil.copy(CASES / "saving.py", folder / "cases")
-    rows = _passing(read_case(ops / "finite.yaml", load_project(folder)))[::EVERY]
+    rows = _passing(read_case(ops / "finite.yaml", load_project(folder)))
 
     def ours(some, stateless):
         case = {"title": "Op rows", "model": "generated.py:finite", "files": "hints.txt"}
         case |= {"calls": "returned", "steps": ["load", "jit_compile"], "stateless": stateless}
+        case |= {"requires": {"variables": VARIABLES}}
         (ops / "some.yaml").write_text(json.dumps(case | {"sweeps": some}))
         options = ["--tf", str(RELEASE), "--backend", "venv", "--no-cache", "--jobs", "2"]
         return timed(folder, [*TFMATRIX, "run", ops / "some.yaml", *options])
 
     ours(rows[:1], False)  # builds the environment
-    shared, alone = ours(rows, True), ours(rows, False)
+    shared, sample = ours(rows, True), rows[::EVERY]
+    alone = ours(sample, False) * len(rows) / len(sample)
     yield ratio(f"{len(rows)} op rows, shared / alone", shared, alone, most=0.2)
     (environment,) = results(folder)["environments"]
     python = cache_root() / "venvs" / environment / "bin" / "python"
     names = [f"{row['op']}:{row['dtype']}" for row in rows]
     halves = ([python, RIVALS / "op_rows.py", folder / "floor", *names[n::2]] for n in (0, 1))
-    floor = timed(folder, *halves, PYTHONPATH=f"{ops}:{ops.parent}")
+    floor = timed(folder, *halves, PYTHONPATH=f"{ops}:{ops.parent}", **VARIABLES)
     yield ratio("op rows, shared / floor", shared, floor, most=1.5)
 
 

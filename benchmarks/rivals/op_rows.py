@@ -14,7 +14,7 @@ def check(path, calls, wrap=lambda function: function):
     for call in calls:
         got = function(**{key: tf.constant(value) for key, value in call["inputs"].items()})
         for key, right in call.get("outputs", {}).items():
-            scale = np.max(np.abs(right.astype("complex128")))
+            scale = np.max(np.abs(right.astype("complex128")), initial=0)
             np.testing.assert_allclose(got[key].numpy() * 1.0, right * 1.0, 0, 0.02 * (scale or 1))
 
 

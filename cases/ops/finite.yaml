@@ -218,6 +218,12 @@ expect:
     outcome: error
     message: different precisions
     reason: XLA's translation mixes float16 with float32.
+  - step: jit_compile
+    tf: 2.6
+    variant: {op: [Relu, Relu6], dtype: uint8}
+    outcome: error
+    message: cannot be legalized
+    reason: XLA has no translation of the op for unsigned integers.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs], dtype: [float32, float64, float16, bfloat16, int32, int64, int8], tf: 2.4..}

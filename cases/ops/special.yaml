@@ -35,8 +35,9 @@ expect:
     outcome: mismatch
     reason: At -1, XLA gives zero in place of minus infinity.
   - step: load
-    tf: ..2.11
-    variant: {op: Neg}
+    only:
+      - {op: Asin, tf: 2.12}
+      - {op: Neg, tf: ..2.11}
     outcome: mismatch
     message: negative_zero
     reason: The result is zero where it should be minus zero.

@@ -12,7 +12,7 @@ from tfmatrix.run.sharing import disagree, with_sharing
 from tools.op_rows import can_run, spans
 
 
-def marks(folder, rest, rows=120, device="cpu", unpacked=()):
+def marks(folder, rest, rows=300, device="cpu", unpacked=()):
     case = load(write_case(folder, "a", f"{CALL}sweep: {{n: {list(range(rows))}}}\n{rest}"))
     project = load_project(folder)
     plan = plan_cells(project, [case], Axes([release("2.15.1")], [project.devices[device]]))
@@ -22,7 +22,7 @@ def marks(folder, rest, rows=120, device="cpu", unpacked=()):
 def test_a_seeded_sample_and_the_last_cell_are_audited(tmp_path):
     found = marks(tmp_path, "stateless: true")
     assert found == marks(tmp_path, "stateless: true")
-    assert (found.count(Sharing.AUDITED), found.count(Sharing.SHARED)) == (3, 117)
+    assert (found.count(Sharing.AUDITED), found.count(Sharing.SHARED)) == (3, 297)
     assert found[-1] is Sharing.AUDITED
 
 

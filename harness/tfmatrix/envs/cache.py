@@ -76,8 +76,9 @@ class Cache:
 
     def discard(self, path: Path) -> None:
         """Delete a folder after moving it away, so that nobody finds it half deleted."""
-        with self.scratch() as folder, contextlib.suppress(FileNotFoundError):
-            path.rename(folder / "discarded")
+        if os.path.lexists(path):
+            with self.scratch() as folder, contextlib.suppress(FileNotFoundError):
+                path.rename(folder / "discarded")
 
     def close(self) -> None:
         remove_tree(self._scratch)

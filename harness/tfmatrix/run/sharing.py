@@ -13,7 +13,7 @@ from tfmatrix.model.release import Release
 from tfmatrix.steps.jobs import Jobs
 
 #: One pass in so many is measured again alone.
-AUDIT_EVERY = 60
+AUDIT_EVERY = 150
 #: For fewer cells than this, starting the shared processes costs more than it saves.
 FEWEST_SHARING = 8
 

@@ -41,15 +41,18 @@ class Store:
 
     def take(self, folder: Path) -> str:
         """Move a job's product in."""
+        files = []
         for path in (folder, *folder.rglob("*")):
             mode = path.lstat().st_mode
             if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
                 # Following a link would let a container read the host's files through us.
                 raise Fault(f"the job wrote '{path.name}', which is not a plain file or folder")
+            if stat.S_ISREG(mode):
+                files.append(path)
             if os.geteuid() == 0:
                 os.chown(path, 0, os.getegid())
         open_to_all(folder)
-        name = _name(folder, files_below(folder))
+        name = _name(folder, files)
         with self._cache.lock(f"artifacts-{name[:2]}"):
             if not self.has(name):
                 self._root.mkdir(exist_ok=True)

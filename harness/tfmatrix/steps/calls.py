@@ -28,9 +28,22 @@ def reference_loaders(case: Case) -> Iterable[str]:
 
 def settle_calls(task: Task, saved: StepRecord) -> Calls:
     """`task` is that of the step `save`, and `saved` is its record."""
-    variant = task.cell.variant
     if isinstance(saved.found, NoReference):
         raise _broken(saved, saved.found.message)
+    returned = isinstance(saved.found, Described)
+    record, fault = (saved, "") if returned else _describe(task, saved)
+    described = record.finding(Described)
+    stated = all(call.outputs for call in task.cell.variant.calls)
+    reference = "literal" if stated else "live" if returned or "live" in saved.products else None
+    calls = Calls(record.products["calls"], described.signatures, reference, described.calls, fault)
+    if not described.complete:
+        calls = _with_writers_answers(task, calls)
+    return _with_runners_up(task, calls) if described.rankings else calls
+
+
+def _describe(task: Task, saved: StepRecord) -> tuple[StepRecord, str]:
+    """The record of the job that built the calls, and why there are none if it could not."""
+    variant = task.cell.variant
     live = {"live": saved.products["live"]} if "live" in saved.products else {}
     args = Calling(
         task.reading.tags, variant.signature, variant.calls, variant.tolerance, variant.outputs
@@ -41,12 +54,7 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
         record, fault = task.run(_DESCRIBE, replace(args, calls=())), record.message
     if record.outcome is not Outcome.OK:
         raise CannotStart(record)
-    described, stated = record.finding(Described), all(call.outputs for call in variant.calls)
-    reference = "literal" if stated else "live" if live else None
-    calls = Calls(record.products["calls"], described.signatures, reference, described.calls, fault)
-    if not described.complete:
-        calls = _with_writers_answers(task, calls)
-    return _with_runners_up(task, calls) if described.rankings else calls
+    return record, fault
 
 
 def _with_writers_answers(task: Task, calls: Calls) -> Calls:

@@ -84,6 +84,8 @@ def _run_function(
     signature = reading.signature if calls or kind is not EXPORT else ""
     params = task.cell.variant.params
     args = CaseFunction(reading.tags, signature, file, folder, code.function, params, calls)
+    if any(call.returned for call in calls):
+        args = replace(args, tolerance=task.cell.variant.tolerance, rules=task.cell.variant.outputs)
     return task.run(kind, args, **inputs)
 
 

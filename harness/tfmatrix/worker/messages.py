@@ -165,6 +165,9 @@ class CaseFunction(Reading):
     params: Mapping[str, Any]
     #: The calls to make to the callable that an export function returns.
     calls: Sequence[WrittenCall] = ()
+    #: How to compare the outputs of calls that an export function returns.
+    tolerance: float | None = None
+    rules: Mapping[str, OutputRule] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

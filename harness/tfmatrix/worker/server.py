@@ -20,7 +20,7 @@ from .protocol import Exit, Ready, Start, Started, Usage
 LOG_END_BYTES = 128 * 1024
 SAMPLE_SECONDS = 0.05
 #: TensorFlow keeps every function that it has run, so a shared child is replaced after so many.
-MOST_SHARED_JOBS = 250
+MOST_SHARED_JOBS = 600
 MOST_SHARED_CHILDREN = 10
 
 
@@ -33,10 +33,15 @@ class Channel:
         os.dup2(2, 1)
         for fd in {read_fd, write_fd} - {0, 1}:
             os.close(fd)
-        self._decoder = protocol.Decoder()
+        self._decoder, self._held = protocol.Decoder(), b""
+
+    def hold(self, message: Message) -> None:
+        """Send a message with the next one. Waking the host costs more than most messages do."""
+        self._held += protocol.encode(message)
 
     def send(self, message: Message) -> None:
-        child.write_all(self.write_fd, protocol.encode(message))
+        data, self._held = self._held + protocol.encode(message), b""
+        child.write_all(self.write_fd, data)
 
     def receive(self) -> list[Message]:
         data = os.read(self.read_fd, 1 << 16)
@@ -218,5 +223,5 @@ class _Watch:
             else:
                 for report in process.reports.feed(data):
                     self.answered |= isinstance(report, protocol.Result)
-                    channel.send(report)
+                    channel.hold(report)  # until the next sample, or the end of the job
         return bool(ready)

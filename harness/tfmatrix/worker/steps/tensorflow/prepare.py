@@ -12,7 +12,7 @@ from ...calls import Call, Rule, read_calls, read_rules, write_calls
 from ...formats import FORMATS, SAVED_MODEL
 from ...graph import Graph
 from ...job import Job, UnfitCall
-from ...messages import Answering, Calling, Described, Signature, WrittenCall
+from ...messages import Answering, Calling, CaseFunction, Described, Signature, WrittenCall
 from ...tensors import Value
 from . import datasets, strings
 from .keras_load import COMPILES
@@ -20,7 +20,7 @@ from .keras_load import COMPILES
 
 def describe(job: Job[Calling]) -> Described:
     """Build the calls from the case and the signature. A SavedModel is not loaded for this."""
-    args, folder = job.args, os.path.join(job.output, "calls")
+    args = job.args
     if job.model.format == SAVED_MODEL.name:
         graph = outline(job)
     elif args.calls:
@@ -29,16 +29,18 @@ def describe(job: Job[Calling]) -> Described:
         graph = outline(job)
         job.phase("compare")
     else:
-        write_calls(folder, [], {})
+        write_calls(os.path.join(job.output, "calls"), [], {})
         return Described({}, complete=True, rankings=False)
-    found = signatures.specs(graph.proto)
     live = read_calls(job.inputs["live"]) if "live" in job.inputs else []
-    if any(call.returned for call in args.calls):
-        calls = live
-    else:
-        calls = build_calls(job, args.calls, graph) if args.calls else []
-        _fill(calls, [call.outputs for call in live])
-    rules = _rules(job, found[args.signature], graph) if calls else {}
+    calls = build_calls(job, args.calls, graph) if args.calls else []
+    _fill(calls, [call.outputs for call in live])
+    return settle(job, graph, calls)
+
+
+def settle(job: Job[Calling | CaseFunction], graph: Graph, calls: list[Call]) -> Described:
+    """Write the calls with the rule for each output, and say what they still lack."""
+    found = signatures.specs(graph.proto)
+    rules = _rules(job, found[job.args.signature], graph) if calls else {}
     compared = {key for key, rule in rules.items() if not rule.ignore}
     complete = all(call.outputs and compared <= set(call.outputs) for call in calls)
     rankings = any(
@@ -46,7 +48,7 @@ def describe(job: Job[Calling]) -> Described:
         for key, rule in rules.items()
         for call in calls
     )
-    _write(folder, calls, rules, job.scratch)
+    _write(os.path.join(job.output, "calls"), calls, rules, job.scratch)
     return Described(found, complete, rankings, len(calls))
 
 
@@ -95,7 +97,7 @@ def _write(folder: str, calls: list[Call], rules: dict[str, Rule], earlier: str)
         shutil.copyfile(os.path.join(earlier, COMPILES), os.path.join(folder, COMPILES))
 
 
-def _rules(job: Job[Calling], signature: Signature, graph: Graph) -> dict[str, Rule]:
+def _rules(job: Job[Calling | CaseFunction], signature: Signature, graph: Graph) -> dict[str, Rule]:
     args, wanted, specs = job.args, job.args.rules, signature.outputs
     for key in {*wanted, *(rule.ranked_by for rule in wanted.values())} - {None, *specs}:
         raise UnfitCall(f"`outputs`: the signature has no output '{key}'; it gives {sorted(specs)}")

@@ -9,11 +9,11 @@ from ... import calling, case_code, devices, literals, signatures
 from ...calls import Call, write_calls
 from ...formats import FORMATS, path_to_read, path_to_write
 from ...job import Broken, Job
-from ...messages import CaseFunction, WrittenCall
+from ...messages import CaseFunction, Described, WrittenCall
 from . import prepare
 
 
-def run(job: Job[CaseFunction]) -> None:
+def run(job: Job[CaseFunction]) -> Described | None:
     calling.set_up(job)
     kind, folder = FORMATS[job.model.format], os.path.join(job.output, "model")
     path = path_to_write(folder, kind)
@@ -26,20 +26,22 @@ def run(job: Job[CaseFunction]) -> None:
     job.inputs["model"] = folder
     if any(call.returned for call in job.args.calls):
         job.phase("reference")
-        _record_returned_calls(job, live)
-    elif callable(live) and job.args.calls:
+        return _settle_returned_calls(job, live)
+    if callable(live) and job.args.calls:
         job.phase("reference")
         _record_live_answers(job, live)
+    return None
 
 
-def _record_returned_calls(job: Job[CaseFunction], returned: Any) -> None:
-    signature = signatures.pick(signatures.specs(prepare.outline(job).proto), job.args.signature)
+def _settle_returned_calls(job: Job[CaseFunction], returned: Any) -> Described:
+    graph = prepare.outline(job)
+    signature = signatures.pick(signatures.specs(graph.proto), job.args.signature)
     if not isinstance(returned, Iterable):
         raise Broken("the case has `calls: returned`, so its function must return a list of calls")
     calls = literals.build_calls([WrittenCall(**call) for call in returned], signature)
     if not calls:
         raise Broken("the list of calls is empty")
-    write_calls(os.path.join(job.output, "live"), calls, {})
+    return prepare.settle(job, graph, calls)
 
 
 def _record_live_answers(job: Job[CaseFunction], live: Any) -> None:
