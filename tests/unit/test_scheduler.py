@@ -195,6 +195,7 @@ def test_a_jobs_digest_covers_everything_but_its_environment(tmp_path):
         "inputs": {},
         "limits": replace(job.limits, timeout=1),
         "seed": 5,
+        "shared": "other",
         "device": replace(job.device, replicas=2),
         "variables": {"A": "b"},
         "imports": ("other",),
