@@ -11,7 +11,8 @@ rows:
     calls:
       - inputs: {x: [[1, 2], [3, 4]]}
         outputs: {y: [[6, 2], [3, 1.5]]}
-ops: [transpose, [subtract, realdiv, reciprocal]]
+# The converter itself transposes around a softmax over any axis but the last.
+ops: [[transpose, softmax, log_softmax], [subtract, realdiv, reciprocal]]
 steps: [load, tflite]
 expect:
   - step: tflite

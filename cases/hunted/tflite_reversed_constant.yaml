@@ -1,0 +1,12 @@
+title: TFLite reverses the last axis of a constant
+model: rewrites.py:reversed_constant
+calls:
+  - inputs: {x: [1, 2]}
+    outputs: {y: [-2, 6]}
+ops: [where, reverse]
+steps: [load, tflite]
+expect:
+  - step: tflite
+    writer: 2.18..
+    outcome: mismatch
+    reason: The converter folds the reverse of a constant, and ignores a negative axis.
