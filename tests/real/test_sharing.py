@@ -46,7 +46,7 @@ def test_returned_calls_are_compared_and_a_bad_list_is_not_blamed_on_tensorflow(
         calls = [{"inputs": {"x": x}, "outputs": {"y": x * params["n"]}}]
         return {0: [], 1: None, 5: [{"input": x}]}.get(params["n"], calls)
     """
-    rest = "calls: returned\nsteps: load\nsweep: {n: [0, 1, 2, 3, 5]}\n"
+    rest = "calls: returned\nsteps: load\ntolerance: 0.001\nsweep: {n: [0, 1, 2, 3.001, 5]}\n"
     write_case(tmp_path, "a", rest, triple(after=after))
     found = cells(measure(tmp_path, "a.yaml", "--tf", "2.15.1"))
     outcomes = [cell["steps"][-1]["outcome"] for cell in found.values()]
