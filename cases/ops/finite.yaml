@@ -219,7 +219,7 @@ expect:
     message: different precisions
     reason: XLA's translation mixes float16 with float32.
   - step: jit_compile
-    tf: 2.6
+    tf: 2.6..2.7
     variant: {op: [Relu, Relu6], dtype: uint8}
     outcome: error
     message: cannot be legalized

@@ -36,7 +36,8 @@ expect:
     reason: At -1, XLA gives zero in place of minus infinity.
   - step: load
     only:
-      - {op: Asin, tf: 2.12}
+      - {op: Asin, tf: 2.11..2.12}
+      - {op: [Atan, Atan2], tf: 2.11}
       - {op: Neg, tf: ..2.11}
     outcome: mismatch
     message: negative_zero
