@@ -14,7 +14,7 @@ def test_forked_and_fresh_processes_agree(tmp_path, release):
 
 @pytest.mark.parametrize("release", ["2.8.4", "2.22.0"])
 def test_shared_and_fresh_processes_agree(tmp_path, release):
-    ops = "Abs Sqrt Sin Mean Pow MatMul Conv2D ConjugateTranspose Round Svd"
+    ops = "Abs Add Sqrt Sin Mean Pow MatMul Conv2D ConjugateTranspose Round Svd"
     chosen = [word for op in ops.split() for word in ("--variant", f"op={op}")]
     dtypes = ("--variant", "dtype=float32", "--variant", "dtype=complex64")
     done, shared, fresh = forked_and_fresh(
