@@ -23,6 +23,8 @@ profiles:
       - cases/ops
       - cases/hunted
       - results/archive
+    # TensorFlow turns oneDNN on by the processor, which differs from one hosted runner to the next.
+    devices: [cpu-no-onednn]
     backend: docker
     ledger: results/backports.json
     include: grid
@@ -30,6 +32,7 @@ profiles:
     tf: [2.4.., nightly]
     writers: [2.4, 2.8, 2.10, 2.13, 2.16, latest]
     steps: [load, tflite]
+    devices: [cpu-no-onednn]
     cases:
       - cases/basics
       - cases/keras
@@ -46,6 +49,11 @@ profiles:
       - cases/shipped/sparse.yaml
       - cases/shipped/table.yaml
       - cases/shipped/tokens.yaml
+  gpu:
+    tf: [2.15, latest, nightly]
+    devices: [gpu]
+    cases: [cases/basics, cases/signatures, cases/xla, cases/keras]
+    backend: docker
   heavy:
     tf: [2.4.., nightly]
     cases: [cases/heavy]
@@ -67,10 +75,11 @@ devices:
 
 docker:
   base: python:{python}-slim
-  # Later releases bring their CUDA libraries through tensorflow[and-cuda].
+  # Later releases bring their CUDA libraries through tensorflow[and-cuda]. NVIDIA has deleted
+  # its images of CUDA 10, but TensorFlow's own were built on them.
   cuda_images:
-    - {tf: 1.15..2.0, image: "nvidia/cuda:10.0-cudnn7-runtime-ubuntu18.04"}
-    - {tf: 2.1..2.3, image: "nvidia/cuda:10.1-cudnn7-runtime-ubuntu18.04"}
+    - {tf: 1.15..2.0, image: "tensorflow/tensorflow:1.15.5-gpu"}
+    - {tf: 2.1..2.3, image: "tensorflow/tensorflow:2.3.4-gpu"}
     - {tf: 2.4, image: "nvidia/cuda:11.0.3-cudnn8-devel-ubuntu20.04"}
     - {tf: 2.5..2.11, image: "nvidia/cuda:11.2.2-cudnn8-devel-ubuntu20.04"}
     - {tf: 2.12..2.13, image: "nvidia/cuda:11.8.0-cudnn8-devel-ubuntu22.04"}

@@ -158,7 +158,7 @@ def wait_until(condition, seconds=600):
 def lend_environments(cache):
     """Saves minutes of installing. Results and artifacts are not shared."""
     (cache / "venvs").mkdir(parents=True)
-    for name in ("stamps", "locks"):
+    for name in ("stamps", "locks", "pythons"):
         shutil.copytree(cache_root() / name, cache / name, ignore=shutil.ignore_patterns(".*"))
     for venv in cache_root().glob("venvs/*"):
         (cache / "venvs" / venv.name).symlink_to(venv)

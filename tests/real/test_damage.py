@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 from kills import kill_and_go_on, measured
@@ -35,15 +36,10 @@ def on_a_small_disk(place, size, *then):
     """A prefix for a command, which then has a disk of its own at `place`."""
     place.mkdir()
     script = f'mount -t tmpfs -o size={size} small "$0" && {" && ".join([*then, ""])}exec "$@"'
-    return [
-        "unshare",
-        "--mount",
-        *["--map-root-user"] * (os.getuid() != 0),
-        "sh",
-        "-c",
-        script,
-        place,
-    ]
+    unshare = ["unshare", "--mount", *["--map-root-user"] * (os.getuid() != 0)]
+    if subprocess.run([*unshare, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this system lets this user make no mount namespace, as Ubuntu 24.04 does not")
+    return [*unshare, "sh", "-c", script, place]
 
 
 def test_a_full_cache_is_broken_even_when_the_step_hides_it(built, tmp_path):

@@ -11,7 +11,8 @@ import docker
 import pytest
 import requests
 from support import measure, write_case
-from tfmatrix.envs.docker.engine import engine_faults
+from tfmatrix.envs.docker import emulation
+from tfmatrix.envs.docker.engine import Engine, engine_faults
 from tfmatrix.errors import Fault
 
 
@@ -67,7 +68,6 @@ def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
     """With a stand-in for NVIDIA's image, which only a registry has."""
     from support import release
     from tfmatrix.envs.docker.bases import Bases
-    from tfmatrix.envs.docker.engine import Engine
     from tfmatrix.model.progress import Progress
     from tfmatrix.model.project import DockerSettings
     from tfmatrix.model.release import TensorFlowSpec
@@ -89,15 +89,31 @@ def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
     )
     settings = DockerSettings("tfmatrix-base:{python}", ((parse_set(["2.5..2.11"]), cuda.id),))
     bases = Bases(Engine(), settings, Progress())
-    image = bases.for_spec(TensorFlowSpec(release("2.10.0"), gpu=True), "3.8")
+    base, spec = bases.for_python("3.8"), TensorFlowSpec(release("2.10.0"), gpu=True)
+    names = [os.path.basename(file) for file in files]
+    code = f"import ctypes; print([bool(ctypes.CDLL(name)) for name in {names}])"
     try:
-        names = [os.path.basename(file) for file in files]
-        code = f"import ctypes; print([bool(ctypes.CDLL(name)) for name in {names}])"
-        printed = engine.containers.run(
-            image, ["python3", "-c", code], remove=True, network_mode="none"
-        )
+        with bases.with_cuda(base, spec) as image:
+            container = engine.containers.run(
+                image, ["python3", "-c", code], detach=True, network_mode="none"
+            )
+            container.wait()
+            printed, built = container.logs(), container.commit()
+            container.remove()
+        engine.images.remove(built.id, noprune=True)
+        bases.remove_unused_cuda()
     finally:
-        engine.images.remove(image)
         engine.images.remove(cuda.id)
     assert printed == b"[True, True]\n"
-    assert bases.for_spec(TensorFlowSpec(release("2.15.1"), gpu=True), "3.8") != image
+    assert engine.images.list(all=True, filters={"label": "tfmatrix.environment=cuda"}) == []
+    assert bases.cuda_image(TensorFlowSpec(release("2.15.1"), gpu=True)) is None
+
+
+def test_an_engine_that_emulates_is_asked_for_avx(engine, monkeypatch):
+    """This processor has AVX, so its lack is played by a reserved bit, which is always clear."""
+    ours, base = Engine(), "tfmatrix-base:3.11"
+    ours.info["Architecture"] = "aarch64"
+    emulation.require_avx(ours, base)
+    monkeypatch.setattr(emulation, "AVX_BIT", 16)
+    with pytest.raises(Fault, match="turn Rosetta off"):
+        emulation.require_avx(ours, base)

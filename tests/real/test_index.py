@@ -177,10 +177,11 @@ def test_an_index_that_trickles_is_given_up(index, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("words", ["Hash mismatch", "uv failed"])
 def test_a_bad_wheel_breaks_cells_and_leaks_no_credentials(index, tmp_path, words):
+    index.projects["tensorflow-cpu"] = [wheel("tensorflow_cpu", "2.15.9")]  # with no known lock
     if words == "Hash mismatch":
         with zipfile.ZipFile(tmp_path / "wheel", "w") as archive:
-            info = "tensorflow_cpu-2.15.0.dist-info"
-            about = "Metadata-Version: 2.1\nName: tensorflow-cpu\nVersion: 2.15.0\n"
+            info = "tensorflow_cpu-2.15.9.dist-info"
+            about = "Metadata-Version: 2.1\nName: tensorflow-cpu\nVersion: 2.15.9\n"
             archive.writestr(f"{info}/METADATA", about)
             archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: false\n")
             archive.writestr(f"{info}/RECORD", "")
@@ -193,9 +194,15 @@ def test_a_bad_wheel_breaks_cells_and_leaks_no_credentials(index, tmp_path, word
     assert not any(b"s3cret" in text for text in [*written, done.out.encode(), done.err.encode()])
 
 
-def test_no_upload_times_is_said_and_not_guessed(index):
-    del index.projects["tensorflow-cpu"][0]["upload-time"]
-    assert "gives no upload time" in index.run("--tf", "2.15").step("a", "save")["message"]
+@pytest.mark.parametrize("time", [None, "2026-12-01T00:00:00Z"])
+def test_an_unknown_release_on_an_index_without_true_times_is_warned_of(index, time):
+    """Some mirrors give the time at which they fetched a file."""
+    index.projects["tensorflow-cpu"].append(wheel("tensorflow_cpu", "2.15.9"))
+    for file in index.projects["tensorflow-cpu"]:
+        file["upload-time"] = time
+    assert (
+        "TensorFlow 2.15.9 gets its dependencies as they are today" in index.run("--tf", "2.15").err
+    )
 
 
 def test_a_missing_python_says_which_and_how(index):

@@ -163,3 +163,28 @@ def test_a_hunt_on_a_cluster(cluster, tmp_path):
     done = tfmatrix(tmp_path, "hunt", *arguments, "--json")
     assert [one["ops"] for one in json.loads(done.out)["findings"]] == [["transpose", "subtract"]]
     assert list(cluster[1].glob("*/cache/steps/*"))
+
+
+def test_a_cluster_that_starts_from_no_worker_gives_each_thread_a_slot(local, tmp_path):
+    """Each case's export waits for the other's, so they pass only if they run at the same time."""
+    for name, other in (("a", "b"), ("b", "a")):
+        meet = f"""
+            import os, time
+            open("{tmp_path}/{name}.here", "w").close()
+            while not os.path.exists("{tmp_path}/{other}.here"):
+                time.sleep(0.1)
+        """
+        write_case(tmp_path / "cases", name, "steps: save\ntimeout: 90s\n", triple(meet))
+    lend_environments(tmp_path / "cache")
+    with distributed.LocalCluster(
+        n_workers=0,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        env={"TFMATRIX_CACHE": str(tmp_path / "cache")},
+    ) as cluster:
+        cluster.adapt(minimum=0, maximum=1)
+        done = tfmatrix(
+            tmp_path, "run", "cases", "--tf=2.15.1", "--scheduler", cluster.scheduler_address
+        )
+    assert (done.code, bool(done.matrix["run"]["cpu"])) == (0, True), done

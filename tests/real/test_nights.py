@@ -2,12 +2,25 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
-from support import CASES, ROOT, identities, judged, load, release, variables, write_case
+from support import (
+    CALL,
+    CASES,
+    ROOT,
+    identities,
+    judged,
+    load,
+    release,
+    tfmatrix,
+    triple,
+    variables,
+    write_case,
+)
 from tfmatrix.config.project import load_project
-from tfmatrix.results.folder import write_results
+from tfmatrix.results.folder import read_matrix, write_results
 from tfmatrix.results.plans import PLAN, freeze, write_plan
 from tfmatrix.results.stored import RunInfo, ShardInfo
 from tfmatrix.run.planner import Axes, plan_cells
@@ -15,7 +28,8 @@ from tfmatrix.run.shards import Costs, split
 
 from tools.touched import touched
 
-READERS = ["2.4.4", "2.15.1"]
+TF = "2.15.1"
+READERS = ["2.4.4", TF]
 
 
 def execute(folder, *command):
@@ -39,10 +53,47 @@ def test_a_night_that_loses_shards_is_published_and_fails(tmp_path):
             run = RunInfo(tfmatrix="0", started=f"2026-12-0{day}T03:00:00+00:00", seconds=1, cpu="")
             about = {"run": run, "shard": ShardInfo(plan=plan.id, index=index, count=2)}
             write_results(checkout / "artifacts" / f"shard-{index}", shard.amended(**about))
-        assert execute(checkout, ROOT / ".github/publish.sh", "artifacts") == f"status={status}\n"
+        assert execute(checkout, ROOT / ".github/publish.sh", "artifacts") == (
+            f"status={status}\nunresolved={2 - len(arrived)}\n"
+        )
         assert (checkout / "site" / "index.html").exists()
     history = json.loads(execute(tmp_path / "remote", "git", "show", "published:history.json"))
     assert [run["counts"] for run in history["runs"]] == [{"unresolved": 2}, {}]
+    assert execute(tmp_path / "remote", "git", "rev-list", "--count", "published") == "1\n"
+
+
+def test_a_night_goes_on_from_what_was_published(tmp_path):
+    execute(tmp_path, "git", "init", "--bare", "remote")
+    execute(tmp_path, "git", "clone", "remote", work := tmp_path / "work")
+    wrong = "steps: load\n" + CALL.replace("6]", "7]")
+    for name, rest in {"a": CALL, "b": CALL, "c": wrong, "d": "requires: {tf: 2.16..}\n"}.items():
+        write_case(work / "cases", name, rest if name == "c" else f"steps: load\n{rest}")
+
+    def night(*earlier):
+        for name in ("artifacts", "site", "results"):
+            shutil.rmtree(work / name, ignore_errors=True)
+        plan = "artifacts/plan"
+        listed = tfmatrix(work, "plan", "cases", "--tf", TF, *earlier, "--out", plan, "--json")
+        tfmatrix(
+            work, "run", "--plan", plan, "--shard=1/1", "--no-cache", "--out=artifacts/shard-0"
+        )
+        shutil.rmtree(work / "published", ignore_errors=True)
+        status = execute(work, ROOT / ".github/publish.sh", "artifacts")
+        shutil.rmtree(work / "published", ignore_errors=True)
+        execute(work, ROOT / ".github/published.sh", "get", "published", "published")
+        cells = {cell.case: cell for cell in read_matrix(work / "site").cells}
+        return json.loads(listed.out)[0]["cells"], status.split()[0], cells
+
+    count, status, first = night()
+    assert (count, status) == (4, "status=1")
+    write_case(work / "cases", "b", f"steps: load\n{CALL}", triple("pass"))
+    write_case(work / "cases", "c", wrong + "expect: [{step: load, outcome: mismatch, reason: x}]")
+    count, status, second = night("--resume", "published")
+    assert (count, status) == (2, "status=0")  # the changed case, and the audit of one
+    assert [name for name in "abc" if second[name].measured > first[name].measured] == ["a", "b"]
+    assert (second["c"].verdict, second["d"].measured) == ("known", None)
+    assert "mismatch" in (work / "site" / second["c"].step("load").log).read_text()
+    assert tfmatrix(work, "collect", "artifacts/shard-0").code == 3
 
 
 def test_surprises_share_one_issue(tmp_path):
@@ -53,7 +104,7 @@ def test_surprises_share_one_issue(tmp_path):
     )
     (tmp_path / "gh").chmod(0o755)
     for _ in range(3):
-        execute(tmp_path, ROOT / ".github/notify.sh", "summary.md")
+        execute(tmp_path, ROOT / ".github/notify.sh", "label", "Title", "summary.md")
     calls = (tmp_path / "calls").read_text()
     assert (calls.count("issue create"), calls.count("issue edit")) == (1, 2)
 

@@ -78,6 +78,7 @@ def test_a_mistake_on_the_cases_line_is_broken_and_the_same_deeper_down_is_an_er
         (Ending("timeout", "call"), False),
         (Ending("timeout", "call", starved=True), True),
         (Ending("timeout", "export", connected=True), True),
+        (Ending("timeout", "call", log="CUDA kernels will be jit-compiled from PTX"), True),
         (Ending("out_of_memory", "load"), False),
         (Ending("out_of_memory", "compare"), True),
         (Ending("crash", None), True),

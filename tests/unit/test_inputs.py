@@ -9,10 +9,11 @@ import zipfile
 
 import pytest
 from support import COMMAND, ROOT, tfmatrix, write_case
-from tfmatrix.commands.check.given import read_inputs
+from tfmatrix.commands.check.given import _examples, _requests, read_inputs
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.files import files_below
+from tfmatrix.formats import protos
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 ENCODINGS = {
@@ -157,3 +158,19 @@ def test_an_asset_may_link_into_a_store_of_the_models_own_but_not_beyond(tmp_pat
         done = tfmatrix(tmp_path, *command)
         assert done.code == 2
         assert "'assets/more.txt' is a link out" in done.err
+
+
+def test_a_warm_up_request_for_several_signatures_with_a_shared_context():
+    log = protos.new("serving.PredictionLog")
+    request = log.multi_inference_log.request
+    for name in ("classify", "regress"):
+        request.tasks.add().model_spec.signature_name = name
+    given = request.input.example_list_with_context
+    given.context.features.feature["user"].int64_list.value.append(7)
+    given.examples.add().features.feature["item"].int64_list.value.append(8)
+    (encoded,) = _examples(request.input)
+    assert sorted(type(given.context).FromString(encoded).features.feature) == ["item", "user"]
+    assert [call.signature for call in _requests(log.SerializeToString())] == [
+        "classify",
+        "regress",
+    ]

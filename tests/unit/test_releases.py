@@ -1,13 +1,8 @@
-import shutil
-import sys
-import venv
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 from support import release
-from tfmatrix.envs import pythons
 from tfmatrix.envs.selection import select
 from tfmatrix.errors import BadInput, Invalid
 from tfmatrix.model.release import Build, Release
@@ -110,13 +105,3 @@ def test_an_expectation_covers_whatever_its_range_selects(ends):
     assert all(Version(name) in covered for name in [*everything, *pick(text).split()])
     finals = [name for name in NAMES.split() if "dev" not in name and Version(name) in covered]
     assert set(finals) <= set(everything) or all("dev" in end for end in ends)
-
-
-def test_an_active_virtualenv_does_not_change_the_choice_of_python(tmp_path, monkeypatch):
-    venv.create(tmp_path, symlinks=True)
-    minor = f"3.{sys.version_info.minor}"
-    before = pythons.Pythons(None).installed(minor)
-    (tmp_path / "bin" / f"python{minor}").unlink()
-    shutil.copy(before.path, tmp_path / "bin" / f"python{minor}")  # as `venv --copies` leaves it
-    monkeypatch.setenv("PATH", f"{tmp_path}/bin", prepend=":")
-    assert pythons.Pythons(None).installed(minor) == before

@@ -1,10 +1,12 @@
 """Nothing in `--out` is lost."""
 
+import gzip
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import ROOT, tfmatrix
+from tfmatrix.errors import BadInput
 from tfmatrix.results.folder import read_matrix, write_matrix
 from tfmatrix.results.ledger import read_ledger, update_ledger
 
@@ -51,3 +53,16 @@ def test_writers_at_the_same_moment_lose_nothing(tmp_path):
         *range(1, 8)
     ]
     assert read_ledger(tmp_path / "backports.json").entries == ledger.entries[:7]
+
+
+def test_packed_results_open_like_plain_ones_or_say_why_not(tmp_path, monkeypatch):
+    packed = gzip.compress((STORED / "matrix.json").read_bytes())
+    (tmp_path / "matrix.json.gz").write_bytes(packed)
+    assert read_matrix(tmp_path) == read_matrix(STORED)
+    monkeypatch.setattr("tfmatrix.results.folder.MOST_UNPACKED_BYTES", 100)
+    with pytest.raises(BadInput, match="unpacks to over"):
+        read_matrix(tmp_path)
+    for damaged in (packed[:30], b"{}"):
+        (tmp_path / "matrix.json.gz").write_bytes(damaged)
+        with pytest.raises(BadInput, match="cut short, or is not gzip"):
+            read_matrix(tmp_path)

@@ -17,12 +17,19 @@ from tfmatrix.errors import Exit
     metavar="RESULTS",
     help="Split by this run's times. [results/matrix.json]",
 )
+@click.option(
+    "--resume",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="RESULTS",
+    help="Let these results stand, but for what has changed and the oldest thirtieth.",
+)
 @options.out("results/latest")
 @options.as_json
 def command(
     backend: str | None,
     shards: int,
     costs: Path | None,
+    resume: Path | None,
     out: Path | None,
     as_json: bool,
     **what: Any,
@@ -30,27 +37,26 @@ def command(
     """Freeze a run's cells and releases, and split them into shards."""
     import json
 
-    from tfmatrix.commands.run import Request, planned
+    from tfmatrix.commands.plan import make_plan
+    from tfmatrix.commands.run import Request
     from tfmatrix.files import shown
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import columns, open_console, unbroken
-    from tfmatrix.results.folder import check_writable
-    from tfmatrix.results.plans import PLAN, write_plan
+    from tfmatrix.results.plans import PLAN, STANDING_SHARD
     from tfmatrix.run.runner import Machine
 
     project = options.current_project()
-    request = Request(project, machine=Machine(backend), shard=(1, shards), costs=costs, **what)
+    request = Request(project, machine=Machine(backend), costs=costs, resume=resume, **what)
     folder = options.out_folder(out, project)
-    with open_progress() as progress, planned(request, progress) as (_, _, plan):
-        assert plan is not None
-        check_writable(folder)
-        write_plan(folder / PLAN, plan)
+    with open_progress() as progress:
+        plan = make_plan(request, shards, folder, progress)
     readers: dict[int, list[str]] = {}
     for cell in plan.cells:
         readers.setdefault(cell.shard, []).append(cell.reader)
     rows = [
         (f"{shard}/{shards}", len(found), [name for name in plan.releases if name in found])
         for shard, found in sorted(readers.items())
+        if shard != STANDING_SHARD
     ]
     if as_json:
         gpus = {f"{c.shard}/{shards}" for c in plan.cells if plan.devices[c.device].gpu}

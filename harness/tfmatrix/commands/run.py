@@ -1,4 +1,4 @@
-"""The jobs of `run` and `plan`."""
+"""The job of `run`, and the selecting of cells that `plan` shares with it."""
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ from tfmatrix.model.project import Device, Profile, Project
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import RuntimeTerms, Term
 from tfmatrix.results.collect import Collected
-from tfmatrix.results.folder import MATRIX, check_writable, read_matrix, write_results
+from tfmatrix.results.folder import check_writable, matrix_file, read_matrix, write_results
 from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import PLAN, Plan, freeze, read_plan, write_plan
 from tfmatrix.results.resume import StoredRun
@@ -93,11 +93,24 @@ def _measure(
 
 @contextlib.contextmanager
 def planned(request: Request, progress: Progress) -> Iterator[Planned]:
-    """Plan a request. Every file is checked before the index is asked."""
+    """The cells that a run measures: those of its plan, of its shard, or all that it selects."""
     if request.plan:
         with _following(read_plan(request.plan), request, progress) as found:
             yield found
         return
+    with selected(request, progress) as (executor, cells):
+        own, plan = cells, None
+        if request.shard:
+            index, count = request.shard
+            places = split(cells, count, read_costs(request))
+            plan = freeze(cells, places, count, executor.backend, executor.identities)
+            own = [cell for cell, place in zip(cells, places, strict=True) if place == index]
+        yield Planned(executor, own, plan)
+
+
+@contextlib.contextmanager
+def selected(request: Request, progress: Progress) -> Iterator[tuple[Executor, list[Cell]]]:
+    """The cells that a request selects. Every file is checked before the index is asked."""
     project, profile = request.project, _profile(request)
     included = [] if request.cases else [project.profiles[name] for name in profile.include]
     parts = [(p, load_cases(request.cases or p.cases, project)) for p in (profile, *included)]
@@ -105,7 +118,7 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
     machine = replace(request.machine, backend=request.machine.backend or profile.backend)
     with open_run(project, machine, progress) as (planner, executor):
         plans = [planner.plan(cases, find_axes(request, part, planner)) for part, cases in parts]
-        cells, plan = merge_plans(*plans), None
+        cells = merge_plans(*plans)
         if not cells:
             cause = "nothing is selected: no case has the steps and variants asked for"
             raise BadInput(Problem(cause))
@@ -115,12 +128,7 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
                 f"Its steps are {', '.join(steps)}. A case that names a toolchain keeps that one."
             )
             raise BadInput(Problem(f"no selected case runs on the runtime '{name}'", hint))
-        if request.shard:
-            index, count = request.shard
-            places = split(cells, count, _costs(request))
-            plan = freeze(cells, places, count, executor.backend, executor.identities)
-            cells = [cell for cell, place in zip(cells, places, strict=True) if place == index]
-        yield Planned(executor, cells, plan)
+        yield executor, cells
 
 
 @contextlib.contextmanager
@@ -136,9 +144,9 @@ def _following(plan: Plan, request: Request, progress: Progress) -> Iterator[Pla
         yield Planned(executor, cells, plan)
 
 
-def _costs(request: Request) -> Costs:
+def read_costs(request: Request) -> Costs:
     """Read the times of a stored run. The cache would give each machine another split."""
-    path = request.costs or request.project.root / "results" / MATRIX
+    path = request.costs or matrix_file(request.project.root / "results")
     return Costs(read_matrix(path).cells if path.exists() else ())
 
 

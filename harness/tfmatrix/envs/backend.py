@@ -55,6 +55,8 @@ class Launch:
     variables: Mapping[str, str]
     memory: int
     gpu: str | None = None
+    #: Where the driver keeps the kernels that it compiles for the GPU, from one job to the next.
+    kernels: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,9 @@ class Backend(Protocol):
     def identify(self, own: OwnBuild) -> tuple[str, dict[str, str]]:
         """Smoke-test a ready-made environment. Returns how to start it, and its facts."""
 
+    def capacity(self) -> tuple[int, int] | None:
+        """The cores and the bytes of memory that servers have, if those are not this machine's."""
+
     def close(self) -> None:
         """End whatever this run has left running."""
 
@@ -158,6 +163,11 @@ def worker_variables(code: str, home: str) -> dict[str, str]:
     }
 
 
+def kernel_cache_variables(folder: str) -> dict[str, str]:
+    """Older drivers keep 256 MB by default, which is less than TensorFlow's kernels take."""
+    return {"CUDA_CACHE_PATH": folder, "CUDA_CACHE_MAXSIZE": str(2 << 30)}
+
+
 def install(tools: Tools, lock: Lock, folder: Path, watch: Watch, *options: str | Path) -> None:
     """Install exactly the lock, checking every hash. `folder` is for scratch."""
     text = lock.text
@@ -172,7 +182,10 @@ def install(tools: Tools, lock: Lock, folder: Path, watch: Watch, *options: str 
             watch(line[0].lower() + line[1:])
 
     arguments = ("pip", "install", "--require-hashes", "--no-deps", "--requirements=lock.txt")
-    tools.uv(*arguments, *options, folder=folder, watch=report)
+    # The hashes say which files are meant, so any of the user's indexes may serve them.
+    tools.uv(
+        *arguments, "--index-strategy=unsafe-first-match", *options, folder=folder, watch=report
+    )
 
 
 def smoke_facts(status: int, output: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from packaging.tags import Tag, platform_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
+from tfmatrix.envs import known
 from tfmatrix.envs.index import FRESH_SECONDS, Index, Wheel
 from tfmatrix.envs.selection import select, wants_nightlies
 from tfmatrix.errors import BadInput, Fault
@@ -109,12 +110,13 @@ class Catalogue:
         for version, found in fitting.items():
             usable = [pair for pair in found if not pair[0].yanked] or found
             times = [datetime.fromisoformat(w.uploaded) for w, _ in usable if w.uploaded]
+            listed, ours = max(times, default=None), known.upload_time(name, str(version))
             yield (
                 version,
                 Build(
                     distribution=name,
                     pythons=tuple(sorted({python for _, some in usable for python in some})),
-                    uploaded=max(times, default=None),
+                    uploaded=(ours or listed) if self._linux_x86 else (listed or ours),
                     size=usable[0][0].size,
                     yanked=usable[0][0].yanked,
                 ),

@@ -7,6 +7,7 @@ import platform
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.envs import backend as backends
@@ -29,6 +30,7 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
 from tfmatrix.model.versions import OwnBuild, Term
 from tfmatrix.worker.blame import says_disk_full
+from tfmatrix.worker.cuda import PIP_CUDA
 
 #: An installed environment takes about this many times its TensorFlow wheel.
 _UNPACKED = 4
@@ -46,15 +48,16 @@ class Environments:
         able = (name for name, kind in BACKENDS.items() if kind.always_linux or on_linux_x86())
         self.backend_name = next(able) if backend == "auto" else backend
         self._linux_x86 = BACKENDS[self.backend_name].always_linux or on_linux_x86()
-        self._index = Index(cache, progress)
-        self.tools = Tools(cache, self._index)
-        self.pythons = Pythons(self.tools)
+        self.index = Index(cache, progress)
+        self.tools = Tools(cache, self.index)
+        self.pythons = Pythons(cache, self.tools, self.index)
         self.installed = InstalledEnvironments(cache, project.cache_budget, self.backend)
         self.gpus = Gpus()
         self.catalogue = Catalogue(
-            self._index, progress, linux_x86=self._linux_x86, gpu=self.gpus.present
+            self.index, progress, linux_x86=self._linux_x86, gpu=self.gpus.present
         )
-        self._locks = Locks(cache, self.tools, self.pythons, LINUX_X86 if self._linux_x86 else None)
+        target = LINUX_X86 if self._linux_x86 else None
+        self.locks = Locks(cache, self.tools, self.pythons, self.index, progress, target)
         self._services = backends.Services(cache, self.tools, self.pythons, project, progress)
         self._backends: Once[Backend] = Once()
         self._defined: Once[Environment] = Once()
@@ -65,6 +68,7 @@ class Environments:
         self._built: set[str] = set()
         self._checked: set[str] = set()
         self._building: dict[str, int] = {}
+        self._builds = threading.Condition()
         self._evicting = threading.Lock()
 
     def backend(self, name: str) -> Backend:
@@ -98,11 +102,20 @@ class Environments:
         return self._defined.get(spec, functools.partial(self._define, spec))
 
     @contextlib.contextmanager
-    def running(self, env: Environment, launch: Launch) -> Iterator[Process]:
-        """Builds the environment if need be, and keeps it from eviction while the server lives."""
+    def ready(self, env: Environment) -> Iterator[None]:
+        """Build the environment if need be, and keep it from eviction meanwhile."""
         with self.installed.lease(env.id):
             if not env.ready_made:
                 self._ensure(env)
+            yield
+
+    @contextlib.contextmanager
+    def running(self, env: Environment, launch: Launch) -> Iterator[Process]:
+        with self.ready(env):
+            if launch.gpu:
+                (kernels := self.installed.kernels(env.id)).mkdir(parents=True, exist_ok=True)
+                ours = {} if env.ready_made else {PIP_CUDA: "1"}
+                launch = replace(launch, kernels=kernels, variables={**ours, **launch.variables})
             process = self.backend(env.backend).start(env, launch)
             try:
                 yield process
@@ -139,7 +152,7 @@ class Environments:
             build = build_for(spec)
             assert build is not None, "the planner marks such cells unsupported"
             pythons = (spec.extras.python,) if spec.extras.python else build.pythons
-        lock = functools.partial(self._locks.get, spec)
+        lock = functools.partial(self.locks.get, spec)
         return self.backend(self.backend_name).define(spec, pythons, lock)
 
     def _ensure(self, env: Environment) -> None:
@@ -153,10 +166,12 @@ class Environments:
                     return
                 self._mark_damaged(env)
             build = build_for(env.spec) if isinstance(env.spec, TensorFlowSpec) else None
-            self._building[env.id] = _UNPACKED * ((build and build.size) or 100 << 20)
+            usual = (300 if build else 100) << 20  # not every index gives sizes
             try:
-                self._make_room()
-                with self._activity(env.spec, "installing") as watch:
+                with (
+                    self._room_to_build(env.id, _UNPACKED * ((build and build.size) or usual)),
+                    self._activity(env.spec, "installing") as watch,
+                ):
                     self.installed.stamp(env, backend.build(env, watch))
                 self._built.add(env.id)
             except (Fault, OSError) as error:
@@ -166,9 +181,26 @@ class Environments:
                     fault = Fault.around(f"cannot build {env.spec}", error)
                 self._unbuildable[env.id] = fault
                 raise fault from None
-            finally:
-                del self._building[env.id]
         self._make_room()
+
+    @contextlib.contextmanager
+    def _room_to_build(self, env_id: str, size: int) -> Iterator[None]:
+        """Wait until the builds under way fit the budget. Each holds two copies for a while."""
+
+        def fits() -> bool:
+            together = size + sum(self._building.values())
+            return not self._building or 2 * together <= self.installed.budget
+
+        with self._builds:
+            self._builds.wait_for(fits)
+            self._building[env_id] = size
+        try:
+            self._make_room()
+            yield
+        finally:
+            with self._builds:
+                del self._building[env_id]
+                self._builds.notify_all()
 
     def _mark_damaged(self, env: Environment) -> None:
         self._progress.note(f"{env.spec} is damaged or gone, and is built anew")
@@ -182,7 +214,7 @@ class Environments:
                 self._progress.note(f"Evicted {stamp.name} to keep to the disk budget")
 
     def _overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
-        lock = self._locks.get(spec, spec.python, dependencies=False)
+        lock = self.locks.get(spec, spec.python, dependencies=False)
         folder = self._cache.root / "importers" / digest(lock.text)
         with self._cache.lock(f"overlay-{folder.name}"):
             if not intact(folder):

@@ -1,29 +1,25 @@
 """Read a project's list of wheels from the package index, with a cached copy to fall back on."""
 
-from __future__ import annotations
-
 import functools
-import ssl
+import math
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeVar
 
+from tfmatrix.envs import known
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.index_settings import IndexSettings, read_settings
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest, read_cached_json, write_cached_json
 from tfmatrix.model.progress import Progress
 
-if TYPE_CHECKING:
-    import requests
-
 FRESH_SECONDS = 600
 TIMEOUT_SECONDS = 20
 #: For a whole listing. The timeout is for each read, so an index that trickles never meets it.
 DEADLINE_SECONDS = 120
-RETRIES = 3
 T = TypeVar("T")
 
 
@@ -45,6 +41,20 @@ class Index:
     @functools.cached_property
     def settings(self) -> IndexSettings:
         return read_settings()
+
+    @functools.cached_property
+    def has_upload_times(self) -> bool:
+        """Some mirrors give none, and some give the time at which they first fetched a file."""
+
+        def true(name: str, wheel: Wheel) -> bool:
+            if wheel.uploaded is None:
+                return False
+            ours = known.upload_time(name, wheel.filename.split("-")[1])
+            return not ours or datetime.fromisoformat(wheel.uploaded) < ours + timedelta(days=1)
+
+        names = ("tensorflow-cpu", "tensorflow")
+        found = [true(name, wheel) for name in names for wheel in self.wheels(name, math.inf)]
+        return 2 * sum(found) > len(found)  # wheels for other platforms may have come late
 
     def wheels(self, project: str, max_age: float = FRESH_SECONDS) -> list[Wheel]:
         path = self._cache.root / "index" / f"{project}-{digest(self.settings.url)}.json"
@@ -68,10 +78,12 @@ class Index:
 
     def _fetch(self, project: str) -> list[Wheel]:
         import pypi_simple
-        import requests
+
+        from tfmatrix.envs.http import http_session
 
         def ask() -> pypi_simple.ProjectPage:
-            with pypi_simple.PyPISimple(self.settings.url, session=http_session()) as client:
+            session = http_session(self.settings)
+            with pypi_simple.PyPISimple(self.settings.url, session=session) as client:
                 return client.get_project_page(project, timeout=TIMEOUT_SECONDS)
 
         try:
@@ -79,8 +91,7 @@ class Index:
         except pypi_simple.NoSuchProjectError:
             return []
         except (
-            requests.RequestException,
-            TimeoutError,
+            OSError,
             ValueError,
             pypi_simple.UnsupportedRepoVersionError,
         ) as e:
@@ -110,33 +121,3 @@ def _within(seconds: float, work: Callable[[], T]) -> T:
 
     threading.Thread(target=run, daemon=True).start()
     return future.result(seconds)
-
-
-def http_session() -> requests.Session:
-    import requests
-    import truststore
-    from requests.adapters import HTTPAdapter, Retry
-
-    class SystemCertificates(HTTPAdapter):
-        """Has requests trust the operating system's certificates."""
-
-        def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            super().init_poolmanager(*args, ssl_context=context, **kwargs)
-
-        def proxy_manager_for(self, proxy: str, **kwargs: Any) -> Any:
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            return super().proxy_manager_for(proxy, ssl_context=context, **kwargs)
-
-    retry = Retry(
-        total=RETRIES,
-        read=1,
-        backoff_factor=0.5,
-        status_forcelist=(429, 500, 502, 503, 504),
-        raise_on_status=False,
-        respect_retry_after_header=False,  # it could ask for hours
-    )
-    session = requests.Session()
-    session.mount("https://", SystemCertificates(max_retries=retry))
-    session.mount("http://", HTTPAdapter(max_retries=retry))
-    return session

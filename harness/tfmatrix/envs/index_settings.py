@@ -26,6 +26,13 @@ class IndexSettings:
     extra_urls: tuple[str, ...] = ()
     #: pip takes the best version on any of its indexes, and uv the first index with the package.
     best_match: bool = False
+    #: A file of certificate authorities.
+    cert: str | None = None
+    proxy: str | None = None
+    #: Hosts, each with or without a port, whose certificates are not checked.
+    trusted_hosts: tuple[str, ...] = ()
+    #: Whether uv may download a Python.
+    python_downloads: bool = True
 
     @property
     def host(self) -> str:
@@ -52,8 +59,24 @@ def read_settings() -> IndexSettings:
         extra += [*file.pip.extra_index_url, *file.extra_index_url]
     url = next(filter(None, [*main, pip.get("index-url")]), PYPI_SIMPLE_ENDPOINT)
     pips = (variable("PIP_EXTRA_INDEX_URL") or pip.get("extra-index-url", "")).split()
+    cert, proxy, trusted = (
+        variable(f"PIP_{key.upper().replace('-', '_')}") or pip.get(key, "")
+        for key in ("cert", "proxy", "trusted-host")
+    )
+    cert = cert and os.path.abspath(os.path.expanduser(cert))
+    if cert and not os.path.exists(cert):
+        raise BadInput(Problem("pip's `cert` names this file, which is not there", where=cert))
+    hosts = [*trusted.split(), *variable("UV_INSECURE_HOST", "").split()]
+    hosts += [host for file in files for host in file.allow_insecure_host]
+    downloads = [variable("UV_PYTHON_DOWNLOADS"), *(file.python_downloads for file in files)]
     return IndexSettings(
-        _address(url), tuple(map(_address, extra + pips)), best_match=bool(pips) and not extra
+        _address(url),
+        tuple(map(_address, extra + pips)),
+        best_match=bool(pips) and not extra,
+        cert=cert or None,
+        proxy=(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
+        trusted_hosts=tuple(host.rpartition("://")[2].rstrip("/").lower() for host in hosts),
+        python_downloads=next(filter(None, downloads), None) not in ("never", "manual"),
     )
 
 
@@ -83,6 +106,8 @@ class _UvAddresses(BaseModel):
 
 class _UvFile(_UvAddresses):
     index: tuple[_UvIndex, ...] = ()
+    allow_insecure_host: tuple[str, ...] = Field((), alias="allow-insecure-host")
+    python_downloads: str | None = Field(None, alias="python-downloads")
     pip: _UvAddresses = Field(default_factory=lambda: _UvAddresses.model_validate({}))
 
 

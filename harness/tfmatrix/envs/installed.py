@@ -49,6 +49,10 @@ class InstalledEnvironments:
     def unstamp(self, env_id: str) -> None:
         self._path(env_id).unlink(missing_ok=True)
 
+    def kernels(self, env_id: str) -> Path:
+        """The folder for the GPU kernels that the driver compiles for an environment."""
+        return self._cache.root / "kernels" / env_id
+
     def stamps(self) -> list[Stamp]:
         return stamps_in(self._cache)
 
@@ -58,6 +62,7 @@ class InstalledEnvironments:
             if free:
                 self._backend(backend).remove(env_id)
                 self.unstamp(env_id)
+                self._cache.discard(self.kernels(env_id))
             return free
 
     def make_room(self, needed: int = 0) -> list[Stamp]:

@@ -2,19 +2,22 @@
 
 import contextlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from tfmatrix.envs import known
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.catalogue import OLD_GPU
+from tfmatrix.envs.index import Index
 from tfmatrix.envs.pythons import Pythons
-from tfmatrix.envs.tools import Tools, Unsolvable
+from tfmatrix.envs.tools import Tools, Undated, Unsolvable
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest, file_digest, read_cached_json, write_cached_json
+from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Build, EnvSpec, TensorFlowSpec, ToolSpec
 from tfmatrix.model.versions import branch, branch_name
 
@@ -24,6 +27,9 @@ LINUX_X86 = "x86_64-manylinux_2_28"
 GRACE = timedelta(weeks=1)
 #: From here on, `tensorflow[and-cuda]` brings the CUDA libraries.
 BRINGS_CUDA = (2, 14)
+#: Before this, that extra names TensorRT packages which the index lacks. No step uses TensorRT.
+_DROPS_TENSORRT = Version("2.15.0.post1")
+_EXCLUDE = "--exclude-newer"
 
 
 @dataclass(frozen=True)
@@ -55,68 +61,76 @@ def build_for(spec: TensorFlowSpec) -> Build | None:
     return None
 
 
-class Locks:
-    """Resolves locks with uv, and keeps them in the cache."""
+@dataclass(frozen=True)
+class Request:
+    """What uv is asked to resolve."""
 
-    def __init__(self, cache: Cache, tools: Tools, pythons: Pythons, platform: str | None) -> None:
-        self._pythons = pythons
-        self._cache, self._tools, self._platform = cache, tools, platform
+    spec: EnvSpec
+    requirements: tuple[str, ...]
+    python: str
+    #: Later uploads are passed over. None if nobody knows when the release was uploaded.
+    day: date | None
+    options: tuple[str, ...] = ()
+    #: Files that the options name. uv keeps the versions of a `lock.txt` where it can.
+    files: dict[str, str] | None = None
+    wheel: Path | None = None
+
+    def with_file(self, option: str, text: str) -> "Request":
+        """Add to the file that an option such as `--excludes` names."""
+        name, files = f"{option}.txt", self.files or {}
+        options = tuple(dict.fromkeys((*self.options, f"--{option}={name}")))
+        return replace(self, options=options, files=files | {name: files.get(name, "") + text})
+
+
+class Locks:
+    """Gives the locks that ship with tfmatrix, resolves the others with uv, and keeps them."""
+
+    def __init__(
+        self,
+        cache: Cache,
+        tools: Tools,
+        pythons: Pythons,
+        index: Index,
+        progress: Progress,
+        platform: str | None,
+    ) -> None:
+        self._cache, self._tools, self._pythons = cache, tools, pythons
+        self._index, self._progress, self._platform = index, progress, platform
 
     def get(self, spec: EnvSpec, python: str, dependencies: bool = True) -> Lock:
-        if isinstance(spec, ToolSpec):
-            options = () if dependencies else ("--no-deps",)
-            return Lock(self._resolve(spec.packages, python, spec.as_of, options))
-        build, release = build_for(spec), spec.release
-        assert build is not None
-        if build.uploaded is None:
-            raise Fault(
-                f"the package index gives no upload time for TensorFlow {release}, so its "
-                "dependencies cannot be resolved as of that day",
-                "Use an index that serves the JSON simple API with upload times (PEP 700).",
-            )
-        day = (build.uploaded + GRACE).date()
-        cuda = "[and-cuda]" if spec.gpu and branch(release.version) >= BRINGS_CUDA else ""
-        wheel = Path(release.own.location) if release.own else None
-        source = f" @ {wheel.as_uri()}" if wheel else f"=={release.version}"
-        subject = f"{build.distribution}{cuda}{source}"
-        text = self._resolve((subject,), python, day, wheel=wheel)
-        if spec.extras.packages:
-            text = self._add_packages(spec, build, subject, python, day, text, wheel)
-        return Lock(text, wheel)
+        request = request_for(spec, python, dependencies)
+        text = self._resolve(request)
+        if isinstance(spec, TensorFlowSpec) and spec.extras.packages:
+            text = self._add_packages(spec, request, text)
+        return Lock(text, request.wheel)
 
-    def _add_packages(
-        self,
-        spec: TensorFlowSpec,
-        build: Build,
-        subject: str,
-        python: str,
-        day: date,
-        base: str,
-        wheel: Path | None,
-    ) -> str:
+    def _add_packages(self, spec: TensorFlowSpec, alone: Request, base: str) -> str:
         """Resolve a case's packages on top of the release's own lock, keeping what fits."""
-        version, as_of = Version(spec.release.version.public), spec.extras.as_of or day
+        version, as_of = Version(spec.release.version.public), spec.extras.as_of or alone.day
         packages = [
             package.replace("{minor}", branch_name(version)).replace("{version}", str(version))
             for package in spec.extras.packages
         ]
-        options: list[str] = []
-        files = {"lock.txt": base}
-        if build.distribution != "tensorflow":
+        request = replace(
+            alone,
+            requirements=(*alone.requirements, *packages),
+            files={"lock.txt": base, **(alone.files or {})},
+        )
+        if Requirement(alone.requirements[0]).name != "tensorflow":
             # Add-ons depend on `tensorflow` by that name, which must not land on top of our build.
-            if wheel or version.is_devrelease:
-                files["excludes.txt"] = "tensorflow\n"
-                options.append("--excludes=excludes.txt")
+            if alone.wheel or version.is_devrelease:
+                request = request.with_file("excludes", "tensorflow\n")
             else:
-                files["constraints.txt"] = f"tensorflow=={version}\n"
-                options += ["--constraints=constraints.txt", "--no-emit-package=tensorflow"]
+                request = request.with_file("constraints", f"tensorflow=={version}\n")
+                options = (*request.options, "--no-emit-package=tensorflow")
+                request = replace(request, options=options)
 
-        def resolve(until: date) -> str:
-            dates = (
-                f"--exclude-newer-package={Requirement(p).name}={_end_of(until)}" for p in packages
-            )
-            asked = (subject, *packages)
-            return self._resolve(asked, python, max(day, until), (*dates, *options), files, wheel)
+        def resolve(until: date | None) -> str:
+            if until is None or alone.day is None:
+                return self._resolve(request)
+            dates = (f"{_EXCLUDE}-package={Requirement(p).name}={_end_of(until)}" for p in packages)
+            options = (*dates, *request.options)
+            return self._resolve(replace(request, day=max(alone.day, until), options=options))
 
         # A lock's text names its environment, so a later resolution is made once and then kept.
         later = self._cache.root / "locks" / f"{digest(base, packages, 'later')}.json"
@@ -134,42 +148,74 @@ class Locks:
             cause = f"no release of {' and '.join(packages)} fits TensorFlow {spec.release}"
             raise NoPackage(cause, str(error)) from None
 
-    def _resolve(
-        self,
-        requirements: tuple[str, ...],
-        python: str,
-        day: date,
-        options: tuple[str, ...] = (),
-        files: dict[str, str] | None = None,
-        wheel: Path | None = None,
-    ) -> str:
-        wheel_hash = file_digest(wheel) if wheel else None
-        key = digest(requirements, python, day, options, files, self._platform, wheel_hash)
+    def _resolve(self, request: Request) -> str:
+        python, day, wheel = request.python, request.day, request.wheel
+        asked = request.requirements, python, day, request.options, request.files
+        key = digest(*asked, self._platform, file_digest(wheel) if wheel else None)
         path = self._cache.root / "locks" / f"{key}.json"
         with self._cache.lock(f"lock-{key}"):
             if cached := read_cached_json(path):
                 return str(cached)
-            with self._cache.scratch() as folder:
-                for name, content in {"in.txt": "\n".join(requirements), **(files or {})}.items():
-                    (folder / name).write_text(content)
-                self._tools.uv(
-                    *("pip", "compile", "in.txt", "--output-file=lock.txt", "--quiet"),
-                    *("--generate-hashes", "--no-header", "--no-annotate"),
-                    *(
-                        f"--python={self._pythons.for_building(python)}",
-                        f"--python-version={python}",
-                    ),
-                    *([f"--python-platform={self._platform}"] if self._platform else []),
-                    f"--exclude-newer={_end_of(day)}",
-                    *options,
-                    folder=folder,
-                )
-                pins = (folder / "lock.txt").read_text()
-            if wheel:
-                pins = re.sub(r" @ \S+", f"=={wheel.name.split('-')[1]}", pins)
-            text = f"{HEADER}\n# Python {python}, resolved as of {day}\n{pins}"
-            write_cached_json(path, text)
+            pins, how = None, f"as of {day}"
+            if self._platform == LINUX_X86:
+                pins = known.pins((*request.requirements, *request.options), python, day)
+            if pins is None and day and self._index.has_upload_times:
+                with contextlib.suppress(Undated):  # an extra index has none
+                    pins = self._compile(request, f"{_EXCLUDE}={_end_of(day)}")
+            if pins is None:
+                pins = self._compile_undated(request)
+                how = f"on {datetime.now(UTC).date()} from an index without upload times"
+            write_cached_json(path, text := f"{HEADER}\n# Python {python}, resolved {how}\n{pins}")
             return text
+
+    def _compile_undated(self, request: Request) -> str:
+        """Keep the versions of a known lock of the same day where they fit, and take the newest."""
+        files = request.files or {}
+        kept = files.get("lock.txt") or known.pins_of_the_day(request.python, request.day)
+        which = "the packages that are not in a known lock" if kept else "its dependencies"
+        self._progress.note(
+            f"warning: the package index gives no true upload times, so {request.spec} gets "
+            f"{which} as they are today. A later tfmatrix may know it; docs/releases.md has more."
+        )
+        options = tuple(option for option in request.options if not option.startswith(_EXCLUDE))
+        return self._compile(replace(request, options=options, files=files | {"lock.txt": kept}))
+
+    def _compile(self, request: Request, *options: str) -> str:
+        files = {"in.txt": "\n".join(request.requirements), **(request.files or {})}
+        with self._cache.scratch() as folder:
+            for name, content in files.items():
+                (folder / name).write_text(content)
+            self._tools.uv(
+                *("pip", "compile", "in.txt", "--output-file=lock.txt"),
+                *("--generate-hashes", "--no-header", "--no-annotate"),
+                f"--python={self._pythons.for_building(request.python)}",
+                f"--python-version={request.python}",
+                *([f"--python-platform={self._platform}"] if self._platform else []),
+                *options,
+                *request.options,
+                folder=folder,
+            )
+            pins = (folder / "lock.txt").read_text()
+        if request.wheel:
+            return re.sub(r" @ \S+", f"=={request.wheel.name.split('-')[1]}", pins)
+        return pins
+
+
+def request_for(spec: EnvSpec, python: str, dependencies: bool = True) -> Request:
+    """What to resolve for an environment, less the packages that a case adds."""
+    if isinstance(spec, ToolSpec):
+        options = () if dependencies else ("--no-deps",)
+        return Request(spec, spec.packages, python, spec.as_of, options)
+    build, release = build_for(spec), spec.release
+    assert build is not None
+    day = (build.uploaded + GRACE).date() if build.uploaded else None
+    cuda = "[and-cuda]" if spec.gpu and branch(release.version) >= BRINGS_CUDA else ""
+    wheel = Path(release.own.location) if release.own else None
+    source = f" @ {wheel.as_uri()}" if wheel else f"=={release.version}"
+    request = Request(spec, (f"{build.distribution}{cuda}{source}",), python, day, wheel=wheel)
+    if cuda and release.version < _DROPS_TENSORRT:
+        return request.with_file("excludes", "tensorrt\ntensorrt-bindings\ntensorrt-libs\n")
+    return request
 
 
 def _end_of(day: date) -> str:

@@ -21,7 +21,6 @@ TIMEOUT_SECONDS = 3600
 _UV_VARIABLES = (
     "UV_HTTP_",
     "UV_INDEX_STRATEGY",
-    "UV_INSECURE_HOST",
     "UV_KEYRING_",
     "UV_OFFLINE",
     "UV_PYTHON_DOWNLOADS",
@@ -40,6 +39,10 @@ NO_SPACE_HINT = "Free some space, lower `cache_budget`, or run `tfmatrix envs pr
 
 class Unsolvable(Fault):
     """The index answered, and has no versions that fit together."""
+
+
+class Undated(Unsolvable):
+    """No versions fit, and some were passed over because their index gives no upload time."""
 
 
 def disk_full() -> Fault:
@@ -106,8 +109,11 @@ class Tools:
         watch: Callable[[str], None] = lambda line: None,
     ) -> str:
         command = [find_uv_bin(), "--no-config", "--color=never", *arguments]
+        variables = self._uv_variables()
+        if arguments[0] == "pip" and (cert := self._index.settings.cert):
+            variables["SSL_CERT_DIR" if os.path.isdir(cert) else "SSL_CERT_FILE"] = cert
         with self._cache.lock("downloads", shared=True):
-            status, output = self.run(command, self._uv_variables(), folder=folder, watch=watch)
+            status, output = self.run(command, variables, folder=folder, watch=watch)
         if status:
             start = max(output.find("error:"), output.find("×"), 0)
             cause = " ".join(without_addresses(output[start:]).split())
@@ -115,7 +121,8 @@ class Tools:
                 cause = f"{cause[:400]} [...] {cause[-400:]}"
             if says_disk_full(output):
                 raise disk_full()
-            kind = Unsolvable if "No solution found" in output else Fault
+            unsolvable = Undated if "is missing an upload date" in output else Unsolvable
+            kind = unsolvable if "No solution found" in output else Fault
             raise kind(f"uv failed: {cause or f'status {status}'}")
         return output
 
@@ -132,6 +139,11 @@ class Tools:
             variables["UV_INDEX"] = " ".join(settings.extra_urls)
         if settings.best_match:
             variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
+        if settings.trusted_hosts:
+            variables["UV_INSECURE_HOST"] = " ".join(settings.trusted_hosts)
+        if settings.proxy:
+            variables = {n: v for n, v in variables.items() if not n.upper().endswith("_PROXY")}
+            variables |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), settings.proxy)
         return variables | {
             "UV_DEFAULT_INDEX": settings.url,
             "UV_CACHE_DIR": str(self._cache.root / "downloads"),

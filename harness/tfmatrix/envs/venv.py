@@ -71,6 +71,9 @@ class VenvBackend:
         python = os.path.abspath(python)  # not resolved: a virtualenv's is a link out of it
         return python, self._smoke(python, "tensorflow")
 
+    def capacity(self) -> None:
+        """Servers are this machine's own processes."""
+
     def close(self) -> None:
         """Servers end with their channel, and installers with `Tools`."""
 
@@ -106,6 +109,8 @@ class _Server:
         self._socket, theirs = socket.socketpair()
         fd = str(theirs.fileno())
         variables = _variables(python, launch.inbox, launch.outbox, launch.gpu)
+        if launch.kernels:
+            variables |= backend.kernel_cache_variables(str(launch.kernels))
         try:
             with theirs, self._log.open("wb") as log:
                 self._process = subprocess.Popen(

@@ -1,6 +1,6 @@
 """What was measured, before anyone has judged it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -59,6 +59,8 @@ class StepRecord:
     #: What its job found out for the jobs after it.
     found: Message | None = None
     cached: bool = False
+    #: When the first of its jobs really ran, in seconds since 1970.
+    measured: float | None = None
     #: The reader fails this way with a model of its own, too.
     inherited: bool = False
     #: The release that runs this step cannot load and call the artifact at all.
@@ -79,6 +81,10 @@ class StepRecord:
         return self.outcome.measured or "nothing_compared" in self.notes
 
 
+def earliest(records: Iterable[StepRecord]) -> float | None:
+    return min((record.measured for record in records if record.measured), default=None)
+
+
 @dataclass(frozen=True)
 class CellRecord:
     """The records of a cell's steps."""
@@ -92,6 +98,10 @@ class CellRecord:
     shared: bool = False
     #: It was measured both alone and in shared processes, and passed in only one of the two.
     disagreed: bool = False
+
+    @property
+    def measured(self) -> float | None:
+        return earliest(self.steps.values())
 
     @property
     def passed(self) -> bool:

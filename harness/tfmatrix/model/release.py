@@ -76,7 +76,8 @@ class ToolSpec:
     name: str
     packages: tuple[str, ...]
     python: str
-    as_of: date
+    #: None if nobody knows when the packages were uploaded.
+    as_of: date | None
     subject: Subject
 
     def __str__(self) -> str:

@@ -26,6 +26,7 @@ from tfmatrix.results.stored import (
     Matrix,
     RunInfo,
     StepResult,
+    moment,
 )
 from tfmatrix.results.verdicts import cell_verdict, judge, paired_toolchain, runtimes_used
 from tfmatrix.steps.registry import STEPS
@@ -98,6 +99,7 @@ class _Collector:
             notes=tuple(dict.fromkeys(notes)),
             reference=record.reference if record else None,
             digest=self._identities.of_cell(cell),
+            measured=moment(when) if record and (when := record.measured) else None,
             steps=steps,
             rerun=rerun_command(cell, self._backend),
         )

@@ -1,9 +1,11 @@
 """A results folder: `matrix.json`, with the logs and locks beside it."""
 
 import contextlib
+import gzip
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,6 +19,7 @@ from tfmatrix.results.collect import Collected
 from tfmatrix.results.stored import CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
+MOST_UNPACKED_BYTES = 1 << 30
 _BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
 C = TypeVar("C")
 S = TypeVar("S", bound=Stored)
@@ -93,7 +96,10 @@ def dump(stored: Stored, cells: Iterable[C], kind: type[C]) -> Iterator[str]:
 
 
 def matrix_file(path: Path) -> Path:
-    return path / MATRIX if path.is_dir() else path
+    if not path.is_dir():
+        return path
+    packed = path / f"{MATRIX}.gz"
+    return packed if packed.exists() and not (path / MATRIX).exists() else path / MATRIX
 
 
 def own_file(folder: Path, name: str) -> Path | None:
@@ -101,6 +107,17 @@ def own_file(folder: Path, name: str) -> Path | None:
     file = folder / name
     ours = _BESIDE.fullmatch(name) and os.path.isfile(file)
     return file if ours and file.resolve() == folder.resolve() / name else None
+
+
+def _text(path: Path) -> str:
+    if path.suffix != ".gz":
+        return path.read_text("utf-8-sig")
+    with gzip.open(path) as file:
+        data = file.read(MOST_UNPACKED_BYTES + 1)
+    if len(data) > MOST_UNPACKED_BYTES:
+        cause = f"this unpacks to over {MOST_UNPACKED_BYTES >> 30} GB"
+        raise BadInput(Problem(cause, "Unpack it with gunzip first.", shown(path)))
+    return data.decode("utf-8-sig")
 
 
 def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, object]:
@@ -115,7 +132,9 @@ def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, ob
         return found
 
     try:
-        data = json.loads(path.read_text("utf-8-sig"), object_hook=compact)
+        data = json.loads(_text(path), object_hook=compact)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise BadInput(Problem("this is cut short, or is not gzip", where=shown(path))) from None
     except OSError as error:
         raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
     except (ValueError, RecursionError) as error:

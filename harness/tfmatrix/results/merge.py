@@ -9,7 +9,16 @@ from tfmatrix.files import shown
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.folder import copy_files, matrix_file, read_matrix, write_results
-from tfmatrix.results.plans import PLAN, Plan, PlannedCell, read_plan, write_plan
+from tfmatrix.results.plans import (
+    PLAN,
+    STANDING,
+    STANDING_SHARD,
+    Plan,
+    PlannedCell,
+    read_plan,
+    standing_results,
+    write_plan,
+)
 from tfmatrix.results.stored import CellName, CellResult, Matrix, RunInfo, ShardInfo, StepResult
 
 _FREEZE = (
@@ -34,6 +43,8 @@ def collect_shards(paths: Sequence[Path], plan_file: Path | None, out: Path) -> 
         hint = "Only runs with --shard or --plan can be collected."
         raise BadInput(*(Problem("this is not a shard", hint, shown(p.folder)) for p in strays))
     plan = read_plan(plan_file or parts[0].folder / PLAN)
+    if plan_file and (standing := standing_results(plan_file, plan)):
+        parts.append(Part(standing, read_matrix(standing)))
     merged = merge(plan, parts)
     for part in parts:
         copy_files(part.matrix.files(), part.folder, out)
@@ -89,6 +100,8 @@ def _resolved(cell: CellResult) -> tuple[int, bool]:
 
 def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
     message = f"not measured: shard {cell.shard}/{plan.shards} has no result for it"
+    if cell.shard == STANDING_SHARD:
+        message = f"not collected: it is in the plan's folder '{STANDING}'; name that with --plan"
     return CellResult(
         **{field.name: getattr(cell, field.name) for field in fields(CellName)},
         verdict=Verdict.UNRESOLVED,

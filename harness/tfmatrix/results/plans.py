@@ -21,6 +21,9 @@ from tfmatrix.results.identity import Identities
 from tfmatrix.results.stored import CaseInfo, CellName, DeviceInfo, Stored
 
 PLAN = "plan.json"
+#: The results folder, beside a plan, of the cells that stand as an earlier run measured them.
+STANDING = "standing"
+STANDING_SHARD = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,6 +85,13 @@ def freeze(
 
 def write_plan(path: Path, plan: Plan) -> None:
     write_keeping(path, dump(plan, plan.cells, PlannedCell))
+
+
+def standing_results(path: Path, plan: Plan) -> Path | None:
+    """Where the standing cells of the plan at `path` are, if it has any and they are there."""
+    folder = (path if path.is_dir() else path.parent) / STANDING
+    wanted = any(cell.shard == STANDING_SHARD for cell in plan.cells)
+    return folder if wanted and folder.is_dir() else None
 
 
 def read_plan(path: Path) -> Plan:

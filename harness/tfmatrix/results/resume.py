@@ -1,6 +1,7 @@
 """Take measurements back from stored results, so that a run can go on where there is no cache."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 from tfmatrix.model.outcomes import Outcome
@@ -40,7 +41,7 @@ class StoredRun:
             if old is None or old.digest is None or old.digest != identities.of_cell(cell):
                 continue
             steps = {
-                step.step: self._record(step)
+                step.step: self._record(step, old.measured)
                 for step in old.steps
                 if cell.steps.get(step.step) == (step.source or "save")
                 and step.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
@@ -50,19 +51,23 @@ class StoredRun:
                 found[cell.id] = CellRecord(steps, old.reference, shared="shared" in old.notes)
         return found
 
-    def with_origins(self, collected: Collected) -> Collected:
-        """Add what is known of the environments and machines that the kept cells came from."""
+    def with_origins(self, collected: Collected, alone: bool = False) -> Collected:
+        """Add what is known of the environments and machines that the kept cells came from.
+
+        With `alone`, this machine has measured none of the cells.
+        """
         old, run = self._matrix, collected.matrix.run
         assert run and old.run
         environments = {
             name: old.environments.get(name, env).model_copy(update={"lock": env.lock})
             for name, env in collected.matrix.environments.items()
         }
-        cpu, gpu = joined([run.cpu, old.run.cpu]), joined([run.gpu, old.run.gpu])
+        runs = [old.run] if alone else [old.run, run]
+        cpu, gpu = joined(one.cpu for one in runs), joined(one.gpu for one in runs)
         run = run.model_copy(update={"cpu": cpu, "gpu": gpu or None})
         return collected.amended(environments=environments, run=run)
 
-    def _record(self, step: StepResult) -> StepRecord:
+    def _record(self, step: StepResult, measured: str | None) -> StepRecord:
         names = [name for name in step.environments or () if name in self._environments]
         return StepRecord(
             step.outcome,
@@ -78,6 +83,7 @@ class StoredRun:
             notes=tuple(note for note in step.notes or () if note in ENDING_NOTES),
             computed_on=step.computed_on,
             cached=True,
+            measured=datetime.fromisoformat(measured).timestamp() if measured else None,
             inherited="inherited" in (step.notes or ()),
             unreadable=bool(step.unreadable),
         )

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -21,7 +22,18 @@ def _version(text: str) -> str:
     return text
 
 
+@functools.lru_cache(1024)
+def _moment(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
 ReleaseName = Annotated[str, AfterValidator(_version)]
+Moment = Annotated[str, AfterValidator(_moment)]
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 class Stored(BaseModel):
@@ -108,6 +120,8 @@ class CellResult(CellName):
     perf: Performance | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
     digest: str | None = None
+    #: When the oldest of its steps really ran. None if none did.
+    measured: Moment | None = None
     steps: tuple[StepResult, ...]
     rerun: str = ""
 
@@ -171,7 +185,7 @@ class ShardInfo(Stored):
     """The plan that the results belong to, and their part of it."""
 
     plan: str
-    #: From 1. None for a whole plan, run at once or collected.
+    #: From 1, or 0 for the cells that stand. None for a whole plan, run at once or collected.
     index: int | None = None
     count: int
 
@@ -285,6 +299,11 @@ class Matrix(Stored):
         yield from (env.lock for env in self.environments.values() if env.lock)
         cells = (*self.cells, *(self.baselines or ()), *(self.remedies or ()))
         yield from (step.log for cell in cells for step in cell.steps if step.log)
+
+    @property
+    def oldest(self) -> str | None:
+        """When the cell that has stood longest was measured."""
+        return min((cell.measured for cell in self.cells if cell.measured), default=None)
 
     def options_for(self, model: str) -> CheckOptions | None:
         return (self.model_options or {}).get(model, self.check_options)

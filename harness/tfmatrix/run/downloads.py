@@ -3,7 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from tfmatrix.envs.index import TIMEOUT_SECONDS, http_session
+from tfmatrix.envs.index import TIMEOUT_SECONDS
+from tfmatrix.envs.index_settings import read_settings
 from tfmatrix.errors import Fault
 from tfmatrix.model.case import Download
 
@@ -13,11 +14,13 @@ MAX_BYTES = 64 << 30
 def fetch(download: Download, folder: Path) -> None:
     import requests
 
+    from tfmatrix.envs.http import http_session
+
     target, seen, size = folder / download.name, hashlib.sha256(), 0
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with (
-            http_session() as session,
+            http_session(read_settings()) as session,
             session.get(download.url, stream=True, timeout=TIMEOUT_SECONDS) as reply,
             target.open("wb") as file,
         ):

@@ -6,7 +6,6 @@ import importlib.util
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Protocol
 
 from tfmatrix.errors import Fault
@@ -17,7 +16,7 @@ from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release
 from tfmatrix.results.collect import Collected, collect
 from tfmatrix.results.identity import Identities
-from tfmatrix.results.stored import RunInfo
+from tfmatrix.results.stored import RunInfo, moment
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.rules import RULES
 from tfmatrix.run.runner import Machine, Runner, open_runner
@@ -108,7 +107,7 @@ class Executor:
         cpu, gpu = self._hardware()
         run = RunInfo(
             tfmatrix=importlib.metadata.version("tfmatrix"),
-            started=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
+            started=moment(self._started),
             seconds=round(time.time() - self._started, 1),
             cpu=cpu,
             gpu=gpu,

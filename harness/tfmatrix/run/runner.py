@@ -7,6 +7,7 @@ import platform
 import re
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -136,33 +137,41 @@ class Runner:
     def _measure(
         self, job: Job, env: Environment, about: EnvironmentRecord, alone: bool = False
     ) -> StepRecord:
-        gpus = self.environments.gpus
-        with (
-            gpus.borrow() if job.device.gpu else contextlib.nullcontext() as gpu,
-            self.pool.server(env, job, gpu) as server,
-            self._slots,
-            contextlib.ExitStack() as stack,
-        ):
+        with contextlib.ExitStack() as stack:
+            gpu = None
+            if job.device.gpu:  # no GPU stands idle while an environment is built
+                stack.enter_context(self.environments.ready(env))
+                gpu = stack.enter_context(self.environments.gpus.borrow())
+            server = stack.enter_context(self.pool.server(env, job, gpu))
+            stack.enter_context(self._slots)
             # Whoever waits to be alone holds the queue, so that later jobs cannot overtake it.
             with self.cache.lock("job-queue", shared=not alone):
                 stack.enter_context(self.cache.lock("jobs", shared=not alone))
-            return replace(server.run(job), environments=(replace(about, facts=server.facts),))
+            environments = (replace(about, facts=server.facts),)
+            return replace(server.run(job), environments=environments, measured=time.time())
 
 
 def _about(env: Environment) -> EnvironmentRecord:
     return EnvironmentRecord(env.id, str(env.spec), env.backend, env.lock.text, image=env.image)
 
 
+def _slots(environments: Environments) -> int:
+    """As many as there are cores and memory for, here and in any virtual machine of Docker's."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    room = [(cores or 1, psutil.virtual_memory().available)]
+    with contextlib.suppress(Fault):  # planning needs no engine, and measuring will say so
+        if theirs := environments.backend(environments.backend_name).capacity():
+            room.append(theirs)
+    return max(1, min(min(count, memory // SLOT_MEMORY) for count, memory in room))
+
+
 @contextlib.contextmanager
 def open_runner(project: Project, machine: Machine, progress: Progress) -> Iterator[Runner]:
     """Open a runner. At the end its processes are stopped, and the cache is trimmed."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    slots = machine.jobs or max(
-        1, min(cores or 1, psutil.virtual_memory().available // SLOT_MEMORY)
-    )
     with contextlib.closing(Cache(cache_root())) as cache:
         environments = Environments(cache, project, machine.backend or project.backend, progress)
         with cache.lock("artifacts", shared=True), contextlib.closing(environments):
+            slots = machine.jobs or _slots(environments)
             runner = Runner(cache, environments, slots, machine.reuse)
             try:
                 yield runner

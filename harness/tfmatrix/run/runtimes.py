@@ -79,8 +79,7 @@ class Runtimes:
                 self._progress.note(f"warning: {fault.cause}, so no newer release of it is used")
                 releases = []
             finals = (r for r in releases if not (r.yanked or r.version.is_prerelease))
-            dated = (r for r in finals if all(build.uploaded for build in r.builds))
-            self._newest[name] = max(dated, default=None)
+            self._newest[name] = max(finals, default=None)
         return self._newest[name]
 
     def _pattern(self, name: str) -> Toolchain | None:
@@ -94,7 +93,7 @@ class Runtimes:
     ) -> Toolchain:
         key = f"{name} {standby}", release, pattern
         if key not in self._made:
-            made = _toolchain(RUNTIMES[name], release, pattern)
+            made = toolchain_for(RUNTIMES[name], release, pattern)
             self._made[key] = replace(made, standby=standby)
         return self._made[key]
 
@@ -113,17 +112,15 @@ def _free_runtimes(cell: Cell) -> set[str]:
     }
 
 
-def _toolchain(runtime: Subject, release: Release, pattern: Toolchain | None) -> Toolchain:
+def toolchain_for(runtime: Subject, release: Release, pattern: Toolchain | None) -> Toolchain:
     if pattern and pattern.version == release.version:
         return pattern
     days = [build.uploaded for build in release.builds if build.uploaded]
-    if len(days) < len(release.builds):
-        cause = f"the package index gives no upload time for {runtime.title} {release}"
-        raise Fault(cause, "Use an index that serves upload times (PEP 700).")
+    day = (max(days) + GRACE).date() if len(days) == len(release.builds) else None
     pythons = set.intersection(*(set(build.pythons) for build in release.builds))
     usual = pattern.spec.python if pattern else _USUAL_PYTHON
     python = usual if usual in pythons else min(pythons, key=lambda p: int(p[2:]), default=usual)
     packages = tuple(f"{package}=={release}" for package in runtime.packages)
     packages += tuple(need for end, need in runtime.unstated if release.version < Version(end))
-    spec = ToolSpec(str(release), packages, python, (max(days) + GRACE).date(), runtime)
+    spec = ToolSpec(str(release), packages, python, day, runtime)
     return replace(pattern, spec=spec) if pattern else Toolchain(spec, VersionSet(), None)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.records import StepRecord, differing
+from tfmatrix.model.records import StepRecord, differing, earliest
 
 
 def in_sequence(*records: StepRecord) -> StepRecord:
@@ -20,6 +20,7 @@ def in_sequence(*records: StepRecord) -> StepRecord:
         environments=tuple({e.id: e for r in records for e in r.environments}.values()),
         products={role: name for r in records for role, name in r.products.items()},
         cached=all(record.cached for record in (records[-1:] if failed else records)),
+        measured=earliest(records),
     )
 
 
@@ -39,6 +40,7 @@ def repeated(records: Sequence[StepRecord]) -> StepRecord:
         products=next((record.products for record in measured if record.products), {}),
         found=shown.found or next((record.found for record in measured if record.found), None),
         cached=all(record.cached for record in measured),
+        measured=earliest(measured),
     )
 
 

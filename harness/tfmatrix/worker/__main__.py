@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from . import server, smoke
+from . import cuda, server, smoke
 
 if sys.argv[1] == "serve":
+    cuda.restart_with_pip_cuda()
     server.serve(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
 elif sys.argv[1] == "fresh":
     server.fresh(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), sys.argv[5])

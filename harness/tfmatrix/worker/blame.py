@@ -134,6 +134,8 @@ def excuse_for_ending(ending: Ending) -> str | None:
         return "this happened in tfmatrix's own code"
     if ending.outcome == "timeout" and ending.starved:
         return "it was stopped, or kept waiting for the processor, for most of that time"
+    if ending.outcome == "timeout" and "jit-compiled from PTX" in ending.log:
+        return "the driver had to compile this release's kernels for the GPU"
     if ending.outcome == "timeout" and ending.connected:
         return "it was waiting on a network connection"
     if ending.outcome != "crash":

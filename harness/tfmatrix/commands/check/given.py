@@ -240,12 +240,20 @@ def read_warm_ups(folder: Path) -> list[GivenCall]:
 def _requests(record: bytes) -> Iterator[GivenCall]:
     log = protos.new("serving.PredictionLog").FromString(record)
     kind = log.WhichOneof("log_type")
-    if kind not in ("predict_log", "classify_log", "regress_log"):
+    if kind not in ("predict_log", "classify_log", "regress_log", "multi_inference_log"):
         return
     request = getattr(log, kind).request
-    name = request.model_spec.signature_name or "serving_default"
-    if kind == "predict_log":
-        yield GivenCall({k: from_tensor_proto(v) for k, v in request.inputs.items()}, {}, name)
-    elif examples := request.input.example_list.examples:
-        encoded = [example.SerializeToString(deterministic=True) for example in examples]
-        yield GivenCall({"inputs": dense(encoded, [len(encoded)])}, {}, name)
+    for task in request.tasks if kind == "multi_inference_log" else [request]:
+        name = task.model_spec.signature_name or "serving_default"
+        if kind == "predict_log":
+            yield GivenCall({k: from_tensor_proto(v) for k, v in request.inputs.items()}, {}, name)
+        elif encoded := _examples(request.input):
+            yield GivenCall({"inputs": dense(encoded, [len(encoded)])}, {}, name)
+
+
+def _examples(given: Any) -> list[bytes]:
+    """TF Serving merges a shared context into each example by joining their bytes."""
+    shared = given.example_list_with_context
+    context = shared.context.SerializeToString(deterministic=True)
+    examples = given.example_list.examples or shared.examples
+    return [context + example.SerializeToString(deterministic=True) for example in examples]

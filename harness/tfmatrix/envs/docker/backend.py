@@ -8,9 +8,10 @@ from docker.models.containers import Container
 
 from tfmatrix.envs import backend
 from tfmatrix.envs.backend import WORKER_PACKAGE, Environment, Launch, Services, Watch
+from tfmatrix.envs.cache import remove_tree
 from tfmatrix.envs.docker.bases import Bases
 from tfmatrix.envs.docker.container import ContainerServer, confined
-from tfmatrix.envs.docker.engine import IMAGE_LABEL, Engine, engine_faults
+from tfmatrix.envs.docker.engine import IMAGE_LABEL, PLATFORM, Engine, engine_faults
 from tfmatrix.envs.docker.layers import neutral
 from tfmatrix.envs.docker.volumes import Volumes
 from tfmatrix.envs.locks import LINUX_X86, Lock
@@ -50,9 +51,9 @@ class DockerBackend:
         self, spec: EnvSpec, pythons: Sequence[str], lock: Callable[[str], Lock]
     ) -> Environment:
         python = by_preference(pythons)[0]
-        base = self._bases.for_spec(spec, python)
+        base, cuda = self._bases.for_python(python), self._bases.cuda_image(spec)
         locked = lock(python)
-        env_id = digest(self.name, RECIPE, locked.text, base)[:16]
+        env_id = digest(self.name, RECIPE, locked.text, base, *([cuda] if cuda else []))[:16]
         return Environment(env_id, spec, self.name, locked, python, base, _tag(env_id))
 
     def exists(self, env: Environment) -> bool:
@@ -61,11 +62,12 @@ class DockerBackend:
     def build(self, env: Environment, watch: Watch) -> int:
         # One that another cache has built is the same, since the tag names the content.
         if self._engine.image(_tag(env.id)) is None:
-            with self._cache.scratch() as scratch:
-                self._build(env, self._pack(env, scratch, watch), watch)
+            with self._cache.scratch() as scratch, self._bases.with_cuda(env.base, env.spec) as on:
+                self._build(env, on, self._pack(env, scratch, watch), watch)
         self._volumes.fill(env.id, _tag(env.id))
         image, base = self._engine.image(_tag(env.id)), self._engine.image(env.base)
-        size = int(image.attrs["Size"] - base.attrs["Size"]) if image and base else 0
+        on_disk = self._engine.bytes_on_disk
+        size = on_disk(image) - on_disk(base) if image and base else 0
         return size * (2 if self._volumes.needed else 1)
 
     def remove(self, env_id: str) -> None:
@@ -75,6 +77,7 @@ class DockerBackend:
             # By tag and without force: an image that the user has tagged or built on stays.
             with engine_faults(f"remove {_tag(env_id)}"):
                 self._engine.client.images.remove(_tag(env_id), noprune=True)
+            self._bases.remove_unused_cuda()
 
     def start(self, env: Environment, launch: Launch) -> ContainerServer:
         assert env.image is not None
@@ -100,8 +103,13 @@ class DockerBackend:
             finally:
                 self._engine.remove(str(container.id))
 
+    def capacity(self) -> tuple[int, int] | None:
+        cores, memory = (self._engine.info.get(key) for key in ("NCPU", "MemTotal"))
+        return (cores, memory) if cores and memory else None
+
     def close(self) -> None:
         self._engine.close()
+        self._bases.close()
 
     def _pack(self, env: Environment, scratch: Path, watch: Watch) -> Path:
         """The host fetches the packages, so no address or credential comes near the image."""
@@ -133,9 +141,11 @@ class DockerBackend:
         with tarfile.open(scratch / "layer.tar", "w") as archive:
             archive.add(site, inside, filter=entry)
             archive.add(worker, f"{PREFIX}/smoke", filter=entry)
+        for copy in (site, scratch / "downloads"):
+            remove_tree(copy)
         return scratch / "layer.tar"
 
-    def _build(self, env: Environment, layer: Path, watch: Watch) -> None:
+    def _build(self, env: Environment, base: str, layer: Path, watch: Watch) -> None:
         script = _BUILD.format(
             python=env.python,
             prefix=PREFIX,
@@ -143,8 +153,10 @@ class DockerBackend:
             subject=env.spec.subject.name,
             variables=backend.worker_variables(f"{PREFIX}/smoke", f"{PREFIX}/smoke"),
         )
+        # With the containerd store, one id can name an image for several platforms.
+        command = ["python3", "-c", script]
         with engine_faults("build the image"):
-            container = self._engine.create(env.base, ["python3", "-c", script], user="0:0")
+            container = self._engine.create(base, command, user="0:0", platform=PLATFORM)
             try:
                 with layer.open("rb") as file:
                     container.put_archive("/", file)

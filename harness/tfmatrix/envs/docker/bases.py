@@ -1,23 +1,24 @@
 """The image that an environment is built on: a Python, and for old GPU builds their CUDA."""
 
+import contextlib
 import io
-
-from docker.errors import APIError
-from docker.models.images import Image
+import uuid
+from collections.abc import Iterator
 
 from tfmatrix.envs.cache import Once
-from tfmatrix.envs.docker.engine import IMAGE_LABEL, PLATFORM, Engine, engine_faults
+from tfmatrix.envs.docker.emulation import require_avx
+from tfmatrix.envs.docker.engine import ENGINE_ERRORS, IMAGE_LABEL, PLATFORM, Engine, engine_faults
+from tfmatrix.envs.docker.pulling import pull
 from tfmatrix.envs.locks import BRINGS_CUDA
 from tfmatrix.errors import Fault
-from tfmatrix.files import digest
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import DockerSettings
 from tfmatrix.model.release import EnvSpec, TensorFlowSpec
 from tfmatrix.model.versions import branch
-from tfmatrix.worker.blame import says_disk_full
 
 OFFICIAL = "python:{python}-slim"
 LOCAL = "tfmatrix-base:{python}"
+_CUDA = "cuda"
 # CUDA's images have no Python, and a build has no network to install one. So the libraries move.
 _WITH_CUDA = """\
 FROM {cuda} AS cuda
@@ -35,19 +36,62 @@ class Bases:
     def __init__(self, engine: Engine, settings: DockerSettings, progress: Progress) -> None:
         self._engine, self._settings, self._progress = engine, settings, progress
         self._found: Once[str] = Once()
+        self._probed: Once[None] = Once()
+        self._borrowed: set[str] = set()
 
-    def for_spec(self, spec: EnvSpec, python: str) -> str:
+    def for_python(self, python: str) -> str:
         """The base image's id. Its name could come to mean another image."""
         base = self._found.get(python, lambda: self._python(python))
+        self._probed.get(None, lambda: require_avx(self._engine, base))
+        return base
+
+    def cuda_image(self, spec: EnvSpec) -> str | None:
+        """The image that has the CUDA libraries for an old release on a GPU."""
         if not (isinstance(spec, TensorFlowSpec) and spec.gpu):
-            return base
+            return None
         version = spec.release.version
         if branch(version) >= BRINGS_CUDA:
-            return base
+            return None
         names = [name for releases, name in self._settings.cuda_images if version in releases]
         if not names:
             raise Fault(f"no CUDA image is set for {version}", "Add one to `docker.cuda_images`.")
-        return self._found.get((base, names[0]), lambda: self._add_cuda(base, names[0]))
+        return names[0]
+
+    @contextlib.contextmanager
+    def with_cuda(self, base: str, spec: EnvSpec) -> Iterator[str]:
+        """Give the image to build on. Any CUDA layers last as long as what is built on them."""
+        name = self.cuda_image(spec)
+        if name is None:
+            yield base
+            return
+        cuda = self._found.get(name, lambda: self._borrow(name))
+        tag = f"tfmatrix-cuda:{uuid.uuid4().hex[:16]}"
+        with engine_faults(f"copy the CUDA libraries of {name}"):
+            self._engine.client.images.build(
+                fileobj=io.BytesIO(_WITH_CUDA.format(cuda=cuda, base=base).encode()),
+                tag=tag,
+                labels={IMAGE_LABEL: _CUDA},
+                network_mode="none",
+                platform=PLATFORM,
+                forcerm=True,
+            )
+        try:
+            yield tag
+        finally:
+            with contextlib.suppress(*ENGINE_ERRORS):
+                self._engine.client.images.remove(tag)
+
+    def remove_unused_cuda(self) -> None:
+        with contextlib.suppress(*ENGINE_ERRORS):
+            ours = {"label": f"{IMAGE_LABEL}={_CUDA}", "dangling": True}
+            for image in self._engine.client.images.list(filters=ours):
+                self._engine.client.images.remove(str(image.id))
+
+    def close(self) -> None:
+        """Remove the CUDA images that this run pulled. They take gigabytes outside the budget."""
+        for name in self._borrowed:
+            with contextlib.suppress(*ENGINE_ERRORS):
+                self._engine.client.images.remove(name)
 
     def _python(self, python: str) -> str:
         name = self._settings.base.replace("{python}", python)
@@ -58,39 +102,24 @@ class Bases:
             return str(image.id)
         hint = f"Make a base without a registry by `tfmatrix envs base {python}`"
         setting = "" if self._settings.base in (OFFICIAL, LOCAL) else ", and unset `docker.base`"
-        return str(self._fetch(name, f"{hint}{setting}.").id)
+        return self._fetch(name, f"{hint}{setting}.")
 
-    def _fetch(self, name: str, hint: str) -> Image:
+    def _borrow(self, name: str) -> str:
+        if self._engine.image(name) is None:
+            self._borrowed.add(name)
+        return self._fetch(name, "Name another under `docker.cuda_images`.")
+
+    def _fetch(self, name: str, hint: str) -> str:
         image = self._engine.image(name)
-        if image and image.attrs.get("Architecture") == "amd64":
-            return image
-        missing = Fault(f"the base image {name} is not here and could not be pulled", hint)
-        if name.startswith(LOCAL.partition(":")[0] + ":"):
-            raise missing  # anyone could publish an image under this name
-        self._progress.activity(name, "pulling")
-        try:
-            with engine_faults(f"pull {name}"):
+        if not (image and image.attrs.get("Architecture") == "amd64"):
+            # Anyone could publish an image under the name of our local bases.
+            if not name.startswith(LOCAL.partition(":")[0] + ":"):
+                self._progress.activity(name, "pulling")
                 try:
-                    return self._engine.client.images.pull(name, platform=PLATFORM)
-                except APIError as error:
-                    if says_disk_full(str(error)):
-                        raise
-                    raise missing from None
-        finally:
-            self._progress.activity(name, None)
-
-    def _add_cuda(self, base: str, name: str) -> str:
-        cuda = self._fetch(name, "Name another under `docker.cuda_images`.")
-        recipe = _WITH_CUDA.format(cuda=cuda.id, base=base)
-        tag = f"tfmatrix-cuda:{digest(recipe)[:16]}"
-        if image := self._engine.image(tag):
-            return str(image.id)
-        with engine_faults(f"copy the CUDA libraries of {name}"):
-            image, _ = self._engine.client.images.build(
-                fileobj=io.BytesIO(recipe.encode()),
-                tag=tag,
-                labels={IMAGE_LABEL: "base"},
-                network_mode="none",
-                forcerm=True,
-            )
+                    pull(self._engine, name, hint)
+                finally:
+                    self._progress.activity(name, None)
+            image = self._engine.image(name)
+        if image is None:
+            raise Fault(f"the base image {name} is not here", hint)
         return str(image.id)

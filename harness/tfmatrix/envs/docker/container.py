@@ -12,49 +12,56 @@ from docker.models.containers import Container
 from docker.types import DeviceRequest, LogConfig, Mount
 from docker.utils.socket import STDOUT, frames_iter
 
-from tfmatrix.envs.backend import WORKER_PACKAGE, Launch, worker_variables
+from tfmatrix.envs.backend import WORKER_PACKAGE, Launch, kernel_cache_variables, worker_variables
 from tfmatrix.envs.docker.engine import Engine, engine_faults
 
-INBOX, OUTBOX = "/tfmatrix/in", "/tfmatrix/out"
+INBOX, OUTBOX, KERNELS = "/tfmatrix/in", "/tfmatrix/out", "/tfmatrix/kernels"
 NOBODY = 65534
 MAX_PROCESSES = 4096  # threads count too
 #: The host stops a job at its limit. The kernel's is a backstop, with room for the server.
 MEMORY_HEADROOM = 1 << 30
 
 
-def user() -> tuple[int, int]:
+def user(engine: Engine) -> tuple[int, int]:
     """The user that a container runs as: the caller, unless that is root."""
+    if engine.has_security_option("rootless"):
+        return 0, 0  # there the caller is root inside, and any other id is a stranger
     return (os.getuid(), os.getgid()) if os.getuid() else (NOBODY, NOBODY)
 
 
-def share(folder: Path) -> None:
+def share(engine: Engine, folder: Path) -> None:
     if os.getuid() == 0:
-        os.chown(folder, *user())
+        os.chown(folder, *user(engine))
 
 
 def confined(
     engine: Engine, image: str, command: list[str], launch: Launch, **options: Any
 ) -> Container:
-    share(launch.outbox)
+    share(engine, launch.outbox)
     variables: Mapping[str, str] = {**worker_variables(INBOX, OUTBOX), **launch.variables}
+    mounts = [*options.pop("mounts", ())]
+    if engine.has_security_option("userns"):
+        options["userns_mode"] = "host"  # a remapped user could not write to the caller's folders
+    if launch.kernels:
+        share(engine, launch.kernels)
+        mounts.append(Mount(KERNELS, str(launch.kernels), type="bind"))
+        variables = {**kernel_cache_variables(KERNELS), **variables}
     if launch.gpu:
-        request = DeviceRequest(
-            device_ids=[launch.gpu], capabilities=[["gpu", "compute", "utility"]]
-        )
-        options["device_requests"] = [request]
+        needs = ["gpu", "compute", "utility", "graphics"]  # the last brings the Vulkan driver
+        options["device_requests"] = [DeviceRequest(device_ids=[launch.gpu], capabilities=[needs])]
     else:
         variables = {"CUDA_VISIBLE_DEVICES": "-1", **variables}
     return engine.create(
         image,
         command,
-        user="{}:{}".format(*user()),
+        user="{}:{}".format(*user(engine)),
         read_only=True,
         environment=variables,
         working_dir=OUTBOX,
         mounts=[
             Mount(INBOX, str(launch.inbox), type="bind", read_only=True),
             Mount(OUTBOX, str(launch.outbox), type="bind"),
-            *options.pop("mounts", ()),
+            *mounts,
         ],
         tmpfs={"/tmp": "mode=1777"},
         mem_limit=launch.memory + MEMORY_HEADROOM,
@@ -124,7 +131,7 @@ class ContainerServer:
         return self._printed.decode("utf-8", "replace")
 
     def share(self, folder: Path) -> None:
-        share(folder)
+        share(self._engine, folder)
 
     def kill(self, job: int | None) -> None:
         with self._killing:

@@ -36,13 +36,23 @@ class Engine:
     def __init__(self) -> None:
         try:
             self.client = docker.from_env(timeout=20, max_pool_size=256)
-            self.client.ping()
+            self.info: dict[str, Any] = self.client.info()
         except (*ENGINE_ERRORS, OSError, ValueError) as error:
             raise _unreachable(error) from None
         self.client.api.timeout = _API_SECONDS
         self._run = uuid.uuid4().hex
         self._closed = False
         self._remove_leftovers()
+
+    def has_security_option(self, name: str) -> bool:
+        return any(f"name={name}" in one for one in self.info.get("SecurityOptions") or ())
+
+    def bytes_on_disk(self, image: Image) -> int:
+        """With the containerd store, `Size` is that of the packed layers, which are kept too."""
+        if "io.containerd.snapshotter" not in str(self.info.get("DriverStatus")):
+            return int(image.attrs["Size"])
+        with engine_faults("measure an image"):
+            return int(image.attrs["Size"] + sum(layer["Size"] for layer in image.history()))
 
     def image(self, name: str) -> Image | None:
         with engine_faults(f"look for the image {name}"):
@@ -115,11 +125,15 @@ def engine_faults(doing: str) -> Iterator[None]:
     except ENGINE_ERRORS as error:
         cause = str(getattr(error, "explanation", None) or error)
         if says_disk_full(cause):
-            raise Fault("the Docker engine's disk is full", NO_SPACE_HINT) from None
+            raise full_engine_disk() from None
         if "could not select device driver" in cause:
             hint = "Install the NVIDIA Container Toolkit, or use --backend venv."
             raise Fault("Docker cannot hand a GPU to a container", hint) from None
         raise Fault(f"Docker could not {doing}: {cause}") from None
+
+
+def full_engine_disk() -> Fault:
+    return Fault("the Docker engine's disk is full", NO_SPACE_HINT)
 
 
 def _unreachable(error: Exception) -> Fault:

@@ -5,7 +5,6 @@ is a plain folder, so all containers share its pages.
 """
 
 import contextlib
-import functools
 
 from docker.errors import NotFound
 from docker.types import Mount
@@ -21,10 +20,9 @@ class Volumes:
     def __init__(self, engine: Engine, cache: Cache, folder: str) -> None:
         self._engine, self._cache, self._folder = engine, cache, folder
 
-    @functools.cached_property
+    @property
     def needed(self) -> bool:
-        with engine_faults("describe itself"):
-            return "fuse" in str(self._engine.client.info().get("Driver"))
+        return "fuse" in str(self._engine.info.get("Driver"))
 
     def mounts(self, env_id: str, read_only: bool = True) -> list[Mount]:
         return [Mount(self._folder, self._name(env_id), read_only=read_only)] if self.needed else []

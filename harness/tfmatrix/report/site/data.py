@@ -38,6 +38,8 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
     every_release = {r for cell in matrix.cells for r in (cell.writer, cell.reader)}
     page = {
         "releases": releases,
+        # Rows name their device unless it is this one.
+        "device": next(iter(matrix.devices)) if len(matrix.devices) == 1 else "cpu",
         "check": site.answer is not None,
         "headings": [[r, *release_heading(r)] for r in sorted(every_release, key=Version)],
         "endings": list(endings),

@@ -51,8 +51,7 @@ class Cluster:
                 f"no Dask scheduler answers at {machine.scheduler} ({type(error).__name__})",
                 "Start one with `dask scheduler`, and give the address that it prints.",
             ) from None
-        threads = max(self._client.nthreads().values(), default=1)
-        local = replace(machine, scheduler=None, jobs=threads)
+        local = replace(machine, scheduler=None)
         self._settings = tasks.RunSettings(uuid.uuid4().hex, tasks.code_digest(), project, local)
 
     def hardware(self) -> tuple[str, str | None]:
@@ -80,6 +79,9 @@ class Cluster:
                         done(left.pop(cell.id), record)
         for cell in left.values():
             done(cell, cells.unmeasured(cell, Fault("the Dask cluster lost this cell")))
+        if self._client.status == "running":
+            with contextlib.suppress(OSError):
+                self._ask_workers()  # those that joined late have measured too
 
     def stop(self) -> None:
         if self._client.status == "running":
@@ -87,15 +89,21 @@ class Cluster:
                 self._client.run(tasks.end, self._settings.run, on_error="ignore")
         self._client.close(timeout=5)
 
+    def _ask_workers(self) -> dict[str, Any]:
+        found: dict[str, Any] = self._client.run(tasks.survey, on_error="return")
+        self._seen |= {w: found[w] for w in found if isinstance(found[w], dict)}
+        return found
+
     def _survey(self) -> tuple[dict[str, list[str]], bool]:
         if not self._client.nthreads():
             self._progress.note("Waiting for the cluster's first worker.")
-            self._client.wait_for_workers(1)
-        found = self._client.run(tasks.survey, on_error="return")
+            # An adaptive cluster starts a worker only for a task, and keeps it for a held result.
+            self._first_task = self._client.submit(int, pure=False)
+            self._first_task.result()
+        found = self._ask_workers()
         for worker, seen in found.items():
             if isinstance(seen, Fault):
                 raise Fault(f"the Dask worker {worker}: {seen}")
-        self._seen |= {w: found[w] for w in found if isinstance(found[w], dict)}
         lost = {w for w, seen in found.items() if isinstance(seen, OSError)}
         for worker in found.keys() - lost:
             if worker not in self._seen or self._seen[worker].get("code") != self._settings.code:

@@ -5,9 +5,11 @@ import functools
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypedDict
+
+import distributed
 
 import tfmatrix
 from tfmatrix.envs.cache import Cache, cache_root
@@ -124,9 +126,8 @@ def _runner(settings: RunSettings) -> Iterator[Runner]:
             raise Cancelled
         if settings.run not in _open:
             stack = contextlib.ExitStack()
-            runner = stack.enter_context(
-                open_runner(settings.project, settings.machine, Progress())
-            )
+            machine = replace(settings.machine, jobs=distributed.get_worker().state.nthreads)
+            runner = stack.enter_context(open_runner(settings.project, machine, Progress()))
             _open[settings.run] = _Open(stack, runner)
             threading.Thread(target=_expire, args=[settings.run], daemon=True).start()
         opened = _open[settings.run]

@@ -16,7 +16,7 @@ function pairGrid(cells, device) {
   const rows = [...Map.groupBy(others, (cell) => cell.writer + (cell.via ? ` via ${cell.via}` : ""))]
     .map(([writer, found]) => line(writer, [...found, ...own.filter((cell) => cell.writer === writer)]));
   return [
-    el("h2", {}, "Writer × reader", device !== "cpu" && ` on ${device}`),
+    el("h2", {}, "Writer × reader", device !== data.device && ` on ${device}`),
     el("p", { class: "quiet" }, `The steps, in order: ${steps.join(", ")}.`),
     table("Writer by reader", ["saved by", ...readers.map(releaseHeading)],
       [...(own.length > 1 || !rows.length ? [line("the reader", own)] : []), ...rows]),
@@ -39,7 +39,7 @@ views.case = async ({ name }) => {
   const breaches = crossed.filter((cell) => cell.notes.includes("breach"));
   const listed = (key) => [...new Set(breaches.map((cell) => cell[key]))].sort(byVersion).join(", ");
   const stories = found.stories.map(([[device, writer], sentences]) => sentences.map((sentence) =>
-    el("p", { class: "answer" }, device !== "cpu" && `On ${device}: `, writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence)));
+    el("p", { class: "answer" }, device !== data.device && `On ${device}: `, writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence)));
   if (breaches.length) {
     stories.push(el("p", { class: "answer" },
       `Against TensorFlow's promise, models saved by ${listed("writer")} fail on ${listed("reader")}.`));

@@ -97,11 +97,11 @@ class Grid {
       return el("button", { "aria-expanded": `${open}`, onclick, ...stop },
         line.group, el("span", { class: "quiet" }, ` ${line.members.length}`));
     }
-    const about = [line.device !== "cpu" && `on ${line.device}`, line.writer && `saved by ${line.writer}`,
+    const about = [line.device !== data.device && `on ${line.device}`, line.writer && `saved by ${line.writer}`,
       line.via && `via ${line.via}`, ...(this.step ? [this.step] : line.steps)].filter(Boolean);
     const short = line.name.startsWith(`${groupOf(line)}/`) ? line.name.slice(groupOf(line).length + 1) : line.name;
     return el("a", { href: address("case", { name: line.name }), title: `${line.name}\n${titleOf(line.name)}`, ...stop },
-      el("span", {}, short), el("small", { class: (line.writer || line.device !== "cpu") && "needed" }, about.join(" · ")));
+      el("span", {}, short), el("small", { class: (line.writer || line.device !== data.device) && "needed" }, about.join(" · ")));
   }
 
   cell(line, column, stop) {

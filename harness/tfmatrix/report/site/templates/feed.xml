@@ -5,6 +5,7 @@
   <updated>{{ runs[0].started if runs else "1970-01-01T00:00:00Z" }}</updated>
   <author><name>tfmatrix</name></author>
   <link href="index.html"/>
+  <link rel="self" href="feed.xml"/>
   {% for run in (runs | selectattr("changes") | list)[:50] %}
   <entry>
     <id>urn:tfmatrix:run:{{ run.started | urlencode }}</id>
