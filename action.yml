@@ -19,8 +19,20 @@ inputs:
 runs:
   using: composite
   steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.11"
+        update-environment: false # the job's later steps keep their own Python
     - shell: bash
-      run: pipx install --force "$GITHUB_ACTION_PATH"
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv --clear "$RUNNER_TEMP/tfmatrix"
+        "$RUNNER_TEMP/tfmatrix/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        mkdir "$RUNNER_TEMP/tfmatrix/command"
+        ln -s ../bin/tfmatrix "$RUNNER_TEMP/tfmatrix/command"
+        echo "$RUNNER_TEMP/tfmatrix/command" >> "$GITHUB_PATH"
     - shell: bash
       env:
         MODELS: ${{ inputs.models }}
@@ -29,7 +41,10 @@ runs:
         INPUTS: ${{ inputs.inputs }}
         OUT: ${{ inputs.out }}
       run: |
-        mapfile -t models < <(grep . <<< "$MODELS")
+        models=()
+        while IFS= read -r model; do
+          [ -z "$model" ] || models+=("$model")
+        done <<< "$MODELS"
         status=0
         tfmatrix check ${RELEASES:+--tf "$RELEASES"} --out "$OUT" ${BASELINE:+--baseline "$BASELINE"} \
           ${INPUTS:+--inputs "$INPUTS"} -- "${models[@]}" || status=$?

@@ -124,24 +124,9 @@ def touched(session: nox.Session) -> None:
 
 @nox.session
 def rehearse(session: nox.Session) -> None:
-    """Two nights here: plan, two shards, collect, diff, site. The second loses a shard."""
+    """Play two nights of the nightly workflow, in the shape of GitHub's runner."""
     install(session)
-    selection = session.posargs or ["basics", "xla", "--tf", "2.10.0,2.15.1"]
-    folder = Path("results/rehearsal")
-    shutil.rmtree(folder, ignore_errors=True)
-
-    def tfmatrix(*arguments: object, code: int = 0) -> None:
-        session.run("tfmatrix", *map(str, arguments), success_codes=[code])
-
-    tfmatrix("plan", *selection, "--shards", 2, "--out", folder)
-    for night, shards in (("first", (1, 2)), ("second", (1,))):
-        outs = [folder / f"{night}-{shard}" for shard in shards]
-        for shard, out in zip(shards, outs, strict=True):
-            tfmatrix("run", "--plan", folder, "--shard", f"{shard}/2", "--out", out)
-        lost = 3 * (len(shards) < 2)
-        tfmatrix("collect", *outs, "--plan", folder, "--out", folder / night, code=lost)
-        tfmatrix("report", folder / night, "--out", folder / "site")
-    print((folder / "site" / "summary.md").read_text())
+    session.run("python", "-m", "tools.rehearsal")
 
 
 @nox.session
@@ -156,6 +141,13 @@ def tables(session: nox.Session) -> None:
     """Dump the op tables that `inspect` reads from the first release of each minor."""
     install(session)
     session.run("python", "-m", "tools.tables", *session.posargs)
+
+
+@nox.session
+def known(session: nox.Session) -> None:
+    """Add the new releases to the upload times and locks that ship in the package."""
+    install(session)
+    session.run("python", "-m", "tools.known")
 
 
 @nox.session

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Put a summary into the one open issue about surprises, which is opened if there is none.
+# Put a text into the one open issue with a label, which is opened if there is none.
 set -euo pipefail
+label=$1 title=$2 body=$3
 
-label=nightly-surprise
 open=$(gh issue list --label "$label" --state open --limit 1 --json number --jq '.[].number')
 if [ -n "$open" ]; then
-  gh issue edit "$open" --body-file "$1"
+  gh issue edit "$open" --body-file "$body"
 else
-  gh label create "$label" --force --description "The nightly run measured something unexpected"
-  gh issue create --label "$label" --title "The nightly run has surprises" --body-file "$1"
+  gh label create "$label" --force --description "$title"
+  gh issue create --label "$label" --title "$title" --body-file "$body"
 fi

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Merge the shards in a folder, write the site to site/, and keep the run on the `published` branch.
-# Prints `status=N`, the exit code of `collect`.
+# Prints `status=N`, the exit code of `collect`, and `unresolved=N`, a count of cells.
 set -euo pipefail
 shopt -s nullglob
 exec 3>&1 1>&2
+here=$(dirname "$0")
 
 # With a single artifact there is no folder for each.
 plan=$1/plan/plan.json
@@ -12,20 +13,15 @@ status=0
 tfmatrix collect --plan "$plan" "$1"/shard-*/matrix.json --out results/latest || status=$?
 [ "$status" != 2 ] || exit 2
 
+"$here/published.sh" get published published
 previous=()
-branch=$(git ls-remote origin refs/heads/published)
-if [ -n "$branch" ]; then
-  git fetch --depth 1 origin published
-  git worktree add --detach published FETCH_HEAD
-  previous=(--previous published)
-else
-  git init published
-fi
+[ ! -d published ] || previous=(--previous published)
 tfmatrix report results/latest --out site "${previous[@]}"
+"$here/published.sh" put published site
 
-cp site/matrix.json site/history.json published
-git -C published add matrix.json history.json
-git -C published -c user.name=tfmatrix -c user.email= commit --allow-empty -m "Publish a run"
-git fetch ./published HEAD
-git push origin FETCH_HEAD:refs/heads/published
+# The last GPU night, however long ago it was.
+"$here/published.sh" get published-gpu site/gpu
+[ ! -d site/gpu ] || tfmatrix report site/gpu --out site/gpu
+
 echo "status=$status" >&3
+echo "unresolved=$(jq '[.cells[] | select(.verdict == "unresolved")] | length' site/matrix.json)" >&3

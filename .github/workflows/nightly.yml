@@ -10,7 +10,7 @@ permissions: {}
 concurrency: nightly
 
 env:
-  # A hosted runner promises 14 GB of disk, and an image needs twice its size while it is built.
+  # A hosted runner promises 14 GB of disk. Images in use, and builds, come on top of the budget.
   TFMATRIX_CACHE_BUDGET: 5GB
 
 jobs:
@@ -22,17 +22,16 @@ jobs:
     outputs:
       shards: ${{ steps.plan.outputs.shards }}
     steps:
-      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
-        with:
-          persist-credentials: false
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
       - run: pipx install .
       - id: plan
-        env:
-          DEVICES: ${{ vars.TFMATRIX_GPU == 'true' && 'cpu,gpu' || 'cpu' }}
         run: |
-          shards=$(tfmatrix plan --profile nightly --device "$DEVICES" --shards 16 --out plan --json)
+          .github/published.sh get published published
+          earlier=()
+          [ ! -d published ] || earlier=(--resume published --costs published)
+          shards=$(tfmatrix plan --profile nightly "${earlier[@]}" --shards 16 --out plan --json)
           echo "shards=$shards" >> "$GITHUB_OUTPUT"
-      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: plan
           path: plan
@@ -44,25 +43,25 @@ jobs:
       fail-fast: false
       matrix:
         include: ${{ fromJSON(needs.plan.outputs.shards) }}
-    runs-on: ${{ matrix.gpu && fromJSON('["self-hosted", "gpu"]') || 'ubuntu-24.04' }}
+    runs-on: ubuntu-24.04
     timeout-minutes: 330
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - run: pipx install --force .
-      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+      - run: pipx install .
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: plan
           path: plan
       # Stopped in time, it still writes what it has measured.
       - env:
           SHARD: ${{ matrix.shard }}
-        run: timeout 5h tfmatrix run --plan plan --shard "$SHARD" --out shard
+        run: timeout 5h tfmatrix run --plan plan --shard "$SHARD" --no-cache --out shard
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: shard-${{ strategy.job-index }}
           path: shard
@@ -80,7 +79,7 @@ jobs:
       run:
         shell: bash # with pipefail
     steps:
-      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - run: pipx install .
@@ -89,7 +88,7 @@ jobs:
       - run: |
           tfmatrix hunt --tf latest,nightly --seed "$(date -u +%Y%m%d)" --minutes 30 --out hunt \
             | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
-      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: hunt
           path: hunt
@@ -108,15 +107,15 @@ jobs:
       # Artifacts outlive an attempt, and Pages refuses to choose between two of one name.
       pages: pages-${{ github.run_attempt }}
     steps:
-      - uses: actions/checkout@11bd71901bbe5b1630ceea73d27597364c9af683 # v4.2.2
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
       - run: pipx install .
-      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           path: artifacts
       - id: collect
         run: .github/publish.sh artifacts >> "$GITHUB_OUTPUT"
       - run: cat site/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-pages-artifact@56afc609e74202658d3ffba0e8f6dda462b719fa # v3.0.1
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           name: pages-${{ github.run_attempt }}
           path: site
@@ -124,7 +123,31 @@ jobs:
         continue-on-error: true # a repository without issues still gets its table
         env:
           GH_TOKEN: ${{ github.token }}
-        run: .github/notify.sh site/summary.md
+        run: .github/notify.sh nightly-surprise "The nightly run has surprises" site/summary.md
+      - if: steps.collect.outputs.unresolved != '0'
+        continue-on-error: true
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: .github/notify.sh nightly-fault "The nightly run did not measure everything" site/summary.md
+
+  no-table:
+    needs: [plan, collect]
+    if: ${{ !cancelled() && needs.collect.result != 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: read
+      issues: write
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - env:
+          GH_TOKEN: ${{ github.token }}
+          RUN: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: |
+          echo "No table was published. The cause is in $RUN." > body.md
+          .github/notify.sh nightly-fault "The nightly run did not measure everything" body.md
 
   deploy:
     needs: collect
@@ -139,7 +162,7 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@d6db90164ac5ed86f2b6aed7e0febac5b3c0c03e # v4.0.5
+        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0
         with:
           artifact_name: ${{ needs.collect.outputs.pages }}
       - name: Fail on a surprise or a lost shard, now that the table is up

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Keep the last run on a branch, for the next night to go on from.
+#   get BRANCH FOLDER   writes the run to FOLDER, which is not made if there is no such branch
+#   put BRANCH SITE     replaces the branch with one commit that holds this site's results
+set -euo pipefail
+action=$1 branch=$2 folder=$3
+
+if [ "$action" = get ]; then
+  found=$(git ls-remote origin "refs/heads/$branch")
+  if [ -n "$found" ]; then
+    git fetch --quiet --depth 1 origin "refs/heads/$branch"
+    mkdir "$folder"
+    git archive FETCH_HEAD | tar -x -C "$folder"
+  fi
+  exit
+fi
+
+kept=$(mktemp -d)
+trap 'rm -rf "$kept"' EXIT
+gzip -n < "$folder/matrix.json" > "$kept/matrix.json.gz" # GitHub refuses a file of over 100 MB
+# The logs of steps that passed are most of a run's bytes, and hardly anyone reads them.
+jq -r '"history.json", (.environments[].lock // empty),
+       (.cells[].steps[] | select(.outcome != "ok") | .log // empty)' "$folder/matrix.json" |
+  sort -u | tar -c -C "$folder" --ignore-failed-read -T - | tar -x -C "$kept"
+git init --quiet "$kept"
+git -C "$kept" add .
+git -C "$kept" -c user.name=tfmatrix -c user.email= commit --quiet -m "Publish a run"
+git fetch --quiet "$kept" HEAD
+git push --quiet --force origin "FETCH_HEAD:refs/heads/$branch"

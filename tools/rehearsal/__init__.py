@@ -1,0 +1,1 @@
+"""Play the nightly workflow on this machine. `nox -s rehearse` runs this."""
