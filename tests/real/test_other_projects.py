@@ -107,12 +107,15 @@ def test_the_pytest_plugin(tmp_path):
 
 def test_the_actions_script(model, tmp_path):
     action = yaml.safe_load((ROOT / "action.yml").read_text())
-    step, given = action["runs"]["steps"][-1], {"models": f"{model}\n", "tf": TF}
+    (_, install, step), given = action["runs"]["steps"], {"models": f"{model}\n", "tf": TF}
     inputs = {
         name: given.get(name, about.get("default")) for name, about in action["inputs"].items()
     }
     env = {key: inputs[value.split(".")[1].split()[0]] for key, value in step["env"].items()}
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    runner = {"RUNNER_TEMP": tmp_path, "GITHUB_PATH": "path", "GITHUB_ACTION_PATH": ROOT}
+    done = execute(tmp_path, "bash", "-ec", install["run"], PYTHON=sys.executable, **runner)
+    assert done.returncode == 0, done.stderr
+    path = os.pathsep.join([(tmp_path / "path").read_text().strip(), os.environ["PATH"]])
     done = execute(
         tmp_path, "bash", "-ec", step["run"], GITHUB_STEP_SUMMARY="job.md", PATH=path, **env
     )
