@@ -71,7 +71,7 @@ def test_inputs_read_alike(tmp_path, how, name, text):
         ('{"x": 1,\n "x": 2}', "a.json:2: duplicate key 'x'"),
         ('{"inputs": {"x": 1},\n\t"output": {}}', "a.json:2: unknown key 'output'"),
         ('{"x": 1,\n "y": [[1], []]}', "a.json:2: 'y': the rows differ"),
-        ('{"x": 1,\n}', "a.json:2: not valid JSON"),
+        ('{"x": 1,\n "y": 2,}', "a.json:2: not valid JSON"),
         ('{"x": ' + "[" * 700 + "]" * 700 + "}", "a.json:1: nested more than"),
     ],
     ids=lambda text: text[:20],

@@ -1,6 +1,7 @@
 """Docker engines that the tests' machine lacks, as a stand-in that speaks the Engine API."""
 
 import json
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from tfmatrix.envs.backend import Launch
 from tfmatrix.envs.docker import pulling
 from tfmatrix.envs.docker.container import confined
 from tfmatrix.envs.docker.engine import Engine
+from tfmatrix.envs.docker.layers import add_parents
 from tfmatrix.errors import Fault
 from tfmatrix.run.runner import _slots
 
@@ -117,3 +119,10 @@ def test_the_containerd_store_keeps_layers_packed_and_unpacked(server, status, s
 def test_jobs_fit_the_memory_of_dockers_virtual_machine():
     backend = SimpleNamespace(capacity=lambda: (64, 3 << 30))
     assert _slots(SimpleNamespace(backend_name="docker", backend=lambda _: backend)) == 1
+
+
+def test_every_folder_of_a_layer_has_an_entry_that_all_may_enter(tmp_path):
+    with tarfile.open(tmp_path / "layer.tar", "w") as archive:
+        add_parents(archive, ["/opt/a/b", "bin/sh"])
+        modes = {entry.name: entry.mode for entry in archive.getmembers()}
+    assert modes == dict.fromkeys(("bin", "opt", "opt/a"), 0o755)

@@ -1,6 +1,7 @@
 """Inputs that somebody has supplied: `--inputs`, and TF Serving's warm-up requests."""
 
 import base64
+import contextlib
 import itertools
 import json
 import re
@@ -78,12 +79,19 @@ def read_inputs(path: Path) -> Sequence[GivenCall | GivenDataset]:
         raise BadInput(Problem("this is a zip file", hint, shown(path)))
     if path.suffix.lower() != ".json":
         return _calls(read_document(path))
-    try:
+    with contextlib.suppress(RecursionError):
         document = _read_json(path)
-        return _request_body(document) or _calls(document)
-    except RecursionError:
-        cause = f"nested more than {MAX_DEPTH} deep"
-        raise BadInput(Problem(cause, where=f"{shown(path)}:1")) from None
+        if not _too_deep(document.data):
+            return _request_body(document) or _calls(document)
+    raise BadInput(Problem(f"nested more than {MAX_DEPTH} deep", where=f"{shown(path)}:1"))
+
+
+def _too_deep(data: Any) -> bool:
+    level: list[Any] = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        items = (one.values() if isinstance(one, dict) else one for one in level)
+        level = [item for some in items for item in some if isinstance(item, list | dict)]
+    return bool(level)
 
 
 def _request_body(document: Document) -> list[GivenCall | GivenDataset]:

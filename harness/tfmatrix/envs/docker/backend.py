@@ -12,7 +12,7 @@ from tfmatrix.envs.cache import remove_tree
 from tfmatrix.envs.docker.bases import Bases
 from tfmatrix.envs.docker.container import ContainerServer, confined
 from tfmatrix.envs.docker.engine import IMAGE_LABEL, PLATFORM, Engine, engine_faults
-from tfmatrix.envs.docker.layers import neutral
+from tfmatrix.envs.docker.layers import add_parents, neutral
 from tfmatrix.envs.docker.volumes import Volumes
 from tfmatrix.envs.locks import LINUX_X86, Lock
 from tfmatrix.envs.pythons import by_preference
@@ -139,6 +139,7 @@ class DockerBackend:
             return neutral(info)
 
         with tarfile.open(scratch / "layer.tar", "w") as archive:
+            add_parents(archive, [inside])
             archive.add(site, inside, filter=entry)
             archive.add(worker, f"{PREFIX}/smoke", filter=entry)
         for copy in (site, scratch / "downloads"):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tfmatrix.envs.docker.bases import LOCAL
 from tfmatrix.envs.docker.engine import Engine, engine_faults
-from tfmatrix.envs.docker.layers import neutral
+from tfmatrix.envs.docker.layers import add_parents, neutral
 from tfmatrix.envs.pythons import Interpreter
 from tfmatrix.errors import Fault
 from tfmatrix.files import file_digest
@@ -82,6 +82,7 @@ def _fill(archive: tarfile.TarFile, python: Interpreter) -> None:
         f"usr/local/bin/python{python.minor}": python.path,
         str(inside): standard,
     }
+    add_parents(archive, [*files, "usr/bin/env", "etc/passwd"])
     for name, file in files.items():
         archive.add(file, name, filter=entry)
     for name, target in (
