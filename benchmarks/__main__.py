@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import backends, incremental, op_rows, scale, startup, throughput
+from benchmarks import backends, incremental, night, op_rows, scale, startup, throughput
 
 PARTS = {
     "startup": startup.measure,
@@ -14,6 +14,7 @@ PARTS = {
     "floor": throughput.against_ourselves,
     "op_rows": op_rows.measure,
     "incremental": incremental.measure,
+    "night": night.measure,
     "backends": backends.measure,
 }
 
