@@ -25,6 +25,10 @@ _WIDER = {
 _MOST_STEPS = {"float16": 4, "bfloat16": 2.5}
 _MOST_STEPS_OTHERWISE = 150
 _SPECIAL = (np.nan, np.inf, -np.inf, 0.0, -0.0, 1.0, -1.0, 2.0)
+#: A model without variables needs no save and restore functions, which are costly to trace.
+_NO_SAVER = tf.saved_model.SaveOptions()
+with contextlib.suppress(AttributeError):  # older releases always write them
+    _NO_SAVER.experimental_skip_saver = True
 
 
 class Model:
@@ -48,7 +52,7 @@ class Model:
         self.outputs = {key: found[key].dtype.name for key in found if key != "negative_zero"}
 
     def save(self, path):
-        tf.saved_model.save(tf.Module(), path, signatures=self.signature)
+        tf.saved_model.save(tf.Module(), path, signatures=self.signature, options=_NO_SAVER)
         return self
 
     def _serve(self, **inputs):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import importlib
 import os
 import sys
@@ -43,6 +44,8 @@ def main(starts: Iterable[Start], log_fd: int, report_fd: int) -> None:
 
 def more_jobs(first: Start, jobs_fd: int) -> Iterator[Start]:
     """The jobs of a shared process: its first, and then those that the server passes on."""
+    # TensorFlow keeps every graph, and the collector would walk them all again and again.
+    gc.set_threshold(50_000, 20, 100)
     yield first
     with open(jobs_fd, "rb") as lines:
         yield from map(loads, lines)
