@@ -20,3 +20,12 @@ def test_the_signature_fix_landed_between_two_candidates(tmp_path):
     assert "claimed but still failing" in claimed.out
     (boundary,) = json.loads(tfmatrix(tmp_path, "bisect", *arguments).out)
     assert (boundary["before"], boundary["from"], boundary["to"]) == ("2.8.0rc0", "error", "ok")
+
+
+def test_discovering_keeps_only_what_changes_within_a_branch(tmp_path):
+    cases = ("signatures/input_order", "signatures/input_order_renamed")
+    arguments = ("--discover", "--tf", "2.8.0rc0,2.8.0rc1", "--step", "resave", "--json")
+    done = tfmatrix(tmp_path, "backports", *cases, *arguments)
+    found = [(one["case"], one["last_bad"], one["first_fixed"]) for one in json.loads(done.out)]
+    assert (done.code, found) == (0, [(cases[0], "2.8.0rc0", "2.8.0rc1")])
+    assert tfmatrix(tmp_path, "backports", "--discover").code == 2

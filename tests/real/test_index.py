@@ -258,3 +258,17 @@ def test_the_next_plan_of_the_nightly_profile_has_a_new_iree_and_an_old_plan_kee
     assert "IREE release 3.17.0" in index.run("--tf", "2.20.0", "--runtime", "iree=3.17.0").err
     unused = index.run("--tf", "2.20.0", "--steps", "load", "--runtime", "iree=latest")
     assert (unused.code, "no selected case" in unused.err) == (2, True)
+
+
+def test_a_branch_that_the_ledger_knows_to_be_flaky_is_repeated(index, tmp_path):
+    ledger = json.loads((ROOT / "results" / "backports.json").read_text())
+    flaky = next(entry for entry in ledger["entries"] if entry["status"] == "flaky")
+    ledger["entries"] = [flaky | {"case": "a", "branch": "2.15"}]
+    (tmp_path / "ledger.json").write_text(json.dumps(ledger))
+    profile = "{tf: [2.15.0, 2.20.0], cases: a.yaml, ledger: ledger.json}"
+    (tmp_path / "matrix.yaml").write_text(f"profiles: {{mine: {profile}}}\n")
+    settings = {"UV_DEFAULT_INDEX": index.url, "TFMATRIX_CACHE": tmp_path / "cache"}
+    tfmatrix(tmp_path, "plan", "--profile", "mine", "--out", "plan", **settings)
+    cells = json.loads((tmp_path / "plan" / "plan.json").read_text())["cells"]
+    assert [cell.get("repeats") for cell in cells] == [8, None]
+    assert tfmatrix(tmp_path, "run", "--plan", "plan", "--dry-run", **settings).code == 0

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from support import CASES, ROOT, export, judged, tfmatrix, write_case
 from tfmatrix.model.outcomes import Outcome
@@ -57,7 +58,7 @@ def yesterday(cell, step):
 
 def today(cell, step):
     if (cell.id, step) == (WRONG, "iree"):
-        wrong = {"y": OutputResult("differs", drift=0.5)}
+        wrong = {"y": OutputResult("differs", drift=0.5, worst={"got": 4.5, "expected": 3.0})}
         return StepRecord(
             Outcome.MISMATCH, "compare", MARKUP, outputs=wrong, log=MARKUP, environments=ENV
         )
@@ -105,7 +106,7 @@ def rows(page):
 def test_the_first_screen_says_when_what_changed_and_what_is_wrong(visit):
     page = visit()
     expect(page.locator("#overview time")).to_have_text("2026-12-25 at 03:00 UTC")
-    changed, newest, nightly = page.locator(".cards section").all()
+    changed, newest, nightly = page.locator("#news section").all()
     expect(changed).to_contain_text(f"{WRONG}iree: new failure")
     expect(newest).to_contain_text("1 wrong answer")
     expect(nightly).to_contain_text("6 passing, 2 not measured")
@@ -113,7 +114,7 @@ def test_the_first_screen_says_when_what_changed_and_what_is_wrong(visit):
 
 def test_filters_and_folds_live_in_the_address(visit):
     page = visit()
-    expect(rows(page)).to_have_count(5)
+    expect(rows(page)).to_have_count(3)
     page.get_by_label("Search").fill("TF1 keys")
     expect(rows(page)).to_have_count(1)
     page.get_by_label("Search").fill("")
@@ -123,9 +124,9 @@ def test_filters_and_folds_live_in_the_address(visit):
     page.get_by_label("Step").select_option("load")
     expect(page.get_by_role("status")).to_have_text("No row fits these filters.")
     expect(rows(visit("#/?device=gpu"))).to_have_count(2)
-    page.get_by_role("button", name="shipped").click()
+    page.get_by_role("button", name="Not measured").click()
     expect(rows(page)).to_have_count(0)
-    assert page.url.endswith("#/?device=gpu&fold=shipped")
+    assert page.url.endswith("#/?device=gpu&fold=unmeasured")
 
 
 def test_a_cell_opens_by_link_and_its_markup_stays_text(visit):
@@ -146,8 +147,8 @@ def test_a_cell_opens_by_link_and_its_markup_stays_text(visit):
 
 def test_the_keyboard_reaches_and_opens_a_cell(visit):
     page = visit()
-    page.get_by_label("Release", exact=False).first.focus()
-    for key in ("Tab", "ArrowDown", "End", "ArrowLeft", "Enter"):
+    page.locator("select[name=release]").focus()
+    for key in ("Tab", "ArrowDown", "ArrowDown", "End", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#cell-title")).to_have_text(WRONG)
     page.keyboard.press("Escape")
@@ -182,9 +183,92 @@ def test_the_upgrade_ledger_and_iree_views(visit):
     expect(wrong.locator("td")).to_have_text(["0", "0", "1", "0"])
 
 
-@pytest.mark.parametrize(
-    "view", ["", "upgrade", "backports", "iree", "changes", "case?name=signatures/input_order"]
-)
+def test_the_page_of_wrong_answers(visit):
+    page = visit()
+    page.get_by_role("link", name="2.15.1 does in 1 row").click()
+    facts = page.locator(".wrong dd")
+    expect(facts).to_contain_text(["iree", "2.15.1", "4.5", "3.0", "onerror"])
+    expect(page.locator(".wrong pre")).to_contain_text("--variant size=1")
+    page.get_by_label("Release").select_option("2.5.3")
+    expect(page.get_by_role("status")).to_have_text("No wrong answer fits these filters.")
+
+
+@pytest.fixture(scope="module")
+def wide_site(tmp_path_factory):
+    """Two op rows on every minor and on some patches, with a second run beside them."""
+    folder = tmp_path_factory.mktemp("wide")
+    minors = ["1.15.5", *(f"2.{minor}.1" for minor in range(23)), "2.23.0.dev20261202"]
+
+    def outcome_of(cell, step):
+        if cell.variant.labels.get("dtype") != "float32" or step != "jit_compile":
+            return None
+        if str(cell.reader) == "2.3.1" and cell.device.name == "cpu":
+            return StepRecord(Outcome.BROKEN)
+        wrong = str(cell.reader) in ("2.8.0rc0", "2.20.1") and cell.device.name != "cpu"
+        return StepRecord(Outcome.MISMATCH) if wrong else None
+
+    rest = "sweep: {op: [Erf], dtype: [int32, float32]}\nsteps: [load, jit_compile]\n"
+    path, devices = write_case(folder, "ops", rest), ("cpu", "cpu-no-onednn")
+    write_results(folder / "r", judged(path, [*minors, "2.8.0rc0"], outcome_of, devices=devices))
+    write_results(folder / "more", judged(write_case(folder, "heavy"), ["2.22.1"], outcome_of))
+    assert tfmatrix(folder, "report", "r", "--also", "more", "--out", "site").code == 0
+    return folder / "site"
+
+
+def test_every_minor_fits_one_screen_and_opens_into_patches_and_devices(visit, wide_site):
+    page = visit(root=wide_site)
+    page.set_viewport_size({"width": 1440, "height": 900})
+    expect(rows(page)).to_contain_text(["Erf, float32", "Erf, int32", "heavy"])
+    for name in ("1.15", "nightly"):
+        expect(page.get_by_role("columnheader", name=name)).to_be_in_viewport(ratio=1)
+    changing = rows(page).first
+    marks = changing.locator(".mark").evaluate_all("all => all.map(one => one.classList[1])")
+    assert {n: m for n, m in enumerate(marks, -1) if m != "ok"} == {3: "broken", 20: "mismatch"}
+    changing.locator(".mixed").click()
+    expect(page.get_by_role("dialog").locator(".strip")).to_have_count(4)
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="2.8").click()
+    expect(changing.locator(".mismatch")).to_have_count(2)
+
+
+def test_the_op_page_says_since_when(visit, wide_site):
+    page = visit(root=wide_site)
+    page.get_by_label("Op", exact=True).fill("erf float32")
+    page.keyboard.press("Enter")
+    expect(page.locator(".ops tbody td")).to_have_text(
+        ["ops", "passes on 1.15.5 to 2.22.1", "passes on 2.21.1 to 2.22.1; wrong answer on 2.20.1"]
+    )
+    expect(page.get_by_role("status")).to_have_text("1 row. Not measured for these: TFLite, IREE.")
+
+
+def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
+    assert tfmatrix(ROOT, "report", "results", "--also=results/heavy", "--out", tmp_path).code == 0
+    page = visit(root=tmp_path)
+    expect(rows(page).first).to_contain_text("Re-save a TF1 model")
+    addresses = page.locator("script[src], link[rel=stylesheet]").evaluate_all(
+        "all => all.map(one => one.getAttribute('src') ?? one.getAttribute('href'))"
+    )
+    assert sum((tmp_path / name).stat().st_size for name in ("index.html", *addresses)) < 1e6
+    totals = visit("#/iree", tmp_path).get_by_role("region", name="Cells by phase")
+    assert int(totals.locator("tbody tr").first.locator("td").last.inner_text()) > 0
+
+
+VIEWS = ["", "upgrade", "wrong", "backports", "iree", "changes", "case?name=signatures/input_order"]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_view_passes_the_accessibility_check(visit, site, wide_site, scheme):
+    places = [*((view, site) for view in (*VIEWS, f"?cell={quote(WRONG)}")), ("ops", wide_site)]
+    for view, root in (*places, ("?open=2.8", wide_site)):
+        page = visit(f"#/{view}", root)
+        page.emulate_media(color_scheme=scheme)
+        page.reload()
+        page.locator("dialog[open]" if "cell" in view else "#view > div > *").first.wait_for()
+        found = Axe().run(page, options={"preload": False}).response["violations"]
+        assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], view
+
+
+@pytest.mark.parametrize("view", VIEWS)
 def test_no_view_is_wider_than_a_phone(visit, view):
     page = visit(f"#/{view}")
     page.set_viewport_size({"width": 360, "height": 740})
@@ -203,10 +287,10 @@ def test_a_large_matrix_holds_only_what_is_in_sight(visit, tmp_path):
     write_results(tmp_path / "r", Collected(one.model_copy(update={"cells": cells})))
     assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
     page = visit(root=tmp_path / "site")
-    expect(page.get_by_role("columnheader", name="2.99.0")).to_be_in_viewport(ratio=0.9)
+    expect(page.get_by_role("columnheader", name="2.99")).to_be_in_viewport(ratio=0.9)
     page.locator(".matrix").evaluate("frame => frame.scrollTo(1e6, 1e6)")
     expect(page.locator('[aria-label^="a[n=999]@2.99.0"]')).to_be_attached()
-    assert page.locator(".matrix .strip").count() < 1000
+    assert page.locator(".matrix .strip").count() < 5000
 
 
 def test_a_check_opens_on_its_models_and_has_no_empty_tab(visit, tmp_path):

@@ -2,13 +2,15 @@ import io
 
 import pytest
 from rich.console import Console
-from support import judged, tfmatrix, write_case
+from support import ROOT, judged, tfmatrix, write_case
 from tfmatrix.logs import fatal_line, tidy
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.report.findings import print_findings
+from tfmatrix.report.story import sentences
 from tfmatrix.report.table import print_table
 from tfmatrix.results.folder import write_results
+from tfmatrix.results.ledger import read_ledger
 from tfmatrix.run.scrub import scrub
 from tfmatrix.worker.steps.iree import mlir
 from tfmatrix.worker.steps.iree.messages import Interface
@@ -98,3 +100,27 @@ def test_an_ascii_terminal_gets_escapes_and_no_crash(tmp_path):
     done = tfmatrix(tmp_path, "diff", "tea", "café", PYTHONIOENCODING="ascii")
     assert done.code == 0, done
     assert "caf\\xe9" in done.out
+
+
+@pytest.mark.parametrize(
+    ("readers", "ending"),
+    [
+        (["2.8.0rc0", "2.8.0rc1"], "fixed in 2.8.0rc1."),
+        (["2.8.0rc0", "2.8.4", "2.9.3"], "passes on 2.8.4–2.9.3."),
+        (["2.8.0rc0", "2.99.0"], "passes on 2.99.0."),
+    ],
+)
+def test_a_story_names_a_fix_only_if_the_release_before_was_measured(tmp_path, readers, ending):
+    def outcome_of(cell, step):
+        return (
+            StepRecord(Outcome.ERROR) if (str(cell.reader), step) == (readers[0], "load") else None
+        )
+
+    cells = judged(write_case(tmp_path, "a"), readers, outcome_of).matrix.cells
+    assert sentences(cells) == [f"load fails on 2.8.0rc0; {ending}"]
+
+
+def test_a_lucky_pass_does_not_end_a_flake_that_the_ledger_knows(tmp_path):
+    flaky = [e for e in read_ledger(ROOT / "results/backports.json").entries if e.status == "flaky"]
+    cells = judged(write_case(tmp_path, "a"), ["2.4.4"], lambda *_: None).matrix.cells
+    assert sentences(cells, flaky[:1]) == ["resave fails at times on 2.4.0–2.4.4."]

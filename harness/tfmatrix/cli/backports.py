@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 @click.argument("names", nargs=-1, metavar="[CASE]...")
 @options.releases("--tf", help="The branches to search, and any wheel of your own. [the claimed]")
 @options.steps("--step", "NAME", help="The step to follow. [the one claimed or known to fail]")
+@click.option(
+    "--discover", is_flag=True, help="Search whatever differs between the ends of a branch of --tf."
+)
 @options.devices
 @options.variant
 @options.out("results")
@@ -27,6 +31,7 @@ def command(
     names: tuple[str, ...],
     tf: tuple[Term, ...],
     steps: tuple[str, ...],
+    discover: bool,
     devices: tuple[str, ...],
     variant: dict[str, list[str]],
     out: Path | None,
@@ -35,7 +40,7 @@ def command(
 ) -> Exit:
     """Find the first bad and the first fixed release on each branch.
 
-    Without a CASE, takes every case that claims a fix.
+    Without a CASE, takes every case that claims a fix, or with --discover every case.
     """
     from tfmatrix.commands.search.backports import exit_code, find_backports
     from tfmatrix.commands.search.probing import searches
@@ -46,17 +51,24 @@ def command(
     from tfmatrix.results.ledger import LEDGER
 
     project = options.current_project()
-    cases = [case for case in load_cases(names or [project.cases], project) if names or case.fix]
+    if discover and not tf:
+        raise click.UsageError("--discover needs the branches, as in --tf 2.5..2.9")
+    cases = load_cases(names or [project.cases], project)
+    cases = [case for case in cases if names or discover or case.fix]
     if not cases:
         raise BadInput(Problem("no case claims a fix", "Name a case, and the branches with --tf."))
     wanted = searches(cases, options.one_device(project, devices), steps, variant)
+    if discover and not steps:
+        wanted = [replace(search, steps=tuple(search.case.steps)) for search in wanted]
     ledger = options.out_folder(out, project, "") / LEDGER
     with open_progress() as progress:
-        entries = find_backports(wanted, tf, ledger, project, machine, progress)
+        entries, fault = find_backports(wanted, tf, ledger, project, machine, progress, discover)
     if as_json:
         click.echo(
             json.dumps([e.model_dump(mode="json", by_alias=True) for e in entries], indent=2)
         )
     else:
         print_ledger(open_console(), entries)
-    return exit_code(entries)
+    if fault:
+        raise fault
+    return exit_code(entries) if entries or not discover else Exit.OK

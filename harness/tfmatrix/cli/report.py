@@ -14,10 +14,17 @@ from tfmatrix.cli import options
     metavar="DIR",
     help="The site or results to compare with, whose history goes on. [the site in --out]",
 )
-def command(results: Path, out: Path, previous: Path | None) -> None:
+@click.option(
+    "--also",
+    type=Path,
+    multiple=True,
+    metavar="DIR",
+    help="Show the cases of these results too, if the first has none of them. Repeatable.",
+)
+def command(results: Path, out: Path, previous: Path | None, also: tuple[Path, ...]) -> None:
     """Write a static site, with badges, a feed, a summary and JUnit XML."""
     from tfmatrix.commands.report import publish
     from tfmatrix.files import shown
 
-    publish(results, previous, out.absolute(), options.current_project())
+    publish(results, previous, out.absolute(), options.current_project(), also)
     click.echo(f"Wrote {shown(out.absolute() / 'index.html')}")

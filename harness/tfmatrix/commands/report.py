@@ -1,11 +1,13 @@
 """The job of `report`: gather what a site shows."""
 
 import contextlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from tfmatrix.commands.check.answer import stored_answer
 from tfmatrix.commands.recall import find_case
-from tfmatrix.errors import BadInput
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.files import shown
 from tfmatrix.model.case import Export
 from tfmatrix.model.project import Project
 from tfmatrix.report.site import write_site
@@ -15,13 +17,20 @@ from tfmatrix.results.folder import MATRIX, check_writable, matrix_file, read_ma
 from tfmatrix.results.history import HISTORY, read_history
 from tfmatrix.results.identity import case_digest
 from tfmatrix.results.ledger import LEDGER, read_ledger
+from tfmatrix.results.merge import beside
 from tfmatrix.results.stored import Matrix
 
 MOST_SOURCE_BYTES = 200_000
 
 
-def publish(results: Path, previous: Path | None, out: Path, project: Project) -> None:
+def publish(
+    results: Path, previous: Path | None, out: Path, project: Project, also: Sequence[Path] = ()
+) -> None:
     matrix, folder = read_matrix(results), matrix_file(results).parent
+    if also and out.resolve() == folder.resolve():
+        raise BadInput(Problem("with --also, --out must be another folder than the results"))
+    for other in also:
+        matrix = beside(matrix, read_matrix(other), shown(other))
     earlier = _earlier(previous, out)
     before = read_matrix(earlier) if earlier else None
     history = read_history((earlier.parent if earlier else out) / HISTORY)
@@ -30,7 +39,7 @@ def publish(results: Path, previous: Path | None, out: Path, project: Project) -
     measured = {(name, case.digest) for name, case in matrix.cases.items()}
     site = Publication(
         matrix,
-        folder,
+        [folder, *(matrix_file(other).parent for other in also)],
         changes,
         history.with_run(matrix, before if changes else None, changes),
         [e for e in read_ledger(ledger).entries if (e.case, e.case_digest) in measured],

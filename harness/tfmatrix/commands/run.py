@@ -6,16 +6,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tfmatrix.commands.search.lines import REPEATS
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.errors import BadInput, Problem, suggest
+from tfmatrix.model.case import variant_name
+from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Device, Profile, Project
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import RuntimeTerms, Term
+from tfmatrix.model.versions import RuntimeTerms, Term, branch_name
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.folder import check_writable, matrix_file, read_matrix, write_results
-from tfmatrix.results.ledger import read_ledger
+from tfmatrix.results.ledger import Status, read_ledger
 from tfmatrix.results.plans import PLAN, Plan, freeze, read_plan, write_plan
 from tfmatrix.results.resume import StoredRun
 from tfmatrix.results.stored import Matrix, ShardInfo
@@ -119,6 +122,8 @@ def selected(request: Request, progress: Progress) -> Iterator[tuple[Executor, l
     with open_run(project, machine, progress) as (planner, executor):
         plans = [planner.plan(cases, find_axes(request, part, planner)) for part, cases in parts]
         cells = merge_plans(*plans)
+        if profile.ledger:
+            cells = _repeating_flakes(cells, profile.ledger)
         if not cells:
             cause = "nothing is selected: no case has the steps and variants asked for"
             raise BadInput(Problem(cause))
@@ -179,6 +184,21 @@ def find_axes(request: Request, profile: Profile, planner: Planner) -> Axes:
     runtimes = planner.runtimes.resolve({**profile.runtime, **request.runtimes}, everything)
     steps = request.steps or profile.steps
     return Axes(readers, devices, writers, vias, steps, request.variant, runtimes=runtimes)
+
+
+def _repeating_flakes(cells: Sequence[Cell], ledger: Path) -> list[Cell]:
+    """A case that fails only at times on a branch must not pass there by luck."""
+    flaky = {
+        (entry.name, entry.branch)
+        for entry in read_ledger(ledger).entries
+        if entry.status is Status.FLAKY or any(o.outcome is Outcome.FLAKY for o in entry.measured)
+    }
+
+    def doubtful(cell: Cell) -> bool:
+        name = variant_name(cell.case.id, cell.variant.labels)
+        return any((name, branch_name(release.version)) in flaky for release in cell.releases)
+
+    return [replace(c, repeats=max(c.repeats, REPEATS)) if doubtful(c) else c for c in cells]
 
 
 def _around_backports(ledger: Path, planner: Planner) -> list[Release]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from packaging.version import Version
 
+from tfmatrix.envs.known import release_before
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.results.ledger import Entry
 from tfmatrix.results.stored import CellResult
@@ -22,7 +23,9 @@ def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list
                 seen.setdefault(name, {})[Version(observation.release)] = observation.outcome
     for cell in cells:
         for step in cell.steps:
-            seen.setdefault(step.step, {})[Version(cell.reader)] = step.outcome
+            known = seen.setdefault(step.step, {})
+            lucky = step.outcome is Outcome.OK and known.get(Version(cell.reader)) is Outcome.FLAKY
+            known[Version(cell.reader)] = Outcome.FLAKY if lucky else step.outcome
     measured = {
         name: {release: outcome for release, outcome in sorted(found.items()) if outcome.measured}
         for name, found in seen.items()
@@ -48,7 +51,8 @@ def _course(found: Mapping[Version, Outcome]) -> str:
         if does:
             parts.append(f"{does} on {_span(run)}")
         elif parts:
-            parts.append(f"fixed in {run[0]}")
+            exact = release_before(run[0]) in found
+            parts.append(f"fixed in {run[0]}" if exact else f"passes on {_span(run)}")
     return "; ".join(parts)
 
 

@@ -1,7 +1,7 @@
 """Put the shards of one plan together."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from tfmatrix.errors import BadInput, Problem
@@ -84,6 +84,29 @@ def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
             name: env for part in parts for name, env in part.matrix.environments.items()
         },
         cells=tuple(found[c.id][0] if c.id in found else _missing(c, plan) for c in plan.cells),
+    )
+
+
+def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
+    """Add the cells of another run's cases, to show them together. `run` stays the first's."""
+    if first.is_check or other.is_check:
+        raise BadInput(Problem("the results of a check cannot be shown with others", where=where))
+    for name in first.devices.keys() & other.devices.keys():
+        if first.devices[name] != other.devices[name]:
+            raise BadInput(Problem(f"the device {name} has other settings here", where=where))
+    # Earlier versions stored no time for a cell, and it must not pass for one of the first run.
+    started = other.run.started if other.run else None
+    added = (cell for cell in other.cells if cell.case not in first.cases)
+    dated = (replace(c, measured=c.measured or started) for c in added)
+    return first.model_copy(
+        update={
+            "shard": None,
+            "cells": (*first.cells, *dated),
+            "cases": other.cases | first.cases,
+            "devices": other.devices | first.devices,
+            "environments": other.environments | first.environments,
+            "own_builds": {**(other.own_builds or {}), **(first.own_builds or {})} or None,
+        }
     )
 
 

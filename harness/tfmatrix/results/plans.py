@@ -33,6 +33,8 @@ class PlannedCell(CellName):
     steps: tuple[str, ...]
     rerun: str
     digest: str | None = None
+    #: How often each step runs, if that is more than once.
+    repeats: int | None = None
     shard: int
 
 
@@ -62,6 +64,7 @@ def freeze(
             steps=tuple(cell.steps),
             rerun=rerun_command(cell, backend),
             digest=identities.of_cell(cell),
+            repeats=cell.repeats if cell.repeats > 1 else None,
             shard=shard,
         )
         for cell, shard in zip(cells, places, strict=True)

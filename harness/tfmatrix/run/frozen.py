@@ -55,7 +55,8 @@ def _cells(plan: Plan, wanted: Sequence[PlannedCell], planner: Planner) -> list[
         via = releases[cell.via] if cell.via else None
         chain = releases[cell.writer], via, releases[cell.reader]
         steps = steps_of(case, cell.steps, chain[2], chained=bool(cell.via))
-        made = make_cell(project, case, variant, project.devices[cell.device], chain, steps)
+        device = project.devices[cell.device]
+        made = make_cell(project, case, variant, device, chain, steps, cell.repeats or 1)
         moved = (cell.runtimes or {}).items() - made.runtimes.items()
         cells += planner.runtimes.cells(made, exactly(*asked.items()), exactly(*sorted(moved)))
     return cells

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from tfmatrix.commands.search.discovery import discover
 from tfmatrix.commands.search.lines import (
     REPEATS,
     Lines,
@@ -15,7 +16,7 @@ from tfmatrix.commands.search.lines import (
     usable,
 )
 from tfmatrix.commands.search.probing import Search, run_searches
-from tfmatrix.errors import BadInput, Exit, Problem
+from tfmatrix.errors import BadInput, Exit, Fault, Problem
 from tfmatrix.files import shown
 from tfmatrix.model.case import Case
 from tfmatrix.model.outcomes import Outcome
@@ -28,6 +29,7 @@ from tfmatrix.results.identity import case_digest
 from tfmatrix.results.ledger import Entry, LostFix, Observation, Status, read_ledger, update_ledger
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
+from tfmatrix.words import counted
 
 
 def find_backports(
@@ -37,11 +39,22 @@ def find_backports(
     project: Project,
     machine: Machine,
     progress: Progress,
-) -> list[Entry]:
-    """Search the branches, and put those that were measured whole into the ledger."""
+    discovering: bool = False,
+) -> tuple[list[Entry], Fault | None]:
+    """Search the branches, and put those that were measured whole into the ledger.
+
+    When discovering, only what differs between a branch's ends is searched. A fault then says that
+    some ends could not be measured.
+    """
     read_ledger(ledger)  # a damaged one is refused now, and not after an hour
     with open_run(project, machine, progress) as (planner, executor):
         published = planner.published()
+        fault = None
+        if discovering:
+            check_writable(ledger.parent)
+            lines = branch_lines(planner.resolve(tf, everything=True), published)
+            wanted, fault = discover(planner, executor, wanted, lines)
+            progress.note(f"{counted(len(wanted), 'variant')} changed within a branch.")
         for search in wanted:
             selected = planner.resolve(tf or _claimed_branches(search.case), everything=True)
             search.lines = branch_lines(selected, published)
@@ -59,7 +72,7 @@ def find_backports(
     if kept:
         update_ledger(ledger, kept)
         progress.note(f"Ledger: {shown(ledger)}")
-    return [entry for _, entry in found]
+    return [entry for _, entry in found], fault
 
 
 def exit_code(found: Sequence[Entry]) -> Exit:

@@ -12,6 +12,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+from packaging.version import Version
+
 #: By distribution and version, when its last Linux x86-64 wheel was uploaded.
 TIMES = Path(__file__).with_name("times.json")
 #: By `lock_name`, the pins of each lock.
@@ -30,6 +32,20 @@ def _read(path: Path) -> Any:
 def upload_time(distribution: str, version: str) -> datetime | None:
     text = _read(TIMES).get(distribution, {}).get(version)
     return datetime.fromisoformat(text) if text else None
+
+
+def release_before(version: Version) -> Version | None:
+    """The TensorFlow release, or candidate, just before one that is known."""
+    line = _tensorflow_releases()
+    return line[line.index(version) - 1] if version in line[1:] else None
+
+
+@functools.cache
+def _tensorflow_releases() -> list[Version]:
+    times = _read(TIMES)
+    return sorted(
+        {Version(v) for name in times if name.startswith("tensorflow") for v in times[name]}
+    )
 
 
 def lock_name(asked: Sequence[str], python: str, day: date | None) -> str:

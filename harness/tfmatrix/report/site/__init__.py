@@ -36,8 +36,10 @@ def write_site(site: Publication, out: Path) -> None:
         "matrix.schema.json": json.dumps(Matrix.model_json_schema(), indent=1),
     }
     _claim(out, [*pages, "index.html"])
-    files = copy_files(site.matrix.files(), site.folder, out)  # a site is a results folder too
-    if out.resolve() != site.folder.resolve() or not (out / MATRIX).exists():
+    files: dict[str, Path] = {}
+    for folder in site.folders:  # a site is a results folder too
+        files |= copy_files(site.matrix.files(), folder, out)
+    if out.resolve() != site.folders[0].resolve() or not (out / MATRIX).exists():
         write_matrix(out, site.matrix)
     write_keeping(out / HISTORY, [site.history.model_dump_json(), "\n"])
     for name, content in pages.items():

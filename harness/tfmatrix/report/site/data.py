@@ -1,6 +1,7 @@
-"""What the page's scripts read: a letter a step up front, and the rest a variant at a time."""
+"""What the page's scripts read: a letter a step up front, and the rest when it is asked for."""
 
-from collections import defaultdict
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,12 @@ from pydantic import TypeAdapter
 from tfmatrix.files import digest
 from tfmatrix.model.case import split_labels, variant_name
 from tfmatrix.model.outcomes import FAILURES, Outcome, Verdict
+from tfmatrix.model.versions import branch_name
 from tfmatrix.report.backports import STATUS_WORDS
+from tfmatrix.report.site.overview import KINDS
 from tfmatrix.report.site.publication import Publication
+from tfmatrix.report.site.questions import op_rows, releases_by_variant, wrong_answers
+from tfmatrix.report.site.rows import lines, pack_rows
 from tfmatrix.report.story import sentences
 from tfmatrix.report.table import SYMBOLS, release_heading
 from tfmatrix.results.diff import change_of_outcome
@@ -21,6 +26,7 @@ from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import Step
 
 LOG_TAIL = 3000
+MOST_RUNS = 30
 _MEASURED = (Outcome.OK, *FAILURES)
 Chunk = tuple[str, object]
 
@@ -31,18 +37,17 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
     variants: dict[str, list[CellResult]] = defaultdict(list)
     for cell in matrix.cells:
         variants[cell.name].append(cell)
-    # A cell's id is its variant's name and one of these endings, which many cells share.
-    endings = {cell.id.removeprefix(cell.name): 0 for cell in matrix.cells}
-    endings = {ending: number for number, ending in enumerate(endings)}
-    rows = [row for cells in variants.values() for row in _rows(cells, releases, endings)]
     every_release = {r for cell in matrix.cells for r in (cell.writer, cell.reader)}
+    devices = Counter(cell.device for cell in matrix.cells)
+    runtimes = {name: _runtime(name, matrix.cells) for name in STEPS if STEPS[name].runtime}
+    ops, wrong = op_rows(variants), wrong_answers(matrix.cells)
     page = {
         "releases": releases,
+        "minors": _minors(releases),
         # Rows name their device unless it is this one.
-        "device": next(iter(matrix.devices)) if len(matrix.devices) == 1 else "cpu",
+        "device": max(devices, key=lambda name: (devices[name], name == "cpu"), default="cpu"),
         "check": site.answer is not None,
         "headings": [[r, *release_heading(r)] for r in sorted(every_release, key=Version)],
-        "endings": list(endings),
         "failures": FAILURES,
         "surprises": [verdict for verdict in Verdict if verdict.surprising],
         "statuses": STATUS_WORDS,
@@ -52,11 +57,17 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
             name: {"title": case.title, "links": case.links, "source": _file("source", name)}
             for name, case in matrix.cases.items()
         },
-        "variants": {
-            name: {"case": cells[0].case, "file": _file("cells", name)}
-            for name, cells in variants.items()
-        },
-        "rows": rows,
+        "variants": [[name, some[0].case, _file("cells", name)] for name, some in variants.items()],
+        **pack_rows(variants, releases),
+        "backported": sorted({entry.name for entry in site.ledger}),
+        "runtimes": {name: view["title"] for name, view in runtimes.items() if view["cells"]},
+        "ops": len({row["op"] for row in ops}),
+        "wrong": Counter(release for one in releases_by_variant(wrong) for release in one),
+    }
+    views: dict[str, object] = {
+        **{f"runtime-{name}": runtimes[name] for name in runtimes if runtimes[name]["cells"]},
+        "ops": ops,
+        "wrong": wrong,
         "crossed": [
             _finding(cell, step) | {"writer": cell.writer}
             for cell in matrix.cells
@@ -64,27 +75,40 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
             for step in cell.steps
             if step.outcome.failed and step.step != "save"
         ],
-        "runtimes": {
-            name: {
-                "title": kind.runtime.title,
-                "phases": [phase for phase in kind.phases if phase != "compare"],
-                "cells": [
-                    _finding(cell, step) | _on_runtime(cell, kind.runtime.name, version, step)
-                    for cell in matrix.cells
-                    if (step := cell.step(name))
-                    if (version := _runtime_release(cell, kind))
-                ],
-            }
-            for name, kind in STEPS.items()
-            if kind.runtime
-        },
         "ledger": [
             entry.model_dump(mode="json", by_alias=True) | {"name": entry.name}
             for entry in site.ledger
         ],
-        "environments": _file("environments", ""),
+        "changes": {
+            "kinds": KINDS,
+            "runs": [run.model_dump(mode="json") for run in site.history.runs[:MOST_RUNS]],
+        },
     }
-    return page, _chunks(site, variants, files)
+    return page, itertools.chain(views.items(), _details(site, variants, files))
+
+
+def _minors(releases: Sequence[str]) -> list[tuple[str, list[int]]]:
+    """Each minor's name and the places of its releases. A nightly or an own build stands alone."""
+    found: dict[str, list[int]] = defaultdict(list)
+    for place, version in enumerate(map(Version, releases)):
+        alone = version.is_devrelease or version.local
+        found[releases[place] if alone else branch_name(version)].append(place)
+    return list(found.items())
+
+
+def _runtime(name: str, cells: Sequence[CellResult]) -> dict[str, Any]:
+    kind = STEPS[name]
+    assert kind.runtime is not None
+    return {
+        "title": kind.runtime.title,
+        "phases": [phase for phase in kind.phases if phase != "compare"],
+        "cells": [
+            _finding(cell, step) | _on_runtime(cell, kind.runtime.name, version, step)
+            for cell in cells
+            if (step := cell.step(name))
+            if (version := _runtime_release(cell, kind))
+        ],
+    }
 
 
 def _upgrade(was: Outcome, now: Outcome) -> str:
@@ -113,58 +137,7 @@ def _file(kind: str, name: str) -> str:
     return f"{kind}-{digest(name)[:12]}"
 
 
-def _lines(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellResult]]:
-    """Group a variant's cells into rows, by device, writer and re-saver.
-
-    Where readers have models of their own, those make one row. Other writers then get a row only
-    if it shows a reader that has no model of its own, or a surprise that is not the reader's own.
-    """
-    own = {(c.device, c.reader) for c in cells if c.writer == c.reader and not c.via}
-    readers = {(cell.device, cell.reader) for cell in cells}
-    diagonal = own == readers or len({reader for _, reader in own}) > 1
-    lines: dict[tuple[str, str, str], list[CellResult]] = defaultdict(list)
-    for cell in cells:
-        is_own = diagonal and cell.writer == cell.reader and not cell.via
-        lines[
-            (cell.device, "", "") if is_own else (cell.device, cell.writer, cell.via or "")
-        ].append(cell)
-
-    def adds(cell: CellResult) -> bool:
-        surprise = cell.verdict.surprising and "inherited" not in cell.notes
-        return surprise or (cell.device, cell.reader) not in own
-
-    return {
-        key: line
-        for key, line in lines.items()
-        if not diagonal or not key[1] or any(map(adds, line))
-    }
-
-
-def _rows(
-    cells: Sequence[CellResult], releases: Sequence[str], endings: Mapping[str, int]
-) -> Iterator[dict[str, Any]]:
-    for (device, writer, via), line in _lines(cells).items():
-        has = {step.step for cell in line for step in cell.steps}
-        steps = [*(name for name in STEPS if name in has), *sorted(has - {*STEPS})]
-        codes = {cell.reader: _code(cell, steps) for cell in line}
-        ends = {cell.reader: endings[cell.id.removeprefix(cell.name)] for cell in line}
-        yield {
-            "name": cells[0].name,
-            "device": device,
-            "writer": writer,
-            "via": via,
-            "steps": steps,
-            "cells": [codes.get(release, "") for release in releases],
-            "endings": [ends.get(release, 0) for release in releases],
-        }
-
-
-def _code(cell: CellResult, steps: Sequence[str]) -> str:
-    letters = (SYMBOLS[step.outcome] if step else " " for step in map(cell.step, steps))
-    return "".join(letters) + ("!" if cell.verdict.surprising else "")
-
-
-def _chunks(
+def _details(
     site: Publication, variants: Mapping[str, Sequence[CellResult]], files: Mapping[str, Path]
 ) -> Iterator[Chunk]:
     adapter = TypeAdapter(CellResult)
@@ -187,7 +160,7 @@ def _chunks(
                     found, [e for e in site.ledger if (e.name, e.device, "") == (name, *line[:2])]
                 ),
             ]
-            for line, found in _lines(cells).items()
+            for line, found in lines(cells).items()
         ]
         yield _file("cells", name), {"cells": plain, "stories": stories, "history": history[name]}
     for case in site.matrix.cases:
@@ -196,4 +169,4 @@ def _chunks(
         name: env.model_dump() | {"lock": env.lock if env.lock in files else None}
         for name, env in site.matrix.environments.items()
     }
-    yield _file("environments", ""), environments
+    yield "environments", environments

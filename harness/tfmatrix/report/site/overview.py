@@ -113,8 +113,10 @@ def tabs(site: Publication, page: Mapping[str, Any]) -> dict[str, str]:
     views = {
         "": ("Models" if site.answer else "Matrix", True),
         "upgrade": ("Upgrade", not site.answer and len(page["releases"]) > 1),
+        "ops": ("Ops", page["ops"]),
+        "wrong": ("Wrong answers", not site.answer and page["wrong"]),
         "backports": ("Backports", site.ledger),
-        **{name: (view["title"], view["cells"]) for name, view in page["runtimes"].items()},
+        **{name: (title, True) for name, title in page["runtimes"].items()},
         "changes": ("Changes", any(run.since for run in site.history.runs)),
     }
     return {view: title for view, (title, content) in views.items() if content}

@@ -13,8 +13,8 @@ class Publication:
     """All that a site shows."""
 
     matrix: Matrix
-    #: Where its logs and locks are.
-    folder: Path
+    #: Where its logs and locks are. The first is the run's own.
+    folders: Sequence[Path]
     diff: Diff | None
     history: History
     ledger: Sequence[Entry]

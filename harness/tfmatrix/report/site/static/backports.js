@@ -13,8 +13,8 @@ function branchLine(entry) {
       entry.claim && el("small", {}, outsideLink(entry.claim, entry.claim.split("/").slice(-2).join("/")))));
 }
 
-function ledgerPicture(name) {
-  const entries = data.ledger.filter((entry) => entry.name === name);
+function ledgerPicture(ledger, name) {
+  const entries = ledger.filter((entry) => entry.name === name);
   const lost = entries.flatMap((entry) => entry.lost_upgrades);
   return [
     el("div", { class: "ledger" }, entries.map(branchLine)),
@@ -24,14 +24,15 @@ function ledgerPicture(name) {
   ];
 }
 
-views.backports = () => {
-  const names = [...new Set(data.ledger.map((entry) => entry.name))];
+views.backports = async () => {
+  const ledger = await chunk("ledger");
+  const names = [...new Set(ledger.map((entry) => entry.name))];
   return { nodes: [
     el("h1", {}, "Which branches got the fix?"),
     el("p", { class: "quiet" }, names.length
       ? "Each dot is a release that was measured. Those between two dots that agree are assumed to agree."
       : "The ledger has no case of this run. tfmatrix backports writes it."),
-    names.map((name) => [el("h2", {}, caseLink(name, titleOf(name) || name)), ledgerPicture(name)]),
+    names.map((name) => [el("h2", {}, caseLink(name, titleOf(name) || name)), ledgerPicture(ledger, name)]),
     names.length > 0 && legend(),
   ] };
 };

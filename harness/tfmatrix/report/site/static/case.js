@@ -4,22 +4,36 @@
 const cellStrip = (cell) => cell && strip(cell.id, cell.steps.map((step) => [step.step, step.outcome]),
   data.surprises.includes(cell.verdict));
 
-function pairGrid(cells, device) {
-  const readers = [...new Set(cells.map((cell) => cell.reader))].sort(byVersion);
-  const steps = [...new Set(cells.flatMap((cell) => cell.steps.map((step) => step.step)))];
-  const own = cells.filter((cell) => cell.writer === cell.reader && !cell.via);
-  const others = cells.filter((cell) => !own.includes(cell)).sort((a, b) => byVersion(a.writer, b.writer));
-  const line = (label, found) => [label, ...readers.map((reader) => {
-    const cell = found.find((one) => one.reader === reader);
+/** A table of strips, without the readers on which nothing was measured. */
+function byReader(label, corner, lines) {
+  const found = lines.flatMap(([, cells]) => cells);
+  const ran = found.filter((cell) => cell.steps.some((step) => step.step !== "save" && measured(step.outcome)));
+  const readers = [...new Set((ran.length ? ran : found).map((cell) => cell.reader))].sort(byVersion);
+  const steps = [...new Set(found.flatMap((cell) => cell.steps.map((step) => step.step)))];
+  const rows = lines.map(([name, cells]) => [name, ...readers.map((reader) => {
+    const cell = cells.find((one) => one.reader === reader);
     return [cellStrip(cell), cell?.notes.includes("breach") && el("small", { class: "breach" }, "breach")];
-  })];
-  const rows = [...Map.groupBy(others, (cell) => cell.writer + (cell.via ? ` via ${cell.via}` : ""))]
-    .map(([writer, found]) => line(writer, [...found, ...own.filter((cell) => cell.writer === writer)]));
+  })]);
   return [
-    el("h2", {}, "Writer × reader", device !== data.device && ` on ${device}`),
     el("p", { class: "quiet" }, `The steps, in order: ${steps.join(", ")}.`),
-    table("Writer by reader", ["saved by", ...readers.map(releaseHeading)],
-      [...(own.length > 1 || !rows.length ? [line("the reader", own)] : []), ...rows]),
+    table(label, [corner, ...readers.map(releaseHeading)], rows, "newest"),
+  ];
+}
+
+const withStepsOf = (model, cell) => ({ ...cell, steps: cell.steps.filter(({ step }) => model.steps.some((one) => one.step === step)) });
+
+function grids(cells) {
+  const { own = [], others = [] } = Object.groupBy(cells, (cell) => (cell.writer === cell.reader && !cell.via ? "own" : "others"));
+  const pairs = [...Map.groupBy(others.toSorted((a, b) => byVersion(a.writer, b.writer)), (cell) => cell.device)];
+  return [
+    own.length > 0 && [el("h2", {}, "Each release's own model"),
+      byReader("Device by release", "device", [...Map.groupBy(own, (cell) => cell.device)])],
+    pairs.map(([device, found]) => [
+      el("h2", {}, "Writer × reader", device !== data.device && ` on ${device}`),
+      byReader(`Writer by reader on ${device}`, "saved by",
+        [...Map.groupBy(found, (cell) => cell.writer + (cell.via ? ` via ${cell.via}` : ""))].map(([writer, some]) =>
+          [writer, [...some, ...own.filter((cell) => cell.writer === writer && cell.device === device).map((cell) => withStepsOf(some[0], cell))]])),
+    ]),
   ];
 }
 
@@ -47,8 +61,8 @@ views.case = async ({ name }) => {
   return { nodes: [
     el("h1", {}, about.title), el("p", { class: "quiet" }, name), stories,
     about.links.length > 0 && el("ul", { class: "findings" }, about.links.map((url) => el("li", {}, outsideLink(url)))),
-    [...Map.groupBy(found.cells, (cell) => cell.device)].map(([device, cells]) => pairGrid(cells, device)), legend(),
-    data.ledger.some((entry) => entry.name === name) && [el("h2", {}, "Backports"), ledgerPicture(name)],
+    grids(found.cells), legend(),
+    data.backported.includes(name) && [el("h2", {}, "Backports"), ledgerPicture(await chunk("ledger"), name)],
     el("h2", {}, "History"),
     found.history.length ? el("ul", { class: "findings" }, found.history.map(changeItem))
       : el("p", { class: "quiet" }, "No published run has seen it change."),

@@ -34,9 +34,10 @@ async function cellBody(id) {
   const name = data.endings.filter((ending) => id.endsWith(ending)).map((ending) => id.slice(0, -ending.length))
     .find((start) => Object.hasOwn(data.variants, start));
   const variant = name !== undefined && data.variants[name];
-  const cell = variant && (await chunk(variant.file)).cells.find((found) => found.id === id);
+  const cells = variant ? (await chunk(variant.file)).cells : [];
+  const cell = cells.find((found) => found.id === id);
   if (!cell) throw new Error("This run has no such cell. Its release may have been replaced by a newer one.");
-  const environments = await chunk(data.environments);
+  const environments = await chunk("environments");
   const used = [...new Set(cell.steps.flatMap((step) => step.environments ?? []))];
   return [
     el("p", {}, caseLink(name, titleOf(name) || name)),
@@ -47,9 +48,21 @@ async function cellBody(id) {
     cell.not_checked && el("p", {}, `Not checked: ${cell.not_checked}`),
     cell.notes.map((note) => NOTES[note] && el("p", { class: "answer" }, NOTES[note])),
     el("ol", { class: "steps" }, cell.steps.map(stepBody)),
+    neighbours(cell, cells),
     el("h3", {}, "Run it again"), el("pre", { class: "command" }, cell.rerun),
     used.length > 0 && el("h3", {}, "Environments"),
     used.map((key) => environments[key] && environmentBody(environments[key])),
+  ];
+}
+
+/** The same model on the minor's other patches, and on other devices. */
+function neighbours(cell, cells) {
+  const patches = data.minors.map(([, places]) => places.map((i) => data.releases[i])).find((some) => some.includes(cell.reader));
+  const source = (one) => `${one.writer === one.reader ? "" : one.writer} ${one.via}`;
+  const alike = cells.filter((one) => patches.includes(one.reader) && source(one) === source(cell));
+  return alike.length > 1 && [
+    el("h3", {}, "Patches and devices"),
+    byReader("Device by patch", "device", [...Map.groupBy(alike, (one) => one.device)]),
   ];
 }
 

@@ -25,9 +25,10 @@ async function openView(view, params) {
   }
   if (location.hash !== started) return;
   const focused = document.activeElement?.name;
-  document.getElementById("overview").hidden = view !== "";
-  document.getElementById("changes").hidden = view !== "changes";
+  for (const id of ["overview", "news"]) document.getElementById(id).hidden = view !== "";
   document.getElementById("view").replaceChildren(el("div", {}, page.nodes));
+  // The newest releases are what most people come for.
+  for (const frame of document.querySelectorAll(".frame.newest")) frame.scrollLeft = frame.scrollWidth;
   for (const link of document.querySelectorAll("nav a")) {
     link.setAttribute("aria-current", link.hash === address(view) ? "page" : "false");
   }

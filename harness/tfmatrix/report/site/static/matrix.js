@@ -1,24 +1,40 @@
-// The version × case matrix. Only what is in sight is in the page, so its size does not matter.
+// The version × case matrix. Only the rows in sight are in the page, so its size does not matter.
 "use strict";
 
-const ROW_HEIGHT = 42;
-const MARK_WIDTH = 16;
-const groupOf = (row) => (data.variants[row.name].case.match(/^(.*?)\//s) ?? [, "cases"])[1];
+const ROW_HEIGHT = 38;
+/** Up to so many releases each get a column. Beyond that, a minor's patches share one. */
+const FEW_RELEASES = 12;
+const GROUPS = {
+  changing: "Changes between releases", failing: "Fails on every release",
+  passing: "Passes on every release", unmeasured: "Not measured",
+};
 
-function filtered({ q = "", step, outcome, device, release }) {
-  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
-  const columns = data.releases.map((_, i) => i).filter((i) => !release || data.releases[i] === release);
-  const fits = {
-    failing: failed, unmeasured: (found) => found && !measured(found),
-  }[outcome] ?? ((found) => found === outcome);
-  const has = (row, column) => outcome === "surprise"
-    ? row.cells[column].endsWith("!")
-    : row.steps.some((name, i) => (!step || name === step) && fits(data.outcomes[row.cells[column][i]]));
+const listed = (text = "") => text.split(",").filter(Boolean);
+const toggled = (text, name) => (listed(text).includes(name) ? listed(text).filter((one) => one !== name) : [...listed(text), name]).join();
+
+/** Each column has a name, the places of its releases, and the minor that it opens or closes. */
+function columnsFor({ open, release }) {
+  const single = (place, minor) => ({ name: data.releases[place], places: [place], minor, open: true });
+  if (data.releases.includes(release)) return [single(data.releases.indexOf(release))];
+  return data.minors.flatMap(([minor, places]) => {
+    if (data.releases.length <= FEW_RELEASES) return places.map((place) => single(place));
+    if (listed(open).includes(minor)) return places.map((place) => single(place, minor));
+    return [{ name: minor, places, minor: places.length > 1 && minor }];
+  });
+}
+
+/** The lines that fit the filters. A line has one model's rows, which differ in their device. */
+function linesFor({ q, step, outcome, device }, columns) {
+  const fits = { failing: failed, unmeasured: (found) => found && !measured(found) }[outcome] ?? ((found) => found === outcome);
+  const has = (row, place) => (outcome === "surprise" ? row.cells[place].endsWith("!")
+    : stepsOf(row, place).some(([name, found]) => (!step || name === step) && fits(found)));
   const rows = data.rows.filter((row) =>
-    words.every((word) => `${row.name} ${titleOf(row.name)}`.toLowerCase().includes(word))
-    && (!device || row.device === device) && (!step || row.steps.includes(step))
-    && (!outcome || columns.some((column) => has(row, column))));
-  return { rows, columns };
+    (!q || fitsSearch(`${row.name} ${titleOf(row.name)}`, q)) && (!device || row.device === device) && (!step || row.steps.includes(step)));
+  const first = (line) => data.backported.includes(line.name);
+  return [...Map.groupBy(rows, (row) => `${row.name} ${row.writer} ${row.via}`).values()]
+    .filter((some) => !outcome || some.some((row) => columns.some(({ places }) => places.some((place) => has(row, place)))))
+    .map((some) => ({ ...some[0], rows: some, group: courseOf(some, step) }))
+    .sort((a, b) => first(b) - first(a));
 }
 
 class Grid {
@@ -32,89 +48,100 @@ class Grid {
   }
 
   show(params) {
-    const { rows, columns } = filtered(params);
-    this.folded = new Set((params.fold ?? "").split(",").filter(Boolean));
-    this.lines = [...Map.groupBy(rows, groupOf)].flatMap(([group, members]) =>
-      [{ group, members }, ...(this.folded.has(group) ? [] : members)]);
-    Object.assign(this, { columns, step: params.step, count: rows.length });
-    const marks = params.step ? 1 : rows.reduce((most, row) => Math.max(most, row.steps.length), 1);
-    this.width = Math.max(marks * MARK_WIDTH + 14, 84);
+    const every = columnsFor(params);
+    const lines = linesFor(params, every);
+    const groups = Object.groupBy(lines, (line) => line.group);
+    const ran = every.filter(({ places }) => lines.some((line) => places.some((place) => measured(markOf(line.rows, place, params.step)?.outcome))));
+    this.lines = Object.keys(GROUPS).filter((group) => groups[group]).flatMap((group) =>
+      [{ group, members: groups[group] }, ...(listed(params.fold).includes(group) ? [] : groups[group])]);
+    // A release on which something went wrong on our side keeps its column.
+    const faulty = ({ places }) => lines.some((line) => places.some((place) => markOf(line.rows, place, params.step)?.outcome === "broken"));
+    const columns = ran.length ? every.filter((column) => ran.includes(column) || faulty(column)) : every;
+    Object.assign(this, { params, columns, count: lines.length });
     this.active.line = Math.min(this.active.line, Math.max(this.lines.length - 1, 0));
     this.active.column = Math.min(this.active.column, columns.length - 1);
     this.draw(true);
   }
 
-  get labelWidth() {
-    return Math.round(Math.max(Math.min(this.node.clientWidth * 0.4, 380), 140));
+  /** The widths of the labels and of each column. The labels take what the columns leave. */
+  get widths() {
+    const room = this.node.clientWidth;
+    const columns = this.columns.map(({ name, open }) => (name.includes("+") ? 84 : open ? (name.length > 6 ? 70 : 52) : isNightly(name) ? 50 : 38));
+    const rest = room - columns.reduce((a, b) => a + b, 0);
+    const label = Math.round(Math.min(Math.max(rest, Math.min(room * 0.5, 300)), 620));
+    return [label, ...columns, Math.max(rest - label, 0)];
   }
 
   draw(force) {
-    const { scrollTop, scrollLeft, clientWidth } = this.node;
-    const span = (offset, room, size, count) => [
-      Math.min(Math.max(Math.floor(offset / size) - 4, 0), count),
-      Math.min(Math.ceil((offset + room) / size) + 4, count)];
-    const [top, bottom] = span(scrollTop, innerHeight, ROW_HEIGHT, this.lines.length);
-    const [left, right] = span(scrollLeft, clientWidth, this.width, this.columns.length);
-    const window = [top, bottom, left, right].join();
-    if (!force && window === this.window) return;
-    this.window = window;
-    const focused = this.table.contains(document.activeElement);
-    const across = (first, make, tag) => [
-      first, el(tag, { class: "gap", "aria-hidden": "true" }),
-      this.columns.slice(left, right).map((column, i) => make(column, left + i)),
-      el(tag, { class: "gap", "aria-hidden": "true" })];
+    const top = Math.min(Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 4, 0), this.lines.length);
+    const bottom = Math.min(Math.ceil((this.node.scrollTop + innerHeight) / ROW_HEIGHT) + 4, this.lines.length);
+    if (!force && `${top} ${bottom}` === this.window) return;
+    this.window = `${top} ${bottom}`;
+    const focused = this.table.tBodies[0]?.contains(document.activeElement);
+    const heading = this.table.tHead?.contains(document.activeElement) && document.activeElement.name;
     const gap = (lines) => el("tr", { "aria-hidden": "true", style: { height: `${lines * ROW_HEIGHT}px` } });
-    const widths = [this.labelWidth, left * this.width, ...Array(right - left).fill(this.width),
-      (this.columns.length - right) * this.width];
-    widths[widths.length - 1] += Math.max(clientWidth - widths.reduce((a, b) => a + b), 0);
+    const filler = () => el("td", { class: "gap", "aria-hidden": "true" });
+    const { widths } = this;
     this.table.style.width = `${widths.reduce((a, b) => a + b)}px`;
     this.table.setAttribute("aria-rowcount", this.lines.length + 1);
     this.table.replaceChildren(
       el("colgroup", {}, widths.map((width) => el("col", { style: { width: `${width}px` } }))),
-      el("thead", {}, el("tr", {}, across(el("th", { scope: "col" }, counted(this.count, "row")),
-        (column) => el("th", { scope: "col" }, releaseHeading(data.releases[column])), "th"))),
+      el("thead", {}, el("tr", {}, el("th", { scope: "col" }, counted(this.count, "row")),
+        this.columns.map((column) => el("th", { scope: "col", class: column.open && column.minor && "patch" }, this.heading(column))), filler())),
       el("tbody", {}, gap(top), this.lines.slice(top, bottom).map((line, i) =>
-        el("tr", { class: line.members ? "line group" : "line", "aria-rowindex": top + i + 2 }, across(
+        el("tr", { class: line.members ? "line group" : "line", "aria-rowindex": top + i + 2 },
           el("th", { scope: "row" }, this.label(line, this.stop(top + i, -1))),
-          (column, at) => el("td", {}, this.cell(line, column, this.stop(top + i, at))), "td"))),
+          this.columns.map((column, at) => el("td", { class: column.open && column.minor && "patch" }, this.cell(line, column, this.stop(top + i, at)))),
+          filler())),
       gap(this.lines.length - bottom)));
     const active = this.table.querySelector('[tabindex="0"]');
     if (!active) this.table.querySelector("[tabindex]")?.setAttribute("tabindex", 0);
     if (focused) active?.focus({ preventScroll: true });
+    if (heading) document.getElementsByName(heading)[0]?.focus({ preventScroll: true });
   }
 
-  /** The grid is one tab stop, and the arrow keys move within it. */
+  /** The rows are one tab stop, and the arrow keys move within them. */
   stop(line, column) {
     const here = line === this.active.line && column === this.active.column;
     return { tabindex: here ? 0 : -1, onfocus: () => (this.active = { line, column }) };
   }
 
-  label(line, stop) {
-    if (line.members) {
-      const open = !this.folded.has(line.group);
-      const fold = open ? [...this.folded, line.group] : [...this.folded].filter((g) => g !== line.group);
-      const onclick = () => (location.hash = amended({ fold: fold.join() }));
-      return el("button", { "aria-expanded": `${open}`, onclick, ...stop },
-        line.group, el("span", { class: "quiet" }, ` ${line.members.length}`));
-    }
-    const about = [line.device !== data.device && `on ${line.device}`, line.writer && `saved by ${line.writer}`,
-      line.via && `via ${line.via}`, ...(this.step ? [this.step] : line.steps)].filter(Boolean);
-    const short = line.name.startsWith(`${groupOf(line)}/`) ? line.name.slice(groupOf(line).length + 1) : line.name;
-    return el("a", { href: address("case", { name: line.name }), title: `${line.name}\n${titleOf(line.name)}`, ...stop },
-      el("span", {}, short), el("small", { class: (line.writer || line.device !== data.device) && "needed" }, about.join(" · ")));
+  heading({ name, places, minor, open }) {
+    const title = places.map((place) => data.releases[place]).join(", ");
+    const words = isNightly(name) ? [name.split(".", 2).join("."), el("small", {}, "nightly")]
+      : releaseOrder.has(name) ? releaseHeading(name) : name;
+    if (!minor) return el("span", { title }, words);
+    const onclick = () => (location.hash = amended({ open: toggled(this.params.open, minor) }));
+    return el("button", { name: `minor ${minor}`, title, "aria-expanded": `${Boolean(open)}`, onclick },
+      words, el("small", {}, open ? "close" : `+${places.length - 1}`));
   }
 
-  cell(line, column, stop) {
-    const shown = (row) => stepsOf(row, column).filter(([step]) => !this.step || step === this.step);
+  label(line, stop) {
     if (line.members) {
-      const outcomes = line.members.map((row) => shown(row).map(([, outcome]) => outcome));
-      const known = outcomes.filter((some) => some.some(measured));
-      const good = known.filter((some) => !some.some(failed)).length;
-      const title = `${good} of the ${known.length} that were measured have no failure`;
-      return el("span", { class: "tally", title, ...stop }, known.length ? `${good}/${known.length}` : "");
+      const open = !listed(this.params.fold).includes(line.group);
+      const onclick = () => (location.hash = amended({ fold: toggled(this.params.fold, line.group) }));
+      return el("button", { "aria-expanded": `${open}`, onclick, ...stop },
+        GROUPS[line.group], el("span", { class: "quiet" }, ` ${line.members.length}`));
     }
-    if (!line.cells[column]) return el("span", { class: "tally", "aria-label": "not in this run", ...stop });
-    return strip(cellId(line, column), shown(line), line.cells[column].endsWith("!"), stop);
+    const devices = line.rows.map((row) => row.device);
+    const about = [line.writer && `saved by ${line.writer}`, line.via && `via ${line.via}`,
+      devices.some((device) => device !== data.device) && `on ${devices.join(", ")}`, data.variants[line.name].case];
+    const labels = labelsOf(line.name);
+    return el("a", { href: address("case", { name: line.name }), title: `${titleOf(line.name)}\n${line.name}`, ...stop },
+      el("span", {}, labels && el("b", {}, `${labels}: `), titleOf(line.name) || line.name),
+      el("small", {}, about.filter(Boolean).join(" · ")));
+  }
+
+  cell(line, { places }, stop) {
+    if (line.members) return el("span", { class: "tally", ...stop });
+    const found = minorMark(line.rows, places, this.params.step);
+    if (!found) return el("span", { class: "tally", title: "not in this run", ...stop });
+    const id = cellId(found.row, found.place);
+    const label = [id, ...found.said, found.surprise && "a surprise", found.others && `otherwise on ${found.others}`].filter(Boolean);
+    return el("a", {
+      class: ["strip", found.surprise && "surprise", found.others && "mixed"].filter(Boolean).join(" "),
+      href: amended({ cell: id }), title: label.join("\n"), "aria-label": label.join(", "), ...stop,
+    }, mark(found.outcome));
   }
 
   move(event) {
@@ -127,45 +154,11 @@ class Grid {
     const within = (value, low, high) => Math.min(Math.max(value, low), high);
     const line = within(this.active.line + down, 0, this.lines.length - 1);
     const column = within(this.active.column + across, -1, this.columns.length - 1);
-    const { node, width } = this;
+    const { node, widths } = this;
+    const edge = (count) => widths.slice(0, count).reduce((a, b) => a + b, 0);
     this.active = { line, column };
     node.scrollTop = within(node.scrollTop, (line + 2) * ROW_HEIGHT + 8 - node.clientHeight, line * ROW_HEIGHT);
-    node.scrollLeft = within(node.scrollLeft, this.labelWidth + (column + 1) * width - node.clientWidth, column * width);
+    node.scrollLeft = within(node.scrollLeft, edge(column + 2) - node.clientWidth, edge(column + 1) - widths[0]);
     this.draw(true);
   }
 }
-
-views[""] = (params) => {
-  const grid = new Grid();
-  const empty = el("p", { class: "quiet", role: "status" });
-  const update = (params) => {
-    grid.show(params);
-    empty.textContent = grid.count ? "" : "No row fits these filters.";
-    for (const input of form.elements) {
-      if (input !== document.activeElement) input.value = params[input.name] ?? "";
-    }
-  };
-  const change = (changes) => {
-    history.replaceState(null, "", amended(changes));
-    update(place().params);
-  };
-  const all = (names) => [["", "all"], ...[...new Set(names)].map((name) => [name, name])];
-  const outcomes = [["", "all"], ["failing", "any failure"], ["surprise", "a surprise"],
-    ...["ok", ...data.failures].map((outcome) => [outcome, WORDS[outcome]]), ["unmeasured", "not measured"]];
-  const form = el("form", { class: "filters", role: "search", onsubmit: (event) => event.preventDefault() },
-    el("label", { class: "wide" }, "Search", el("input", {
-      type: "search", name: "q", placeholder: "A case's name or title",
-      oninput: (event) => change({ q: event.target.value }),
-    })),
-    choose("Step", "step", all(data.rows.flatMap((row) => row.steps)), change),
-    choose("Outcome", "outcome", outcomes, change),
-    choose("Device", "device", all(data.rows.map((row) => row.device)), change),
-    choose("Release", "release", all(data.releases), change));
-  update(params);
-  // The newest releases are what most people come for.
-  requestAnimationFrame(() => {
-    grid.draw(true); // only now does it know its width
-    grid.node.scrollLeft = grid.node.scrollWidth;
-  });
-  return { nodes: [form, legend(), grid.node, empty], update };
-};

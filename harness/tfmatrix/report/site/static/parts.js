@@ -2,6 +2,11 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
+data.rows = data.rows.map(([variant, device, writer, via, pattern]) => {
+  const [steps, cells, endings] = data.patterns[pattern];
+  return { name: data.variants[variant][0], device, writer, via, steps, cells, endings };
+});
+data.variants = Object.fromEntries(data.variants.map(([name, of, file]) => [name, { case: of, file }]));
 const views = {};
 const WORDS = {
   ok: "passes", mismatch: "wrong answer", error: "error", crash: "crash", timeout: "timed out",
@@ -35,6 +40,8 @@ function address(view, params = {}) {
 const amended = (changes) => address(place().view, { ...place().params, ...changes });
 const caseLink = (name, text = name) => el("a", { href: address("case", { name }) }, text);
 const titleOf = (name) => data.cases[data.variants[name]?.case]?.title ?? "";
+/** The values of a variant's labels, such as "Abs, float32". */
+const labelsOf = (name) => name.slice(data.variants[name].case.length + 1, -1).replace(/(^|,)\w+=/g, "$1 ").trim();
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const failed = (outcome) => data.failures.includes(outcome);
 const measured = (outcome) => outcome === "ok" || failed(outcome);
@@ -68,12 +75,12 @@ function releaseHeading(release) {
   return [first, rest && el("small", {}, rest)];
 }
 
-function legend() {
+function legend(...more) {
   const shown = { ...WORDS, unsupported: "not measured", broken: "not measured: our fault" };
   delete shown.blocked, delete shown.unavailable;
   return el("ul", { class: "legend", "aria-label": "Legend" },
     Object.entries(shown).map(([outcome, words]) => el("li", {}, mark(outcome), words)),
-    el("li", {}, el("span", { class: "strip surprise" }, mark("absent")), "a surprise"));
+    el("li", {}, el("span", { class: "strip surprise" }, mark("absent")), "a surprise"), more);
 }
 
 function choose(label, key, options, onchange) {
@@ -83,8 +90,37 @@ function choose(label, key, options, onchange) {
   return el("label", {}, label, select);
 }
 
-function table(label, heading, rows) {
-  return el("div", { class: "frame", tabindex: 0, role: "region", "aria-label": label },
+function searchBox(placeholder, onchange) {
+  const oninput = (event) => onchange({ q: event.target.value });
+  return el("label", { class: "wide" }, "Search", el("input", { type: "search", name: "q", placeholder, oninput }));
+}
+
+function fitsSearch(text, search = "") {
+  return search.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+}
+
+const anyOf = (names) => [["", "all"], ...[...new Set(names)].map((name) => [name, name])];
+
+/** A form whose fields live in the address. `show` draws the view, and is called on each change. */
+function filters(params, show, fields) {
+  const update = (params) => {
+    show(params);
+    for (const input of form.elements) {
+      if (input !== document.activeElement) input.value = params[input.name] ?? "";
+    }
+  };
+  const change = (changes) => {
+    history.replaceState(null, "", amended(changes));
+    update(place().params);
+  };
+  const form = el("form", { class: "filters", role: "search", onsubmit: (event) => event.preventDefault() }, fields(change));
+  update(params);
+  return { form, update };
+}
+
+/** A table in a frame of its own. One of the kind `newest` opens on its last columns. */
+function table(label, heading, rows, kind = "") {
+  return el("div", { class: `frame ${kind}`, tabindex: 0, role: "region", "aria-label": label },
     el("table", {}, el("thead", {}, el("tr", {}, heading.map((h) => el("th", { scope: "col" }, h)))),
       el("tbody", {}, rows.map(([first, ...rest]) =>
         el("tr", {}, el("th", { scope: "row" }, first), rest.map((item) => el("td", {}, item)))))));

@@ -1,13 +1,14 @@
 // TensorFlow × a runtime that is not TensorFlow's: how far each model gets, by phase.
 "use strict";
 
-for (const [step, runtime] of Object.entries(data.runtimes)) views[step] = () => runtimeView(step, runtime);
+for (const step of Object.keys(data.runtimes)) views[step] = async () => runtimeView(await chunk(`runtime-${step}`));
 
-function runtimeView(step, runtime) {
+function runtimeView(runtime) {
   const title = el("h1", {}, `How far does a model get into ${runtime.title}?`);
   const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.toolchain}` }));
-  if (!cells.length) return { nodes: [title, el("p", { class: "quiet" }, `This run has no ${step} step.`)] };
-  const columns = [...Map.groupBy(cells, (cell) => cell.column).values()]
+  const every = [...Map.groupBy(cells, (cell) => cell.column).values()];
+  const ran = every.filter((found) => found.some((cell) => measured(cell.outcome)));
+  const columns = (ran.length ? ran : every)
     .sort(([a], [b]) => byVersion(a.reader, b.reader) || a.toolchain.localeCompare(b.toolchain, "en", { numeric: true }));
   const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.toolchain}`)])];
   const stages = [
@@ -26,8 +27,8 @@ function runtimeView(step, runtime) {
       el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
         mark(cell.outcome), failed(cell.outcome) && cell.phase)))]);
   return { nodes: [
-    title, table("Cells by phase", heading("TensorFlow"), totals),
-    rows.length > 0 && [el("h2", {}, several ? "Each model" : "Models that fail somewhere"), table(several ? "Models" : "Failing models", heading("case"), rows)],
+    title, table("Cells by phase", heading("TensorFlow"), totals, "newest"),
+    rows.length > 0 && [el("h2", {}, several ? "Each model" : "Models that fail somewhere"), table(several ? "Models" : "Failing models", heading("case"), rows, "newest")],
     legend(),
   ] };
 }

@@ -26,25 +26,33 @@ function findings(title, items, open = true) {
   return node;
 }
 
-views.upgrade = (params) => {
-  const finals = data.releases.filter((release) => /^[\d.]+$/.test(release));
+/** The two releases that were asked for. By default, they are the last two minors. */
+function upgradeEnds(params) {
+  const finals = data.minors.map(([, places]) => data.releases[places.at(-1)]).filter((release) => /^[\d.]+$/.test(release));
   const usual = finals.length > 1 ? finals : data.releases;
   const known = (release, otherwise) => (data.releases.includes(release) ? release : otherwise);
-  const [from, to] = [known(params.from, usual.at(-2) ?? usual[0]), known(params.to, usual.at(-1))];
-  const found = compareReleases(from, to);
-  const carried = data.crossed.filter(({ writer, reader }) => writer === from && reader === to)
-    .map((finding) => ({ ...finding, was: null, now: finding.outcome }));
-  const pick = (label, key, value) => {
-    const node = choose(label, key, data.releases.map((r) => [r, r]), (changes) => {
-      location.hash = amended({ from, to, ...changes });
-    });
-    node.lastChild.value = value;
+  return { from: known(params.from, usual.at(-2) ?? usual[0]), to: known(params.to, usual.at(-1)) };
+}
+
+function upgradeForm(ends, onchange) {
+  const pick = (label, key) => {
+    const node = choose(label, key, data.releases.map((r) => [r, r]), (changes) => onchange(Object.assign(ends, changes)));
+    node.lastChild.value = ends[key];
     return node;
   };
+  return el("form", { class: "filters" }, pick("From", "from"), pick("To", "to"));
+}
+
+views.upgrade = async (params) => {
+  const { from, to } = upgradeEnds(params);
+  const found = compareReleases(from, to);
+  const carried = (await chunk("crossed")).filter(({ writer, reader }) => writer === from && reader === to)
+    .map((finding) => ({ ...finding, was: null, now: finding.outcome }));
   return { nodes: [
     el("h1", {}, "What does an upgrade change?"),
-    el("form", { class: "filters" }, pick("From", "from", from), pick("To", "to", to)),
-    el("p", { class: "quiet" }, `Passing on both: ${counted(found.still_passes.length, "step")}.`),
+    upgradeForm({ from, to }, (ends) => (location.hash = amended(ends))),
+    el("p", { class: "quiet" }, `Passing on both: ${counted(found.still_passes.length, "step")}. `,
+      "These are our cases. For your own models, run ", el("code", {}, `tfmatrix check MODEL --baseline ${from} --tf ${to}`), "."),
     findings("Breaks", found.new_failure),
     carried.length > 0 && findings(`Saved by ${from}, fails on ${to}`, carried),
     findings("Fixed", found.fix), findings("Fails another way", found.changed_outcome),

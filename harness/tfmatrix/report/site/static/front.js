@@ -1,0 +1,69 @@
+// The front page: three questions, and the matrix.
+"use strict";
+
+function upgradeQuestion() {
+  const answer = el("p", {});
+  const show = (ends) => {
+    const found = compareReleases(ends.from, ends.to);
+    const silent = found.new_failure.filter((one) => one.now === "mismatch").length;
+    const unknown = found.unknown.length ? ` ${found.unknown.length} cannot be compared.` : "";
+    answer.replaceChildren(
+      `Steps that break: ${found.new_failure.length}${silent ? `, ${silent} of them in silence` : ""}. Fixed: ${found.fix.length}.${unknown} `,
+      el("a", { href: address("upgrade", ends) }, "See which"));
+  };
+  const ends = upgradeEnds({});
+  show(ends);
+  return el("section", {}, el("h2", {}, "Can I upgrade?"), upgradeForm(ends, show), answer);
+}
+
+function opQuestion() {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    location.hash = address("ops", { q: event.target.elements.op.value });
+  };
+  return el("section", {}, el("h2", {}, "Does this op work under XLA, TFLite or IREE?"),
+    el("form", { class: "filters", onsubmit },
+      el("label", {}, "Op", el("input", { name: "op", placeholder: "Softplus float32" })), el("button", {}, "Look up")),
+    el("p", {}, el("a", { href: address("ops") }, `All ${counted(data.ops, "op")}`), ", and since when each works."));
+}
+
+function wrongQuestion() {
+  const newest = data.minors.map(([, places]) => data.releases[places.at(-1)]);
+  const most = Math.max(...newest.map((release) => data.wrong[release] ?? 0), 1);
+  const latest = newest.findLast((release) => !isNightly(release)) ?? newest.at(-1);
+  const bars = newest.map((release) => el("span", {
+    title: `${release}: ${data.wrong[release] ?? 0}`, style: { height: `${(100 * (data.wrong[release] ?? 0)) / most}%` },
+  }));
+  const said = newest.map((release) => `${release}: ${data.wrong[release] ?? 0}`).join(", ");
+  return el("section", {}, el("h2", {}, "Which releases give wrong answers in silence?"),
+    newest.length > FEW_RELEASES && [el("div", { class: "bars", role: "img", "aria-label": said }, bars),
+      el("div", { class: "ends" }, [newest[0], newest.at(-1)].map((release) => el("span", {}, isNightly(release) ? "nightly" : release)))],
+    el("p", {}, `${Object.keys(data.wrong).length} of ${counted(data.releases.length, "release")}. `,
+      el("a", { href: address("wrong", { release: latest }) }, `${latest} does in ${counted(data.wrong[latest] ?? 0, "row")}`), "."));
+}
+
+views[""] = (params) => {
+  const grid = new Grid();
+  const empty = el("p", { class: "quiet", role: "status" });
+  const show = (params) => {
+    grid.show(params);
+    empty.textContent = grid.count ? "" : "No row fits these filters.";
+  };
+  const outcomes = [["", "all"], ["failing", "any failure"], ["surprise", "a surprise"],
+    ...["ok", ...data.failures].map((outcome) => [outcome, WORDS[outcome]]), ["unmeasured", "not measured"]];
+  const { form, update } = filters(params, show, (change) => [
+    searchBox("A case's name or title", change),
+    choose("Step", "step", anyOf(data.rows.flatMap((row) => row.steps)), change),
+    choose("Outcome", "outcome", outcomes, change),
+    choose("Device", "device", anyOf(data.rows.map((row) => row.device)), change),
+    choose("Release", "release", anyOf(data.releases), change)]);
+  requestAnimationFrame(() => {
+    grid.draw(true); // only now does it know its width
+    grid.node.scrollLeft = grid.node.scrollWidth;
+  });
+  const questions = [
+    data.releases.length > 1 && upgradeQuestion(), data.ops > 0 && opQuestion(), Object.keys(data.wrong).length > 0 && wrongQuestion()];
+  const mixed = data.releases.length > FEW_RELEASES
+    && el("li", {}, el("span", { class: "strip mixed" }, mark("ok")), "an earlier patch differs");
+  return { nodes: [el("div", { class: "cards questions" }, questions), form, legend(mixed), grid.node, empty], update };
+};
