@@ -49,6 +49,7 @@ def _entry(found: Sequence[tuple[CellResult, StepResult]]) -> dict[str, Any]:
         "devices": sorted({one.device for one, _ in found}),
         "release": cell.reader,
         **{key: str(worst[key]) for key in ("got", "expected") if key in worst},
+        "reference": cell.reference,
         "message": step.message,
         "reason": step.reason,
         "rerun": cell.rerun,

@@ -57,13 +57,9 @@ views[""] = (params) => {
     choose("Outcome", "outcome", outcomes, change),
     choose("Device", "device", anyOf(data.rows.map((row) => row.device)), change),
     choose("Release", "release", anyOf(data.releases), change)]);
-  requestAnimationFrame(() => {
-    grid.draw(true); // only now does it know its width
-    grid.node.scrollLeft = grid.node.scrollWidth;
-  });
   const questions = [
     data.releases.length > 1 && upgradeQuestion(), data.ops > 0 && opQuestion(), Object.keys(data.wrong).length > 0 && wrongQuestion()];
   const mixed = data.releases.length > FEW_RELEASES
     && el("li", {}, el("span", { class: "strip mixed" }, mark("ok")), "an earlier patch differs");
-  return { nodes: [el("div", { class: "cards questions" }, questions), form, legend(mixed), grid.node, empty], update };
+  return { nodes: [el("div", { class: "cards questions" }, questions), form, legend(mixed), grid.ruler, grid.node, empty], update };
 };

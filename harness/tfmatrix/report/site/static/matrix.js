@@ -43,8 +43,17 @@ class Grid {
     this.node = el("div", {
       class: "frame matrix", onscroll: () => this.draw(), onkeydown: (event) => this.move(event),
     }, this.table);
+    // Drawing changes the frame's own size, so its width is watched through this.
+    this.ruler = el("div", {});
     this.active = { line: 0, column: -1 };
-    new ResizeObserver(() => this.draw(true)).observe(this.node);
+    // It is first drawn when it knows its width, and opens on the newest releases.
+    new ResizeObserver(([{ contentRect }]) => {
+      const first = this.width === undefined;
+      if (contentRect.width === this.width) return;
+      this.width = contentRect.width;
+      this.draw(true);
+      if (first) this.node.scrollLeft = this.node.scrollWidth;
+    }).observe(this.ruler);
   }
 
   show(params) {
@@ -73,6 +82,7 @@ class Grid {
   }
 
   draw(force) {
+    if (!this.node.isConnected) return;
     const top = Math.min(Math.max(Math.floor(this.node.scrollTop / ROW_HEIGHT) - 4, 0), this.lines.length);
     const bottom = Math.min(Math.ceil((this.node.scrollTop + innerHeight) / ROW_HEIGHT) + 4, this.lines.length);
     if (!force && `${top} ${bottom}` === this.window) return;

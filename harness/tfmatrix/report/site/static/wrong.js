@@ -11,8 +11,8 @@ function wrongAnswer(one) {
     ["Step", one.step],
     ["Releases", [spans(one.releases), ...where].join("; ")],
     one.got && ["Got", [el("code", {}, one.got), el("small", {}, ` on ${one.release}`)]],
-    one.expected && ["Right", el("code", {}, one.expected)],
-    ["Difference", el("a", { href: amended({ cell: one.id }) }, one.message ?? "See the cell.")],
+    one.expected && [one.reference === "writer" ? "Plain call" : "Right", el("code", {}, one.expected)],
+    ["Difference", [one.message, " ", el("a", { href: amended({ cell: one.id }) }, "Open the cell")]],
     one.reason && ["Why", one.reason],
   ].filter(Boolean);
   return el("section", { class: "wrong" },
@@ -38,7 +38,7 @@ views.wrong = async (params) => {
   return { update, nodes: [
     el("h1", {}, "Which releases give wrong answers in silence?"),
     el("p", { class: "quiet" }, "Each step here raised no error, and gave another result than the reference. ",
-      "Changed signatures and documented differences are among them, as their reasons say. ",
+      "Changed signatures, differences in NaN and documented behaviour are among them, as their reasons say. ",
       "A span of releases covers those of this run."),
     form, status, result] };
 };
