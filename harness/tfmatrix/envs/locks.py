@@ -1,4 +1,4 @@
-"""Resolve an environment as of its time into a lock: versions and hashes, without addresses."""
+"""Give an environment the lock of its time: versions and hashes, without addresses."""
 
 import contextlib
 import re
