@@ -106,6 +106,7 @@ def test_inputs_of_the_wrong_shape_exit_2_with_both_shapes(models, tmp_path):
     assert "[None, 4, 4, 1]" in done.err
 
 
+@pytest.mark.long
 def test_the_remedy_for_keras_3_works_as_printed(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "two_heads", *UPGRADE, "--steps", "keras_load")
     assert done.matrix["baselines"][0]["verdict"] == "pass"
@@ -146,6 +147,7 @@ def test_an_existing_model_has_one_reference_for_all_columns(models, tmp_path):
     assert b"1 failed, 1 passed" in ran.stdout
 
 
+@pytest.mark.long
 def test_healthy_models_raise_no_alarm_across_releases_xla_and_onednn(models, tmp_path):
     for name in HEALTHY:
         case = f"title: t\nsaved_model: {models / name}\nsteps: [load, jit_compile]\n"

@@ -5,7 +5,6 @@ import os
 import shlex
 import signal
 import subprocess
-from collections import defaultdict
 
 import pytest
 from rich.console import Console
@@ -15,7 +14,7 @@ from tfmatrix.errors import BadInput
 from tfmatrix.model import case as case_module
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
-from tfmatrix.report.site.data import _rows
+from tfmatrix.report.site.rows import pack_rows
 from tfmatrix.report.table import print_table
 
 
@@ -63,9 +62,9 @@ def test_the_site_has_a_row_for_every_reader(tmp_path):
         return StepRecord(Outcome.ERROR) if (step, str(cell.reader)) == ("load", "2.22.0") else None
 
     cells = judged(write_case(tmp_path, "a"), readers, outcome, readers[:2]).matrix.cells
-    assert [
-        row["cells"][2] for row in _rows(cells, readers, defaultdict(int)) if row["cells"][2]
-    ] == [".e...!"] * 2
+    packed = pack_rows({"a": cells}, readers)
+    newest = [packed["patterns"][row[-1]].cells[2] for row in packed["rows"]]
+    assert [code for code in newest if code] == [".e...!"] * 2
 
 
 def test_a_windows_path_is_called_one(tmp_path):
