@@ -15,7 +15,7 @@ from support import CALL, CASES, measure, start, tfmatrix, triple, wait_until, w
 TF = ("--tf", "2.10.0")
 SAVE = "steps: save\n" + CALL
 LOOK = """\
-import json, os, socket
+import json, os, socket, subprocess
 
 def attempt(action):
     try:
@@ -26,6 +26,8 @@ def attempt(action):
 status = dict(line.strip().partition(":\\t")[::2] for line in open("/proc/self/status"))
 print("SEEN", json.dumps({
     "variables": dict(os.environ),
+    "script": attempt(lambda: subprocess.check_output(["f2py", "-v"], text=True)),
+    "numpy": __import__("numpy").__version__,
     "stdin": __import__("sys").stdin.read(),
     "interfaces": [name for _, name in socket.if_nameindex()],
     "secret": attempt(lambda: open(params["secret"]).read()),
@@ -147,6 +149,10 @@ def test_a_step_whose_container_is_killed_runs_again(engine, tmp_path):
 def test_the_worker_gets_clean_variables_and_no_input(run):
     assert not {"MY_TOKEN", "PYTHONDONTWRITEBYTECODE"} & set(run.seen["variables"])
     assert run.seen["stdin"] == ""
+
+
+def test_the_scripts_of_the_environments_packages_can_be_started(run):
+    assert run.seen["script"].strip() == run.seen["numpy"]
 
 
 def test_a_container_confines_and_a_virtualenv_does_not(run, backend):

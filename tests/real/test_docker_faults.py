@@ -1,19 +1,27 @@
 """Each way in which Docker can be missing is one message, with its remedy, and exit 3."""
 
+import hashlib
 import io
+import json
 import os
 import socket
 import subprocess
 import sys
+import tarfile
 import tempfile
 
 import docker
 import pytest
 import requests
-from support import measure, write_case
+from support import measure, release, write_case
 from tfmatrix.envs.docker import emulation
+from tfmatrix.envs.docker.bases import Bases
 from tfmatrix.envs.docker.engine import Engine, engine_faults
 from tfmatrix.errors import Fault
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import DockerSettings
+from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.model.versions import parse_set
 
 
 def run(folder, **more):
@@ -66,13 +74,6 @@ def test_a_full_engine_disk():
 
 def test_cuda_libraries_move_from_their_image_onto_the_python_base(engine):
     """With a stand-in for NVIDIA's image, which only a registry has."""
-    from support import release
-    from tfmatrix.envs.docker.bases import Bases
-    from tfmatrix.model.progress import Progress
-    from tfmatrix.model.project import DockerSettings
-    from tfmatrix.model.release import TensorFlowSpec
-    from tfmatrix.model.versions import parse_set
-
     files = [
         "/usr/local/cuda-11/targets/x86_64-linux/lib/libcudart.so.11",
         "/usr/lib/x86_64-linux-gnu/libcudnn.so.8",
@@ -117,3 +118,35 @@ def test_an_engine_that_emulates_is_asked_for_avx(engine, monkeypatch):
     monkeypatch.setattr(emulation, "AVX_BIT", 16)
     with pytest.raises(Fault, match="turn Rosetta off"):
         emulation.require_avx(ours, base)
+
+
+def empty_arm_image(tag):
+    """As `docker save` writes it. The classic builder gives every image the engine's processor."""
+    layer = bytes(1024)
+    rootfs = {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(layer).hexdigest()}"]}
+    config = {"architecture": "arm64", "os": "linux", "config": {}, "rootfs": rootfs}
+    manifest = [{"Config": "config.json", "RepoTags": [tag], "Layers": ["layer.tar"]}]
+    files = {
+        "layer.tar": layer,
+        "config.json": json.dumps(config).encode(),
+        "manifest.json": json.dumps(manifest).encode(),
+    }
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, content in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def test_a_local_base_for_another_processor_is_refused(engine):
+    tag = "tfmatrix-base:0.1"
+    engine.images.load(empty_arm_image(tag))
+    try:
+        with pytest.raises(Fault, match=r"tfmatrix-base:0\.1 is not for x86-64"):
+            Bases(Engine(), DockerSettings("tfmatrix-base:{python}", ()), Progress()).for_python(
+                "0.1"
+            )
+    finally:
+        engine.images.remove(tag)

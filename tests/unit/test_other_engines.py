@@ -12,7 +12,7 @@ from tfmatrix.envs.backend import Launch
 from tfmatrix.envs.docker import pulling
 from tfmatrix.envs.docker.container import confined
 from tfmatrix.envs.docker.engine import Engine
-from tfmatrix.envs.docker.layers import add_parents
+from tfmatrix.envs.docker.layers import add_parents, started_by
 from tfmatrix.errors import Fault
 from tfmatrix.run.runner import _slots
 
@@ -126,3 +126,19 @@ def test_every_folder_of_a_layer_has_an_entry_that_all_may_enter(tmp_path):
         add_parents(archive, ["/opt/a/b", "bin/sh"])
         modes = {entry.name: entry.mode for entry in archive.getmembers()}
     assert modes == dict.fromkeys(("bin", "opt", "opt/a"), 0o755)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        (b"#!/home/a/python3.8\nimport x\n", b"#!/new\nimport x\n"),
+        (
+            b"#!/bin/sh\n'''exec' '/a b/python' \"$0\" \"$@\"\n' '''\nimport x\n",
+            b"#!/new\nimport x\n",
+        ),
+        (b"#!/bin/sh\npython x\n", None),
+        (b"\x7fELF\n#!python", None),
+    ],
+)
+def test_a_script_in_an_image_names_the_images_interpreter(script, expected):
+    assert started_by("/new", script) == (expected or script)

@@ -116,7 +116,7 @@ class Backend(Protocol):
         """Smoke-test a ready-made environment. Returns how to start it, and its facts."""
 
     def capacity(self) -> tuple[int, int] | None:
-        """The cores and the bytes of memory that servers have, if those are not this machine's."""
+        """The cores and the bytes of memory that servers may use, if the back end limits them."""
 
     def close(self) -> None:
         """End whatever this run has left running."""

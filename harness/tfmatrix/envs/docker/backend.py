@@ -1,5 +1,6 @@
 """Build an environment's image from its lock, with no network inside, and run servers in it."""
 
+import os
 import tarfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,18 +12,18 @@ from tfmatrix.envs.backend import WORKER_PACKAGE, Environment, Launch, Services,
 from tfmatrix.envs.cache import remove_tree
 from tfmatrix.envs.docker.bases import Bases
 from tfmatrix.envs.docker.container import ContainerServer, confined
-from tfmatrix.envs.docker.engine import IMAGE_LABEL, PLATFORM, Engine, engine_faults
-from tfmatrix.envs.docker.layers import add_parents, neutral
+from tfmatrix.envs.docker.engine import IMAGE_LABEL, PLATFORM, Engine, engine_faults, run_to_end
+from tfmatrix.envs.docker.layers import add_parents, neutral, started_by
 from tfmatrix.envs.docker.volumes import Volumes
 from tfmatrix.envs.locks import LINUX_X86, Lock
 from tfmatrix.envs.pythons import by_preference
-from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import digest
 from tfmatrix.model.release import EnvSpec
 from tfmatrix.model.versions import OwnBuild
 
 #: Raise this when images are built differently, so that old ones are not reused.
-RECIPE = 1
+RECIPE = 2
 PREFIX = "/opt/tfmatrix"
 _PYTHON = f"{PREFIX}/bin/python"
 # The smoke test runs in the build, where it can still write the bytecode of what it imports.
@@ -128,10 +129,13 @@ class DockerBackend:
         backend.write_worker(worker)
         watch("building the image")
         inside = f"{PREFIX}/lib/python{env.python}/site-packages"
-        # C++ headers are most of TensorFlow's files, and scripts name the host's interpreter.
-        unused = {
-            f"{inside}/{name}" for name in ("tensorflow/include", "tensorflow_core/include", "bin")
-        }
+        # C++ headers are most of TensorFlow's files.
+        unused = {f"{inside}/{name}/include" for name in ("tensorflow", "tensorflow_core")}
+        # TFLite's converter starts one of the scripts, up to TensorFlow 2.2.
+        (site / "bin").mkdir(exist_ok=True)
+        scripts = (site / "bin").rename(scratch / "bin")
+        for script in filter(Path.is_file, scripts.iterdir()):
+            script.write_bytes(started_by(_PYTHON, script.read_bytes()))
 
         def entry(info: tarfile.TarInfo) -> tarfile.TarInfo | None:
             if f"/{info.name}" in unused or info.name.endswith("/direct_url.json"):
@@ -141,6 +145,7 @@ class DockerBackend:
         with tarfile.open(scratch / "layer.tar", "w") as archive:
             add_parents(archive, [inside])
             archive.add(site, inside, filter=entry)
+            archive.add(scripts, f"{PREFIX}/bin", filter=entry)
             archive.add(worker, f"{PREFIX}/smoke", filter=entry)
         for copy in (site, scratch / "downloads"):
             remove_tree(copy)
@@ -169,7 +174,11 @@ class DockerBackend:
                 # An image inherits its container's labels, and these would mark the user's own
                 # containers of it as our leftovers.
                 labels = {**dict.fromkeys(container.labels, ""), IMAGE_LABEL: env.id}
-                settings = {"Labels": labels, "Entrypoint": [_PYTHON]}
+                variables = dict(
+                    one.split("=", 1) for one in container.attrs["Config"]["Env"] or ()
+                )
+                path = f"PATH={PREFIX}/bin:{variables.get('PATH', os.defpath)}"
+                settings = {"Labels": labels, "Entrypoint": [_PYTHON], "Env": [path]}
                 container.commit(repository, tag, pause=False, conf=settings)
             finally:
                 self._engine.remove(str(container.id))
@@ -180,9 +189,4 @@ def _tag(env_id: str) -> str:
 
 
 def _smoke(container: Container) -> dict[str, str]:
-    container.start()
-    try:
-        status = container.wait(timeout=backend.START_SECONDS)["StatusCode"]
-    except OSError:  # `wait` leaves the container running; the caller removes it
-        raise Fault("the smoke test did not end") from None
-    return backend.smoke_facts(status, container.logs().decode("utf-8", "replace"))
+    return backend.smoke_facts(*run_to_end(container, "the smoke test", backend.START_SECONDS))

@@ -5,6 +5,8 @@ import io
 import uuid
 from collections.abc import Iterator
 
+from docker.models.images import Image
+
 from tfmatrix.envs.cache import Once
 from tfmatrix.envs.docker.emulation import require_avx
 from tfmatrix.envs.docker.engine import ENGINE_ERRORS, IMAGE_LABEL, PLATFORM, Engine, engine_faults
@@ -17,8 +19,10 @@ from tfmatrix.model.release import EnvSpec, TensorFlowSpec
 from tfmatrix.model.versions import branch
 
 OFFICIAL = "python:{python}-slim"
-LOCAL = "tfmatrix-base:{python}"
-_CUDA = "cuda"
+_LOCAL_PREFIX = "tfmatrix-base:"
+LOCAL = _LOCAL_PREFIX + "{python}"
+#: Labels an image of CUDA layers, in the place of an environment's id.
+_CUDA_LAYERS = "cuda"
 # CUDA's images have no Python, and a build has no network to install one. So the libraries move.
 _WITH_CUDA = """\
 FROM {cuda} AS cuda
@@ -36,13 +40,13 @@ class Bases:
     def __init__(self, engine: Engine, settings: DockerSettings, progress: Progress) -> None:
         self._engine, self._settings, self._progress = engine, settings, progress
         self._found: Once[str] = Once()
-        self._probed: Once[None] = Once()
-        self._borrowed: set[str] = set()
+        self._avx_checked: Once[None] = Once()
+        self._pulled_cuda: set[str] = set()
 
     def for_python(self, python: str) -> str:
         """The base image's id. Its name could come to mean another image."""
         base = self._found.get(python, lambda: self._python(python))
-        self._probed.get(None, lambda: require_avx(self._engine, base))
+        self._avx_checked.get(None, lambda: require_avx(self._engine, base))
         return base
 
     def cuda_image(self, spec: EnvSpec) -> str | None:
@@ -64,13 +68,13 @@ class Bases:
         if name is None:
             yield base
             return
-        cuda = self._found.get(name, lambda: self._borrow(name))
+        cuda = self._found.get(name, lambda: self._fetch_cuda(name))
         tag = f"tfmatrix-cuda:{uuid.uuid4().hex[:16]}"
         with engine_faults(f"copy the CUDA libraries of {name}"):
             self._engine.client.images.build(
                 fileobj=io.BytesIO(_WITH_CUDA.format(cuda=cuda, base=base).encode()),
                 tag=tag,
-                labels={IMAGE_LABEL: _CUDA},
+                labels={IMAGE_LABEL: _CUDA_LAYERS},
                 network_mode="none",
                 platform=PLATFORM,
                 forcerm=True,
@@ -83,13 +87,13 @@ class Bases:
 
     def remove_unused_cuda(self) -> None:
         with contextlib.suppress(*ENGINE_ERRORS):
-            ours = {"label": f"{IMAGE_LABEL}={_CUDA}", "dangling": True}
+            ours = {"label": f"{IMAGE_LABEL}={_CUDA_LAYERS}", "dangling": True}
             for image in self._engine.client.images.list(filters=ours):
                 self._engine.client.images.remove(str(image.id))
 
     def close(self) -> None:
         """Remove the CUDA images that this run pulled. They take gigabytes outside the budget."""
-        for name in self._borrowed:
+        for name in self._pulled_cuda:
             with contextlib.suppress(*ENGINE_ERRORS):
                 self._engine.client.images.remove(name)
 
@@ -97,23 +101,23 @@ class Bases:
         name = self._settings.base.replace("{python}", python)
         local = LOCAL.format(python=python)
         stand_in = self._settings.base == OFFICIAL and not self._engine.image(name)
-        if stand_in and (image := self._engine.image(local)):
+        if stand_in and (image := self._engine.image(local)) and _is_x86(image):
             self._progress.note(f"Base image: {local}, made on this machine")
             return str(image.id)
         hint = f"Make a base without a registry by `tfmatrix envs base {python}`"
         setting = "" if self._settings.base in (OFFICIAL, LOCAL) else ", and unset `docker.base`"
         return self._fetch(name, f"{hint}{setting}.")
 
-    def _borrow(self, name: str) -> str:
+    def _fetch_cuda(self, name: str) -> str:
         if self._engine.image(name) is None:
-            self._borrowed.add(name)
+            self._pulled_cuda.add(name)
         return self._fetch(name, "Name another under `docker.cuda_images`.")
 
     def _fetch(self, name: str, hint: str) -> str:
         image = self._engine.image(name)
-        if not (image and image.attrs.get("Architecture") == "amd64"):
+        if not (image and _is_x86(image)):
             # Anyone could publish an image under the name of our local bases.
-            if not name.startswith(LOCAL.partition(":")[0] + ":"):
+            if not name.startswith(_LOCAL_PREFIX):
                 self._progress.activity(name, "pulling")
                 try:
                     pull(self._engine, name, hint)
@@ -122,4 +126,10 @@ class Bases:
             image = self._engine.image(name)
         if image is None:
             raise Fault(f"the base image {name} is not here", hint)
+        if name.startswith(_LOCAL_PREFIX) and not _is_x86(image):
+            raise Fault(f"the base image {name} is not for x86-64", hint)
         return str(image.id)
+
+
+def _is_x86(image: Image) -> bool:
+    return image.attrs.get("Architecture") == "amd64"

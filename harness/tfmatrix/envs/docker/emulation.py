@@ -1,6 +1,6 @@
 """Ask an engine that emulates x86-64 whether it has AVX, without which TensorFlow aborts."""
 
-from tfmatrix.envs.docker.engine import PLATFORM, Engine, engine_faults
+from tfmatrix.envs.docker.engine import PLATFORM, Engine, engine_faults, run_to_end
 from tfmatrix.errors import Fault
 
 #: In the ECX register of CPUID's first leaf.
@@ -21,9 +21,7 @@ def require_avx(engine: Engine, base: str) -> None:
     with engine_faults("run an x86-64 container"):
         container = engine.create(base, ["python3", "-c", PROBE], platform=PLATFORM)
         try:
-            container.start()
-            container.wait(timeout=120)
-            printed = container.logs().decode("utf-8", "replace").strip()
+            printed = run_to_end(container, "the test for AVX", 120)[1].strip()
         finally:
             engine.remove(str(container.id))
     if not printed.isdigit():

@@ -118,6 +118,16 @@ def _born(pid: int) -> str | None:
         return None
 
 
+def run_to_end(container: Container, what: str, seconds: float) -> tuple[int, str]:
+    """Start a container, and give its exit status and all that it printed."""
+    container.start()
+    try:
+        status = container.wait(timeout=seconds)["StatusCode"]
+    except OSError:  # `wait` leaves the container running; the caller removes it
+        raise Fault(f"{what} did not end") from None
+    return status, container.logs().decode("utf-8", "replace")
+
+
 @contextlib.contextmanager
 def engine_faults(doing: str) -> Iterator[None]:
     try:

@@ -1,8 +1,12 @@
-"""Tar entries that say nothing of the host's users or umask."""
+"""Tar entries that say nothing of the host's users, umask or interpreter."""
 
+import re
 import tarfile
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+
+#: Installers write the second form when the interpreter's path is long or has a space.
+_STARTS_PYTHON = re.compile(rb"\A#!(.*python.*|/bin/sh\n'''exec' .*\n' ''')")
 
 
 def neutral(info: tarfile.TarInfo) -> tarfile.TarInfo:
@@ -11,6 +15,11 @@ def neutral(info: tarfile.TarInfo) -> tarfile.TarInfo:
     info.mode = 0o755 if info.isdir() or info.mode & 0o100 else 0o644
     info.mtime = 0 if info.isdir() else int(info.mtime)
     return info
+
+
+def started_by(python: str, script: bytes) -> bytes:
+    """A package's script for another interpreter. A program that is not Python stays as it is."""
+    return _STARTS_PYTHON.sub(f"#!{python}".encode(), script)
 
 
 def add_parents(archive: tarfile.TarFile, names: Iterable[str]) -> None:
