@@ -13,10 +13,10 @@ from tfmatrix.results.folder import check_writable, write_results
 from tfmatrix.results.plans import PLAN, STANDING, STANDING_SHARD, Plan, freeze, write_plan
 from tfmatrix.results.resume import StoredRun
 from tfmatrix.results.stored import ShardInfo
-from tfmatrix.run.cells import cannot_run
+from tfmatrix.run.cells import skipped
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.rules import RULES
-from tfmatrix.run.shards import split
+from tfmatrix.run.shards import Costs, split
 
 
 def make_plan(request: Request, shards: int, out: Path, progress: Progress) -> Plan:
@@ -26,7 +26,12 @@ def make_plan(request: Request, shards: int, out: Path, progress: Progress) -> P
         check_writable(out)
         standing = _standing(earlier, cells, executor, progress) if earlier else {}
         rest = [cell for cell in cells if cell.id not in standing]
-        places = iter(split(rest, shards, read_costs(request)))
+        costs = (
+            Costs(earlier.cells)
+            if earlier and request.costs == request.resume
+            else read_costs(request)
+        )
+        places = iter(split(rest, shards, costs))
         each = [STANDING_SHARD if cell.id in standing else next(places) for cell in cells]
         plan = freeze(cells, each, shards, executor.backend, executor.identities)
         if earlier and standing:
@@ -49,8 +54,8 @@ def _standing(
     standing = {name: record for name, record in unchanged.items() if name not in audited}
     for cell in cells:
         # These need no machine, and would each cost a shard. What a GPU can run is for its shard.
-        if not cell.device.gpu and (skipped := cannot_run(cell, has_gpu=False)):
-            standing[cell.id] = CellRecord(dict.fromkeys(cell.steps, skipped))
+        if not cell.device.gpu and (record := skipped(cell, has_gpu=False)):
+            standing[cell.id] = record
     new = len(cells) - len(standing.keys() | audited)
     progress.note(
         f"{len(standing)} of {len(cells)} cells stand. {new} are new, changed or unresolved, "

@@ -62,7 +62,7 @@ def build_for(spec: TensorFlowSpec) -> Build | None:
 
 
 @dataclass(frozen=True)
-class Request:
+class LockRequest:
     """What uv is asked to resolve."""
 
     spec: EnvSpec
@@ -75,7 +75,7 @@ class Request:
     files: dict[str, str] | None = None
     wheel: Path | None = None
 
-    def with_file(self, option: str, text: str) -> "Request":
+    def with_file(self, option: str, text: str) -> "LockRequest":
         """Add to the file that an option such as `--excludes` names."""
         name, files = f"{option}.txt", self.files or {}
         options = tuple(dict.fromkeys((*self.options, f"--{option}={name}")))
@@ -104,7 +104,7 @@ class Locks:
             text = self._add_packages(spec, request, text)
         return Lock(text, request.wheel)
 
-    def _add_packages(self, spec: TensorFlowSpec, alone: Request, base: str) -> str:
+    def _add_packages(self, spec: TensorFlowSpec, alone: LockRequest, base: str) -> str:
         """Resolve a case's packages on top of the release's own lock, keeping what fits."""
         version, as_of = Version(spec.release.version.public), spec.extras.as_of or alone.day
         packages = [
@@ -148,7 +148,7 @@ class Locks:
             cause = f"no release of {' and '.join(packages)} fits TensorFlow {spec.release}"
             raise NoPackage(cause, str(error)) from None
 
-    def _resolve(self, request: Request) -> str:
+    def _resolve(self, request: LockRequest) -> str:
         python, day, wheel = request.python, request.day, request.wheel
         asked = request.requirements, python, day, request.options, request.files
         key = digest(*asked, self._platform, file_digest(wheel) if wheel else None)
@@ -168,7 +168,7 @@ class Locks:
             write_cached_json(path, text := f"{HEADER}\n# Python {python}, resolved {how}\n{pins}")
             return text
 
-    def _compile_undated(self, request: Request) -> str:
+    def _compile_undated(self, request: LockRequest) -> str:
         """Keep the versions of a known lock of the same day where they fit, and take the newest."""
         files = request.files or {}
         kept = files.get("lock.txt") or known.pins_of_the_day(request.python, request.day)
@@ -180,7 +180,7 @@ class Locks:
         options = tuple(option for option in request.options if not option.startswith(_EXCLUDE))
         return self._compile(replace(request, options=options, files=files | {"lock.txt": kept}))
 
-    def _compile(self, request: Request, *options: str) -> str:
+    def _compile(self, request: LockRequest, *options: str) -> str:
         files = {"in.txt": "\n".join(request.requirements), **(request.files or {})}
         with self._cache.scratch() as folder:
             for name, content in files.items():
@@ -201,18 +201,18 @@ class Locks:
         return pins
 
 
-def request_for(spec: EnvSpec, python: str, dependencies: bool = True) -> Request:
+def request_for(spec: EnvSpec, python: str, dependencies: bool = True) -> LockRequest:
     """What to resolve for an environment, less the packages that a case adds."""
     if isinstance(spec, ToolSpec):
         options = () if dependencies else ("--no-deps",)
-        return Request(spec, spec.packages, python, spec.as_of, options)
+        return LockRequest(spec, spec.packages, python, spec.as_of, options)
     build, release = build_for(spec), spec.release
     assert build is not None
     day = (build.uploaded + GRACE).date() if build.uploaded else None
     cuda = "[and-cuda]" if spec.gpu and branch(release.version) >= BRINGS_CUDA else ""
     wheel = Path(release.own.location) if release.own else None
     source = f" @ {wheel.as_uri()}" if wheel else f"=={release.version}"
-    request = Request(spec, (f"{build.distribution}{cuda}{source}",), python, day, wheel=wheel)
+    request = LockRequest(spec, (f"{build.distribution}{cuda}{source}",), python, day, wheel=wheel)
     if cuda and release.version < _DROPS_TENSORRT:
         return request.with_file("excludes", "tensorrt\ntensorrt-bindings\ntensorrt-libs\n")
     return request

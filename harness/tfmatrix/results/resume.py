@@ -11,7 +11,7 @@ from tfmatrix.results.collect import Collected
 from tfmatrix.results.folder import matrix_file, own_file, read_matrix
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.merge import joined
-from tfmatrix.results.stored import StepResult
+from tfmatrix.results.stored import CellResult, StepResult
 
 
 class StoredRun:
@@ -23,6 +23,10 @@ class StoredRun:
             name: EnvironmentRecord(name, env.name, env.backend, self._text(env.lock))
             for name, env in self._matrix.environments.items()
         }
+
+    @property
+    def cells(self) -> Sequence[CellResult]:
+        return self._matrix.cells
 
     def why_unusable(self, rules: str, backend: str) -> str | None:
         """Why none of the cells can stand, whatever they are."""

@@ -23,13 +23,13 @@ def _version(text: str) -> str:
 
 
 @functools.lru_cache(1024)
-def _moment(text: str) -> str:
+def _iso_time(text: str) -> str:
     datetime.fromisoformat(text)
     return text
 
 
 ReleaseName = Annotated[str, AfterValidator(_version)]
-Moment = Annotated[str, AfterValidator(_moment)]
+Moment = Annotated[str, AfterValidator(_iso_time)]
 
 
 def moment(seconds: float) -> str:

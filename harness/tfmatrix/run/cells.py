@@ -22,8 +22,8 @@ from tfmatrix.steps.tensorflow import plain_call
 
 
 def measure(cell: Cell, jobs: Jobs) -> CellRecord:
-    if skipped := cannot_run(cell, jobs.has_gpu()):
-        return CellRecord(dict.fromkeys(cell.steps, skipped))
+    if record := skipped(cell, jobs.has_gpu()):
+        return record
     if cell.sharing is Sharing.ALONE:
         return _measure_alone(cell, jobs)
     attempt = Attempt(cell, shared_jobs(cell, jobs))
@@ -84,6 +84,12 @@ def _step(attempt: Attempt, name: str) -> StepRecord:
         return attempt.step(name)
     except (Fault, OSError) as error:
         return broken(error)
+
+
+def skipped(cell: Cell, has_gpu: bool) -> CellRecord | None:
+    """The whole record of a cell that cannot run."""
+    why = cannot_run(cell, has_gpu)
+    return CellRecord(dict.fromkeys(cell.steps, why)) if why else None
 
 
 def cannot_run(cell: Cell, has_gpu: bool) -> StepRecord | None:

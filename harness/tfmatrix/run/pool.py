@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tfmatrix.envs.backend import Environment
@@ -34,7 +34,9 @@ def _limits_hint() -> str:
 class Pool:
     """Lends fork servers to jobs, and starts a new one when none fits."""
 
-    def __init__(self, cache: Cache, store: Store, environments: Environments, size: int) -> None:
+    def __init__(
+        self, cache: Cache, store: Store, environments: Environments, size: Callable[[], int]
+    ) -> None:
         self._cache, self._store, self._environments = cache, store, environments
         self._size = size
         self._lock = threading.Lock()
@@ -58,7 +60,7 @@ class Pool:
         with self._lock:
             self._busy.discard(server)
             self._idle.append((kind, env.spec, server))
-            surplus = self._idle[: None if self._closed else -self._size]
+            surplus = self._idle[: None if self._closed else -self._size()]
             del self._idle[: len(surplus)]
         for *_, old in surplus:
             old.close()

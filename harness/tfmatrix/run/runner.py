@@ -71,17 +71,22 @@ class Machine:
 class Runner:
     """Runs jobs on this machine, a few at a time."""
 
-    def __init__(self, cache: Cache, environments: Environments, slots: int, reuse: bool) -> None:
-        self.cache, self.environments, self.slots, self._reuse = cache, environments, slots, reuse
+    def __init__(self, cache: Cache, environments: Environments, machine: Machine) -> None:
+        self.cache, self.environments, self._machine = cache, environments, machine
         self.store = store = Store(cache)
         # Each slot keeps a reader and a toolchain warm, each under two hash seeds.
-        self.pool = Pool(cache, store, environments, size=4 * slots)
+        self.pool = Pool(cache, store, environments, size=lambda: 4 * self.slots)
         self.steps = StepCache(cache, store)
-        self._slots = threading.Semaphore(slots)
+        self._free_slots: Once[threading.Semaphore] = Once()
         self._results: Once[StepRecord] = Once()
         self.jobs = Jobs(
             self._run, store.copy, store.fetched, self._overlay, store.folder, self._has_gpu
         )
+
+    @functools.cached_property
+    def slots(self) -> int:
+        """How many jobs run at once. Only measuring asks, since planning needs no Docker engine."""
+        return self._machine.jobs or _slots(self.environments)
 
     def hardware(self) -> tuple[str, str | None]:
         """The models of this machine's CPU and of any GPUs."""
@@ -123,7 +128,7 @@ class Runner:
 
     def _result(self, key: str, job: Job, env: Environment) -> StepRecord:
         about = _about(env)
-        record = self.steps.get(key, about) if self._reuse else None
+        record = self.steps.get(key, about) if self._machine.reuse else None
         if record is None:
             try:
                 record = self._measure(job, env, about)
@@ -143,7 +148,7 @@ class Runner:
                 stack.enter_context(self.environments.ready(env))
                 gpu = stack.enter_context(self.environments.gpus.borrow())
             server = stack.enter_context(self.pool.server(env, job, gpu))
-            stack.enter_context(self._slots)
+            stack.enter_context(self._free_slots.get(None, lambda: threading.Semaphore(self.slots)))
             # Whoever waits to be alone holds the queue, so that later jobs cannot overtake it.
             with self.cache.lock("job-queue", shared=not alone):
                 stack.enter_context(self.cache.lock("jobs", shared=not alone))
@@ -159,9 +164,8 @@ def _slots(environments: Environments) -> int:
     """As many as there are cores and memory for, here and in any virtual machine of Docker's."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     room = [(cores or 1, psutil.virtual_memory().available)]
-    with contextlib.suppress(Fault):  # planning needs no engine, and measuring will say so
-        if theirs := environments.backend(environments.backend_name).capacity():
-            room.append(theirs)
+    if theirs := environments.backend(environments.backend_name).capacity():
+        room.append(theirs)
     return max(1, min(min(count, memory // SLOT_MEMORY) for count, memory in room))
 
 
@@ -171,8 +175,7 @@ def open_runner(project: Project, machine: Machine, progress: Progress) -> Itera
     with contextlib.closing(Cache(cache_root())) as cache:
         environments = Environments(cache, project, machine.backend or project.backend, progress)
         with cache.lock("artifacts", shared=True), contextlib.closing(environments):
-            slots = machine.jobs or _slots(environments)
-            runner = Runner(cache, environments, slots, machine.reuse)
+            runner = Runner(cache, environments, machine)
             try:
                 yield runner
             finally:

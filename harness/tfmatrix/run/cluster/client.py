@@ -55,6 +55,9 @@ class Cluster:
         self._settings = tasks.RunSettings(uuid.uuid4().hex, tasks.code_digest(), project, local)
 
     def hardware(self) -> tuple[str, str | None]:
+        if self._client.status == "running":
+            with contextlib.suppress(OSError):
+                self._ask_workers()  # those that joined late have measured too
         seen = self._seen.values()
         return joined(one["cpu"] for one in seen), joined(one["gpu"] for one in seen) or None
 
@@ -65,8 +68,8 @@ class Cluster:
         held, has_gpu = self._survey()
         left = {}
         for cell in plan:
-            if skipped := cells.cannot_run(cell, has_gpu):
-                done(cell, CellRecord(dict.fromkeys(cell.steps, skipped)))
+            if skipped := cells.skipped(cell, has_gpu):
+                done(cell, skipped)
             else:
                 left[cell.id] = cell
         for _ in range(ROUNDS):
@@ -79,9 +82,6 @@ class Cluster:
                         done(left.pop(cell.id), record)
         for cell in left.values():
             done(cell, cells.unmeasured(cell, Fault("the Dask cluster lost this cell")))
-        if self._client.status == "running":
-            with contextlib.suppress(OSError):
-                self._ask_workers()  # those that joined late have measured too
 
     def stop(self) -> None:
         if self._client.status == "running":
