@@ -14,6 +14,7 @@ _NOISE = [
         (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?<=_)[0-9a-f]{32}\b", "<id>"),
         (r"\b(_AnonymousVar|__autograph_generated_file|tmp(?=\w{8}\b))\w+", r"\1"),
         (r"\bid=\d+", "id=<id>"),
+        (r"\b\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: (?=[IWEF] )", ""),
     )
 ]
 _FATAL = re.compile(

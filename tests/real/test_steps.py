@@ -84,6 +84,10 @@ STRAY_ASSET = """\
     saved.meta_graphs[0].asset_file_def[0].filename = "../../calls/calls.json"
     open(path + "/saved_model.pb", "wb").write(saved.SerializeToString())
 """
+ONCE = """
+import tensorflow as tf
+tf.RegisterGradient("OnlyOnce")(lambda op, gradient: gradient)
+"""
 SPOIL = "def spoil(path):\n    open(path + '/saved_model.pb', 'w').close()\n"
 COUNTER = """\
 import tensorflow as tf
@@ -144,6 +148,9 @@ def run(folder):
     case("unloadable", CALL + "steps: [load, resave, jit_compile]\n", triple(after=unloadable))
     case("flake", LOAD, triple("import os\nif os.environ['PYTHONHASHSEED'] == '0': tf.ones([-1])"))
     case("keras", LOAD + CALL, triple("tf.keras.layers.Dense(1)"))
+    (folder / "once.py").write_text(ONCE)
+    case("twice", LOAD + CALL + "requires: {imports: once.py}\n", triple("import once"))
+    case("itself", LOAD + CALL + "requires: {imports: itself.py}\n", triple() + ONCE)
     case("stray_asset", TABLE_CALLS, TABLE % '"words.txt"' + STRAY_ASSET)
     spoil = "steps: [{step: custom, function: a_spoiler.py:spoil}]\n"
     case("a_spoiler", spoil, triple() + SPOIL)  # first, and with the same model as many others
@@ -224,6 +231,11 @@ def test_an_asset_cannot_be_named_outside_its_model(run):
 
 def test_a_case_named_after_a_package_does_not_replace_it(run):
     assert run.outcomes("keras") == {"save": "ok", "load": "ok"}
+
+
+@pytest.mark.parametrize("name", ["twice", "itself"])
+def test_a_file_that_both_the_case_and_its_imports_name_runs_once(run, name):
+    assert run.outcomes(name) == {"save": "ok", "load": "ok"}
 
 
 def test_a_step_that_writes_into_its_model_harms_no_other_cell(run):

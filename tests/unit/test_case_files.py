@@ -15,6 +15,12 @@ EXPECT = "expect:\n  - step: load\n    outcome: error\n    reason: r\n"
         ("tolerence: 1e-3\n", 3, "unknown key 'tolerence'\n  Did you mean 'tolerance'?"),
         ("steps: [save,\n  resav]\n", 4, "Did you mean 'resave'?"),
         ("steps: [load, load]\n", 3, "listed twice"),
+        ("steps: [{step: save, readers: 2.9}]\n", 3, "takes no 'readers'"),
+        (
+            "steps:\n- {step: resave, readers: 2.9}\n- {step: iree, from: resave}\n",
+            4,
+            "no 'readers'",
+        ),
         ("repeats: many\n", 3, "'repeats' should be a valid integer"),
         ("memory: 8\n", 3, "is not a size"),
         ("title: again\n", 3, "duplicate key 'title'"),

@@ -239,7 +239,7 @@ class _Reader:
                 self._complain(("steps", i), f"the step '{entry.step}' is listed twice")
             if entry.source == "resave" and entry.step in ("save", "resave"):
                 self._complain(("steps", i), f"'{entry.step}' cannot read from 'resave'")
-            if entry.readers.spans and entry.step in ("save", "resave"):
+            if entry.readers.spans and entry.step in ("save", *(one.source for one in listed)):
                 self._complain(
                     ("steps", i),
                     f"other steps read what '{entry.step}' writes, so it takes no 'readers'",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import importlib.util
 import os
 import shutil
@@ -15,9 +16,17 @@ from .messages import CaseFunction
 
 def import_modules(job: Job[Any]) -> list[Any]:
     """Import what the case lists. A file is named by its input's role and its path there."""
-    return [
-        _import_file(job, name) if name.endswith(".py") else _import(name) for name in job.imports
-    ]
+    names = [name for name in job.imports if not _is_the_cases_file(job, name)]
+    return [_import_file(job, name) if name.endswith(".py") else _import(name) for name in names]
+
+
+def _is_the_cases_file(job: Job[Any], name: str) -> bool:
+    """`find_function` runs that file, and Keras refuses a layer that is registered twice."""
+    if not (name.endswith(".py") and isinstance(job.args, CaseFunction)):
+        return False
+    role, _, inside = name.partition("/")
+    own = os.path.join(job.inputs["case"], job.args.file)
+    return filecmp.cmp(os.path.join(job.inputs[role], inside), own, False)
 
 
 def _import(name: str) -> Any:
@@ -36,8 +45,20 @@ def _import_file(job: Job[Any], name: str) -> Any:
     file, own_name = os.path.join(job.inputs[role], inside), f"tfmatrix_{role}"
     if own_name not in sys.modules:
         sys.path.append(os.path.dirname(file))
-        _execute(own_name, file)
+        stem = os.path.basename(file)[: -len(".py")]
+        # The case may import the file too, and must get this module.
+        same = _is_found_as(stem, file)
+        sys.modules[own_name] = importlib.import_module(stem) if same else _execute(own_name, file)
     return sys.modules[own_name]
+
+
+def _is_found_as(name: str, file: str) -> bool:
+    """Whether `import name` gives this file or a copy of it, and not an installed package."""
+    if name in sys.modules:
+        found = getattr(sys.modules[name], "__file__", None)
+    else:
+        found = name.isidentifier() and getattr(importlib.util.find_spec(name), "origin", None)
+    return bool(found) and os.path.isfile(str(found)) and filecmp.cmp(str(found), file, False)
 
 
 def _execute(name: str, file: str) -> Any:

@@ -36,6 +36,11 @@ def jit(function: Any) -> Any:
     raise Unsupported("this release's tf.function cannot ask for XLA")
 
 
+def calibrates_by_name() -> bool:
+    """Before 2.7 the TFLite converter takes a sample only as a list, in an order of its own."""
+    return tuple(map(int, tf.__version__.split(".")[:2])) >= (2, 7)
+
+
 def split_cpu(count: int) -> None:
     config = tf.config.experimental
     parts = [config.VirtualDeviceConfiguration() for _ in range(count)]

@@ -17,9 +17,10 @@ def node_name(tensor: str) -> str:
 
 
 def tensor_names(info: Any) -> list[str]:
-    if info.HasField("composite_tensor"):
+    encoding = info.WhichOneof("encoding")  # before 2.1, a composite has no field to ask for
+    if encoding == "composite_tensor":
         return [part.name for part in info.composite_tensor.components]
-    if info.HasField("coo_sparse"):
+    if encoding == "coo_sparse":
         parts = ("indices", "values", "dense_shape")
         return [getattr(info.coo_sparse, f"{part}_tensor_name") for part in parts]
     return [info.name]

@@ -19,6 +19,9 @@ def convert(job: Job[Converting]) -> None:
     calling.set_up(job)
     compat.enable_eager()
     lite, tags = tf.compat.v2.lite, job.args.tags
+    only_lists = job.args.int8 and not compat.calibrates_by_name()
+    if only_lists and any(len(call.inputs) > 1 for call in read_calls(job.inputs["calls"])):
+        raise Unsupported("this release's converter takes no samples of several named inputs")
     job.phase("convert")
     converter = lite.TFLiteConverter.from_saved_model(
         job.inputs["model"], signature_keys=[job.args.signature], tags=tags and set(tags)
@@ -43,7 +46,7 @@ def convert(job: Job[Converting]) -> None:
 
 
 def _sample(call: Call) -> Any:
-    """Only a list is understood before 2.7, and its order is not promised."""
+    """A lone input goes in a list, which every release understands."""
     arrays = arrays_of(call)
     return list(arrays.values()) if len(arrays) == 1 else arrays
 
