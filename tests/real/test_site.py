@@ -185,7 +185,7 @@ def test_the_upgrade_ledger_and_iree_views(visit):
 
 def test_the_page_of_wrong_answers(visit):
     page = visit()
-    page.get_by_role("link", name="2.15.1 does in 1 row").click()
+    page.get_by_role("link", name="2.15.1 does in 1 of 3 rows").click()
     facts = page.locator(".wrong dd")
     expect(facts).to_contain_text(["iree", "2.15.1", "4.5", "3.0", "onerror"])
     expect(page.locator(".wrong pre")).to_contain_text("--variant size=1")

@@ -63,6 +63,7 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
         "runtimes": {name: view["title"] for name, view in runtimes.items() if view["cells"]},
         "ops": len({row["op"] for row in ops}),
         "wrong": Counter(release for one in releases_by_variant(wrong) for release in one),
+        "tried": Counter(release for some in variants.values() for release in _tried_on(some)),
     }
     views: dict[str, object] = {
         **{f"runtime-{name}": runtimes[name] for name in runtimes if runtimes[name]["cells"]},
@@ -126,6 +127,15 @@ def _on_runtime(cell: CellResult, runtime: str, version: str, step: StepResult) 
     labels = {key: value for key, value in cell.variant.items() if not (own and key == runtime)}
     row = variant_name(cell.case, labels)
     return {"row": row, "toolchain": version, "phase": step.phase}
+
+
+def _tried_on(cells: Sequence[CellResult]) -> set[str]:
+    """The releases on which a variant could have shown a wrong answer."""
+    return {
+        cell.reader
+        for cell in cells
+        if any(step.outcome.measured and step.step != "save" for step in cell.steps)
+    }
 
 
 def _finding(cell: CellResult, step: StepResult) -> dict[str, Any]:

@@ -29,17 +29,20 @@ function opQuestion() {
 
 function wrongQuestion() {
   const newest = data.minors.map(([, places]) => data.releases[places.at(-1)]);
-  const most = Math.max(...newest.map((release) => data.wrong[release] ?? 0), 1);
+  // A release on which few rows ran must not look safer for it.
+  const share = (release) => (data.wrong[release] ?? 0) / (data.tried[release] ?? 1);
+  const tally = (release) => `${data.wrong[release] ?? 0} of ${counted(data.tried[release] ?? 0, "row")}`;
+  const most = Math.max(...newest.map(share)) || 1;
   const latest = newest.findLast((release) => !isNightly(release)) ?? newest.at(-1);
   const bars = newest.map((release) => el("span", {
-    title: `${release}: ${data.wrong[release] ?? 0}`, style: { height: `${(100 * (data.wrong[release] ?? 0)) / most}%` },
+    title: `${release}: ${tally(release)}`, style: { height: `${(100 * share(release)) / most}%` },
   }));
-  const said = newest.map((release) => `${release}: ${data.wrong[release] ?? 0}`).join(", ");
+  const said = newest.map((release) => `${release}: ${tally(release)}`).join(", ");
   return el("section", {}, el("h2", {}, "Which releases give wrong answers in silence?"),
     newest.length > FEW_RELEASES && [el("div", { class: "bars", role: "img", "aria-label": said }, bars),
       el("div", { class: "ends" }, [newest[0], newest.at(-1)].map((release) => el("span", {}, isNightly(release) ? "nightly" : release)))],
     el("p", {}, `${Object.keys(data.wrong).length} of ${counted(data.releases.length, "release")}. `,
-      el("a", { href: address("wrong", { release: latest }) }, `${latest} does in ${counted(data.wrong[latest] ?? 0, "row")}`), "."));
+      el("a", { href: address("wrong", { release: latest }) }, `${latest} does in ${tally(latest)}`), "."));
 }
 
 views[""] = (params) => {
