@@ -100,6 +100,15 @@ def test_a_bug_that_returns_after_a_sound_branch_is_a_regression(plain):
     assert [e.status for e in entries] == ["landed", "never_fixed", "never_affected", "regressed"]
 
 
+def test_a_patch_that_breaks_several_branches_is_not_called_a_lost_fix(plain):
+    entries = backports.entries(explore(plain, backports, "..e", ".ee", "ee"))
+    assert [(e.status, e.first_bad) for e in entries] == [
+        ("never_fixed", "2.1.2"),
+        ("never_fixed", "2.2.1"),
+        ("never_fixed", "2.3.0"),
+    ]
+
+
 def test_upgrades_that_lose_a_fix_name_the_first_safe_release(plain):
     first, *_ = backports.entries(explore(plain, backports, "ee.", "eee..", "ee", ".."))
     assert [(u.source, u.to, u.first_safe) for u in first.lost_upgrades] == [

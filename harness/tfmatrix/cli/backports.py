@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +41,7 @@ def command(
 
     Without a CASE, takes every case that claims a fix, or with --discover every case.
     """
+    from tfmatrix.commands.search import discovery
     from tfmatrix.commands.search.backports import exit_code, find_backports
     from tfmatrix.commands.search.probing import searches
     from tfmatrix.config.discovery import load_cases
@@ -58,11 +58,14 @@ def command(
     if not cases:
         raise BadInput(Problem("no case claims a fix", "Name a case, and the branches with --tf."))
     wanted = searches(cases, options.one_device(project, devices), steps, variant)
-    if discover and not steps:
-        wanted = [replace(search, steps=tuple(search.case.steps)) for search in wanted]
     ledger = options.out_folder(out, project, "") / LEDGER
     with open_progress() as progress:
-        entries, fault = find_backports(wanted, tf, ledger, project, machine, progress, discover)
+        fault = None
+        if discover:
+            wanted, fault = discovery.discover(
+                wanted, steps, tf, ledger, project, machine, progress
+            )
+        entries = find_backports(wanted, tf, ledger, project, machine, progress)
     if as_json:
         click.echo(
             json.dumps([e.model_dump(mode="json", by_alias=True) for e in entries], indent=2)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from tfmatrix.commands.search.discovery import discover
 from tfmatrix.commands.search.lines import (
     REPEATS,
     Lines,
@@ -16,7 +15,7 @@ from tfmatrix.commands.search.lines import (
     usable,
 )
 from tfmatrix.commands.search.probing import Search, run_searches
-from tfmatrix.errors import BadInput, Exit, Fault, Problem
+from tfmatrix.errors import BadInput, Exit, Problem
 from tfmatrix.files import shown
 from tfmatrix.model.case import Case
 from tfmatrix.model.outcomes import Outcome
@@ -29,7 +28,6 @@ from tfmatrix.results.identity import case_digest
 from tfmatrix.results.ledger import Entry, LostFix, Observation, Status, read_ledger, update_ledger
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
-from tfmatrix.words import counted
 
 
 def find_backports(
@@ -39,22 +37,11 @@ def find_backports(
     project: Project,
     machine: Machine,
     progress: Progress,
-    discovering: bool = False,
-) -> tuple[list[Entry], Fault | None]:
-    """Search the branches, and put those that were measured whole into the ledger.
-
-    When discovering, only what differs between a branch's ends is searched. A fault then says that
-    some ends could not be measured.
-    """
+) -> list[Entry]:
+    """Search the branches, and put those that were measured whole into the ledger."""
     read_ledger(ledger)  # a damaged one is refused now, and not after an hour
     with open_run(project, machine, progress) as (planner, executor):
         published = planner.published()
-        fault = None
-        if discovering:
-            check_writable(ledger.parent)
-            lines = branch_lines(planner.resolve(tf, everything=True), published)
-            wanted, fault = discover(planner, executor, wanted, lines)
-            progress.note(f"{counted(len(wanted), 'variant')} changed within a branch.")
         for search in wanted:
             selected = planner.resolve(tf or _claimed_branches(search.case), everything=True)
             search.lines = branch_lines(selected, published)
@@ -72,7 +59,7 @@ def find_backports(
     if kept:
         update_ledger(ledger, kept)
         progress.note(f"Ledger: {shown(ledger)}")
-    return [entry for _, entry in found], fault
+    return [entry for _, entry in found]
 
 
 def exit_code(found: Sequence[Entry]) -> Exit:
@@ -137,10 +124,11 @@ def entries(search: Search) -> list[Entry]:
     affected = fixed_upstream = False
     for name, line in search.lines.items():
         known = [search.seen[release] for release in measured(line, search.seen)]
-        # A branch that starts out sound after an affected one was cut from a mainline with the fix.
-        fixed_upstream |= affected and bool(known) and not _is_bad(known[0])
+        # Only a branch's start shows the mainline. A fault that came with a patch was never in it.
+        if known:
+            fixed_upstream |= affected and not _is_bad(known[0])
+            affected |= _is_bad(known[0])
         found.append(_entry(search, name, line, known, fixed_upstream))
-        affected |= any(map(_is_bad, known))
     return [
         entry.model_copy(update={"lost_upgrades": _lost_upgrades(entry, found[i + 1 :])})
         for i, entry in enumerate(found)
