@@ -20,24 +20,36 @@ profiles:
       - cases/reports
       - cases/backports
       - cases/shipped
-      - cases/ops
+      - cases/ops/sweep.yaml
+      - cases/ops/finite.yaml
+      - cases/ops/special.yaml
+      - cases/ops/empty.yaml
       - cases/hunted
       - results/archive
     # TensorFlow turns oneDNN on by the processor, which differs from one hosted runner to the next.
     devices: [cpu-no-onednn]
     backend: docker
     ledger: results/backports.json
-    include: grid
+    include: [grid, converted-ops]
+  converted-ops:
+    tf: 2.22
+    cases: [cases/ops/ordinary.yaml, cases/ops/sweep.yaml]
+    devices: [cpu-no-onednn]
+    backend: docker
   grid:
     tf: [2.4.., nightly]
     writers: [2.4, 2.8, 2.10, 2.13, 2.16, latest]
-    steps: [load, tflite]
+    steps: [load, tflite, keras_load, custom]
     devices: [cpu-no-onednn]
     cases:
       - cases/basics
       - cases/keras
       - cases/signatures/input_order.yaml
+      - cases/reports/checkpoint_adam.yaml
+      - cases/reports/keras_file.yaml
+      - cases/reports/keras_h5_file.yaml
       - cases/reports/tflite_quantized_matmul.yaml
+      - cases/reports/xla_call_module.yaml
       - cases/shipped/accumulator.yaml
       - cases/shipped/asset.yaml
       - cases/shipped/control_flow.yaml

@@ -2,11 +2,15 @@
 
 import tensorflow as tf
 
+if tf.__version__.startswith("1."):
+    tf.compat.v1.enable_v2_behavior()
+
 
 def save(path, function, model=None, options=None, **specs):
     """Save `function` as the signature. Each keyword is an input: a spec, or a float32 shape."""
     model = tf.Module() if model is None else model
-    tf.saved_model.save(model, path, signatures=trace(function, **specs), options=options)
+    more = {"options": options} if options else {}  # 1.15 and 2.0 take none
+    tf.saved_model.save(model, path, signatures=trace(function, **specs), **more)
 
 
 def trace(function, **specs):

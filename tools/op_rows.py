@@ -49,12 +49,28 @@ def main(only: str = "") -> None:
     minors = [f"{release.version.major}.{release.version.minor}" for release in releases]
     for row in candidates:
         row["tf"] = spans(minors, [can_run(row["needs"], dump["kernels"]) for dump in dumps])
+    runnable = [row for row in candidates if row["tf"]]
     for case in ("finite", "special", "empty"):
-        rows = [row for row in candidates if case in row["cases"] and row["tf"]]
-        file = _OPS / f"{case}.yaml"
-        head = file.read_text().partition(_MARK)[0]
-        write_atomically(file, f"{head}{_MARK}sweeps:\n{''.join(_entries(rows))}")
-        print(f"- ops/{case}: {len({row['op'] for row in rows})} ops, {len(rows)} rows")
+        _write(case, [row for row in runnable if case in row["cases"]])
+    _write("ordinary", usual_dtypes(runnable))
+
+
+def _write(case: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    file = _OPS / f"{case}.yaml"
+    head = file.read_text().partition(_MARK)[0]
+    write_atomically(file, f"{head}{_MARK}sweeps:\n{''.join(_entries(rows))}")
+    print(f"- ops/{case}: {len({row['op'] for row in rows})} ops, {len(rows)} rows")
+
+
+def usual_dtypes(rows: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Each op's first row, and its int32 row too if it takes integers of several widths."""
+    first = {row["op"]: row for row in reversed(rows)}
+    integer = {row["op"] for row in rows if row["dtype"] == "int64"}
+    return [
+        row
+        for row in rows
+        if row is first[row["op"]] or (row["dtype"] == "int32" and row["op"] in integer)
+    ]
 
 
 def can_run(needs: Sequence[tuple[str, Mapping[str, int]]], kernels: Mapping[str, Any]) -> bool:

@@ -10,6 +10,7 @@ steps:
   - resave
   - {step: jit_compile, from: resave}
   - {step: iree, from: resave}
+requires: {writer: 2.0..}
 expect:
   - step: iree
     tf: 2.14

@@ -7,5 +7,11 @@ ops: [tile, subtract]
 steps: [load, tflite]
 expect:
   - step: tflite
+    writer: [..2.1, 2.3..]
     outcome: mismatch
     reason: The converter drops the tile, as if broadcasting against the open batch size did its work.
+  - step: tflite
+    writer: 2.2
+    outcome: error
+    message: doesn't match function result type
+    reason: The converter drops the tile, and then finds that the result has the wrong shape.

@@ -8,5 +8,11 @@ ops: softplus
 steps: [load, tflite]
 expect:
   - step: tflite
+    writer: 2.2..
     outcome: mismatch
     reason: The converter writes log(exp(x) + 1), and the exponential overflows above 88.7.
+  - step: tflite
+    writer: ..2.1
+    outcome: error
+    message: "custom implementations: Softplus"
+    reason: The converter has no translation for Softplus.

@@ -10,3 +10,8 @@ expect:
     writer: 2.20..
     outcome: mismatch
     reason: The converter moves the broadcast after the sum, which then runs over the wrong axis.
+  - step: tflite
+    writer: ..2.2
+    outcome: error
+    message: BroadcastTo
+    reason: The converter has no translation for BroadcastTo.

@@ -9,3 +9,8 @@ expect:
     writer: 2.22..
     outcome: mismatch
     reason: The converter folds the product into a constant, and takes the open batch size as 0.
+  - step: tflite
+    writer: ..2.1
+    outcome: mismatch
+    message: shape [1, 2]
+    reason: The converter folds the product into a constant, and takes the open batch size as 1.

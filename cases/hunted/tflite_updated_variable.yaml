@@ -10,7 +10,7 @@ expect:
     writer: ..2.8
     outcome: error
     phase: convert
-    message: [is not immutable, Variable constant folding is failed]
+    message: [is not immutable, Variable constant folding is failed, expected resource]
     reason: By default the converter takes no variable that changes.
   - step: tflite
     tf: 2.20..

@@ -7,6 +7,7 @@ calls:
     outputs: {y: [2, 6]}
   - inputs: {x: [1, -2], n: 3}
     outputs: {y: [-1, 2]}
+requires: {writer: 2.0..}
 expect:
   - step: iree
     runtime: {iree: ..3.8}

@@ -6,6 +6,7 @@ calls:
     outputs: {y: [8, 54]}
   - inputs: {x: [1, -2], n: 3}
     outputs: {y: [-1, 2]}
+requires: {writer: 2.0..}
 expect:
   - step: iree
     toolchain: 2023-02

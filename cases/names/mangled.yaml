@@ -6,6 +6,7 @@ sweep:
 calls:
   - inputs: {x: [5, 7]}
     outputs: {y: [10, -21]}
+requires: {writer: 2.0..}
 expect:
   - step: iree
     tf: 2.14

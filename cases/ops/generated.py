@@ -7,6 +7,10 @@ def finite(path, op, dtype):
     return op_models.Model(op, dtype).save(path).finite_calls()
 
 
+def ordinary(path, op, dtype):
+    return op_models.Model(op, dtype).save(path).finite_calls(extreme=False)
+
+
 def special(path, op, dtype):
     return op_models.Model(op, dtype, signed_zeros=True).save(path).special_calls()
 

@@ -139,14 +139,15 @@ class Model:
         inputs = self._ordinary()
         return [self._call(inputs, self.right_answers(inputs))]
 
-    def finite_calls(self):
+    def finite_calls(self, extreme=True):
         """Calls whose inputs and right answers are all finite."""
         if self.right_answers(self._ordinary()) is None:
             return [self._call(self._ordinary(), None) for _ in range(3)]
         with np.errstate(all="ignore"):
-            return self._elementwise_calls() if self.hint.elementwise else self._whole_calls()
+            choose = self._elementwise_calls if self.hint.elementwise else self._whole_calls
+            return choose(extreme)
 
-    def _whole_calls(self):
+    def _whole_calls(self, extreme):
         def sure(candidates):
             for inputs in candidates:
                 right = self.right_answers(inputs)
@@ -154,7 +155,7 @@ class Model:
                     yield self._call(inputs, right)
 
         calls = list(itertools.islice(sure(self._ordinary() for _ in range(40)), 3))
-        large = "large" in self.hint.options and kind(self.dtype) != "b"
+        large = extreme and "large" in self.hint.options and kind(self.dtype) != "b"
         return calls + list(sure(self._scaled() if large else ()))
 
     def _scaled(self):
@@ -177,9 +178,9 @@ class Model:
             if all(drawing.holds(inputs[key], self.dtype).all() for key in scaled):
                 yield _in_order(inputs)
 
-    def _elementwise_calls(self):
+    def _elementwise_calls(self, extreme):
         """Extreme values are sorted into calls by the size of their answer, which is the scale."""
-        pools, calls = [self._ordinary(4 * WIDTH), self._extremes()], []
+        pools, calls = [self._ordinary(4 * WIDTH), extreme and self._extremes()], []
         for pool in filter(None, pools):
             inside = [drawing.inside(key, a, self.dtypes[key]) for key, a in pool.items()]
             inputs = _picked(pool, np.all(inside, 0))

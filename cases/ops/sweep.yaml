@@ -4,6 +4,8 @@ stateless: true
 steps:
   - load
   - jit_compile
+  - {step: resave, readers: 2.22}
+  - {step: tflite, readers: 2.22}
   - {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}
 # sweep.py gives each input's shape and dtype. M, nn, L and B are tf.math, tf.nn, tf.linalg and
 # tf.bitwise.
@@ -68,7 +70,7 @@ rows:
   leaky_relu: {params: {op: "nn.leaky_relu(a, 0.1)", ref: "maximum(a, a / 10)"}, calls: *a}
   elu: {params: {op: nn.elu(a), ref: "where(a > 0, a, expm1(a))"}, calls: *a}
   selu: {params: {op: nn.selu(a), ref: "1.050700987 * where(a > 0, a, 1.673263242 * expm1(a))"}, calls: *a}
-  gelu: {params: {op: nn.gelu(a), ref: "a * (1 + each('erf', a / sqrt(2))) / 2"}, calls: *a}
+  gelu: {params: {op: nn.gelu(a), ref: "a * (1 + each('erf', a / sqrt(2))) / 2"}, calls: *a, tf: 2.4..}
   sigmoid: {params: {op: tf.sigmoid(a), ref: sigmoid(a)}, calls: *a}
   swish: {params: {op: nn.swish(a), ref: a * sigmoid(a)}, calls: *a}
   softplus: {params: {op: nn.softplus(a), ref: log1p(exp(a))}, calls: *a}
@@ -189,28 +191,34 @@ rows:
     calls: &d {inputs: {d: {generate: uniform}}}
 expect:
   - step: jit_compile
-    tf: 2.4..2.8
+    tf: ..2.8
     variant: {row: resize_nearest}
     outcome: error
     message: align_corners=False is not yet implemented
     reason: XLA lacks TensorFlow 2's way to place pixels.
   - step: jit_compile
-    tf: 2.4
+    tf: ..2.4
     variant: {row: [int_matmul, int_pow]}
     outcome: error
     message: [not compilable, binary integer op 'power']
     reason: XLA lacks the op for this integer type.
   - step: jit_compile
-    tf: 2.4..2.5
+    tf: ..2.5
     variant: {row: int64_cumsum}
     outcome: error
     message: [not compilable, Detected unsupported operations]
     reason: XLA lacks the op for this integer type.
+  - step: jit_compile
+    tf: ..2.2
+    variant: {row: searchsorted}
+    outcome: error
+    message: not compilable
+    reason: XLA lacks the op.
   - step: load
-    tf: 2.4..2.7
+    tf: ..2.7
     variant: {row: int8_multiply_wraps}
     outcome: error
-    message: No registered 'Square' OpKernel
+    message: [No registered 'Square' OpKernel, ReplaceMulWithSquare]
     reason: The graph optimiser turns s * s into Square, which has no int8 kernel.
   - step: iree
     tf: 2.15..2.22
@@ -273,3 +281,15 @@ expect:
     variant: {row: [asin, acos]}
     outcome: mismatch
     reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.
+  - step: tflite
+    variant: {row: [acos, asin, asinh, atan, atanh, cholesky, cosh, cumprod, diag_part, erf, erfc,
+      float64_exp, int8_multiply_wraps, int_matmul, inverse, left_shift, searchsorted, sinh, tan, trace,
+      triangular_solve, uint8_add_wraps, uint8_reduce_max]}
+    outcome: error
+    message: neither a custom op nor a flex op
+    reason: TFLite has no built-in op for it, or none for this dtype.
+  - step: tflite
+    variant: {row: float16_matmul}
+    outcome: error
+    message: FLOAT16 != FLOAT32
+    reason: It converts, but the kernel of FULLY_CONNECTED does not take float16.

@@ -5,7 +5,7 @@ calls:
   - inputs: {left: [[5, 7]], right: [[1, 2]]}
     outputs: {output_1: [[4, 5]]}
 steps: [load, {step: custom, function: keras_models.py:keras_resave_keeps_keys}]
-requires: {tf: ..2.15}
+requires: {tf: 2.2..2.15}
 expect:
   - step: custom
     tf: 2.6..2.12

@@ -2,6 +2,7 @@ title: Serve a Keras model that tf.saved_model.save wrote, through the graph loa
 links: [https://github.com/keras-team/keras/issues/19274]
 model: keras_models.py:dense_default_signature
 steps: [load, session]
+requires: {writer: 2.0..}
 expect:
   - step: session
     tf: 2.16..

@@ -2,6 +2,7 @@ title: Load a SavedModel folder as a Keras model
 links: [https://github.com/keras-team/keras/issues/18709]
 model: keras_models.py:dense_exported
 steps: [load, keras_load]
+requires: {writer: 2.0..}
 expect:
   - step: keras_load
     tf: 2.16..

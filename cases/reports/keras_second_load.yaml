@@ -5,4 +5,4 @@ calls:
   - inputs: {x: [[1, 2]]}
     outputs: {y: [[3, 6]]}
 steps: [keras_load, {step: custom, function: keras_models.py:load_save_load}]
-requires: {tf: ..2.15}
+requires: {tf: 2.0..2.15}

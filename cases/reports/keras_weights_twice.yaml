@@ -2,6 +2,7 @@ title: Keras's own export stores each weight once
 links: [https://github.com/keras-team/keras/issues/23553]
 model: keras_models.py:dense_exported
 steps: [{step: custom, function: keras_models.py:stores_weights_once}]
+requires: {writer: 2.0..}
 expect:
   - step: custom
     tf: 2.16..2.21

@@ -60,3 +60,28 @@ def gather_nd(path):
     model.table = tf.Variable(tf.reshape(tf.range(9.0), [3, 3]))
     model.look_up = tf.function(lambda at: model.table.gather_nd(at))
     save(path, model.look_up, model, at=tf.TensorSpec([None, 2, 2], tf.int32))
+
+
+def cond(path):
+    model = tf.Module()
+    model.weight = tf.Variable(3.0)
+
+    def choose(x):
+        return tf.cond(tf.reduce_sum(x) > 0, lambda: model.weight * x * x, lambda: -x)
+
+    save(path, choose, model, x=[2])
+
+
+def python_argument(path):
+    model = tf.Module()
+    model.scale = tf.function(lambda x, factor: x * factor)
+    model.scale(tf.ones([2]), 2.0)
+    tf.saved_model.save(model, path)
+
+
+def takes_another_float(path):
+    scale = tf.saved_model.load(path).scale
+    assert scale(tf.ones([2]), 2.0).numpy().tolist() == [2, 2], (
+        "the traced float gives another answer"
+    )
+    assert scale(tf.ones([2]), 3.0).numpy().tolist() == [3, 3], "the new float is passed over"

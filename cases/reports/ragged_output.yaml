@@ -9,5 +9,5 @@ expect:
   - step: save
     tf: ..2.4
     outcome: error
-    message: Got a non-Tensor value
+    message: non-Tensor value
     reason: A signature may return dense tensors only.

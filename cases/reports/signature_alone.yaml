@@ -5,6 +5,7 @@ calls:
   - inputs: {x: [1, 2]}
     outputs: {y: [3, 6]}
 steps: [{step: custom, function: loading.py:signature_alone}]
+requires: {tf: 2.0..}
 expect:
   - step: custom
     tf: ..2.7

@@ -5,6 +5,7 @@ calls:
   - inputs: {sp: {sparse: {indices: [[0, 2]], values: [7], shape: [1, 3]}}}
     outputs: {y: [[0, 0, 7]]}
 steps: [load, {step: custom, function: loading.py:takes_one_sparse_input}]
+requires: {tf: 2.0..}
 expect:
   - step: custom
     outcome: mismatch

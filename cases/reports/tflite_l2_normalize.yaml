@@ -9,6 +9,6 @@ ops: l2_normalize
 steps: [load, tflite]
 expect:
   - step: tflite
-    writer: 2.4..2.22
+    writer: ..2.22
     outcome: mismatch
     reason: The converter fuses it into L2_NORMALIZATION, which takes the last axis alone.

@@ -11,3 +11,8 @@ expect:
     writer: 2.6..2.21
     outcome: mismatch
     reason: The converter turns the unstack and concat into a reshape, which moves nothing.
+  - step: tflite
+    writer: ..2.1
+    outcome: error
+    message: start_indices_size
+    reason: The old converter aborts on a slice that adds a dimension.

@@ -9,7 +9,7 @@ calls:
 steps: [load, resave]
 expect:
   - step: load
-    tf: 2.5..2.8
+    tf: [2.2, 2.5..2.8]
     outcome: error
     message: must be <= params.rank
     reason: On loading, the variable's handle is taken for a scalar.

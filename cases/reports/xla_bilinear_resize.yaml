@@ -6,6 +6,7 @@ model: compilers.py:bilinear_resize
 calls:
   - inputs: {x: [[0, 3, 6, 9], [12, 15, 18, 21], [24, 27, 30, 33], [36, 39, 42, 45]]}
 steps: [load, jit_compile]
+requires: {writer: 2.0..}
 expect:
   - step: jit_compile
     tf: ..2.8

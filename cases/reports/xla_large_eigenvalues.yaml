@@ -7,6 +7,6 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.21
+    tf: ..2.21
     outcome: mismatch
     reason: The squares overflow, and XLA returns the diagonal as it was.

@@ -7,6 +7,6 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.22
+    tf: 2.1..2.22
     outcome: mismatch
     reason: XLA computes x * log(abs(x)), which is finite where the power is NaN.

@@ -6,6 +6,7 @@ calls:
     outputs: {y: 12}
 ops: while_loop
 steps: [load, jit_compile]
+requires: {writer: 2.0..}
 expect:
   - step: jit_compile
     tf: 2.16..2.22

@@ -7,6 +7,11 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.21
+    tf: 2.3..2.21
     outcome: mismatch
     reason: XLA counts the items that the value is at least, so NaN comes first and not last.
+  - step: jit_compile
+    tf: ..2.2
+    outcome: error
+    message: No registered 'UpperBound'
+    reason: XLA has no kernel for UpperBound.

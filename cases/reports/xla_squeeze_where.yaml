@@ -7,7 +7,7 @@ calls:
 steps: [load, jit_compile]
 expect:
   - step: jit_compile
-    tf: 2.4..2.7
+    tf: ..2.7
     outcome: error
     message: [not compilable, No registered 'Where']
     reason: XLA has no kernel for Where.

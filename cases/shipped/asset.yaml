@@ -4,3 +4,4 @@ calls:
   - inputs: {x: [world]}
     outputs: {y: ["hello, world"]}
 steps: [load, session, resave]
+requires: {writer: 2.0..}

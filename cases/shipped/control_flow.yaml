@@ -14,3 +14,10 @@ rows:
     params: {kind: map}
     calls: {inputs: {x: [1, 2, 3], n: 3}, outputs: {y: [5, 7, 9]}}
 steps: [load, session, resave, jit_compile]
+expect:
+  - step: load
+    tf: ..2.2
+    variant: {row: switch}
+    outcome: error
+    message: function not found
+    reason: The loader does not find the functions that are a Case op's branches.

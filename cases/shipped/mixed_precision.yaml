@@ -3,3 +3,4 @@ model: networks.py:export
 params: {kind: convolutional, policy: mixed_float16}
 tolerance: 1.5e-2  # the default for float16, though the last layer gives float32
 steps: [load, jit_compile]
+requires: {writer: 2.4..}

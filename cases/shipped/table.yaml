@@ -12,3 +12,9 @@ expect:
     outcome: mismatch
     message: became int64 of any shape
     reason: The loaded table's lookup has lost its output shape, and so has the copy's signature.
+  - step: save
+    tf: ..2.3
+    variant: {kind: mutable}
+    outcome: error
+    message: Attempting to capture an EagerTensor
+    reason: Saving makes the table again in a graph, which cannot take its eager empty key.

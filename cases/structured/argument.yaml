@@ -23,19 +23,21 @@ rows:
   ragged_spec: {params: {value: {ragged: {shape: [2, null], dtype: int32}}}}
   dataset_spec: {params: {value: {dataset: {tensor: {shape: [], dtype: int64}}}}}
   extension_type_spec: {params: {value: {extension: {tensor: {shape: [2]}}}}, tf: 2.7..}
+requires: {tf: 2.0..}
 expect:
   - step: custom
-    tf: 2.4
+    tf: ..2.4
     variant: {row: [string, list, namedtuple]}
     outcome: error
     message: Could not find matching function
     reason: The loaded function matches no trace whose argument holds a string.
   - step: save
-    tf: 2.4..2.8
+    tf: ..2.8
     variant: {row: shape}
     outcome: error
     message:
       - AssertionError
+      - has no attribute 'shape'
       - generic tracing type
     reason: A function cannot be traced and saved with a TensorShape as its argument.
   - step: custom
@@ -50,3 +52,9 @@ expect:
     outcome: error
     message: Could not find matching concrete function
     reason: The trace for the TensorShape is missing from the loaded function.
+  - step: save
+    tf: 2.0
+    variant: {row: [bounded_spec, named_bounded_spec]}
+    outcome: error
+    message: must be hashable
+    reason: A function cannot be traced with a BoundedTensorSpec as its argument.

@@ -32,3 +32,9 @@ expect:
     outcome: error
     message: No encoder for object
     reason: A spec can be registered, but the coder does not look among those that are.
+  - step: custom
+    tf: ..2.2
+    variant: {row: [bounded_spec, named_bounded_spec]}
+    outcome: mismatch
+    message: not BoundedTensorSpec
+    reason: The coder stores a BoundedTensorSpec as a plain one, without its bounds.

@@ -3,6 +3,7 @@ links: [https://github.com/tensorflow/tensorflow/issues/40166]
 model: saved_functions.py:custom_gradient
 calls: {inputs: {x: [1, 4]}, outputs: {y: [3, 12]}, gradients: {x: [2, 8]}}
 steps: [load, gradient]
+requires: {writer: 2.0..}
 expect:
   - step: gradient
     tf: ..2.5

@@ -15,3 +15,22 @@ rows:
     calls:
       inputs: {x: {ragged: [[1, 2], []]}}
       outputs: {y: {ragged: [[2, 4], []]}}
+expect:
+  - step: load
+    tf: ..2.0
+    variant: {row: [coo_sparse, composite_tensor]}
+    outcome: error
+    message: refers to an Operation not in the graph
+    reason: The loader looks for the input by its name, which only a dense one has.
+  - step: load
+    tf: 2.1..2.3
+    variant: {row: composite_tensor}
+    outcome: error
+    message: RaggedTensor
+    reason: The loaded signature takes no ragged input.
+  - step: save
+    tf: 2.0
+    variant: {row: composite_tensor}
+    outcome: error
+    message: has no attribute 'get_shape'
+    reason: A signature cannot describe a ragged tensor.

@@ -5,6 +5,7 @@ calls:
   - inputs: {tokens: {generate: uniform, shape: [3, 77], high: 50}}
   - inputs: {tokens: {generate: uniform, shape: [1, 77], high: 50}}
 steps: [save, load, resave, jit_compile]
+requires: {writer: 2.1..}
 expect:
   - step: jit_compile
     tf: ..2.6

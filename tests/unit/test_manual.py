@@ -75,7 +75,7 @@ def test_every_case_is_in_a_profile_and_gives_its_reasons():
     assert [e.where for case in cases for e in case.expectations if not e.reason] == []
 
 
-@pytest.mark.parametrize("folder", ["results", "results/heavy"])
+@pytest.mark.parametrize("folder", ["results", "results/heavy", "results/ops"])
 def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(folder):
     matrix = read_matrix(ROOT / folder)
     assert exit_code(matrix.cells) == 0

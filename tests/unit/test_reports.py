@@ -124,3 +124,8 @@ def test_a_lucky_pass_does_not_end_a_flake_that_the_ledger_knows(tmp_path):
     flaky = [e for e in read_ledger(ROOT / "results/backports.json").entries if e.status == "flaky"]
     cells = judged(write_case(tmp_path, "a"), ["2.4.4"], lambda *_: None).matrix.cells
     assert sentences(cells, flaky[:1]) == ["resave fails at times on 2.4.0–2.4.4."]
+
+
+def test_a_log_line_inside_a_message_loses_its_time():
+    message = "See console for info. 2026-12-27 14:07:30.019288: F toco.cc:95] Check failed"
+    assert tidy(message) == "See console for info. F toco.cc:95] Check failed"

@@ -9,7 +9,7 @@ from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.sharing import disagree, with_sharing
 
-from tools.op_rows import can_run, spans
+from tools.op_rows import can_run, spans, usual_dtypes
 
 
 def marks(folder, rest, rows=300, device="cpu", unpacked=()):
@@ -81,3 +81,10 @@ def test_an_op_row_is_made_for_the_releases_that_have_both_kernels():
     needs = [("Sin", {"T": 1}), ("Sin", {"T": 2}), ("Cos", {"T": 1})]
     assert [can_run([one], kernels) for one in needs] == [True, False, False]
     assert spans(["2.4", "2.5", "2.6", "2.7"], [True, True, False, True]) == ("2.4..2.5", "2.7..")
+
+
+def test_the_ordinary_rows_take_each_ops_first_dtype_and_integer_arithmetic():
+    dtypes = {"Abs": "float32 int32 int64", "Pad": "float32 int32", "FFT": "complex64 complex128"}
+    rows = [{"op": op, "dtype": one} for op, names in dtypes.items() for one in names.split()]
+    kept = [f"{row['op']} {row['dtype']}" for row in usual_dtypes(rows)]
+    assert kept == ["Abs float32", "Abs int32", "Pad float32", "FFT complex64"]

@@ -1,0 +1,18 @@
+title: Compare two int8 tensors whose scale is above 1 in TFLite
+links: [https://github.com/advisories/GHSA-8wwm-6264-x792]
+model: kernels.py:compare
+calls:
+  - inputs: {a: [[-900, 900, 0, 500]], b: [[900, -900, 500, 0]]}
+    outputs: {y: [[0, 1, 0, 1]]}
+steps: [load, tflite]
+tflite: {int8: true}
+expect:
+  - step: tflite
+    tf: [2.7.0rc0..2.7.1, 2.8.0rc0..2.8.0]
+    outcome: crash
+    message: SIGABRT
+    reason: The kernel takes every scale to be below 1, and aborts.
+  - step: tflite
+    tf: [2.7.2..2.7.4, 2.8.1..]
+    outcome: mismatch
+    reason: The kernel compares wrongly when a scale is above 1.
