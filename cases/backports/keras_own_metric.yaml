@@ -4,7 +4,12 @@ links:
   - https://github.com/tensorflow/tensorflow/pull/45278
 model: python_api.py:own_metric
 calls: {inputs: {x: [[3, 1]]}, outputs: {y: [[5]]}}
-steps: [load, {step: custom, function: python_api.py:load_uncompiled}]
+steps:
+  - load
+  - resave
+  - jit_compile
+  - {step: custom, function: python_api.py:load_uncompiled}
+  - {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}
 requires: {tf: 2.0..2.15}
 expect:
   - step: custom
@@ -12,3 +17,10 @@ expect:
     outcome: error
     message: Unable to restore custom object
     reason: The loader restores the metrics even when it is told not to compile.
+  - step: iree
+    tf: 2.15..
+    outcome: error
+    message: "'stablehlo.reshape' op result"
+    reason: >-
+      With an open batch size the module has a reshape to a shape that is not fixed, which the compiler
+      refuses.

@@ -4,7 +4,7 @@ model: kernels.py:compare
 calls:
   - inputs: {a: [[-900, 900, 0, 500]], b: [[900, -900, 500, 0]]}
     outputs: {y: [[0, 1, 0, 1]]}
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 tflite: {int8: true}
 expect:
   - step: tflite

@@ -4,7 +4,7 @@ calls:
   - inputs: {x: [[1, 2], [3, 4]], y: [[1, 1]]}
     outputs: {y: [[0, 1], [2, 3], [0, 1], [2, 3]]}
 ops: [tile, subtract]
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: [..2.1, 2.3..]
@@ -15,3 +15,7 @@ expect:
     outcome: error
     message: doesn't match function result type
     reason: The converter drops the tile, and then finds that the result has the wrong shape.
+  - step: iree
+    outcome: error
+    message: ["'tf.Tile' op", Dialect `tensor' not found]
+    reason: The importer cannot tile a batch whose size is open.

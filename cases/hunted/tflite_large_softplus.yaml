@@ -5,7 +5,7 @@ calls:
   - inputs: {x: [100, 120]}
     outputs: {y: [100, 120]}
 ops: softplus
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: 2.2..

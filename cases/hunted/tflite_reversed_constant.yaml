@@ -4,7 +4,7 @@ calls:
   - inputs: {x: [1, 2]}
     outputs: {y: [-2, 6]}
 ops: [where, reverse]
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {writer: 2.0..}
 expect:
   - step: tflite

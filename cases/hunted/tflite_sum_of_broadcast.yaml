@@ -4,7 +4,7 @@ calls:
   - inputs: {x: [1, 4]}
     outputs: {y: [3, 12]}
 ops: [broadcast_to, reduce_sum]
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: 2.20..

@@ -13,7 +13,7 @@ rows:
         outputs: {y: [[6, 2], [3, 1.5]]}
 # The converter itself transposes around a softmax over any axis but the last.
 ops: [[transpose, softmax, log_softmax], [subtract, realdiv, reciprocal]]
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: 2.17..

@@ -3,7 +3,7 @@ model: rewrites.py:times_zero
 calls:
   - inputs: {x: [[1, 2], [3, 4]]}
     outputs: {y: [[0, 0], [0, 0]]}
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: 2.22..

@@ -4,7 +4,9 @@ calls:
   - inputs: {x: [10, 20]}
     outputs: {y: [22, 44]}
 ops: assign_add
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
+requires:
+  device: [cpu, cpu-onednn, cpu-no-onednn, cpu-fresh, gpu]  # a mirrored variable's update returns a tensor
 expect:
   - step: tflite
     writer: ..2.8

@@ -4,7 +4,7 @@ calls:
   - inputs: {x: [5, -7]}
     outputs: {y: [6, 7]}
 ops: [boolean_mask, [add, minimum, greater_equal, broadcast_to]]
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: ..2.7
@@ -15,3 +15,7 @@ expect:
     tf: 2.8..
     outcome: mismatch
     reason: XLA does not broadcast a dimension whose size is 1 only at run time.
+  - step: iree
+    outcome: error
+    message: ["'tf.Where' op", remained live after conversion, stablehlo.dynamic_reshape]
+    reason: IREE cannot take a tensor whose size depends on the data.

@@ -4,7 +4,7 @@ calls:
   - inputs: {x: [5, 6, -7]}
     outputs: {y: 6}
 ops: [boolean_mask, strided_slice]
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: ..2.7
@@ -15,3 +15,7 @@ expect:
     tf: 2.8..
     outcome: mismatch
     reason: XLA counts a negative index from the largest size that the tensor could have.
+  - step: iree
+    outcome: error
+    message: ["'tf.Where' op", remained live after conversion, Dialect `tensor' not found]
+    reason: IREE cannot take a tensor whose size depends on the data.

@@ -7,7 +7,7 @@ calls:
   # 2 * x[0] - x[1] + 0.5
   - inputs: {x: [[3, 1], [0, 4]]}
     outputs: {y: [[5.5], [-3.5]]}
-steps: [save, load]
+steps: [save, load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: load
     tf: [2.6, 2.16..]
@@ -15,3 +15,10 @@ expect:
     outcome: error
     message: no attribute 'add_slot'
     reason: The loader restores slots through Keras 2's old optimizer class, which is not registered.
+  - step: iree
+    tf: 2.15..
+    outcome: error
+    message: "'stablehlo.reshape' op result"
+    reason: >-
+      With an open batch size the module has a reshape to a shape that is not fixed, which the compiler
+      refuses.

@@ -3,7 +3,9 @@ links: [https://github.com/deepchem/deepchem/issues/3366]
 model: checkpoints.py:after_one_step
 saves: checkpoint
 steps: [{step: custom, function: checkpoints.py:trains_on}]
-requires: {tf: 2.0..}
+requires:
+  tf: 2.0..
+  device: [cpu, cpu-onednn, cpu-no-onednn, cpu-fresh, gpu]  # it trains outside `strategy.run`
 expect:
   - step: custom
     writer: ..2.10

@@ -5,4 +5,4 @@ written_by: 2.12.1
 calls:
   - inputs: {x: [1, 2]}
     outputs: {y: [3, 6]}
-steps: [load, session]
+steps: [load, session, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]

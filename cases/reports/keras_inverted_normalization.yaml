@@ -7,7 +7,7 @@ calls:
   # x * sqrt(variance) + mean
   - inputs: {x: [[3], [-1]]}
     outputs: {y: [[8], [0]]}
-steps: [load, keras_load]
+steps: [load, resave, jit_compile, keras_load, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {tf: 2.10..2.15}
 expect:
   - step: load
@@ -18,3 +18,16 @@ expect:
     tf: 2.10..2.12
     outcome: mismatch
     reason: "The layer's saved configuration leaves `invert` out."
+  - step: iree
+    toolchain: 2023-12
+    outcome: error
+    message: stablehlo.dynamic_broadcast_in_dim
+    reason: The compiler cannot broadcast to an open batch size.
+  - step: resave
+    tf: 2.10
+    outcome: mismatch
+    reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+  - step: jit_compile
+    tf: 2.10
+    outcome: mismatch
+    reason: The layer adds the mean before it scales, so the saved graph is wrong already.

@@ -4,7 +4,7 @@ model: keras_models.py:random_flip
 calls:
   - inputs: {x: [[[[1], [2]]]]}
     outputs: {y: [[[[1], [2]]]]}
-steps: [load]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {tf: 2.6..}
 expect:
   - step: save

@@ -4,5 +4,5 @@ model: keras_models.py:string_lookup
 calls:
   - inputs: {x: [[b], [z], [a]]}
     outputs: {y: [[2], [0], [1]]}
-steps: [load, keras_load]
+steps: [load, keras_load, resave]
 requires: {tf: 2.6..2.15}

@@ -9,3 +9,9 @@ expect:
     outcome: mismatch
     message: stored 2 times
     reason: Keras 3's export reaches each variable by two paths.
+  - step: custom
+    tf: 2.22..
+    device: cpu-mirrored
+    outcome: mismatch
+    message: stored 2 times
+    reason: Keras 3's export still stores a mirrored variable twice.

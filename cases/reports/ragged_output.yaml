@@ -4,7 +4,7 @@ model: loading.py:ragged_output
 calls:
   - inputs: {x: [2, 6, 8]}
     outputs: {y: {ragged: [[2], [6, 8]]}}
-steps: [load, resave]
+steps: [load, resave, jit_compile]
 expect:
   - step: save
     tf: ..2.4

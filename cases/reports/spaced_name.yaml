@@ -4,7 +4,7 @@ model: loading.py:spaced_name
 calls:
   - inputs: {unit price: [1, 2]}
     outputs: {y: [2, 4]}
-steps: [load]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: save
     outcome: error

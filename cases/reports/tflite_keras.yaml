@@ -1,7 +1,7 @@
 title: Convert a Keras model that tf.saved_model.save wrote to TFLite
 links: [https://github.com/tensorflow/tensorflow/issues/63987]
 model: keras_models.py:dense_default_signature
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {writer: 2.0..}
 expect:
   - step: tflite
@@ -19,3 +19,10 @@ expect:
     writer: 2.20..
     outcome: mismatch
     reason: The converter misses Keras 3's weights, and leaves reads of variables that nothing sets.
+  - step: iree
+    tf: 2.15..
+    outcome: error
+    message: "'stablehlo.reshape' op result"
+    reason: >-
+      With an open batch size the module has a reshape to a shape that is not fixed, which the compiler
+      refuses.

@@ -6,7 +6,7 @@ calls:
   - inputs: {x: [[[2, 3]]]}
     outputs: {y: [[[0.6]], [[0.8]]]}
 ops: l2_normalize
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: ..2.22

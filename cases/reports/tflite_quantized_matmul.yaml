@@ -1,7 +1,7 @@
 title: Run a matmul with quantised weights in TFLite
 links: [https://github.com/tensorflow/tensorflow/issues/80736]
 model: compilers.py:large_matmul
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 tflite: {quantize: true}
 tolerance: 0.03  # weights and inputs are both rounded to 8 bits
 expect:

@@ -5,7 +5,7 @@ calls:
   - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
     outputs: {y: [[1, 4, 2], [5, 3, 6]]}
 ops: unstack_concat
-steps: [load, tflite]
+steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite
     writer: 2.6..2.21

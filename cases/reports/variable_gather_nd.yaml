@@ -13,3 +13,8 @@ expect:
     outcome: error
     message: must be <= params.rank
     reason: On loading, the variable's handle is taken for a scalar.
+  - step: save
+    device: cpu-mirrored
+    outcome: error
+    message: AttributeError
+    reason: A mirrored variable has no `gather_nd`.

@@ -5,7 +5,7 @@ links:
 model: compilers.py:bilinear_resize
 calls:
   - inputs: {x: [[0, 3, 6, 9], [12, 15, 18, 21], [24, 27, 30, 33], [36, 39, 42, 45]]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {writer: 2.0..}
 expect:
   - step: jit_compile
@@ -17,3 +17,8 @@ expect:
     tf: 2.9..2.21
     outcome: mismatch
     reason: XLA accepts half-pixel centres, but doubles some pixels that fall right on an input's.
+  - step: iree
+    toolchain: 2023-02
+    outcome: error
+    message: illegal op still exists
+    reason: The importer has no lowering for the op.

@@ -4,7 +4,7 @@ model: compilers.py:growing_array
 calls:
   - inputs: {x: [4, 5, 6]}
     outputs: {y: [4, 5, 6]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: ..2.16
@@ -18,3 +18,7 @@ expect:
     tf: 2.17..
     outcome: mismatch
     reason: An array cannot grow under XLA, which drops the writes in silence.
+  - step: iree
+    outcome: error
+    message: [tf.TensorList, "'mhlo.while' op operand"]
+    reason: The importer cannot turn the list that the loop carries into a tensor.

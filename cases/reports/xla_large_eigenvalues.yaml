@@ -4,9 +4,19 @@ model: compilers.py:large_eigenvalues
 calls:
   - inputs: {x: [[3e19, 3e19], [3e19, 3e19]]}
     outputs: {y: [0, 6e19]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: ..2.21
     outcome: mismatch
     reason: The squares overflow, and XLA returns the diagonal as it was.
+  - step: iree
+    toolchain: 2023-02
+    outcome: error
+    message: illegal op still exists
+    reason: The importer has no lowering for the op.
+  - step: iree
+    tf: 2.15..
+    outcome: error
+    message: stablehlo.custom_call
+    reason: TensorFlow emits the op as a custom call, which IREE does not know.

@@ -4,7 +4,7 @@ model: compilers.py:log_of_power
 calls:
   - inputs: {x: [-1.5, 2]}
     outputs: {y: [.nan, 1.3862944]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: 2.1..2.22

@@ -5,7 +5,7 @@ calls:
   - inputs: {x: 10}
     outputs: {y: 12}
 ops: while_loop
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {writer: 2.0..}
 expect:
   - step: jit_compile

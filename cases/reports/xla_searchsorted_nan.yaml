@@ -4,7 +4,7 @@ model: compilers.py:searchsorted_nan
 calls:
   - inputs: {x: [.nan, 8]}
     outputs: {y: [6, 3]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: 2.3..2.21
@@ -13,5 +13,15 @@ expect:
   - step: jit_compile
     tf: ..2.2
     outcome: error
-    message: No registered 'UpperBound'
+    message: [No registered 'UpperBound', "UpperBound: unsupported op"]
     reason: XLA has no kernel for UpperBound.
+  - step: iree
+    toolchain: 2023-02
+    outcome: error
+    message: illegal op still exists
+    reason: The importer has no lowering for the op.
+  - step: iree
+    tf: 2.15..2.21
+    outcome: mismatch
+    message: got 0
+    reason: The importer takes XLA's lowering, in which NaN comes first and not last.

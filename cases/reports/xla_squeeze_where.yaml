@@ -4,7 +4,7 @@ model: compilers.py:squeeze_where
 calls:
   - inputs: {x: [6, 0]}
     outputs: {y: 1}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
     tf: ..2.7
@@ -20,3 +20,7 @@ expect:
     tf: 2.22..
     outcome: mismatch
     reason: XLA does not squeeze a dimension whose size is known only at run time.
+  - step: iree
+    outcome: error
+    message: [must be ranked tensor, remained live after conversion, Dialect `tensor' not found]
+    reason: IREE cannot take a tensor whose size depends on the data.

@@ -3,7 +3,7 @@ links: [https://github.com/tensorflow/tensorflow/issues/121243]
 model: compilers.py:stateless_uniform
 calls:
   - inputs: {seed: [1, 2]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile]
 expect:
   - step: jit_compile
     tf: ..2.22

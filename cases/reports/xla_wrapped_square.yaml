@@ -5,7 +5,7 @@ calls:
   # 144, 400 and 225 wrap to -112, -112 and -31
   - inputs: {x: [12, 7, 20, 15, 11]}
     outputs: {y: [112, 49, 112, 31, 121]}
-steps: [load, jit_compile]
+steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {tf: 2.6..}
 expect:
   - step: jit_compile

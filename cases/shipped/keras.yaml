@@ -3,5 +3,11 @@ model: networks.py:export
 sweeps:
   - {kind: [convolutional, recurrent]}
   - {kind: attention, tf: 2.4..}
-steps: [load, session, jit_compile]
+steps: [load, session, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires: {writer: 2.0..}
+expect:
+  - step: iree
+    variant: {kind: recurrent}
+    outcome: error
+    message: [tf.TensorList, "'mhlo.while' op operand"]
+    reason: The importer cannot turn the list that the loop carries into a tensor.

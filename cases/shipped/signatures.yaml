@@ -7,4 +7,4 @@ rows:
   decode:
     signature: decode
     calls: {inputs: {code: [3, 6], shift: 10}, outputs: {y: [11, 12]}}
-steps: [load, session, resave, jit_compile]
+steps: [load, session, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]

@@ -1,6 +1,6 @@
 title: A TF1 signature keeps each of the three encodings of a tensor
 model: saved_functions.py:tensor_info
-steps: [load, session]
+steps: [load, session, resave]
 rows:
   name:
     params: {encoding: name}
@@ -34,3 +34,21 @@ expect:
     outcome: error
     message: has no attribute 'get_shape'
     reason: A signature cannot describe a ragged tensor.
+  - step: resave
+    tf: 2.1..
+    variant: {row: coo_sparse}
+    outcome: error
+    message: [non-Tensor value, not compatible with the shape, Binding inputs]
+    reason: The loaded signature has a sparse input, which the saver cannot pass to it as three tensors.
+  - step: resave
+    tf: 2.1..2.4
+    variant: {row: composite_tensor}
+    outcome: error
+    message: [signature arguments do not match, non-Tensor value]
+    reason: The saver takes no signature with a ragged input or output.
+  - step: resave
+    tf: 2.5..
+    variant: {row: composite_tensor}
+    outcome: mismatch
+    message: became ['x_component_0', 'x_component_1']
+    reason: The copy's signature takes the parts of the ragged input, under new names.

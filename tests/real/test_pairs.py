@@ -2,7 +2,7 @@
 
 import shutil
 
-from support import CALL, CASES, measure, pin_iree, triple, write_case
+from support import CALL, CASES, measure, triple, write_case
 from tfmatrix.envs.cache import cache_root
 
 
@@ -20,8 +20,8 @@ def test_an_older_reader_is_unpromised_and_an_own_bug_is_inherited(tmp_path):
 
 
 def test_a_later_reader_that_refuses_is_a_breach(tmp_path):
-    pin_iree(tmp_path)
-    done = measure(tmp_path, CASES / "keras", "--writer", "2.10.0", "--tf", "2.15.1,2.22.0")
+    releases = ("--writer", "2.10.0", "--tf", "2.15.1,2.22.0")
+    done = measure(tmp_path, CASES / "keras" / "optimizer_slots.yaml", "--steps", "load", *releases)
     assert done.code == 0, done
     assert done.cell("keras/optimizer_slots", reader="2.15.1")["verdict"] == "pass"
     assert done.cell("keras/optimizer_slots", reader="2.22.0")["notes"] == ["breach"]

@@ -1,0 +1,10 @@
+title: Compile a Keras model that tf.saved_model.save wrote for a fixed batch size
+model: fixed_batch.py:export
+calls: {inputs: {x: [[3, 1]]}, outputs: {y: [[5]]}}
+requires: {writer: 2.0..}
+expect:
+  - step: iree
+    writer: 2.16..
+    outcome: mismatch
+    message: got 0.0
+    reason: The importer misses Keras 3's weights, and takes them as zero. It finds those of `model.export`.
