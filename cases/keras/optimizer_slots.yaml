@@ -22,3 +22,15 @@ expect:
     reason: >-
       With an open batch size the module has a reshape to a shape that is not fixed, which the compiler
       refuses.
+  - step: load
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other processors were not measured.
+  - step: resave
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other processors were not measured.

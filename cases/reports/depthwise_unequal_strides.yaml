@@ -22,3 +22,15 @@ expect:
     outcome: error
     message: only supports equal length strides
     reason: TensorFlow's own kernel needs equal strides. Those of oneDNN and XLA do not.
+  - step: load
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN gives zeros. Other processors were not measured.
+  - step: resave
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN gives zeros. Other processors were not measured.

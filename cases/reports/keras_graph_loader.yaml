@@ -11,3 +11,15 @@ expect:
     reason: >-
       The signature reads Keras 3's variables through handles that the graph loader does not
       restore.
+  - step: load
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other processors were not measured.
+  - step: session
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other processors were not measured.

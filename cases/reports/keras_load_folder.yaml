@@ -9,3 +9,11 @@ expect:
     outcome: error
     message: File format not supported
     reason: Keras 3 does not read SavedModel folders.
+  - step: keras_load
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: >-
+      The reference is wrong. On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other
+      processors were not measured.

@@ -11,3 +11,29 @@ expect:
     outcome: error
     message: [tf.TensorList, "'mhlo.while' op operand"]
     reason: The importer cannot turn the list that the loop carries into a tensor.
+  - step: load
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: [values differ, SIGFPE]
+    reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
+  - step: session
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: [values differ, SIGFPE]
+    reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
+  - step: resave
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: [values differ, SIGFPE]
+    reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
+  - step: jit_compile
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    message: values differ
+    reason: >-
+      The reference is wrong, since the plain call gave it. On an AMD EPYC, 2.5's oneDNN gives wrong matmuls
+      and convolutions, or crashes in them.

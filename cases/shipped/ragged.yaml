@@ -6,7 +6,12 @@ calls:
 steps: [load, session, resave, jit_compile]
 expect:
   - step: jit_compile
-    tf: ..2.4
+    tf: ..2.7
     outcome: error
-    message: boolean_mask/Where
+    message: Where
     reason: The sum over ragged rows uses Where, for which XLA has no kernel.
+  - step: jit_compile
+    tf: 2.9
+    outcome: error
+    message: must be a compile-time constant
+    reason: XLA needs the limit of a range when it compiles.
