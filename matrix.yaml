@@ -7,9 +7,9 @@ profiles:
   quick:
     tf: [2.8.0rc0, 2.8.0rc1, 2.10.0, 2.15, latest, nightly]
     cases: [cases/basics, cases/signatures, cases/xla, cases/names, cases/iree]
-  nightly:
+  table: &table
     tf: [2.4.., nightly]
-    cases:
+    cases: &table-cases
       - cases/basics
       - cases/signatures
       - cases/xla
@@ -20,20 +20,27 @@ profiles:
       - cases/reports
       - cases/backports
       - cases/shipped
-      - cases/ops/sweep.yaml
-      - cases/ops/finite.yaml
-      - cases/ops/special.yaml
-      - cases/ops/empty.yaml
       - cases/hunted
       - results/archive
     # TensorFlow turns oneDNN on by the processor, which differs from one hosted runner to the next.
     devices: [cpu-no-onednn]
     backend: docker
     ledger: results/backports.json
-    include: [grid, converted-ops]
-  converted-ops:
-    tf: 2.22
-    cases: [cases/ops/ordinary.yaml, cases/ops/sweep.yaml]
+    include: [oldest, grid, devices]
+  nightly:
+    <<: *table
+    include: [oldest, grid, devices, ops]
+  oldest:
+    tf: 1.15..2.3
+    cases: *table-cases
+    devices: [cpu-no-onednn]
+  devices:
+    tf: [2.5, 2.9, 2.12, 2.15, 2.19, 2.22]
+    cases: *table-cases
+    devices: [cpu-onednn, cpu-mirrored]
+  ops:
+    tf: [2.4.., nightly]
+    cases: [cases/ops]
     devices: [cpu-no-onednn]
     backend: docker
   grid:
@@ -66,6 +73,10 @@ profiles:
     devices: [gpu]
     cases: [cases/basics, cases/signatures, cases/xla, cases/keras]
     backend: docker
+  targets:
+    tf: [2.12, 2.15, 2.19, 2.22]
+    cases: [cases/targets]
+    backend: venv  # a container has no Vulkan driver
   heavy:
     tf: [2.4.., nightly]
     cases: [cases/heavy]

@@ -14,9 +14,13 @@ tfmatrix collect --plan "$plan" "$1"/shard-*/matrix.json --out results/latest ||
 [ "$status" != 2 ] || exit 2
 
 "$here/published.sh" get published published
-previous=()
-[ ! -d published ] || previous=(--previous published)
-tfmatrix report results/latest --out site "${previous[@]}"
+flags=()
+[ ! -d published ] || flags=(--previous published)
+# A night does not measure these, so the site shows the committed runs, with their own dates.
+for run in results/heavy results/targets; do
+  [ ! -d "$run" ] || flags+=(--also "$run")
+done
+tfmatrix report results/latest --out site "${flags[@]}"
 "$here/published.sh" put published site
 
 # The last GPU night, however long ago it was.

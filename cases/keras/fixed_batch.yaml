@@ -8,3 +8,8 @@ expect:
     outcome: mismatch
     message: got 0.0
     reason: The importer misses Keras 3's weights, and takes them as zero. It finds those of `model.export`.
+  - step: iree
+    tf: 2.14
+    outcome: error
+    message: experimental_convert_saved_model_v1
+    reason: 2.14 lacks the call by which the importer reads a signature.

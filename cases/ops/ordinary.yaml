@@ -5,7 +5,12 @@ calls: returned
 stateless: true
 # Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.
 requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
-steps: [load, resave, jit_compile, tflite, iree]
+steps:
+  - load
+  - jit_compile
+  - {step: resave, readers: 2.22}
+  - {step: tflite, readers: 2.22}
+  - {step: iree, readers: 2.22}
 expect:
   - step: jit_compile
     variant: {op: ConjugateTranspose}

@@ -2,12 +2,13 @@ title: XLA finds the eigenvalues of a matrix whose squares overflow
 links: [https://github.com/tensorflow/tensorflow/issues/120238]
 model: compilers.py:large_eigenvalues
 calls:
-  - inputs: {x: [[3e19, 3e19], [3e19, 3e19]]}
-    outputs: {y: [0, 6e19]}
+  # Neither eigenvalue is zero, since rounding at this size would leave about 1e12 in its place.
+  - inputs: {x: [[5e19, 3e19], [3e19, 5e19]]}
+    outputs: {y: [2e19, 8e19]}
 steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
-    tf: ..2.21
+    tf: 2.3..2.21
     outcome: mismatch
     reason: The squares overflow, and XLA returns the diagonal as it was.
   - step: iree

@@ -17,3 +17,8 @@ expect:
     outcome: error
     message: No registered 'Square' OpKernel
     reason: The graph optimiser turns x * x into Square, which has no int8 kernel.
+  - step: resave
+    tf: 2.6..2.7
+    outcome: error
+    message: No registered 'Square' OpKernel
+    reason: The graph optimiser turns x * x into Square, which has no int8 kernel.

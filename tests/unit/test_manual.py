@@ -75,7 +75,7 @@ def test_every_case_is_in_a_profile_and_gives_its_reasons():
     assert [e.where for case in cases for e in case.expectations if not e.reason] == []
 
 
-@pytest.mark.parametrize("folder", ["results", "results/heavy", "results/ops"])
+@pytest.mark.parametrize("folder", ["results", "results/heavy", "results/ops", "results/targets"])
 def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(folder):
     matrix = read_matrix(ROOT / folder)
     assert exit_code(matrix.cells) == 0
@@ -83,7 +83,8 @@ def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(
     shown = set()
     for line in re.findall(r"`(tfmatrix run [^`]*)` \|", page):
         words = shlex.split(line)
-        shown.add((words[2], words[words.index("--tf") + 1]))
+        cases = itertools.takewhile(lambda word: not word.startswith("--"), words[2:])
+        shown |= {(case, words[words.index("--tf") + 1]) for case in cases}
     wrong = {
         (cell.case, cell.reader)
         for cell in matrix.cells

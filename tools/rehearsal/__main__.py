@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 from tfmatrix.results.audit import DAYS
 from tfmatrix.results.folder import read_matrix
-from tfmatrix.results.stored import Matrix
+from tfmatrix.results.stored import CellResult, Matrix
 
 from tools.rehearsal.machine import Machine
 from tools.rehearsal.workflow import WorkflowRun
@@ -68,9 +68,16 @@ def _night(machine: Machine, source: Path, name: str, releases: list[str]) -> Ma
     return read_matrix(OUT / name / run.jobs["collect"]["outputs"]["pages"])
 
 
+def _of_the_night(site: Matrix) -> list[CellResult]:
+    """A site's cells, without those of the committed runs that it also shows."""
+    return [cell for cell in site.cells if f"cases/{cell.case}.yaml".startswith(tuple(CASES))]
+
+
 def _check_second_night(first: Matrix, second: Matrix) -> None:
-    before = {cell.id: cell.measured for cell in first.cells}
-    ran = [cell for cell in second.cells if cell.measured]
+    if not any(cell.case.startswith("heavy/") for cell in second.cells):
+        raise SystemExit("The site should also show the committed run of the heavy cases.")
+    before = {cell.id: cell.measured for cell in _of_the_night(first)}
+    ran = [cell for cell in _of_the_night(second) if cell.measured]
     changed = {c.id for c in ran if c.reader == NEW_RELEASE or c.case == CHANGED}
     measured = {c.id for c in ran if c.measured != before.get(c.id)}
     audit = math.ceil((len(ran) - len(changed)) / DAYS)
