@@ -231,6 +231,31 @@ def test_every_minor_fits_one_screen_and_opens_into_patches_and_devices(visit, w
     expect(changing.locator(".mismatch")).to_have_count(2)
 
 
+@pytest.mark.parametrize(
+    ("failing", "hollow"),
+    [
+        (lambda cell, step: step == "iree", ["2.20.1"]),
+        (lambda cell, step: step == "load" and cell.device.name != "cpu", ["2.20.1"]),
+        (lambda cell, step: step == "load", []),
+    ],
+    ids=["step", "device", "both devices"],
+)
+def test_a_pass_is_hollow_where_what_fails_elsewhere_did_not_run(visit, tmp_path, failing, hollow):
+    def outcome_of(cell, step):
+        wrong = str(cell.reader) == "2.19.1" and failing(cell, step)
+        return StepRecord(Outcome.MISMATCH) if wrong else None
+
+    path = write_case(tmp_path, "a", "steps: [load, {step: iree, readers: [2.19, 2.21]}]\n")
+    run = judged(path, ["2.19.1", "2.20.1", "2.21.1"], outcome_of, devices=("cpu", "cpu-onednn"))
+    cells = tuple(c for c in run.matrix.cells if (c.reader, c.device) != ("2.20.1", "cpu-onednn"))
+    write_results(tmp_path / "r", run.amended(cells=cells))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    line = rows(visit(root=tmp_path / "site"))
+    expect(line.locator(".strip")).to_have_count(3)
+    titles = line.locator(".partial").evaluate_all("all => all.map(one => one.title)")
+    assert [title.split("@")[1].split(":")[0] for title in titles] == hollow
+
+
 def test_the_op_page_says_since_when(visit, wide_site):
     page = visit(root=wide_site)
     page.get_by_label("Op", exact=True).fill("erf float32")

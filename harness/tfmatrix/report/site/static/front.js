@@ -64,5 +64,6 @@ views[""] = (params) => {
     data.releases.length > 1 && upgradeQuestion(), data.ops > 0 && opQuestion(), Object.keys(data.wrong).length > 0 && wrongQuestion()];
   const mixed = data.releases.length > FEW_RELEASES
     && el("li", {}, el("span", { class: "strip mixed" }, mark("ok")), "an earlier patch differs");
-  return { nodes: [el("div", { class: "cards questions" }, questions), form, legend(mixed), grid.ruler, grid.node, empty], update };
+  const partial = el("li", {}, el("span", { class: "strip partial" }, mark("ok")), "passes, but what fails elsewhere was not run");
+  return { nodes: [el("div", { class: "cards questions" }, questions), form, legend([partial, mixed]), grid.ruler, grid.node, empty], update };
 };

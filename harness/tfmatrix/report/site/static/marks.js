@@ -21,6 +21,16 @@ function markOf(rows, place, only) {
   return found;
 }
 
+/** The steps that fail on another release, and that no row which fails there has measured on this one. */
+function untriedSteps(rows, place, only) {
+  const outcome = (row, step, at) => data.outcomes[row.cells[at][row.steps.indexOf(step)]];
+  const steps = only ? [only] : [...new Set(rows.flatMap((row) => row.steps))];
+  return steps.filter((step) => data.releases.some((_, other) => {
+    const failing = rows.filter((row) => failed(outcome(row, step, other)));
+    return failing.length > 0 && !failing.some((row) => measured(outcome(row, step, place)));
+  }));
+}
+
 /** The mark of a minor's newest patch in the run. `others` names the patches that end otherwise. */
 function minorMark(rows, places, only) {
   const marks = places.map((place) => markOf(rows, place, only)).filter(Boolean);
@@ -30,6 +40,8 @@ function minorMark(rows, places, only) {
   return {
     ...shown,
     others: others.map((one) => data.releases[one.place]).join(", "),
+    // Beside a failure, a plain pass would read as a fix.
+    untried: shown.outcome === "ok" ? untriedSteps(rows, shown.place, only).join(", ") : "",
     surprise: rows.some((row) => places.some((place) => row.cells[place].endsWith("!"))),
     said: stepsOf(shown.row, shown.place).filter(([, outcome]) => outcome).map(([step, outcome]) => `${step}: ${WORDS[outcome]}`),
   };

@@ -134,8 +134,8 @@ class Grid {
         GROUPS[line.group], el("span", { class: "quiet" }, ` ${line.members.length}`));
     }
     const devices = line.rows.map((row) => row.device);
-    const about = [line.writer && `saved by ${line.writer}`, line.via && `via ${line.via}`,
-      devices.some((device) => device !== data.device) && `on ${devices.join(", ")}`, data.variants[line.name].case];
+    const where = devices.length > 1 ? `${devices.length} devices` : devices[0] !== data.device && `on ${devices[0]}`;
+    const about = [line.writer && `saved by ${line.writer}`, line.via && `via ${line.via}`, data.variants[line.name].case, where];
     const labels = labelsOf(line.name);
     return el("a", { href: address("case", { name: line.name }), title: `${titleOf(line.name)}\n${line.name}`, ...stop },
       el("span", {}, labels && el("b", {}, `${labels}: `), titleOf(line.name) || line.name),
@@ -147,9 +147,10 @@ class Grid {
     const found = minorMark(line.rows, places, this.params.step);
     if (!found) return el("span", { class: "tally", title: "not in this run", ...stop });
     const id = cellId(found.row, found.place);
-    const label = [id, ...found.said, found.surprise && "a surprise", found.others && `otherwise on ${found.others}`].filter(Boolean);
+    const label = [id, ...found.said, found.surprise && "a surprise", found.others && `otherwise on ${found.others}`,
+      found.untried && `a failure of ${found.untried} elsewhere was not tried here`].filter(Boolean);
     return el("a", {
-      class: ["strip", found.surprise && "surprise", found.others && "mixed"].filter(Boolean).join(" "),
+      class: ["strip", found.surprise && "surprise", found.others && "mixed", found.untried && "partial"].filter(Boolean).join(" "),
       href: amended({ cell: id }), title: label.join("\n"), "aria-label": label.join(", "), ...stop,
     }, mark(found.outcome));
   }
