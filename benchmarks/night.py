@@ -24,15 +24,20 @@ def measure(folder):
     def seconds(some):
         return sum(costs.by_environment(some).values())
 
-    def measured_at(when):
-        return CellRecord({"load": StepRecord(Outcome.OK, measured=when.timestamp())})
+    def measured_at(when, some):
+        def step(cell):
+            took = costs.of(cell) / cell.repeats
+            return StepRecord(Outcome.OK, seconds=took, measured=when.timestamp())
+
+        return {cell.id: CellRecord({"load": step(cell)}) for cell in some}
 
     new = [cell for cell in cells if cell.reader.version.is_devrelease]
-    records = dict.fromkeys({c.id for c in cells} - {c.id for c in new}, measured_at(start))
+    records = measured_at(start, [cell for cell in cells if not cell.reader.version.is_devrelease])
     nights = []
     for now in (start + timedelta(days) for days in range(1, DAYS + 1)):
-        audited = due(cells, records, now.date())
-        records |= dict.fromkeys(audited, measured_at(now))
-        nights.append(seconds([*new, *(cell for cell in cells if cell.id in audited)]))
+        names = due(cells, records, now.date())
+        audited = [cell for cell in cells if cell.id in names]
+        records |= measured_at(now, audited)
+        nights.append(seconds([*new, *audited]))
     what = f"the costliest night of a month / a full one of {len(cells)} cells, estimated"
     yield ratio(what, max(nights), seconds(cells), most=0.1)

@@ -11,9 +11,15 @@ from tfmatrix.results.audit import due
 START = datetime(2026, 1, 1, 3, tzinfo=UTC)
 
 
+def record(measured, seconds=1):
+    return SimpleNamespace(measured=measured, steps={"load": SimpleNamespace(seconds=seconds)})
+
+
 def table(readers, rows):
-    cells = [SimpleNamespace(id=(r, n), reader=r) for n in range(rows) for r in range(readers)]
-    return cells, {cell.id: SimpleNamespace(measured=START.timestamp()) for cell in cells}
+    cells = [
+        SimpleNamespace(id=(r, n), reader=r, repeats=1) for n in range(rows) for r in range(readers)
+    ]
+    return cells, {cell.id: record(START.timestamp()) for cell in cells}
 
 
 @settings(max_examples=25)
@@ -24,7 +30,7 @@ def test_no_cell_grows_older_than_a_month_though_nights_are_missed(readers, rows
         now = START + timedelta(night)
         chosen = due(cells, records, now.date())
         assert missed or len(chosen) == math.ceil(len(cells) / 30)
-        records |= dict.fromkeys(chosen, SimpleNamespace(measured=now.timestamp()))
+        records |= dict.fromkeys(chosen, record(now.timestamp()))
         assert now.timestamp() - min(r.measured for r in records.values()) < 30 * 86_400
 
 
@@ -36,5 +42,17 @@ def test_an_audit_keeps_to_few_readers():
 def test_a_cell_without_a_believable_time_is_overdue():
     cells, records = table(1, 30)
     for row, measured in ((7, None), (9, START.timestamp() + 1e7), (11, None)):
-        records[0, row] = SimpleNamespace(measured=measured)
+        records[0, row] = record(measured)
     assert due(cells, records, START.date()) == {(0, 7), (0, 9), (0, 11)}
+
+
+def test_a_night_audits_fewer_cells_where_they_take_longer():
+    cells, records = table(2, 300)
+    records |= {(0, row): record(START.timestamp(), seconds=9) for row in range(300)}
+    counts = []
+    for now in (START + timedelta(night) for night in range(1, 30)):
+        chosen = due(cells, records, now.date())
+        counts.append(len(chosen))
+        for name in chosen:
+            records[name].measured = now.timestamp()
+    assert (counts[:25], counts[25:28]) == ([12] * 25, [100] * 3)

@@ -1,7 +1,6 @@
 """Two nights on a small profile. Before the second, a release appears and a case changes."""
 
 import json
-import math
 import shutil
 import subprocess
 import tempfile
@@ -80,14 +79,16 @@ def _check_second_night(first: Matrix, second: Matrix) -> None:
     ran = [cell for cell in _of_the_night(second) if cell.measured]
     changed = {c.id for c in ran if c.reader == NEW_RELEASE or c.case == CHANGED}
     measured = {c.id for c in ran if c.measured != before.get(c.id)}
-    audit = math.ceil((len(ran) - len(changed)) / DAYS)
+    unchanged = [cell for cell in _of_the_night(first) if cell.id not in changed]
+    took = {cell.id: sum(step.seconds or 0 for step in cell.steps) for cell in unchanged}
+    audit, share = sorted(took[name] for name in measured - changed), sum(took.values()) / DAYS
     print(
         f"\nThe first night measured {sum(map(bool, before.values()))} cells. Of {len(ran)}, the "
         f"second measured {len(measured & changed)} that were new or changed and audited "
         f"{len(measured - changed)}. Their artifacts and sites are in {OUT}."
     )
-    if not changed <= measured or len(measured - changed) != audit:
-        raise SystemExit(f"It should have measured {len(changed)}, and audited {audit}.")
+    if not (changed <= measured and sum(audit[:-1]) < share <= sum(audit)):
+        raise SystemExit(f"It should have measured {len(changed)}, and audited {share:.1f} s.")
 
 
 main()

@@ -1,6 +1,6 @@
 """Choose the unchanged cells that a night measures again, so that none grows old."""
 
-import math
+import itertools
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
 
@@ -12,7 +12,7 @@ DAYS = 30
 
 
 def due(cells: Sequence[Cell], records: Mapping[str, CellRecord], today: date) -> set[str]:
-    """The ids of the oldest thirtieth of the cells that have records, and of any that are overdue.
+    """The ids of the oldest cells that took a thirtieth of the time, and of any that are overdue.
 
     Cells of one day go reader by reader, so that a night builds few environments.
     """
@@ -21,6 +21,14 @@ def due(cells: Sequence[Cell], records: Mapping[str, CellRecord], today: date) -
         measured = datetime.fromtimestamp(records[cell.id].measured or 0, UTC).date()
         return measured if (measured - today).days <= 1 else date.min  # a clock was wrong
 
+    def milliseconds(cell: Cell) -> int:
+        seconds = sum(step.seconds for step in records[cell.id].steps.values())
+        return max(round(1000 * seconds * cell.repeats), 1)
+
     oldest = sorted((c for c in cells if c.id in records), key=lambda c: (day(c), c.reader))
-    share = math.ceil(len(oldest) / DAYS)
-    return {c.id for n, c in enumerate(oldest) if n < share or (today - day(c)).days >= DAYS}
+    *starts, total = itertools.accumulate(map(milliseconds, oldest), initial=0)
+    return {
+        cell.id
+        for cell, start in zip(oldest, starts, strict=True)
+        if start * DAYS < total or (today - day(cell)).days >= DAYS
+    }
