@@ -266,6 +266,33 @@ def test_the_op_page_says_since_when(visit, wide_site):
     expect(page.get_by_role("status")).to_have_text("1 row. Not measured for these: TFLite, IREE.")
 
 
+def test_a_span_passes_over_a_patch_that_did_not_run_but_not_over_a_minor(visit, tmp_path):
+    def outcome_of(cell, step):
+        return StepRecord(Outcome.MISMATCH) if step == "iree" else None
+
+    steps = "steps: [load, {step: iree, readers: [2.18.1, 2.19.1, 2.21.1]}]\n"
+    path = write_case(tmp_path, "a", "sweep: {op: [Erf], dtype: [float32]}\n" + steps)
+    releases = ["2.18.1", "2.19.0", "2.19.1", "2.20.1", "2.21.1"]
+    write_results(tmp_path / "r", judged(path, releases, outcome_of))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    span = "2.18.1 to 2.19.1, 2.21.1"
+    expect(visit("#/wrong", tmp_path / "site").locator(".wrong dd").nth(1)).to_have_text(span)
+    page = visit("#/ops", tmp_path / "site")
+    expect(page.locator(".ops tbody td").last).to_have_text(f"wrong answer on {span}")
+
+
+def test_a_runtime_s_view_names_devices_only_where_they_differ(visit, tmp_path):
+    def outcome_of(cell, step):
+        fine = str(cell.reader) == "2.21.1" and cell.device.name == "cpu"
+        return StepRecord(Outcome.ERROR, "compile") if step == "iree" and not fine else None
+
+    path, devices = write_case(tmp_path, "a", "steps: iree\n"), ("cpu", "cpu-onednn")
+    write_results(tmp_path / "r", judged(path, ["2.20.1", "2.21.1"], outcome_of, devices=devices))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    marks = visit("#/iree", tmp_path / "site").locator(".phase")
+    expect(marks).to_have_text(["compile", "cpu", "compilecpu-onednn"])
+
+
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
     assert tfmatrix(ROOT, "report", "results", "--also=results/heavy", "--out", tmp_path).code == 0
     page = visit(root=tmp_path)

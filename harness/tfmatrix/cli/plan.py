@@ -21,7 +21,7 @@ from tfmatrix.errors import Exit
     "--resume",
     type=click.Path(exists=True, path_type=Path),
     metavar="RESULTS",
-    help="Let these results stand, but for what has changed and the oldest thirtieth.",
+    help="Let these results stand, but for what has changed and an audit of the oldest cells.",
 )
 @options.out("results/latest")
 @options.as_json

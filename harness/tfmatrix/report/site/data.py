@@ -126,7 +126,7 @@ def _on_runtime(cell: CellResult, runtime: str, version: str, step: StepResult) 
     own = runtime in split_labels(cell.variant, cell.runtimes)[1]
     labels = {key: value for key, value in cell.variant.items() if not (own and key == runtime)}
     row = variant_name(cell.case, labels)
-    return {"row": row, "toolchain": version, "phase": step.phase}
+    return {"row": row, "toolchain": version, "phase": step.phase, "device": cell.device}
 
 
 def _tried_on(cells: Sequence[CellResult]) -> set[str]:

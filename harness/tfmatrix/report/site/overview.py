@@ -84,7 +84,7 @@ def first_screen(site: Publication, found: list[Column]) -> dict[str, Any]:
     started = matrix.run.started if matrix.run else None
     return {
         "tally": tally(matrix.cells),
-        "variants": counted(len({cell.name for cell in matrix.cells}), "case"),
+        "variants": counted(len({cell.name for cell in matrix.cells}), "row"),
         "releases": counted(len(found), "release"),
         "newest": [(name, newest[name]) for name in ("latest", "nightly") if name in newest],
         "run": next((run for run in site.history.runs if run.started == started), None),

@@ -62,9 +62,14 @@ function courseOf(rows, only) {
   return course;
 }
 
-/** Some releases in words. Neighbours in this run are joined, as in "2.4.4 to 2.9.3, 2.12.1". */
-function spans(releases) {
+/**
+ * Some releases in words, as in "2.4.4 to 2.9.3, 2.12.1". A span passes over a patch on which the
+ * rows did not run the step, but not over a whole minor.
+ */
+function spans(releases, rows, step) {
   const places = releases.map((release) => data.releases.indexOf(release));
-  return [...Map.groupBy(places, (place, i) => place - i).values()]
+  const ran = (place) => places.includes(place) || measured(markOf(rows, place, step)?.outcome);
+  const line = data.minors.flatMap(([, patches]) => (patches.some(ran) ? patches.filter(ran) : patches));
+  return [...Map.groupBy(places, (place, i) => line.indexOf(place) - i).values()]
     .map((run) => [...new Set([run[0], run.at(-1)])].map((place) => data.releases[place]).join(" to ")).join(", ");
 }

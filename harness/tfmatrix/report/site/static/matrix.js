@@ -148,7 +148,7 @@ class Grid {
     if (!found) return el("span", { class: "tally", title: "not in this run", ...stop });
     const id = cellId(found.row, found.place);
     const label = [id, ...found.said, found.surprise && "a surprise", found.others && `otherwise on ${found.others}`,
-      found.untried && `a failure of ${found.untried} elsewhere was not tried here`].filter(Boolean);
+      found.untried && `what fails elsewhere was not run: ${found.untried}`].filter(Boolean);
     return el("a", {
       class: ["strip", found.surprise && "surprise", found.others && "mixed", found.untried && "partial"].filter(Boolean).join(" "),
       href: amended({ cell: id }), title: label.join("\n"), "aria-label": label.join(", "), ...stop,

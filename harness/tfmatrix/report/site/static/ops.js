@@ -12,7 +12,7 @@ function opCourse(rows, step) {
   const newest = seen.findLast((one) => !isNightly(release(one))) ?? seen.at(-1);
   const upTo = seen.slice(0, seen.indexOf(newest) + 1);
   const before = upTo.findLastIndex((one) => one.outcome !== newest.outcome);
-  const span = [...new Set([upTo[before + 1], newest])].map(release).join(" to ");
+  const span = spans(upTo.slice(before + 1).map(release), rows, step);
   const others = [upTo[before], seen.at(-1)].filter((one) => one && one.outcome !== newest.outcome)
     .map((one) => `${WORDS[one.outcome]} on ${isNightly(release(one)) ? "nightly" : release(one)}`);
   return el("a", { href: amended({ cell: cellId(newest.row, newest.place) }) }, mark(newest.outcome),
@@ -21,7 +21,6 @@ function opCourse(rows, step) {
 
 views.ops = async (params) => {
   const ops = await chunk("ops");
-  const rowsOf = Map.groupBy(data.rows.filter((row) => !row.writer), (row) => row.name);
   const result = el("div", {});
   const status = el("p", { class: "quiet", role: "status" });
   const show = ({ q = "", dtype }) => {
@@ -29,7 +28,7 @@ views.ops = async (params) => {
     const found = ops.filter((one) => fitsSearch(`${one.op} ${one.dtype}`, q) && (!dtype || one.dtype === dtype))
       .sort((a, b) => exact(b) - exact(a));
     const shown = found.slice(0, MOST_OP_ROWS);
-    const ran = Object.keys(OP_STEPS).filter((step) => shown.some((one) => rowsOf.get(one.name)?.some((row) => row.steps.includes(step))));
+    const ran = Object.keys(OP_STEPS).filter((step) => shown.some((one) => rowsOf(one.name).some((row) => row.steps.includes(step))));
     const absent = Object.keys(OP_STEPS).filter((step) => !ran.includes(step)).map((step) => OP_STEPS[step]);
     status.textContent = !found.length ? "No op fits this search, so nothing is known of it here."
       : `${shown.length < found.length ? `The first ${shown.length} of ` : ""}${counted(found.length, "row")}.`
@@ -37,12 +36,12 @@ views.ops = async (params) => {
     result.replaceChildren(...(found.length ? [table("Ops", ["Op", "Inputs", ...ran.map((step) => OP_STEPS[step])], shown.map((one) => [
       caseLink(one.name, [el("b", {}, one.op), ` ${one.dtype}`]),
       el("span", { title: titleOf(one.name) }, data.variants[one.name].case.split("/").at(-1)),
-      ...ran.map((step) => opCourse(rowsOf.get(one.name) ?? [], step))]), "ops")] : []));
+      ...ran.map((step) => opCourse(rowsOf(one.name), step))]), "ops")] : []));
   };
   const { form, update } = filters(params, show, (change) => [
     searchBox("An op, as a graph names it", change), choose("Dtype", "dtype", anyOf(ops.map((one) => one.dtype).sort()), change)]);
   return { update, nodes: [
     el("h1", {}, "Does this op work, and since when?"),
-    el("p", { class: "quiet" }, "A span of releases covers those of this run. Any others in it were not measured."),
+    el("p", { class: "quiet" }, "A span of releases covers each minor in it, but not each patch."),
     form, status, result] };
 };

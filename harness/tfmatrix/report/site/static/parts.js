@@ -7,6 +7,9 @@ data.rows = data.rows.map(([variant, device, writer, via, pattern]) => {
   return { name: data.variants[variant][0], device, writer, via, steps, cells, endings };
 });
 data.variants = Object.fromEntries(data.variants.map(([name, of, file]) => [name, { case: of, file }]));
+const ownRows = Map.groupBy(data.rows.filter((row) => !row.writer), (row) => row.name);
+/** A variant's rows in which each release reads its own model: one for each device. */
+const rowsOf = (name) => ownRows.get(name) ?? [];
 const views = {};
 const WORDS = {
   ok: "passes", mismatch: "wrong answer", error: "error", crash: "crash", timeout: "timed out",

@@ -3,6 +3,17 @@
 
 for (const step of Object.keys(data.runtimes)) views[step] = async () => runtimeView(await chunk(`runtime-${step}`));
 
+/** One mark for each way in which a model's cells end. Where they differ, each names its devices. */
+function phaseMarks(cells) {
+  const endings = [...Map.groupBy(cells, (cell) => `${cell.outcome} ${failed(cell.outcome) && cell.phase}`).values()];
+  return endings.map((alike) => {
+    const [cell] = alike;
+    return el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
+      mark(cell.outcome), failed(cell.outcome) && cell.phase,
+      endings.length > 1 && el("small", {}, [...new Set(alike.map((one) => one.device))].join(", ")));
+  });
+}
+
 function runtimeView(runtime) {
   const title = el("h1", {}, `How far does a model get into ${runtime.title}?`);
   const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.toolchain}` }));
@@ -23,9 +34,7 @@ function runtimeView(runtime) {
   const several = new Set(cells.map((cell) => cell.reader)).size < columns.length;
   const shown = [...Map.groupBy(cells, (cell) => cell.row)].filter(([, found]) => several || found.some((cell) => failed(cell.outcome)));
   const rows = shown.map(([name, found]) => [caseLink(found.at(-1).name, name), ...columns.map(([first]) =>
-    found.filter((cell) => cell.column === first.column).map((cell) =>
-      el("a", { class: "phase", href: amended({ cell: cell.id }), "aria-label": `${cell.id}: ${WORDS[cell.outcome]}` },
-        mark(cell.outcome), failed(cell.outcome) && cell.phase)))]);
+    phaseMarks(found.filter((cell) => cell.column === first.column)))]);
   return { nodes: [
     title, table("Cells by phase", heading("TensorFlow"), totals, "newest"),
     rows.length > 0 && [el("h2", {}, several ? "Each model" : "Models that fail somewhere"), table(several ? "Models" : "Failing models", heading("case"), rows, "newest")],

@@ -9,7 +9,7 @@ function wrongAnswer(one) {
     one.devices.some((device) => device !== data.device) && `on ${one.devices.join(", ")}`].filter(Boolean);
   const facts = [
     ["Step", one.step],
-    ["Releases", [spans(one.releases), ...where].join("; ")],
+    ["Releases", [spans(one.releases, rowsOf(one.name), one.step), ...where].join("; ")],
     one.got && ["Got", [el("code", {}, one.got), el("small", {}, ` on ${one.release}`)]],
     one.expected && [one.reference === "writer" ? "Plain call" : "Right", el("code", {}, one.expected)],
     ["Difference", [one.message, " ", el("a", { href: amended({ cell: one.id }) }, "Open the cell")]],
@@ -39,6 +39,6 @@ views.wrong = async (params) => {
     el("h1", {}, "Which releases give wrong answers in silence?"),
     el("p", { class: "quiet" }, "Each step here raised no error, and gave another result than the reference. ",
       "Changed signatures, differences in NaN and documented behaviour are among them, as their reasons say. ",
-      "A span of releases covers those of this run."),
+      "A span of releases covers each minor in it, but not each patch."),
     form, status, result] };
 };
