@@ -39,9 +39,16 @@ profiles:
     cases: *table-cases
     devices: [cpu-onednn, cpu-mirrored]
   ops:
-    tf: [2.4.., nightly]
+    tf: [1.15.., nightly]
     cases: [cases/ops]
     devices: [cpu-no-onednn]
+    backend: docker
+    include: [ops-onednn]
+  ops-onednn:
+    tf: [2.15, 2.19, 2.22]
+    cases: [cases/ops]
+    steps: [load, jit_compile]
+    devices: [cpu-onednn]
     backend: docker
   grid:
     tf: [2.4.., nightly]

@@ -226,6 +226,19 @@ def test_a_profile_gains_both_sides_of_each_backport(index, tmp_path):
     assert planned(index.run("--profile", "mine", "--dry-run")) == ["2.15.0", "2.16.0rc0", "2.20.0"]
 
 
+def test_a_profile_gains_what_its_included_profiles_include_even_in_a_circle(index, tmp_path):
+    write_case(tmp_path / "cases", "b")
+    (tmp_path / "matrix.yaml").write_text(
+        "profiles:\n"
+        "  a: {tf: latest, include: b}\n"
+        "  b: {tf: 2.15.0, include: [a, c]}\n"
+        "  c: {tf: 2.16.0rc0, include: b}\n"
+    )
+    settings = {"UV_DEFAULT_INDEX": index.url, "TFMATRIX_CACHE": tmp_path / "cache"}
+    found = planned(tfmatrix(tmp_path, "run", "--profile", "a", "--dry-run", **settings))
+    assert sorted(found) == ["2.15.0", "2.16.0rc0", "2.20.0"]
+
+
 def test_the_next_plan_of_the_nightly_profile_has_a_new_iree_and_an_old_plan_keeps_its_own(
     index, tmp_path
 ):

@@ -115,7 +115,7 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
 def selected(request: Request, progress: Progress) -> Iterator[tuple[Executor, list[Cell]]]:
     """The cells that a request selects. Every file is checked before the index is asked."""
     project, profile = request.project, _profile(request)
-    included = [] if request.cases else [project.profiles[name] for name in profile.include]
+    included = [] if request.cases else project.included(profile)
     parts = [(p, load_cases(request.cases or p.cases, project)) for p in (profile, *included)]
     find_devices(project, request.devices)
     machine = replace(request.machine, backend=request.machine.backend or profile.backend)

@@ -179,10 +179,7 @@ def _check(project: Project, own: ProjectFile, document: Document) -> None:
     known(("default_profile",), "profile", project.default_profile, project.profiles)
     for name, section in own.profiles.items():
         for i, other in enumerate(section.include):
-            at = ("profiles", name, "include", i)
-            if known(at, "profile", other, project.profiles) and project.profiles[other].include:
-                cause = f"'{other}' includes profiles itself, so it cannot be included"
-                problems.append(document.problem(at, cause, "List those here instead."))
+            known(("profiles", name, "include", i), "profile", other, project.profiles)
         for i, device in enumerate(section.devices):
             known(("profiles", name, "devices", i), "device", device, project.devices)
         problems += [

@@ -130,3 +130,10 @@ class Project:
     docker: DockerSettings
     cache_budget: int
     models: Mapping[str, GatedModel]
+
+    def included(self, profile: Profile) -> list[Profile]:
+        """The profiles that one includes, and those that they include, each once."""
+        names = list(dict.fromkeys(profile.include))
+        for name in names:  # the list grows as it is read
+            names += [other for other in self.profiles[name].include if other not in names]
+        return [self.profiles[name] for name in names]
