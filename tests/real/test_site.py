@@ -256,14 +256,41 @@ def test_a_pass_is_hollow_where_what_fails_elsewhere_did_not_run(visit, tmp_path
     assert [title.split("@")[1].split(":")[0] for title in titles] == hollow
 
 
-def test_the_op_page_says_since_when(visit, wide_site):
+def test_the_op_page_is_searched_from_the_front_page(visit, wide_site):
     page = visit(root=wide_site)
     page.get_by_label("Op", exact=True).fill("erf float32")
     page.keyboard.press("Enter")
-    expect(page.locator(".ops tbody td")).to_have_text(
-        ["ops", "passes on 1.15.5 to 2.22.1", "passes on 2.21.1 to 2.22.1; wrong answer on 2.20.1"]
+    expect(page.locator(".ops tbody td a")).to_have_text(
+        [
+            "passes on 1.15.5 to 2.22.1",
+            "passes on 1.15.5 to 2.2.1, 2.4.1 to 2.22.1",
+            "passes on 2.3.1 with cpu-no-onednn",
+            "wrong answer on 2.8.0rc0, 2.20.1 with cpu-no-onednn",
+        ]
     )
     expect(page.get_by_role("status")).to_have_text("1 row. Not measured for these: TFLite, IREE.")
+
+
+def test_the_op_page_says_since_when_and_names_a_device_that_alone_fails(visit, tmp_path):
+    def outcome_of(cell, step):
+        if step == "load" and cell.device.name != "cpu":
+            return StepRecord(Outcome.MISMATCH)
+        too_old = step == "jit_compile" and str(cell.reader) == "2.19.1"
+        return StepRecord(Outcome.ERROR) if too_old else None
+
+    rest = "sweep: {op: [Erf], dtype: [float32]}\nsteps: [load, jit_compile]\n"
+    path, releases = write_case(tmp_path, "a", rest), ["2.19.1", "2.20.1", "2.21.1"]
+    run = judged(path, releases, outcome_of, devices=("cpu", "cpu-onednn"))
+    cells = tuple(c for c in run.matrix.cells if (c.reader, c.device) != ("2.20.1", "cpu-onednn"))
+    write_results(tmp_path / "r", run.amended(cells=cells))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    expect(visit("#/ops", tmp_path / "site").locator(".ops tbody td a")).to_have_text(
+        [
+            "passes on 2.19.1 to 2.21.1",
+            "wrong answer on 2.19.1, 2.21.1 with cpu-onednn",
+            "passes on 2.20.1 to 2.21.1; error on 2.19.1",
+        ]
+    )
 
 
 def test_a_span_passes_over_a_patch_that_did_not_run_but_not_over_a_minor(visit, tmp_path):

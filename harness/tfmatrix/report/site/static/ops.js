@@ -4,19 +4,36 @@
 const OP_STEPS = { load: "Plain call", jit_compile: "XLA", tflite: "TFLite", iree: "IREE" };
 const MOST_OP_ROWS = 100;
 
+const releaseOf = (one) => data.releases[one.place];
+const measuredMarks = (rows, step) => data.releases.map((_, place) => markOf(rows, place, step)).filter((one) => measured(one?.outcome));
+const markLink = (one, ...said) => el("a", { href: amended({ cell: cellId(one.row, one.place) }) }, mark(one.outcome), el("span", {}, said));
+
+/**
+ * The course on the usual device, and then where each other device ends otherwise. Those run on few
+ * releases, so their failures would read as regressions if they were mixed in.
+ */
+function opCourses(rows, step) {
+  const ran = rows.filter((row) => measuredMarks([row], step).length);
+  if (!ran.length) return el("span", { class: "quiet" }, "not measured");
+  const usual = ran.find((row) => row.device === data.device) ?? ran[0];
+  const differences = ran.flatMap((row) => {
+    const differing = measuredMarks([row], step).filter((one) => one.outcome !== markOf([usual], one.place, step)?.outcome);
+    return [...Map.groupBy(differing, (one) => one.outcome)].map(([outcome, marks]) =>
+      markLink(marks.at(-1), `${WORDS[outcome]} on ${spans(marks.map(releaseOf), [row], step)} with ${row.device}`));
+  });
+  return [opCourse([usual], step), differences];
+}
+
 /** What a step does on the newest release, how far back that goes, and whether a nightly differs. */
 function opCourse(rows, step) {
-  const seen = data.releases.map((_, place) => markOf(rows, place, step)).filter((one) => measured(one?.outcome));
-  if (!seen.length) return el("span", { class: "quiet" }, "not measured");
-  const release = (one) => data.releases[one.place];
-  const newest = seen.findLast((one) => !isNightly(release(one))) ?? seen.at(-1);
+  const seen = measuredMarks(rows, step);
+  const newest = seen.findLast((one) => !isNightly(releaseOf(one))) ?? seen.at(-1);
   const upTo = seen.slice(0, seen.indexOf(newest) + 1);
   const before = upTo.findLastIndex((one) => one.outcome !== newest.outcome);
-  const span = spans(upTo.slice(before + 1).map(release), rows, step);
+  const span = spans(upTo.slice(before + 1).map(releaseOf), rows, step);
   const others = [upTo[before], seen.at(-1)].filter((one) => one && one.outcome !== newest.outcome)
-    .map((one) => `${WORDS[one.outcome]} on ${isNightly(release(one)) ? "nightly" : release(one)}`);
-  return el("a", { href: amended({ cell: cellId(newest.row, newest.place) }) }, mark(newest.outcome),
-    el("span", {}, `${WORDS[newest.outcome]} on ${span}`, others.length > 0 && el("small", {}, `; ${others.join("; ")}`)));
+    .map((one) => `${WORDS[one.outcome]} on ${isNightly(releaseOf(one)) ? "nightly" : releaseOf(one)}`);
+  return markLink(newest, `${WORDS[newest.outcome]} on ${span}`, others.length > 0 && el("small", {}, `; ${others.join("; ")}`));
 }
 
 views.ops = async (params) => {
@@ -36,7 +53,7 @@ views.ops = async (params) => {
     result.replaceChildren(...(found.length ? [table("Ops", ["Op", "Inputs", ...ran.map((step) => OP_STEPS[step])], shown.map((one) => [
       caseLink(one.name, [el("b", {}, one.op), ` ${one.dtype}`]),
       el("span", { title: titleOf(one.name) }, data.variants[one.name].case.split("/").at(-1)),
-      ...ran.map((step) => opCourse(rowsOf(one.name), step))]), "ops")] : []));
+      ...ran.map((step) => opCourses(rowsOf(one.name), step))]), "ops")] : []));
   };
   const { form, update } = filters(params, show, (change) => [
     searchBox("An op, as a graph names it", change), choose("Dtype", "dtype", anyOf(ops.map((one) => one.dtype).sort()), change)]);
