@@ -12,6 +12,12 @@ expect:
     outcome: error
     message: Invalid input first dimension
     reason: The kernel refuses a tensor with no rows. ReverseV2 takes it.
+  - step: load
+    device: cpu-onednn
+    variant: {op: Conv2D}
+    outcome: mismatch
+    message: shape
+    reason: For an empty batch, oneDNN's kernel gives an output with the shape of its input.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Tanh, Floor,

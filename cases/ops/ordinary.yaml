@@ -8,9 +8,9 @@ requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 steps:
   - load
   - jit_compile
-  - {step: resave, readers: 2.22}
-  - {step: tflite, readers: 2.22}
-  - {step: iree, readers: 2.22}
+  - {step: resave, readers: [2.12, 2.15, 2.19, 2.22]}
+  - {step: tflite, readers: [2.12, 2.15, 2.19, 2.22]}
+  - {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}
 expect:
   - step: jit_compile
     variant: {op: ConjugateTranspose}
@@ -22,14 +22,23 @@ expect:
     outcome: error
     message: real-valued floating-point
     reason: The op is registered for integers, but XLA rounds only floats.
+  - step: load
+    tf: 2.17..2.21
+    variant: {op: Round, dtype: int32}
+    outcome: mismatch
+    reason: &round The kernel gives zero for every integer. `tf.round` does not call it for integers.
+  - {step: resave, tf: 2.17..2.21, variant: {op: Round, dtype: int32}, outcome: mismatch, reason: *round}
   - step: tflite
-    tf: 2.22
+    tf: ..2.12
+    variant: {op: ReverseV2}
+    outcome: mismatch
+    reason: TFLite reverses along the first of the axes that it is given, and ignores the others.
+  - step: tflite
     variant: {op: NonMaxSuppressionV3}
     outcome: mismatch
     message: shape
     reason: TFLite fills the list up with zeros, so box 0 is selected even where it was suppressed.
   - step: tflite
-    tf: 2.22
     only:
       - {op: [Acos, Acosh, AdjustContrastv2, AdjustHue, AdjustSaturation, Angle, ApproximateEqual, Asin,
          Asinh, Atan, Atanh, AvgPool3D, AvgPool3DGrad, AvgPoolGrad, BesselI0, BesselI0e, BesselI1, BesselI1e,
@@ -52,23 +61,30 @@ expect:
          TensorScatterMin, TensorScatterSub, TensorStridedSliceUpdate, TridiagonalMatMul, TridiagonalSolve,
          TruncateMod, UniqueV2, UnravelIndex, UpperBound, Zeta]}
       - {op: [Relu6, Round], dtype: int32}
+      - {op: Softsign, tf: ..2.19}
+      - {op: [Bitcast, BitwiseXor, PreventGradient, RightShift], tf: ..2.12}
+      - {op: Cast, dtype: float64, tf: ..2.12}
     outcome: error
     message: neither a custom op nor a flex op
     reason: TFLite has no built-in op for it.
   - step: tflite
-    tf: 2.22
     variant: {op: [TensorListConcatV2, TensorListGather, TensorListPopBack, TensorListSplit]}
     outcome: error
     message: "failed to legalize operation 'tf.TensorList"
     reason: The converter cannot turn this operation on a list into one on a tensor.
   - step: tflite
-    tf: 2.22
+    tf: ..2.19
+    variant: {op: [FakeQuantWithMinMaxArgs, FakeQuantWithMinMaxVars, QuantizeAndDequantizeV2, QuantizeAndDequantizeV4]}
+    outcome: error
+    message: "'isSigned' can only be set for 8"
+    reason: These rows quantize to 4 bits, and the converter cannot write that type.
+  - step: tflite
     variant: {op: [RFFT, RFFT2D]}
     outcome: error
     message: IsPowerOfTwo
     reason: It converts, but TFLite's kernel takes only lengths that are powers of two.
   - step: iree
-    tf: 2.22
+    tf: 2.15..
     variant: {op: [BesselI0, BesselI1, Bincount, DenseBincount, EmptyTensorList, EuclideanNorm,
       LogMatrixDeterminant, MatrixDeterminant, MatrixDiagPart, MatrixDiagPartV2, MatrixDiagV2,
       MaxPoolGradGradV2, MaxPoolGradV2, MaxPoolV2, NonMaxSuppressionV3, RandomGammaGrad, Reverse, Snapshot,
@@ -77,55 +93,134 @@ expect:
       TensorStridedSliceUpdate, UniqueV2, UnravelIndex]}
     outcome: crash
     message: SIGSEGV
-    reason: The importer leaves one of TensorFlow's own ops in the module, and the compiler crashes on it.
+    reason: &leftover The importer leaves one of TensorFlow's own ops in the module, and the compiler crashes on it.
+  - {step: iree, tf: 2.15, variant: {op: Dequantize}, outcome: crash, message: SIGSEGV, reason: *leftover}
   - step: iree
-    tf: 2.22
-    variant: {op: [Erf, InvertPermutation, MatrixInverse, MatrixSolve, Qr, SelfAdjointEigV2, TopKV2]}
+    only:
+      - {op: [MatrixInverse, MatrixSolve, Qr, SelfAdjointEigV2], tf: 2.15..}
+      - {op: [Erf, InvertPermutation, TopKV2], tf: 2.19..}
+      - {op: Tan, tf: 2.15}
     outcome: error
     message: "'stablehlo.custom_call'"
     reason: TensorFlow emits the op as a custom call, which IREE does not know.
   - step: iree
-    tf: 2.22
+    tf: 2.15..
     variant: {op: [Cholesky, MatrixTriangularSolve]}
     outcome: error
     message: ["'stablehlo.cholesky'", "'stablehlo.triangular_solve'"]
     reason: IREE has no lowering for these factorisations and solvers.
   - step: iree
-    tf: 2.22
+    tf: 2.15..
     variant: {op: [FFT, FFT2D, FFT3D, IFFT, IFFT2D, IFFT3D, IRFFT, IRFFT2D, IRFFT3D, RFFT, RFFT2D, RFFT3D]}
     outcome: error
     message: "'stablehlo.fft'"
     reason: IREE has no lowering for these transforms.
   - step: iree
-    tf: 2.22
+    tf: 2.15..
     variant: {op: [MaxPool3DGrad, MaxPoolGrad]}
     outcome: error
     message: "'stablehlo.select_and_scatter'"
     reason: IREE has no lowering for the gradient of this padded pooling.
   - step: iree
-    tf: 2.22
+    tf: [2.12, 2.19..]
     variant: {op: Dequantize}
     outcome: error
     message: "'tf.Bitcast'"
     reason: The importer leaves the cast to a quantized type in the module.
   - step: iree
-    tf: 2.22
+    tf: 2.19..
     variant: {op: [Digamma, IgammaGradA, Polygamma, Zeta]}
     outcome: error
     message: "undefined symbol: truncf"
     reason: For a generic processor the module calls the C library's truncf, which IREE does not link.
   - step: iree
-    tf: 2.22
+    tf: 2.15..
     variant: {op: ConjugateTranspose}
     outcome: error
     message: are cast incompatible
     reason: The lowering conjugates real numbers too, and cannot cast the complex result back.
   - step: iree
-    tf: 2.22
-    variant: {op: [DynamicPartition, PlaceholderWithDefault, Unique, Where]}
+    only:
+      - {op: PlaceholderWithDefault, tf: 2.15..}
+      - {op: [DynamicPartition, Unique, Where], tf: 2.22..}
     outcome: error
     message: "Dialect `tensor' not found"
     reason: The lowering casts between shapes with `tensor.cast`, which TensorFlow cannot then write.
+  - step: iree
+    tf: 2.15..2.19
+    variant: {op: [DynamicPartition, Unique, Where]}
+    outcome: error
+    message: [failed to materialize conversion, failed to legalize unresolved materialization]
+    reason: The output's size is known only at run time, and TensorFlow cannot convert its type to StableHLO.
+  - step: iree
+    toolchain: 2023-12
+    variant: {op: Max}
+    outcome: mismatch
+    reason: The maximum of numbers that are all negative comes out as minus zero.
+  - step: iree
+    toolchain: 2023-12
+    variant: {op: InvertPermutation}
+    outcome: mismatch
+    reason: The scatter writes over its own indices while it reads them.
+  - step: iree
+    toolchain: 2023-12
+    variant: {op: Betainc}
+    outcome: error
+    message: "'scf.while' op region control flow edge"
+    reason: The compiler lowers the op's loop to one whose operands do not fit together.
+  - step: iree
+    toolchain: 2023-12
+    variant: {op: ResizeBilinear}
+    outcome: error
+    message: "'vector.transfer_read' op inferred mask type"
+    reason: The compiler vectorises the op with a mask of the wrong rank.
+  - step: iree
+    toolchain: 2023-02
+    variant: {op: [Asin, Atan]}
+    outcome: mismatch
+    reason: This compiler approximates atan, and asin through it, to 2e-4 only.
+  - step: iree
+    toolchain: 2023-02
+    variant: {op: [AdjustContrastv2, AdjustHue, AdjustSaturation, BatchMatMulV3, BesselI0e, BesselI1e,
+      Betainc, Bincount, Bucketize, Cholesky, ConjugateTranspose, Cross, CumulativeLogsumexp,
+      DataFormatDimMap, DataFormatVecPermute, DenseBincount, DepthToSpace,
+      DepthwiseConv2dNativeBackpropFilter, DepthwiseConv2dNativeBackpropInput, Diag, DynamicPartition,
+      EmptyTensorList, Erfinv, ExtractImagePatches, FFT2D, FFT3D, FakeQuantWithMinMaxArgsGradient,
+      FakeQuantWithMinMaxVarsGradient, FakeQuantWithMinMaxVarsPerChannel,
+      FakeQuantWithMinMaxVarsPerChannelGradient, HSVToRGB, IFFT2D, IFFT3D, IRFFT2D, IRFFT3D, Igamma,
+      IgammaGradA, Igammac, InTopKV2, LRN, LRNGrad, LowerBound, MatrixDiag, MatrixDiagPart, MatrixDiagPartV2,
+      MatrixDiagV2, MatrixDiagV3, MatrixInverse, MatrixSetDiag, MatrixSetDiagV2, MatrixSetDiagV3, MatrixSolve,
+      MatrixTriangularSolve, MaxPool3DGradGrad, MaxPoolGradGrad, MaxPoolGradGradV2, MaxPoolGradV2, MaxPoolV2,
+      MirrorPad, MirrorPadGrad, Ndtri, NonMaxSuppressionV3, NonMaxSuppressionV4, PopulationCount, Qr,
+      QuantizeAndDequantizeV2, QuantizeAndDequantizeV3, QuantizeAndDequantizeV4, RFFT2D, RFFT3D, RGBToHSV,
+      RandomGammaGrad, ReciprocalGrad, Relu6Grad, ResizeBilinear, ResizeBilinearGrad, ResizeNearestNeighbor,
+      Reverse, ReverseSequence, SelfAdjointEigV2, Snapshot, SoftplusGrad, SpaceToBatch, SpaceToDepth,
+      SparseToDense, Svd, TensorListConcatV2, TensorListFromTensor, TensorListGather, TensorListLength,
+      TensorListPushBack, TensorListReserve, TensorListSetItem, TensorListSplit, TensorListStack,
+      TensorStridedSliceUpdate, TridiagonalMatMul, TridiagonalSolve, TruncateMod, Unique, UniqueV2,
+      UpperBound, Where]}
+    outcome: error
+    message: illegal op still exists
+    reason: The importer has no lowering for the op.
+  - step: iree
+    toolchain: 2023-02
+    variant: {op: [Bitcast, FFT, IFFT, IRFFT, MaxPool3DGrad, MaxPoolGrad, NextAfter, RFFT, Tan]}
+    outcome: error
+    phase: compile
+    message: failed to legalize operation
+    reason: The op is imported, but the compiler has no lowering for what it becomes.
+  - step: iree
+    toolchain: 2023-02
+    variant: {op: [PlaceholderWithDefault, TensorListPopBack]}
+    outcome: error
+    message: must be ranked tensor
+    reason: The importer loses the output's rank, and cannot return a tensor without one.
+  - step: iree
+    toolchain: 2023-02
+    variant: {op: [Angle, Complex, ComplexAbs, Conj, Imag, Real]}
+    outcome: error
+    message: [could not map abi type 'unknown', unrecognized dtype 'unknown']
+    reason: The runtime's Python binding does not know complex numbers.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Round, Bucketize, Relu, Relu6, ReluGrad, Relu6Grad, Add, AddV2, AddN, Sub,

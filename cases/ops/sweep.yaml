@@ -4,8 +4,8 @@ stateless: true
 steps:
   - load
   - jit_compile
-  - {step: resave, readers: 2.22}
-  - {step: tflite, readers: 2.22}
+  - {step: resave, readers: [2.12, 2.15, 2.19, 2.22]}
+  - {step: tflite, readers: [2.12, 2.15, 2.19, 2.22]}
   - {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}
 # sweep.py gives each input's shape and dtype. M, nn, L and B are tf.math, tf.nn, tf.linalg and
 # tf.bitwise.
@@ -79,8 +79,8 @@ rows:
   log_softmax: {params: {op: nn.log_softmax(a), ref: log(softmax(a))}, calls: *a}
   l2_normalize: {params: {op: "M.l2_normalize(a, 1)", ref: "a / sqrt((a * a).sum(1, keepdims=True))"}, calls: *a}
   l2_loss: {params: {op: nn.l2_loss(a), ref: (a * a).sum() / 2}, calls: *a}
-  sparse_cross_entropy: {params: {op: "nn.sparse_softmax_cross_entropy_with_logits([6, 0, 2], a)", ref: "-log(softmax(a))[[0, 1, 2], [6, 0, 2]]"}, calls: *a}
-  sigmoid_cross_entropy: {params: {op: "nn.sigmoid_cross_entropy_with_logits(p, a)", ref: log1p(exp(a)) - a * p}, calls: *ap}
+  sparse_cross_entropy: {params: {op: "nn.sparse_softmax_cross_entropy_with_logits([6, 0, 2], a)", ref: "-log(softmax(a))[[0, 1, 2], [6, 0, 2]]"}, calls: *a, tf: 2.0..}
+  sigmoid_cross_entropy: {params: {op: "nn.sigmoid_cross_entropy_with_logits(p, a)", ref: log1p(exp(a)) - a * p}, calls: *ap, tf: 2.0..}
   # Reductions, scans and orderings
   reduce_sum: {params: {op: "tf.reduce_sum(a, 1)", ref: a.sum(1)}, calls: *a}
   reduce_mean: {params: {op: "tf.reduce_mean(a, 0)", ref: a.mean(0)}, calls: *a}
@@ -107,7 +107,7 @@ rows:
   reverse: {params: {op: "tf.reverse(a, [1])", ref: "a[:, ::-1]"}, calls: *a}
   roll: {params: {op: "tf.roll(a, 2, 1)", ref: "roll(a, 2, 1)"}, calls: *a}
   tile: {params: {op: "tf.tile(a, [2, 3])", ref: "tile(a, [2, 3])"}, calls: *a}
-  repeat: {params: {op: "tf.repeat(a, 2, 0)", ref: "repeat(a, 2, 0)"}, calls: *a}
+  repeat: {params: {op: "tf.repeat(a, 2, 0)", ref: "repeat(a, 2, 0)"}, calls: *a, tf: 2.1..}
   pad: {params: {op: "tf.pad(a, [[1, 0], [2, 3]])", ref: "pad(a, [[1, 0], [2, 3]], 'constant')"}, calls: *a}
   mirror_pad: {params: {op: "tf.pad(a, [[1, 0], [2, 3]], 'REFLECT')", ref: "pad(a, [[1, 0], [2, 3]], 'reflect')"}, calls: *a}
   split: {params: {op: "tf.split(a, [2, 5], 1)[1]", ref: "a[:, 2:]"}, calls: *a}
@@ -282,13 +282,17 @@ expect:
     outcome: mismatch
     reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.
   - step: tflite
-    variant: {row: [acos, asin, asinh, atan, atanh, cholesky, cosh, cumprod, diag_part, erf, erfc,
-      float64_exp, int8_multiply_wraps, int_matmul, inverse, left_shift, searchsorted, sinh, tan, trace,
-      triangular_solve, uint8_add_wraps, uint8_reduce_max]}
+    only:
+      - {row: [acos, asin, asinh, atan, atanh, cholesky, cosh, cumprod, diag_part, erf, erfc, float64_exp,
+         int8_multiply_wraps, int_matmul, inverse, left_shift, searchsorted, sinh, tan, trace, triangular_solve,
+         uint8_add_wraps, uint8_reduce_max]}
+      - {row: [float16_matmul, softsign], tf: ..2.19}
+      - {row: [bitwise_xor, right_shift], tf: ..2.12}
     outcome: error
     message: neither a custom op nor a flex op
     reason: TFLite has no built-in op for it, or none for this dtype.
   - step: tflite
+    tf: 2.22..
     variant: {row: float16_matmul}
     outcome: error
     message: FLOAT16 != FLOAT32
