@@ -321,7 +321,8 @@ def test_a_runtime_s_view_names_devices_only_where_they_differ(visit, tmp_path):
 
 
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
-    assert tfmatrix(ROOT, "report", "results", "--also=results/heavy", "--out", tmp_path).code == 0
+    others = [f"--also=results/{name}" for name in ("ops", "targets", "heavy")]
+    assert tfmatrix(ROOT, "report", "results", *others, "--out", tmp_path).code == 0
     page = visit(root=tmp_path)
     expect(rows(page).first).to_contain_text("Re-save a TF1 model")
     addresses = page.locator("script[src], link[rel=stylesheet]").evaluate_all(
