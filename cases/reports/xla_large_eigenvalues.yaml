@@ -11,6 +11,11 @@ expect:
     tf: 2.3..2.21
     outcome: mismatch
     reason: The squares overflow, and XLA returns the diagonal as it was.
+  - step: jit_compile
+    tf: ..2.1
+    outcome: flaky
+    message: values differ
+    reason: On an Intel Xeon, XLA returns the diagonal as it was. On an AMD EPYC these releases are right.
   - step: iree
     toolchain: 2023-02
     outcome: error
