@@ -278,10 +278,15 @@ def test_a_branch_that_the_ledger_knows_to_be_flaky_is_repeated(index, tmp_path)
     flaky = next(entry for entry in ledger["entries"] if entry["status"] == "flaky")
     ledger["entries"] = [flaky | {"case": "a", "branch": "2.15"}]
     (tmp_path / "ledger.json").write_text(json.dumps(ledger))
-    profile = "{tf: [2.15.0, 2.20.0], cases: a.yaml, ledger: ledger.json}"
+    case = (tmp_path / "a.yaml").read_text()
+    (tmp_path / "b.yaml").write_text(case + "expect: {step: load, outcome: flaky, reason: Luck.}\n")
+    (tmp_path / "c.yaml").write_text(case)
+    profile = "{tf: [2.15.0, 2.20.0], cases: [a.yaml, b.yaml, c.yaml], ledger: ledger.json}"
     (tmp_path / "matrix.yaml").write_text(f"profiles: {{mine: {profile}}}\n")
     settings = {"UV_DEFAULT_INDEX": index.url, "TFMATRIX_CACHE": tmp_path / "cache"}
     tfmatrix(tmp_path, "plan", "--profile", "mine", "--out", "plan", **settings)
     cells = json.loads((tmp_path / "plan" / "plan.json").read_text())["cells"]
-    assert [cell.get("repeats") for cell in cells] == [8, None]
+    assert len(cells) == 6
+    repeats = {cell["id"]: cell["repeats"] for cell in cells if "repeats" in cell}
+    assert repeats == {"a@2.15.0:cpu": 8, "b@2.15.0:cpu": 8}
     assert tfmatrix(tmp_path, "run", "--plan", "plan", "--dry-run", **settings).code == 0

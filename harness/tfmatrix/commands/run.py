@@ -187,16 +187,25 @@ def find_axes(request: Request, profile: Profile, planner: Planner) -> Axes:
 
 
 def _repeating_flakes(cells: Sequence[Cell], ledger: Path) -> list[Cell]:
-    """A case that fails only at times on a branch must not pass there by luck."""
+    """A case that fails only at times on a branch must not pass there by luck.
+
+    That is the ledger's own case, and any other that expects a flake on the same branch.
+    """
     flaky = {
         (entry.name, entry.branch)
         for entry in read_ledger(ledger).entries
         if entry.status is Status.FLAKY or any(o.outcome is Outcome.FLAKY for o in entry.measured)
     }
+    branches = {branch for _, branch in flaky}
 
     def doubtful(cell: Cell) -> bool:
         name = variant_name(cell.case.id, cell.variant.labels)
-        return any((name, branch_name(release.version)) in flaky for release in cell.releases)
+        flakes = [one for one in cell.case.expectations if one.outcome is Outcome.FLAKY]
+        return any(
+            (name, branch) in flaky or any(release.version in one.tf for one in flakes)
+            for release in cell.releases
+            if (branch := branch_name(release.version)) in branches
+        )
 
     return [replace(c, repeats=max(c.repeats, REPEATS)) if doubtful(c) else c for c in cells]
 
