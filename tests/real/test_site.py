@@ -260,6 +260,7 @@ def test_the_op_page_is_searched_from_the_front_page(visit, wide_site):
     page = visit(root=wide_site)
     page.get_by_label("Op", exact=True).fill("erf float32")
     page.keyboard.press("Enter")
+    expect(page.locator(".ops tbody td").first).to_have_text("ops")
     expect(page.locator(".ops tbody td a")).to_have_text(
         [
             "passes on 1.15.5 to 2.22.1",
