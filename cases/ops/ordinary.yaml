@@ -22,6 +22,12 @@ expect:
     outcome: error
     message: real-valued floating-point
     reason: The op is registered for integers, but XLA rounds only floats.
+  - step: jit_compile
+    tf: 2.4
+    variant: {op: Pow, dtype: int32}
+    outcome: error
+    message: "binary integer op 'power'"
+    reason: XLA lacks the op for integers.
   - step: load
     tf: 2.17..2.21
     variant: {op: Round, dtype: int32}

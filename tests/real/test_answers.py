@@ -87,6 +87,15 @@ def test_a_checked_model_is_accepted_as_a_case(folder, models, tmp_path):
     assert [cell["verdict"] for cell in done.matrix["cells"]] == ["pass", "known"], done
 
 
+def test_accept_says_that_a_case_cannot_hold_evaluation_data(folder, models, tmp_path):
+    np.save(tmp_path / "rows.npy", np.load(folder / "a.npz")["image"])
+    assert tfmatrix(tmp_path, "check", models / "plain", *UPGRADE, "--inputs", "rows.npy").code == 1
+    done = tfmatrix(tmp_path, "accept")
+    assert done.code == 2
+    assert "plain was checked on evaluation data" in done.err
+    assert not (tmp_path / "cases").exists()
+
+
 @pytest.mark.parametrize(("total", "on_both"), [(72, False), (73, True)])
 def test_outputs_that_were_not_recorded_are_compared_too(models, tmp_path, total, on_both):
     image = (np.arange(16) - 3).reshape(1, 4, 4, 1).tolist()

@@ -67,9 +67,7 @@ def case_path(cell: Cell, folder: Path) -> Path:
 def case_text(cell: Cell, path: Path) -> str:
     """A case that measures what this cell of `check` did, with its baseline as the reference."""
     case, variant, needs = cell.case, cell.variant, cell.case.requires
-    if not variant.calls or case.written_by or case.datasets:
-        cause = f"a case file cannot say how {case.id} was checked"
-        raise BadInput(Problem(cause, "Write one by hand, with `saved_model` and `written_by`."))
+    _refuse_what_no_case_can_hold(cell)
     requires = {
         "packages": list(needs.extras.packages),
         "imports": [_module(name, case, path) for name in needs.imports],
@@ -102,6 +100,20 @@ def case_text(cell: Cell, path: Path) -> str:
     }
     kept = {key: value for key, value in fields.items() if value or value == 0}
     return yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=100)
+
+
+def _refuse_what_no_case_can_hold(cell: Cell) -> None:
+    name, hint = cell.case.id, "Write a case by hand, with `saved_model` and `written_by`."
+    if cell.case.datasets:
+        cause = f"{name} was checked on evaluation data, which a case file cannot name"
+        hint = "Check it on a few of those rows, given as calls in an .npz or YAML file."
+    elif not cell.variant.calls:
+        cause = f"{name} was only loaded, but a case always calls its model"
+    elif cell.case.written_by:
+        cause = f"{name} needed other packages or settings on its baseline than on {cell.reader}"
+    else:
+        return
+    raise BadInput(Problem(cause, hint))
 
 
 def keep_unpacked(cell: Cell, path: Path) -> None:
