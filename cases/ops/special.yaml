@@ -57,7 +57,7 @@ expect:
     tf: 2.4
     variant: {op: Digamma}
     outcome: mismatch
-    reason: XLA gives NaN for infinity.
+    reason: XLA gives NaN at zero and at minus infinity, where the plain kernel gives infinity.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Sin, Cos, Tan, Asin, Acos, Atan,

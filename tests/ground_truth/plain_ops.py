@@ -77,7 +77,8 @@ FINDINGS = {
     "Erf load": (raw("Erf"), "float64", [1e200], 1),
     "Erfinv load": (raw("Erfinv"), "float64", [1e-20], 1e-20 * math.pi**0.5 / 2),
     "SqrtGrad load": (raw("SqrtGrad"), "float32", [2e38, 2e38], 0.5),
-    "Sqrt load": (raw("Sqrt"), "complex64", [2e38 + 1e38j], (2e38 + 1e38j) ** 0.5),
+    "Sqrt load float32": (raw("Sqrt"), "float32", [3e38], 3e38**0.5),
+    "Sqrt load complex64": (raw("Sqrt"), "complex64", [2e38 + 1e38j], (2e38 + 1e38j) ** 0.5),
     "Asinh load": (raw("Asinh"), "complex64", [1e20], math.log(2e20)),
     "Rsqrt load": (raw("Rsqrt"), "complex64", [3e-30 + 4e-30j], 4e14 - 2e14j),
     "Log load": (raw("Log"), "complex64", [3e20 + 4e20j], math.log(5e20) + math.atan2(4, 3) * 1j),
@@ -107,7 +108,7 @@ def wrong_answer(step, function, dtype, inputs, right):
 
 def try_each():
     for name, (function, dtype, inputs, right) in FINDINGS.items():
-        op, step = name.split()
+        op, step = name.split()[:2]
         wrong = wrong_answer(step, function, dtype, inputs, right)
         yield {"row": {"op": op, "dtype": dtype}, "step": step, "wrong": wrong}
 

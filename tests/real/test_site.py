@@ -215,6 +215,15 @@ def wide_site(tmp_path_factory):
     return folder / "site"
 
 
+def test_the_footer_names_the_processors_of_every_run(visit, tmp_path):
+    for name in ("Xeon", "EPYC"):
+        run = RunInfo(tfmatrix="0", started="2026-12-01T03:00:00+00:00", seconds=1, cpu=name)
+        results = judged(write_case(tmp_path, name), ["2.22.1"], lambda *_: None)
+        write_results(tmp_path / name, results.amended(run=run))
+    assert tfmatrix(tmp_path, "report", "Xeon", "--also", "EPYC", "--out", "site").code == 0
+    expect(visit(root=tmp_path / "site").locator("footer")).to_contain_text("on EPYC; Xeon")
+
+
 def test_every_minor_fits_one_screen_and_opens_into_patches_and_devices(visit, wide_site):
     page = visit(root=wide_site)
     page.set_viewport_size({"width": 1440, "height": 900})

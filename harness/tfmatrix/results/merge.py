@@ -88,7 +88,10 @@ def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
 
 
 def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
-    """Add the cells of another run's cases, to show them together. `run` stays the first's."""
+    """Add the cells of another run's cases, to show them together.
+
+    `run` stays the first's, except that it names the processors and GPUs of both.
+    """
     if first.is_check or other.is_check:
         raise BadInput(Problem("the results of a check cannot be shown with others", where=where))
     for name in first.devices.keys() & other.devices.keys():
@@ -98,8 +101,10 @@ def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
     started = other.run.started if other.run else None
     added = (cell for cell in other.cells if cell.case not in first.cases)
     dated = (replace(c, measured=c.measured or started) for c in added)
+    run = with_machines(first.run, (first.run, other.run)) if first.run and other.run else first.run
     return first.model_copy(
         update={
+            "run": run,
             "shard": None,
             "cells": (*first.cells, *dated),
             "cases": other.cases | first.cases,
@@ -139,6 +144,12 @@ def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
 
 def joined(texts: Iterable[str | None]) -> str:
     return "; ".join(sorted({one for text in texts if text for one in text.split("; ")}))
+
+
+def with_machines(run: RunInfo, runs: Sequence[RunInfo]) -> RunInfo:
+    """Copy `run`, naming the processors and GPUs of all of `runs`."""
+    cpu, gpu = joined(one.cpu for one in runs), joined(one.gpu for one in runs)
+    return run.model_copy(update={"cpu": cpu, "gpu": gpu or None})
 
 
 def _together(runs: Sequence[RunInfo]) -> RunInfo | None:

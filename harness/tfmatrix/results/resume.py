@@ -10,7 +10,7 @@ from tfmatrix.model.records import ENDING_NOTES, CellRecord, EnvironmentRecord, 
 from tfmatrix.results.collect import Collected
 from tfmatrix.results.folder import matrix_file, own_file, read_matrix
 from tfmatrix.results.identity import Identities
-from tfmatrix.results.merge import joined
+from tfmatrix.results.merge import with_machines
 from tfmatrix.results.stored import CellResult, StepResult
 
 
@@ -66,9 +66,7 @@ class StoredRun:
             name: old.environments.get(name, env).model_copy(update={"lock": env.lock})
             for name, env in collected.matrix.environments.items()
         }
-        runs = [old.run] if alone else [old.run, run]
-        cpu, gpu = joined(one.cpu for one in runs), joined(one.gpu for one in runs)
-        run = run.model_copy(update={"cpu": cpu, "gpu": gpu or None})
+        run = with_machines(run, [old.run] if alone else [old.run, run])
         return collected.amended(environments=environments, run=run)
 
     def _record(self, step: StepResult, measured: str | None) -> StepRecord:
