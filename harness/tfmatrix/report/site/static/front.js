@@ -6,7 +6,7 @@ function upgradeQuestion() {
   const show = (ends) => {
     const found = compareReleases(ends.from, ends.to);
     const silent = found.new_failure.filter((one) => one.now === "mismatch").length;
-    const unknown = found.unknown.length ? ` ${found.unknown.length} cannot be compared.` : "";
+    const unknown = found.unknown.length ? ` Not measured on one or both: ${found.unknown.length}.` : "";
     answer.replaceChildren(
       `Steps that break: ${found.new_failure.length}${silent ? `, ${silent} of them in silence` : ""}. Fixed: ${found.fix.length}.${unknown} `,
       el("a", { href: address("upgrade", ends) }, "See which"));
