@@ -72,7 +72,7 @@ def run():
     }
     collected = collect(cells, records, None, "venv", identities)
     shard = ShardInfo(plan=plan.id, index=1, count=1)
-    collected.matrix = collected.matrix.model_copy(update={"shard": shard})
+    collected = collected.amended(shard=shard)
     write_plan(out / PLAN, plan)
     write_results(out, collected)
     print_results(collected.matrix.cells, out)
