@@ -96,6 +96,16 @@ def test_accept_says_that_a_case_cannot_hold_evaluation_data(folder, models, tmp
     assert not (tmp_path / "cases").exists()
 
 
+def test_accept_says_that_a_case_has_one_set_of_needs(folder, models, tmp_path):
+    needs = ("--with", "six", "--import", "keras.ops")  # only Keras 3 has this module
+    inputs = ("--inputs", folder / "a.npz")
+    assert tfmatrix(tmp_path, "check", models / "plain", *UPGRADE, *needs, *inputs).code == 1
+    done = tfmatrix(tmp_path, "accept")
+    assert done.code == 2, done
+    assert "plain needed other packages or settings on its baseline" in done.err
+    assert not (tmp_path / "cases").exists()
+
+
 @pytest.mark.parametrize(("total", "on_both"), [(72, False), (73, True)])
 def test_outputs_that_were_not_recorded_are_compared_too(models, tmp_path, total, on_both):
     image = (np.arange(16) - 3).reshape(1, 4, 4, 1).tolist()

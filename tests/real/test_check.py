@@ -85,6 +85,14 @@ def test_an_older_release_that_fails_is_explained(models, tmp_path):
     assert words(done).startswith(done.matrix["check"]["sentence"])
 
 
+def test_accept_says_that_a_model_that_was_only_loaded_makes_no_case(models, tmp_path):
+    assert tfmatrix(tmp_path, "check", models / "unsigned", "--tf", "2.8.0rc1").code == 1
+    done = tfmatrix(tmp_path, "accept")
+    assert done.code == 2, done
+    assert "unsigned was only loaded" in done.err
+    assert not (tmp_path / "cases").exists()
+
+
 @pytest.mark.parametrize("name", ["in.json", "in.yaml", "in.npz"])
 def test_a_changed_weight_is_caught_against_recorded_outputs(models, tmp_path, name):
     if name.endswith("npz"):
