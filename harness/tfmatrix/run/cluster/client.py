@@ -20,7 +20,7 @@ from tfmatrix.model.records import CellRecord
 from tfmatrix.results.merge import joined
 from tfmatrix.run import cells
 from tfmatrix.run.cluster import tasks
-from tfmatrix.run.cluster.placement import place
+from tfmatrix.run.cluster.placement import place, priorities
 from tfmatrix.run.cluster.transfer import pieces
 from tfmatrix.run.runner import Machine
 from tfmatrix.run.scheduler import Done
@@ -150,8 +150,7 @@ class _Graph:
         work = Costs().by_environment(plan)
         work |= {spec: 1.0 for cell in plan for spec in cell.specs if spec not in work}
         self._homes = place(work, held) if held else {}
-        # The longest first, and one environment after another, so that few are on disk at once.
-        self._ranks = {spec: rank for rank, spec in enumerate(sorted(work, key=work.__getitem__))}
+        self._priorities = priorities(work)
         paired = {cell.case.id for cell in plan if cell.in_stages}
         self.futures = {}
         for cell in plan:
@@ -184,7 +183,7 @@ class _Graph:
             sources,
             needs,
             pure=False,
-            priority=self._ranks[spec],
+            priority=self._priorities[step, spec],
             **where,
         )
 

@@ -1,7 +1,9 @@
-"""Which workers should get each environment's cells. Pure; Dask may still even out the end."""
+"""Where and in what order each environment's tasks run. Pure; Dask may still even out the end."""
 
 from collections.abc import Collection, Mapping
 
+from tfmatrix.model.outcomes import RESAVE, SAVE
+from tfmatrix.model.plan import READ
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.run.shards import balance
 
@@ -25,3 +27,15 @@ def place(
     for (spec, _), index in balance(parts, list(loads.values())).items():
         homes[spec].append(workers[index])
     return homes
+
+
+def priorities(work: Mapping[TensorFlowSpec, float]) -> dict[tuple[str, TensorFlowSpec], int]:
+    """Dask's priority for each stage in each environment. The highest starts first.
+
+    Saving comes before all reading. If a model's readers could overtake the next save, a worker
+    would go through every release for each model, and start TensorFlow each time. Within a stage
+    the environment with most work comes first, and one follows another, so that few are on disk.
+    """
+    least_first = sorted(work, key=work.__getitem__)
+    last_first = [(stage, spec) for stage in (READ, RESAVE, SAVE) for spec in least_first]
+    return {task: priority for priority, task in enumerate(last_first)}
