@@ -1,6 +1,7 @@
 """Shards, and a real Dask cluster on loopback. Each must give the matrix of one local run."""
 
 import contextlib
+import itertools
 import json
 import shutil
 import subprocess
@@ -163,6 +164,28 @@ def test_a_hunt_on_a_cluster(cluster, tmp_path):
     done = tfmatrix(tmp_path, "hunt", *arguments, "--json")
     assert [one["ops"] for one in json.loads(done.out)["findings"]] == [["transpose", "subtract"]]
     assert list(cluster[1].glob("*/cache/steps/*"))
+
+
+def test_a_cluster_saves_every_model_before_it_reads_any(folder, local, tmp_path):
+    """Otherwise a worker changes release for every few cells, and starts TensorFlow again."""
+    lend_environments(tmp_path / "cache")
+    with (
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            env={"TFMATRIX_CACHE": str(tmp_path / "cache")},
+        ) as cluster,
+        distributed.Client(cluster) as client,
+        distributed.get_task_stream(client) as stream,
+    ):
+        pairs = (folder / "cases" / "basics", *PAIRS[1:5], "--steps", "load")
+        done = tfmatrix(tmp_path, "run", *pairs, "--scheduler", cluster.scheduler_address)
+    assert done.code == 0, done
+    in_order = sorted(stream.data, key=lambda task: task["startstops"][0]["start"])
+    kinds = (task["key"].partition("-")[0] for task in in_order)
+    assert [kind for kind, _ in itertools.groupby(kinds)] == ["write", "measure"]
 
 
 def test_a_cluster_that_starts_from_no_worker_gives_each_thread_a_slot(local, tmp_path):

@@ -17,7 +17,7 @@ from tfmatrix.results.folder import read_matrix, write_results
 from tfmatrix.results.merge import Part, merge
 from tfmatrix.results.plans import PLAN, freeze, read_plan, write_plan
 from tfmatrix.results.stored import ShardInfo
-from tfmatrix.run.cluster.placement import place
+from tfmatrix.run.cluster.placement import place, priorities
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.shards import Costs, balance, split
 
@@ -143,3 +143,12 @@ def test_work_goes_where_its_environment_is_and_spreads_when_it_is_large():
     assert place({a: 9, b: 9}, {"one": [str(b)], "two": []}) == {a: ["two"], b: ["one"]}
     homes = place({a: 1, b: 1, c: 20}, dict.fromkeys("wxyz", ()))
     assert (len(set(homes[c])), len(homes[a])) == (4, 1)
+
+
+def test_dask_starts_with_saving_and_within_a_stage_with_the_longest_environment():
+    short, long = (TensorFlowSpec(release(f"2.{minor}.0")) for minor in (4, 5))
+    given = priorities({short: 1, long: 9})
+    assert len(set(given.values())) == len(given)
+    assert sorted(given, key=given.get, reverse=True) == [
+        (stage, spec) for stage in ("save", "resave", "read") for spec in (long, short)
+    ]
