@@ -180,9 +180,8 @@ def test_a_cluster_saves_every_model_before_it_reads_any(folder, local, tmp_path
         distributed.Client(cluster) as client,
         distributed.get_task_stream(client) as stream,
     ):
-        pairs = (folder / "cases" / "basics", *PAIRS[1:5], "--steps", "load")
-        done = tfmatrix(tmp_path, "run", *pairs, "--scheduler", cluster.scheduler_address)
-    assert done.code == 0, done
+        done = tfmatrix(folder, "run", *PAIRS, "--scheduler", cluster.scheduler_address)
+    assert essence(done.matrix) == local
     in_order = sorted(stream.data, key=lambda task: task["startstops"][0]["start"])
     kinds = (task["key"].partition("-")[0] for task in in_order)
     assert [kind for kind, _ in itertools.groupby(kinds)] == ["write", "measure"]
