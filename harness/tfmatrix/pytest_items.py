@@ -10,15 +10,13 @@ from typing import Any
 
 import pytest
 
-from tfmatrix.commands.check.answer import exit_code
-from tfmatrix.commands.check.baselines import readers_of
 from tfmatrix.commands.check.job import measure
-from tfmatrix.commands.check.request import Selection, selections
 from tfmatrix.commands.run import Request, find_axes
 from tfmatrix.config.beside import looks_like_a_case
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import PROJECT_FILES, load_project
 from tfmatrix.errors import Exit, Invalid, TfmatrixError
+from tfmatrix.judge.answer import exit_code
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
@@ -28,6 +26,8 @@ from tfmatrix.results.describe import release_argument
 from tfmatrix.results.stored import Answer, CheckOptions
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
+from tfmatrix.usermodels.baselines import readers_of
+from tfmatrix.usermodels.request import Selection, selections
 from tfmatrix.words import safe
 
 

@@ -11,9 +11,6 @@ from pathlib import Path
 
 import google_crc32c
 import numpy as np
-from tfmatrix.commands.check.given import WARM_UP, read_inputs, read_warm_ups
-from tfmatrix.commands.check.request import Selection
-from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.config.case import read_case
 from tfmatrix.config.editing import with_expectations
 from tfmatrix.config.project import load_project
@@ -31,6 +28,9 @@ from tfmatrix.results.folder import read_matrix
 from tfmatrix.results.identity import case_digest
 from tfmatrix.results.stored import CheckOptions
 from tfmatrix.run.scrub import scrub
+from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import find_targets
 from tfmatrix.worker.steps.iree import mlir
 
 STORED = Path(__file__).resolve().parents[1] / "formats" / "1"

@@ -9,13 +9,13 @@ import subprocess
 import pytest
 from rich.console import Console
 from support import COMMAND, ROOT, judged, load, tfmatrix, write_case
-from tfmatrix.commands.check.given import read_inputs
 from tfmatrix.errors import BadInput
 from tfmatrix.model import case as case_module
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.report.site.rows import pack_rows
 from tfmatrix.report.table import print_table
+from tfmatrix.usermodels.given import read_inputs
 
 
 def cells_of(path, *more, **options):

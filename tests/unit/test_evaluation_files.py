@@ -6,8 +6,8 @@ import zlib
 import google_crc32c
 import numpy as np
 import pytest
-from tfmatrix.commands.check.given import read_inputs
 from tfmatrix.errors import BadInput
+from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.worker.formats import keras_config, records, rows
 
 

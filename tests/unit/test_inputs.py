@@ -9,11 +9,11 @@ import zipfile
 
 import pytest
 from support import COMMAND, ROOT, tfmatrix, write_case
-from tfmatrix.commands.check.given import _examples, _requests, read_inputs
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.files import files_below
 from tfmatrix.formats import protos
+from tfmatrix.usermodels.given import _examples, _requests, read_inputs
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 ENCODINGS = {

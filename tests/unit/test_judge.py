@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 import pytest
-from tfmatrix.commands.check.answer import (
+from tfmatrix.commands.check.perf import ratio
+from tfmatrix.errors import Problem
+from tfmatrix.judge.answer import (
     answer_of,
     answers_for,
     exit_code,
     passed_over_answers,
     stored_answer,
 )
-from tfmatrix.commands.check.judge import Pair, Unchecked, graded
-from tfmatrix.commands.check.perf import ratio
-from tfmatrix.errors import Problem
+from tfmatrix.judge.steps import Pair, Unchecked, graded
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
 from tfmatrix.results.stored import CellResult, Matrix, Performance, StepResult, WaiverInfo

@@ -40,7 +40,6 @@ def command(
 
     With one release for --tf and several for --runtime, this follows the runtime.
     """
-    from tfmatrix.commands.check.request import Selection
     from tfmatrix.commands.explain.subject import is_a_model
     from tfmatrix.commands.search.bisect import bisect, boundaries
     from tfmatrix.commands.search.lines import REPEATS, measured
@@ -51,6 +50,7 @@ def command(
     from tfmatrix.report.backports import print_bisection
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, paragraph
+    from tfmatrix.usermodels.request import Selection
 
     project = options.current_project()
     device = options.one_device(project, devices)

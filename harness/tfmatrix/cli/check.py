@@ -50,12 +50,12 @@ def command(
 
     With no path, this checks the `models` of matrix.yaml. A key there can stand for a path.
     """
-    from tfmatrix.commands.check.answer import exit_code
     from tfmatrix.commands.check.job import check
-    from tfmatrix.commands.check.request import Selection, selections
+    from tfmatrix.judge.answer import exit_code
     from tfmatrix.report.check import print_check
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console
+    from tfmatrix.usermodels.request import Selection, selections
 
     for name in set(_steps(InCheck.NEVER)) & set(wanted.steps):
         raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")

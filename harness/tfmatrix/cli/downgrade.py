@@ -29,11 +29,11 @@ def command(
     machine: Machine,
 ) -> Exit:
     """Write a copy that an older release runs, and prove that its answers are the same."""
-    from tfmatrix.commands.check.request import Selection
     from tfmatrix.commands.downgrade import downgrade
     from tfmatrix.files import shown
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, paragraph
+    from tfmatrix.usermodels.request import Selection
     from tfmatrix.words import counted
 
     selection, project = Selection([path], to, baseline, wanted), options.current_project()

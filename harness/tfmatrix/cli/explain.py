@@ -42,12 +42,12 @@ def command(
     """
     import re
 
-    from tfmatrix.commands.check.request import Selection
     from tfmatrix.commands.explain.job import explain
     from tfmatrix.commands.explain.subject import Asked
     from tfmatrix.report.explanation import print_explanation
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console
+    from tfmatrix.usermodels.request import Selection
 
     project = options.current_project()
     selection = Selection([subject], tf, baseline, wanted)

@@ -4,9 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tfmatrix.commands.check.baselines import Baseline, settle
-from tfmatrix.commands.check.request import Selection
-from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.files import move_whole, refuse_if_used
 from tfmatrix.formats.discovery import find_saved_model, refuse_inside
 from tfmatrix.formats.savedmodel.rewrite import rewrite
@@ -21,6 +18,9 @@ from tfmatrix.run.runner import Machine
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.jobs import Jobs
 from tfmatrix.steps.registry import LOADERS, STEPS
+from tfmatrix.usermodels.baselines import Baseline, settle
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import find_targets
 
 
 @dataclass(frozen=True)

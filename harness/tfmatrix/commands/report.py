@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfmatrix.commands.check.answer import stored_answer
 from tfmatrix.commands.recall import find_case
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
+from tfmatrix.judge.answer import stored_answer
 from tfmatrix.model.case import Export
 from tfmatrix.model.project import Project
 from tfmatrix.report.site import write_site

@@ -8,19 +8,11 @@ from datetime import date
 from pathlib import Path
 
 from tfmatrix.commands.check import perf
-from tfmatrix.commands.check.answer import answer_of, answers_for, passed_over_answers
-from tfmatrix.commands.check.baselines import Baseline, readers_of, settle
-from tfmatrix.commands.check.judge import Change, Pair, graded
-from tfmatrix.commands.check.request import Selection
-from tfmatrix.commands.check.targets import (
-    KERAS_2_MODULE,
-    KERAS_2_PACKAGE,
-    KERAS_2_VARIABLES,
-    find_targets,
-)
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
 from tfmatrix.formats.discovery import Found, find_models, refuse_inside
+from tfmatrix.judge.answer import answer_of, answers_for, passed_over_answers
+from tfmatrix.judge.steps import Change, Pair, graded
 from tfmatrix.model.case import split_labels
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
@@ -43,6 +35,14 @@ from tfmatrix.results.stored import (
 from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
+from tfmatrix.usermodels.baselines import Baseline, readers_of, settle
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import (
+    KERAS_2_MODULE,
+    KERAS_2_PACKAGE,
+    KERAS_2_VARIABLES,
+    find_targets,
+)
 
 
 def check(

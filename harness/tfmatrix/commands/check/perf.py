@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tfmatrix.commands.check.judge import Pair
+from tfmatrix.judge.steps import Pair
 from tfmatrix.model.case import split_labels
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell

@@ -11,10 +11,6 @@ from typing import Any
 
 import yaml
 
-from tfmatrix.commands.check.baselines import settle
-from tfmatrix.commands.check.literals import dense
-from tfmatrix.commands.check.request import Selection
-from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.commands.recall import stored_terms
 from tfmatrix.config.document import MAX_VALUES
 from tfmatrix.errors import BadInput, Problem
@@ -26,6 +22,10 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.usermodels.baselines import settle
+from tfmatrix.usermodels.literals import dense
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import find_targets
 from tfmatrix.worker.formats import MAIN_SIGNATURE, SAVED_MODEL
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tfmatrix.commands.check.job import measure
 from tfmatrix.commands.check.recall import replan_check
-from tfmatrix.commands.check.request import Selection, selections
 from tfmatrix.commands.recall import find_cell, replan
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.errors import BadInput, Fault, Problem
@@ -21,6 +20,7 @@ from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import InCheck
+from tfmatrix.usermodels.request import Selection, selections
 from tfmatrix.worker.formats import SAVED_MODEL
 
 

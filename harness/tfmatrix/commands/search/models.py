@@ -3,9 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tfmatrix.commands.check.baselines import settle
-from tfmatrix.commands.check.request import Selection, selections
-from tfmatrix.commands.check.targets import find_targets
 from tfmatrix.errors import Fault
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.model.case import Case, Writer
@@ -13,6 +10,9 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_set
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.usermodels.baselines import settle
+from tfmatrix.usermodels.request import Selection, selections
+from tfmatrix.usermodels.targets import find_targets
 
 
 def cases_of(

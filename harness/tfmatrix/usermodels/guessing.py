@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tfmatrix.commands.check.literals import dense
 from tfmatrix.formats import protos
+from tfmatrix.usermodels.literals import dense
 from tfmatrix.worker import examples
 from tfmatrix.worker.examples import strings_of
 from tfmatrix.worker.graph import Graph, Scope, node_name

@@ -16,8 +16,6 @@ from typing import Any
 import google_crc32c
 from google.protobuf.message import DecodeError
 
-from tfmatrix.commands.check.datasets import GivenDataset, read_dataset, text_dataset
-from tfmatrix.commands.check.literals import dense, from_tensor_proto
 from tfmatrix.config import values
 from tfmatrix.config.document import MAX_DEPTH, Document, Location, read_document
 from tfmatrix.config.fields import as_list, as_text
@@ -25,6 +23,8 @@ from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import bad_json, shown
 from tfmatrix.formats import protos
 from tfmatrix.formats.archives import UNREADABLE
+from tfmatrix.usermodels.datasets import GivenDataset, read_dataset, text_dataset
+from tfmatrix.usermodels.literals import dense, from_tensor_proto
 from tfmatrix.worker.formats.records import read_records
 from tfmatrix.worker.messages import WrittenCall
 

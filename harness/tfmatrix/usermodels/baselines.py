@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from packaging.version import Version
 
-from tfmatrix.commands.check.judge import Unchecked
-from tfmatrix.commands.check.request import Selection
-from tfmatrix.commands.check.targets import Calls, Inputs, Target
 from tfmatrix.errors import BadInput, Problem
+from tfmatrix.judge.steps import Unchecked
 from tfmatrix.model.case import Case, Writer, variant_name
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
@@ -19,6 +17,8 @@ from tfmatrix.model.versions import Span, branch, parse_terms
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner, make_cell
 from tfmatrix.steps.registry import LOADERS
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import Calls, Inputs, Target
 from tfmatrix.worker.messages import Compared
 
 #: How many releases near the writer are tried, before the readers themselves.

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from packaging.version import Version
 
-from tfmatrix.commands.check.judge import SLOWER, Change, Pair, gravest, judge_model
 from tfmatrix.errors import Exit, Problem
+from tfmatrix.judge.steps import SLOWER, Change, Pair, gravest, judge_model
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, Matrix, ModelAnswer, Reason
 from tfmatrix.steps.registry import LOADERS

@@ -8,10 +8,6 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tfmatrix.commands.check.datasets import GivenDataset
-from tfmatrix.commands.check.given import WARM_UP, GivenCall, read_inputs, read_warm_ups
-from tfmatrix.commands.check.guessing import Guesser
-from tfmatrix.commands.check.request import Selection
 from tfmatrix.config.sources import find_modules
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.formats.discovery import Model
@@ -23,6 +19,10 @@ from tfmatrix.model.release import Extras, Release
 from tfmatrix.model.versions import branch, parse_runtimes
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import InCheck
+from tfmatrix.usermodels.datasets import GivenDataset
+from tfmatrix.usermodels.given import WARM_UP, GivenCall, read_inputs, read_warm_ups
+from tfmatrix.usermodels.guessing import Guesser
+from tfmatrix.usermodels.request import Selection
 from tfmatrix.worker import examples
 from tfmatrix.worker.graph import Graph
 from tfmatrix.worker.messages import OutputRule, WrittenCall
