@@ -11,10 +11,13 @@ from support import load, release, write_case
 from tfmatrix.commands.search import backports, bisect
 from tfmatrix.commands.search.lines import REPEATS, by_branch
 from tfmatrix.commands.search.probing import Search
+from tfmatrix.errors import Exit
 from tfmatrix.model.project import Device
+from tfmatrix.report.backports import print_bisection, print_ledger
+from tfmatrix.report.text import open_console
 from tfmatrix.results.ledger import Observation, read_ledger, update_ledger
 
-OUTCOMES = {".": "ok", "e": "error", "c": "crash", "?": "broken"}
+OUTCOMES = {".": "ok", "e": "error", "c": "crash", "?": "broken", "m": "mismatch", "b": "blocked"}
 CLAIM = "fix: {step: load, branches: {2.1: pull/1}}\n"
 
 
@@ -23,26 +26,33 @@ def plain(folder):
     return load(write_case(folder, "plain"))
 
 
-def explore(case, module, *branches, seed=0):
-    """Each branch is a string, a character a patch. `f` fails half the time."""
+def explore(case, module, *branches, seed=0, **others):
+    """Each branch is a string, a character a patch. `f` fails half the time.
+
+    `branches` are those of the step `load`, and each keyword gives those of another step.
+    """
     truth = {
-        release(f"2.{minor}.{patch}"): letter
-        for minor, letters in enumerate(branches, 1)
-        for patch, letter in enumerate(letters)
+        step: {
+            release(f"2.{minor}.{patch}"): letter
+            for minor, letters in enumerate(history, 1)
+            for patch, letter in enumerate(letters)
+        }
+        for step, history in {"load": branches, **others}.items()
     }
-    chance, lines = random.Random(seed), by_branch(list(truth))
-    subject = Search(case, case.variants[0], Device("cpu"), ("load",), lines)
+    chance, lines = random.Random(seed), by_branch(list(truth["load"]))
+
+    def observe(step, one, repeats):
+        letter = truth[step][one]
+        letters = [chance.choice(".e") if letter == "f" else letter for _ in range(repeats)]
+        counts = Counter(OUTCOMES[letter] for letter in letters)
+        outcome = "flaky" if len(counts) > 1 else next(iter(counts))
+        step = None if outcome == "ok" else step
+        return Observation(release=str(one), outcome=outcome, counts=counts, step=step)
+
+    subject = Search(case, case.variants[0], Device("cpu"), tuple(truth), lines)
     while probes := module.next_probes(subject):
         for one, repeats in probes.items():
-            letters = [
-                chance.choice(".e") if truth[one] == "f" else truth[one] for _ in range(repeats)
-            ]
-            counts = Counter(OUTCOMES[letter] for letter in letters)
-            outcome = "flaky" if len(counts) > 1 else next(iter(counts))
-            step = None if outcome == "ok" else "load"
-            subject.seen[one] = Observation(
-                release=str(one), outcome=outcome, counts=counts, step=step
-            )
+            subject.seen[one] = {step: observe(step, one, repeats) for step in truth}
             if repeats == REPEATS:
                 subject.confirmed.add(one)
     return subject
@@ -128,3 +138,67 @@ def test_the_ledger_replaces_only_the_branches_that_were_measured(plain, tmp_pat
     update_ledger(path, backports.entries(explore(plain, backports, "ee", "e.")))
     update_ledger(path, backports.entries(explore(plain, backports, "ee.")))
     assert [e.sides for e in read_ledger(path).entries] == [("2.1.1", "2.1.2"), ("2.2.0", "2.2.1")]
+
+
+def test_a_step_that_always_fails_hides_no_boundary_of_another(plain, capsys):
+    subject = explore(plain, bisect, "eeeee", resave=["..mmm"])
+    (found,) = bisect.boundaries(subject)
+    assert (found.step, found.after, found.source, found.to) == (
+        "resave",
+        "2.1.2",
+        "ok",
+        "mismatch",
+    )
+    seen = {step: list(subject.seen_of(step).values()) for step in subject.steps}
+    print_bisection(open_console(), "plain", [found], seen, 5)
+    said = capsys.readouterr().out
+    assert "resave: ok -> mismatch" in said
+    assert [line.strip() for line in said.splitlines() if "No change" in line] == [
+        "No change in load: error from 2.1.0 to 2.1.4."
+    ]
+
+
+@given(st.integers(1, 29), st.integers(1, 29))
+def test_bisect_reports_the_boundary_of_each_step(plain, fixed, broke):
+    load, resave = ("e" * fixed).ljust(30, "."), ("." * broke).ljust(30, "e")
+    found = bisect.boundaries(explore(plain, bisect, load, resave=[resave]))
+    assert [(b.step, b.after) for b in found] == [
+        ("load", f"2.1.{fixed}"),
+        ("resave", f"2.1.{broke}"),
+    ]
+
+
+@pytest.mark.parametrize("module", [bisect, backports])
+def test_a_step_that_is_blocked_on_many_releases_does_not_build_them_all(plain, module):
+    subject = explore(plain, module, "e" * 50 + "." * 14, resave=["b" * 50 + "." * 14])
+    assert len(subject.seen) <= 2 + 6
+
+
+@pytest.mark.parametrize(("resave", "code"), [("???", Exit.FAULT), ("?..", 0), ("bbb", 0)])
+def test_bisect_has_a_fault_if_one_step_is_always_broken(plain, resave, code):
+    subject = explore(plain, bisect, "ee.", resave=[resave])
+    assert [b.after for b in bisect.boundaries(subject)] == ["2.1.2"]
+    assert bisect.exit_code([subject]) == code
+
+
+def test_backports_gives_each_step_its_own_status_and_claim(tmp_path, capsys):
+    case = load(write_case(tmp_path, "a", CLAIM))
+    found = backports.entries(explore(case, backports, "ee..", resave=["eeee"]))
+    assert [(e.steps, e.status, e.first_fixed, e.claim) for e in found] == [
+        (("load",), "landed", "2.1.2", "pull/1"),
+        (("resave",), "never_fixed", None, None),
+    ]
+    assert backports.exit_code(found) == Exit.OK
+    print_ledger(open_console(), found)
+    assert {"a: load", "a: resave"} <= set(map(str.strip, capsys.readouterr().out.splitlines()))
+
+
+def test_an_earlier_entry_for_several_steps_stays_until_each_has_its_own(plain, tmp_path):
+    path = tmp_path / "backports.json"
+    first, second = backports.entries(explore(plain, backports, "e.", resave=["ee"]))
+    earlier = second.model_copy(update={"steps": ("load", "resave")})
+    update_ledger(path, [earlier])
+    update_ledger(path, [first])
+    assert read_ledger(path).entries == (first, earlier)
+    update_ledger(path, [second])
+    assert read_ledger(path).entries == (first, second)

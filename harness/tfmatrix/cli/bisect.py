@@ -41,8 +41,8 @@ def command(
     With one release for --tf and several for --runtime, this follows the runtime.
     """
     from tfmatrix.commands.explain.subject import is_a_model
-    from tfmatrix.commands.search.bisect import bisect, boundaries
-    from tfmatrix.commands.search.lines import REPEATS, measured
+    from tfmatrix.commands.search.bisect import bisect, boundaries, exit_code
+    from tfmatrix.commands.search.lines import REPEATS
     from tfmatrix.commands.search.models import cases_of
     from tfmatrix.commands.search.probing import Search, searches
     from tfmatrix.config.discovery import load_cases
@@ -76,7 +76,7 @@ def command(
         followed = bisect(find, tf, runtimes, steps, project, machine, progress)
     console = open_console(stderr=as_json)
     for search in followed:
-        seen = [search.seen[release] for release in sorted(search.seen)]
+        seen = {step: list(search.seen_of(step).values()) for step in search.steps}
         name = f"{search.name}: {', '.join(search.steps)}"
         if search.along:
             name += f", along the releases of {search.along.runtime.title}"
@@ -91,4 +91,4 @@ def command(
     if as_json:
         rows = [b.model_dump(mode="json", by_alias=True) for s in followed for b in boundaries(s)]
         click.echo(json.dumps(rows, indent=2))
-    return Exit.OK if all(measured(s.releases, s.seen) for s in followed) else Exit.FAULT
+    return exit_code(followed)

@@ -1,7 +1,7 @@
 """The backport ledger and a bisection, on the terminal."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from packaging.version import Version
 from rich.console import Console
@@ -24,10 +24,10 @@ STATUS_WORDS = {
 
 
 def print_ledger(console: Console, entries: Sequence[Entry]) -> None:
-    for name, group in itertools.groupby(entries, key=lambda entry: entry.name):
+    for (name, steps), group in itertools.groupby(entries, key=lambda e: (e.name, e.steps)):
         branches = list(group)
         console.print()
-        paragraph(console, f"{name}: {', '.join(branches[0].steps)}", style="bold")
+        paragraph(console, f"{name}: {', '.join(steps)}", style="bold")
         heading = ("branch", "first bad", "first fixed", "status", "claim")
         columns(console, [heading, *map(_row, branches)], 2)
         _print_lost(console, branches)
@@ -50,7 +50,7 @@ def print_bisection(
     console: Console,
     name: str,
     boundaries: Sequence[Boundary],
-    seen: Sequence[Observation],
+    seen: Mapping[str, Sequence[Observation]],
     total: int,
 ) -> None:
     console.print()
@@ -65,15 +65,14 @@ def print_bisection(
             paragraph(console, f"It may lie at {', '.join(boundary.stepped_over)} instead.", 4)
         if boundary.message:
             paragraph(console, boundary.message[:300], 4)
-    known = [observation for observation in seen if observation.outcome.measured]
-    if known and not boundaries:
-        paragraph(
-            console,
-            f"No change: {known[0].outcome} from {known[0].release} to {known[-1].release}.",
-            2,
-        )
-    _print_stepped_over(console, seen)
-    paragraph(console, f"Tried {len(seen)} of {counted(total, 'release')}.", 2, "dim")
+    for step, observations in seen.items():
+        known = [observation for observation in observations if observation.outcome.measured]
+        if known and not any(boundary.step == step for boundary in boundaries):
+            course = f"{known[0].outcome} from {known[0].release} to {known[-1].release}"
+            paragraph(console, f"No change in {step}: {course}.", 2)
+        _print_stepped_over(console, observations, f" for {step}" if len(seen) > 1 else "")
+    tried = max(map(len, seen.values()))
+    paragraph(console, f"Tried {tried} of {counted(total, 'release')}.", 2, "dim")
 
 
 def _row(entry: Entry) -> tuple[str, ...]:
@@ -103,11 +102,11 @@ def _print_lost(console: Console, branches: Sequence[Entry]) -> None:
         console.print()
 
 
-def _print_stepped_over(console: Console, seen: Iterable[Observation]) -> None:
+def _print_stepped_over(console: Console, seen: Iterable[Observation], suffix: str = "") -> None:
     causes: dict[str, list[str]] = {}
     for observation in seen:
         if not observation.outcome.measured:
             cause = f"{observation.outcome}: {observation.message}"
             causes.setdefault(cause, []).append(observation.release)
     for cause, releases in causes.items():
-        paragraph(console, f"Stepped over {', '.join(releases)} ({cause})", 2)
+        paragraph(console, f"Stepped over {', '.join(releases)}{suffix} ({cause})", 2)

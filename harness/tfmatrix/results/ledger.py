@@ -34,7 +34,7 @@ class Observation(Stored):
 
     release: ReleaseName
     outcome: Outcome
-    #: The step that had this outcome, unless all were `ok`.
+    #: The step that had this outcome, unless that is `ok`.
     step: str | None = None
     #: How many runs, each under a parent of its own, had each outcome.
     counts: dict[str, int]
@@ -50,11 +50,12 @@ class LostFix(Stored):
 
 
 class Entry(Stored):
-    """What one variant of a case did along one branch."""
+    """What one step of a case's variant did along one branch."""
 
     case: str
     variant: dict[str, Any]
     device: str
+    #: Earlier releases put several steps into one entry, with the worst outcome of each release.
     steps: tuple[str, ...]
     branch: str
     status: Status
@@ -101,8 +102,13 @@ def update_ledger(path: Path, entries: Iterable[Entry]) -> None:
             (entry.name, entry.device, entry.steps, len(entry.branch), entry.branch): entry
             for entry in (*read_ledger(path).entries, *entries)
         }
+        alone = {(e.name, e.device, e.branch, *e.steps) for e in merged.values()}
         lines = [
-            json.dumps(merged[key].model_dump(mode="json", by_alias=True)) for key in sorted(merged)
+            json.dumps(entry.model_dump(mode="json", by_alias=True))
+            for _, entry in sorted(merged.items())
+            # An entry for several steps gives way once each of them has its own.
+            if len(entry.steps) == 1
+            or any((entry.name, entry.device, entry.branch, s) not in alone for s in entry.steps)
         ]
         write_atomically(
             path, f'{{"format": {FORMAT}, "entries": [\n' + ",\n".join(lines) + "\n]}\n"

@@ -10,9 +10,9 @@ from tfmatrix.commands.search.lines import (
     Lines,
     Probes,
     by_branch,
+    joined,
     measured,
     probes_along,
-    usable,
 )
 from tfmatrix.commands.search.probing import Search, run_searches
 from tfmatrix.errors import BadInput, Exit, Problem
@@ -67,8 +67,12 @@ def exit_code(found: Sequence[Entry]) -> Exit:
         return Exit.SURPRISE
     unmeasured = [entry for entry in found if entry.status is Status.NOT_MEASURED]
     faults = [o for entry in unmeasured for o in entry.measured if o.outcome is Outcome.BROKEN]
-    own = [o for e in found for o in e.measured if "+" in o.release and not o.outcome.measured]
-    return Exit.FAULT if faults or own or len(unmeasured) == len(found) else Exit.OK
+    own: dict[tuple[str, str], list[Outcome]] = {}
+    for entry in found:
+        for seen in (seen for seen in entry.measured if "+" in seen.release):
+            own.setdefault((entry.name, seen.release), []).append(seen.outcome)
+    lost = any(Outcome.BROKEN in all_ or not any(o.measured for o in all_) for all_ in own.values())
+    return Exit.FAULT if faults or lost or len(unmeasured) == len(found) else Exit.OK
 
 
 def _claimed_branches(case: Case) -> Sequence[Term]:
@@ -80,6 +84,10 @@ def _claimed_branches(case: Case) -> Sequence[Term]:
 
 def _is_bad(observation: Observation) -> bool:
     return observation.outcome.failed
+
+
+def _state(observation: Observation) -> tuple[bool, bool]:
+    return observation.outcome.measured, _is_bad(observation)
 
 
 def branch_lines(selected: Sequence[Release], published: Sequence[Release]) -> Lines:
@@ -95,24 +103,27 @@ def branch_lines(selected: Sequence[Release], published: Sequence[Release]) -> L
 
 
 def next_probes(search: Search) -> Probes:
-    seen = search.seen
-    probes: Probes = {}
-    for name, line in search.lines.items():
-        wanted = probes_along(line, seen, _is_bad, search.confirmed)
-        wanted |= {r: REPEATS for r in line if r.own and r not in search.confirmed}
-        left = usable(line, seen)
-        if not wanted and left:
-            wanted = {r: 1 for r in _also_to_measure(search, name, left) if r not in seen}
-        probes |= wanted
-    return probes
+    return joined(_probes(search, step, name) for step in search.steps for name in search.lines)
 
 
-def _also_to_measure(search: Search, name: str, line: Sequence[Release]) -> Sequence[Release]:
+def _probes(search: Search, step: str, name: str) -> Probes:
+    seen, line = search.seen_of(step), search.lines[name]
+    left = search.usable(line, step)
+    wanted = probes_along(left, seen, _state, search.confirmed)
+    wanted |= {r: REPEATS for r in line if r.own and r not in search.confirmed}
+    if wanted or not left:
+        return wanted
+    return {r: 1 for r in _also_to_measure(search, step, name, left) if r not in seen}
+
+
+def _also_to_measure(
+    search: Search, step: str, name: str, line: Sequence[Release]
+) -> Sequence[Release]:
     """Releases that bisecting would skip, but that a status would make a statement about."""
-    first, last = search.seen[line[0]], search.seen[line[-1]]
+    first, last = search.seen[line[0]][step], search.seen[line[-1]][step]
     steady = name != "nightly" and Outcome.FLAKY not in (first.outcome, last.outcome)
     # Equal ends would hide a fix that was lost again, or a claimed fix of a short-lived bug.
-    if steady and _is_bad(first) == _is_bad(last) and (_is_bad(last) or _claim(search, name)):
+    if steady and _is_bad(first) == _is_bad(last) and (_is_bad(last) or _claim(search, step, name)):
         return line
     # The first final is where an upgrade lands.
     finals = [release for release in line if not release.version.is_prerelease]
@@ -120,31 +131,36 @@ def _also_to_measure(search: Search, name: str, line: Sequence[Release]) -> Sequ
 
 
 def entries(search: Search) -> list[Entry]:
+    """One for each step and branch, so that a step that always fails hides no other's fix."""
+    return [entry for step in search.steps for entry in _entries_of(search, step)]
+
+
+def _entries_of(search: Search, step: str) -> list[Entry]:
+    seen = search.seen_of(step)
     found: list[Entry] = []
     affected = fixed_upstream = False
     for name, line in search.lines.items():
-        known = [search.seen[release] for release in measured(line, search.seen)]
+        known = [seen[release] for release in measured(line, seen)]
         # Only a branch's start shows the mainline. A fault that came with a patch was never in it.
         if known:
             fixed_upstream |= affected and not _is_bad(known[0])
             affected |= _is_bad(known[0])
-        found.append(_entry(search, name, line, known, fixed_upstream))
+        found.append(_entry(search, step, name, known, fixed_upstream))
     return [
         entry.model_copy(update={"lost_upgrades": _lost_upgrades(entry, found[i + 1 :])})
         for i, entry in enumerate(found)
     ]
 
 
-def _claim(search: Search, branch: str) -> str | None:
+def _claim(search: Search, step: str, branch: str) -> str | None:
     fix = search.case.fix
-    about_these_steps = fix is not None and fix.step in (None, *search.steps)
-    return fix.pulls.get(branch) if fix and about_these_steps else None
+    return fix.pulls.get(branch) if fix and fix.step in (None, step) else None
 
 
 def _entry(
     search: Search,
+    step: str,
     name: str,
-    line: Sequence[Release],
     known: Sequence[Observation],
     fixed_upstream: bool,
 ) -> Entry:
@@ -158,7 +174,7 @@ def _entry(
     first_bad = find(True, 0)
     first_fixed = find(False, first_bad)
     again = find(True, first_fixed)
-    claim = _claim(search, name)
+    claim = _claim(search, step, name)
     failing = bool(known) and _is_bad(known[-1])
     if not known:
         status = Status.NOT_MEASURED
@@ -175,7 +191,7 @@ def _entry(
         case=search.case.id,
         variant=dict(search.variant.labels),
         device=search.device.name,
-        steps=search.steps,
+        steps=(step,),
         branch=name,
         status=status,
         first_bad=release(first_bad),
@@ -184,7 +200,7 @@ def _entry(
         broken_again=release(again),
         claim=claim,
         contradicted=bool(claim) and failing,
-        measured=tuple(search.seen[r] for r in line if r in search.seen),
+        measured=tuple(search.seen[r][step] for r in search.lines[name] if r in search.seen),
         case_digest=case_digest(search.case),
     )
 

@@ -6,11 +6,12 @@ from tfmatrix.commands.search.lines import (
     Probes,
     by_branch,
     changes,
+    joined,
     measured,
     probes_along,
 )
 from tfmatrix.commands.search.probing import Along, Search, run_searches
-from tfmatrix.errors import BadInput, Problem
+from tfmatrix.errors import BadInput, Exit, Problem
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
@@ -68,23 +69,34 @@ def _steps_on(
     return own if moving else search.steps
 
 
-def _state(observation: Observation) -> tuple[str | None, Outcome]:
-    return observation.step, observation.outcome
+def _state(observation: Observation) -> Outcome:
+    return observation.outcome
 
 
 def next_probes(search: Search) -> Probes:
-    return {
-        release: repeats
+    return joined(
+        probes_along(search.usable(line, step), search.seen_of(step), _state, search.confirmed)
         for line in search.lines.values()
-        for release, repeats in probes_along(line, search.seen, _state, search.confirmed).items()
-    }
+        for step in search.steps
+    )
+
+
+def exit_code(followed: Sequence[Search]) -> Exit:
+    """It is a fault if no release says anything of a step."""
+    told = (search.usable(list(search.seen), step) for search in followed for step in search.steps)
+    return Exit.OK if all(told) else Exit.FAULT
 
 
 def boundaries(search: Search) -> list[Boundary]:
-    seen, in_order = search.seen, search.releases
+    """The changes of each step in turn."""
+    return [boundary for step in search.steps for boundary in _boundaries_of(search, step)]
+
+
+def _boundaries_of(search: Search, step: str) -> list[Boundary]:
+    seen, in_order = search.seen_of(step), search.releases
     line_of = {release: line for line in search.lines.values() for release in line}
     found = []
-    for before, after in changes(in_order, seen, _state):
+    for before, after in changes(measured(in_order, seen), seen, _state):
         if line_of[before] is line_of[after]:
             kind = "on_branch"
         else:
@@ -99,7 +111,7 @@ def boundaries(search: Search) -> list[Boundary]:
             "to": seen[after].outcome,
             "case": search.case.id,
             "variant": search.variant.labels,
-            "step": seen[after].step or seen[before].step,
+            "step": step,
             "kind": kind,
             "runtime": search.along.runtime.name if search.along else None,
             "stepped_over": list(map(str, between)),

@@ -1,7 +1,7 @@
 """Find where a step's state changes along a line of releases, building as few as possible. Pure."""
 
 import itertools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import branch_name
@@ -12,6 +12,7 @@ from tfmatrix.results.ledger import Observation
 REPEATS = 8
 
 Lines = Mapping[str, Sequence[Release]]
+#: What one step did on each release that was tried.
 Seen = Mapping[Release, Observation]
 #: For each release to measure next, how many times.
 Probes = dict[Release, int]
@@ -27,30 +28,32 @@ def by_branch(releases: Sequence[Release]) -> dict[str, list[Release]]:
     return found
 
 
-def usable(line: Sequence[Release], seen: Seen) -> list[Release]:
-    """The releases of a line, without those that could not be measured."""
-    return [release for release in line if release not in seen or seen[release].outcome.measured]
-
-
 def measured(line: Sequence[Release], seen: Seen) -> list[Release]:
-    return [release for release in usable(line, seen) if release in seen]
+    return [release for release in line if release in seen and seen[release].outcome.measured]
 
 
 def changes(line: Sequence[Release], seen: Seen, state: State) -> list[tuple[Release, Release]]:
-    pairs = itertools.pairwise(measured(line, seen))
+    pairs = itertools.pairwise(release for release in line if release in seen)
     return [(a, b) for a, b in pairs if state(seen[a]) != state(seen[b])]
+
+
+def joined(wanted: Iterable[Probes]) -> Probes:
+    """Each release that any of them asks for, as often as the most that is asked."""
+    probes: Probes = {}
+    for one in wanted:
+        probes |= {release: max(times, probes.get(release, 0)) for release, times in one.items()}
+    return probes
 
 
 def probes_along(
     line: Sequence[Release], seen: Seen, state: State, confirmed: set[Release]
 ) -> Probes:
     """What to measure next. Nothing, once every change is pinned down and confirmed."""
-    left = usable(line, seen)
-    probes = {end: REPEATS for end in left[:1] + left[-1:] if end not in confirmed}
+    probes = {end: REPEATS for end in (*line[:1], *line[-1:]) if end not in confirmed}
     if probes:
         return probes
-    for before, after in changes(left, seen, state):
-        between = left[left.index(before) + 1 : left.index(after)]
+    for before, after in changes(line, seen, state):
+        between = line[line.index(before) + 1 : line.index(after)]
         if between:
             probes.setdefault(between[len(between) // 2], 1)
         else:

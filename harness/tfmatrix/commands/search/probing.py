@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tfmatrix.commands.search.lines import REPEATS, Lines, Probes
+from tfmatrix.commands.search.lines import REPEATS, Lines, Probes, Seen
 from tfmatrix.errors import BadInput, Problem, suggest
 from tfmatrix.model.case import Case, Variant, variant_name
 from tfmatrix.model.outcomes import Outcome
@@ -12,7 +12,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Device
 from tfmatrix.model.release import Release
 from tfmatrix.results.ledger import Observation
-from tfmatrix.results.stored import CellResult
+from tfmatrix.results.stored import StepResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner, chosen
 from tfmatrix.run.runtimes import RuntimeAxes
@@ -36,7 +36,8 @@ class Search:
     steps: tuple[str, ...]
     #: The releases that it may try, by branch. One of them gives an existing model its reference.
     lines: Lines = field(default_factory=dict)
-    seen: dict[Release, Observation] = field(default_factory=dict)
+    #: For each release that was tried, what each of the steps did.
+    seen: dict[Release, Mapping[str, Observation]] = field(default_factory=dict)
     confirmed: set[Release] = field(default_factory=set)
     #: The runtimes that stay the same, each with its one release.
     runtimes: RuntimeAxes = field(default_factory=dict)
@@ -49,6 +50,22 @@ class Search:
     @property
     def releases(self) -> list[Release]:
         return [release for line in self.lines.values() for release in line]
+
+    def seen_of(self, step: str) -> Seen:
+        return {release: self.seen[release][step] for release in sorted(self.seen)}
+
+    def usable(self, line: Sequence[Release], step: str) -> list[Release]:
+        """The releases of a line, without those that say nothing of a step.
+
+        A step that was skipped while others ran is in a state like any other. Stepping over it
+        would build every release that skips it.
+        """
+
+        def informs(steps: Mapping[str, Observation]) -> bool:
+            ran = any(one.outcome.measured for one in steps.values())
+            return ran and steps[step].outcome is not Outcome.BROKEN
+
+        return [r for r in line if r not in self.seen or informs(self.seen[r])]
 
 
 def searches(
@@ -86,7 +103,9 @@ def run_searches(
         plan = [cell for *_, cell in round_]
         results = executor.collect(plan, executor.execute_all(plan)).matrix.cells
         for (search, release, cell), result in zip(round_, results, strict=True):
-            search.seen[release] = _observe(result, str(release), search.steps)
+            search.seen[release] = {
+                one.step: _observe(one, release) for one in result.steps if one.step in search.steps
+            }
             if cell.repeats >= REPEATS:
                 search.confirmed.add(release)
 
@@ -114,15 +133,9 @@ def _next_round(
             yield search, release, planner.plan([replace(case, step_readers={})], axes)[0]
 
 
-def _observe(cell: CellResult, release: str, tracked: Sequence[str]) -> Observation:
-    def weight(outcome: Outcome) -> int:
-        if outcome is Outcome.BROKEN:
-            return 2
-        return 3 if outcome.failed else 1 if outcome is Outcome.OK else 0
-
-    step = max((s for s in cell.steps if s.step in tracked), key=lambda s: weight(s.outcome))
+def _observe(step: StepResult, release: Release) -> Observation:
     return Observation(
-        release=release,
+        release=str(release),
         outcome=step.outcome,
         step=None if step.outcome is Outcome.OK else step.step,
         counts=step.counts or {step.outcome: 1},

@@ -15,6 +15,15 @@ function branchLine(entry) {
 
 function ledgerPicture(ledger, name) {
   const entries = ledger.filter((entry) => entry.name === name);
+  const stepsOf = (entry) => entry.steps.join(", ");
+  const followed = [...new Set(entries.map(stepsOf))];
+  return followed.map((steps) => [
+    followed.length > 1 && el("h3", {}, steps),
+    stepPicture(entries.filter((entry) => stepsOf(entry) === steps)),
+  ]);
+}
+
+function stepPicture(entries) {
   const lost = entries.flatMap((entry) => entry.lost_upgrades);
   return [
     el("div", { class: "ledger" }, entries.map(branchLine)),
