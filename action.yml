@@ -5,10 +5,10 @@ inputs:
     description: Models or folders of them, one a line. By default, the `models` of matrix.yaml.
     default: ""
   tf:
-    description: The releases to try. By default, those in matrix.yaml, or else the latest.
+    description: The releases to try, in quotes. By default, those in matrix.yaml, or else the latest.
     default: ""
   baseline:
-    description: The release to compare with. By default, the one that wrote each model.
+    description: The release to compare with, in quotes. By default, the one that wrote each model.
     default: ""
   inputs:
     description: A file of your own inputs, with or without recorded outputs.
@@ -41,6 +41,15 @@ runs:
         INPUTS: ${{ inputs.inputs }}
         OUT: ${{ inputs.out }}
       run: |
+        # GitHub reads an unquoted 2.20 as the number 2.2, which is a release too.
+        for given in "tf: $RELEASES" "baseline: $BASELINE"; do
+          key="${given%%: *}" value="${given#*: }"
+          if [ "$value" = 2.1 ] || [ "$value" = 2.2 ]; then
+            echo "::error::'$given' is ambiguous, because GitHub drops the zero of an unquoted ${value}0." \
+              "Write $key: \"${value}0\" for TensorFlow ${value}0, or $key: v$value for TensorFlow $value."
+            exit 2
+          fi
+        done
         models=()
         while IFS= read -r model; do
           [ -z "$model" ] || models+=("$model")

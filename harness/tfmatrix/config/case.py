@@ -343,8 +343,9 @@ class _Reader:
 
 def _labels(written: Any, known: set[str]) -> tuple[str, ...]:
     """A list is a list of values, unless it is itself one of them, as a shape is."""
-    if label_text(plain(written)) in known:
+    if isinstance(written, list) and label_text(plain(written)) in known:
         return (label_text(plain(written)),)
+    # The text as typed comes first, since the toolchain 3.10 is not 3.1.
     return tuple(
         as_text(item)
         if not isinstance(item, dict | list) and as_text(item) in known
