@@ -252,6 +252,20 @@ def two_heads(path):
     tf.keras.Model(x, heads).save(path)
 
 
+def misnamed(path):
+    """Models whose names do not give their kinds."""
+    os.mkdir(path)
+    tf.keras.utils.set_random_seed(0)
+    model = tf.keras.Sequential([tf.keras.Input([3], name="x"), tf.keras.layers.Dense(2)])
+    model.save(path + "/classifier.model", save_format="h5")
+    shutil.copy(path + "/classifier.model", path + "/hdf5.keras")
+    with open(path + "/lite.bin", "wb") as file:
+        file.write(tf.lite.TFLiteConverter.from_keras_model(model).convert())
+    with tf.Graph().as_default() as graph:
+        tf.multiply(tf.compat.v1.placeholder(tf.float32, [None, 2], "x"), 3, name="y")
+    tf.io.write_graph(graph, path, "graph", as_text=False)
+
+
 def every_format(path):
     """A folder with a model of each kind that is not a plain SavedModel."""
     keras, v1 = tf.keras, tf.compat.v1

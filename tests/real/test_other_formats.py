@@ -162,11 +162,14 @@ def test_a_truncated_or_mislabelled_file_is_named_so(models, tmp_path, name):
     copy = shutil.copytree(models / "every_format", tmp_path / "copy")
     whole = (copy / name).read_bytes()
     other, ending = ("plain.keras", ".keras") if name.endswith("h5") else ("two_heads.h5", ".h5")
+    mislabelled = [((copy / other).read_bytes(), ending)]
+    if name.endswith((".keras", ".tflite", ".pb")):
+        mislabelled = []  # an HDF5 model under these names is a model
     for content, cause in (
         (whole[: len(whole) * 2 // 3], "cut short"),
         (whole[:-3], "cut short"),
         (b"", "empty"),
-        ((copy / other).read_bytes(), ending),
+        *mislabelled,
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         (b"<!DOCTYPE html><title>404</title>", "web page"),
     ):

@@ -11,6 +11,7 @@ from tfmatrix.config import assets
 from tfmatrix.config.case_schema import CaseFile, ExpectSection
 from tfmatrix.config.document import Document, Location, plain, read_document
 from tfmatrix.config.fields import as_list, as_text, validate
+from tfmatrix.config.model_files import format_of
 from tfmatrix.config.sources import find_export, find_modules
 from tfmatrix.config.variants import read_variants
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
@@ -30,7 +31,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Extras
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.worker.formats import FORMATS, SAVED_MODEL, format_of
+from tfmatrix.worker.formats import FORMATS, SAVED_MODEL
 from tfmatrix.worker.messages import WrittenCall
 
 
@@ -56,8 +57,12 @@ class _Reader:
         self.problems: list[Problem] = []
         existing = self.file.saved_model
         self.format = FORMATS[self.file.saves]
-        if existing and (self.folder / os.path.expanduser(existing)).is_file():
-            self.format = format_of(existing) or SAVED_MODEL
+        if existing and (path := self.folder / os.path.expanduser(existing)).is_file():
+            try:
+                self.format = format_of(path) or SAVED_MODEL
+            except OSError as error:
+                cause = f"'{existing}' cannot be read: {error.strerror}"
+                raise BadInput(document.problem(("saved_model",), cause)) from None
 
     def read(self) -> Case:
         file, needs = self.file, self.file.requires

@@ -1,23 +1,23 @@
 """Find models as people keep them, and say what a thing is when it is not one."""
 
+import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tfmatrix.config import assets
+from tfmatrix.config.model_files import format_by_content, format_of
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.files import own_names, shown
-from tfmatrix.formats import mlflow
+from tfmatrix.files import shown
+from tfmatrix.formats import folders, mlflow
 from tfmatrix.formats.archives import ARCHIVES, unpack
-from tfmatrix.formats.outline import NeedsCode, Outline, Unreadable
+from tfmatrix.formats.outline import NeedsCode, NotAModel, Outline, Unreadable, Unusable
 from tfmatrix.formats.protos import FILES, model_file
 from tfmatrix.formats.reading import read_outline, refuse_pointer
-from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format, format_of
-
-_PARTS = (*FILES, "keras_metadata.pb", "fingerprint.pb", "tfhub_module.pb")
+from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
 
 
 class NoModel(BadInput):
@@ -94,7 +94,7 @@ def _find(path: Path, scratch: Path, found: Found) -> None:
     search = _Search(path.parent if path.name in (*FILES, mlflow.MANIFEST) else path)
     if search.path.is_dir():
         search.folder(search.path)
-    elif path.name.lower().endswith(ARCHIVES):
+    elif path.name.lower().endswith(ARCHIVES) and not _is_a_model_itself(path):
         try:
             refuse_pointer(path)
         except Unreadable as error:
@@ -104,11 +104,20 @@ def _find(path: Path, scratch: Path, found: Found) -> None:
         search.file(path, path.name, path)
     if search.damaged:
         raise BadInput(*search.damaged)
-    if not (search.models or search.needs_code):
+    if not (search.models or search.has_unusable):
         hint = "It takes SavedModels, Keras and TFLite files, frozen graphs and checkpoints."
         raise NoModel(*search.others[:5] or [Problem("no model here", hint, shown(path))])
     found.models += search.models
     found.passed_over += search.others
+
+
+def _is_a_model_itself(file: Path) -> bool:
+    """Whether a file holds a model or its weights, whatever its name says."""
+    try:
+        kind = format_by_content(file) if file.is_file() else None
+        return bool(kind and read_outline(file, kind, ""))
+    except (Unreadable, OSError) as error:
+        return isinstance(error, Unusable)
 
 
 @dataclass
@@ -120,12 +129,13 @@ class _Search:
     #: What looks like a model but cannot be checked, and the SavedModels that cannot be read.
     others: list[Problem] = field(default_factory=list)
     damaged: list[Problem] = field(default_factory=list)
-    needs_code: bool = False
+    has_unusable: bool = False
 
     def folder(self, root: Path) -> None:
         """`root` is the path itself, or the folder that it was unpacked into."""
-        packages = []
-        for folder, files in _walk(root):
+        packages: list[Path] = []
+        checkpoints: set[Path] = set()
+        for folder, files in folders.walk(root):
             inside = folder.relative_to(root)
             where = shown(self.path / inside)
             hidden = any(part.startswith(".") for part in inside.parts)
@@ -136,10 +146,14 @@ class _Search:
                 self._pass_over("this model is in a hidden folder", "Name it to check it.", where)
             elif model_file(folder):
                 self._saved_model(folder, self._name(inside, root), root)
-            elif _lost_its_graph(folder, files):
+            elif folders.lost_its_graph(folder, files):
                 cause = "this looks like a SavedModel, but it has no saved_model.pb"
                 self._pass_over(cause, "Copy or export the model again.", where)
-            for name in () if hidden else _candidates(files):
+            elif not hidden and folders.is_orbax_checkpoint(folder):
+                if checkpoints.isdisjoint(folder.parents):  # its parts have the same marks
+                    self._orbax(where)
+                checkpoints.add(folder)
+            for name in () if hidden else folders.candidates(files):
                 bare = (inside / name).as_posix()
                 named = bare if root == self.path else f"{self.path.name}/{bare}"
                 self.file(folder / name, named, self.path / inside / name)
@@ -149,31 +163,46 @@ class _Search:
 
     def file(self, file: Path, name: str, place: Path) -> None:
         """`place` is where the user would look for it."""
+        where = shown(place)
+        try:
+            if model := self._read(file, name, place):
+                self.models.append(model)
+        except Unreadable as error:
+            self.has_unusable |= isinstance(error, Unusable)
+            self._pass_over(*error.args, where)
+        except OSError as error:
+            self._pass_over(f"this file cannot be read: {error.strerror}", "", where)
+
+    def _read(self, file: Path, name: str, place: Path) -> Model | None:
+        """None for a file that gives no sign of being a model."""
         if shard := re.fullmatch(r"(.*)\.data-\d+-of-\d+", file.name):
             index = f"{shard[1]}.index"
             file = file.with_name(index) if file.with_name(index).exists() else file
-        kind, where = CHECKPOINT if shard else format_of(file.name), shown(place)
-        if not os.path.exists(file):
-            self._pass_over("this link leads nowhere, and may be a model", "", where)
-        elif file.name.lower().endswith(ARCHIVES):
-            self._pass_over("an archive inside a folder is not opened", "Name it itself.", where)
-        elif (
-            file.name.lower().endswith(".ckpt")
-            and not file.with_name(f"{file.name}.index").exists()
-        ):
-            self._pass_over(*NeedsCode("a checkpoint in an old or foreign format").args, where)
-        elif kind and not _is_other_text(file):
-            try:
-                outline = read_outline(file, kind, where)
-            except Unreadable as error:
-                self.needs_code |= isinstance(error, NeedsCode)
-                self._pass_over(*error.args, where)
-            except OSError as error:
-                self._pass_over(f"this file cannot be read: {error.strerror}", "", where)
-            else:
+        # A hidden file's name says nothing, since macOS leaves a `._` twin of each file.
+        hidden = file.name.startswith(".") and place != self.path
+        if not (hidden or os.path.exists(file)):
+            raise Unreadable("this link leads nowhere, and may be a model", "")
+        if not file.is_file() or (hidden and not _is_a_model_itself(file)):
+            return None
+        kind = CHECKPOINT if shard else format_of(file)
+        if kind and not _is_other_text(file):
+            with contextlib.suppress(NotAModel):
+                outline = read_outline(file, kind, shown(place))
                 own = os.path.splitext(name)[0] if kind == CHECKPOINT else name
                 source = file if file.parent == place.parent else self.path
-                self.models.append(Model(own, file, source, kind, outline))
+                return Model(own, file, source, kind, outline)
+        if file.name.lower().endswith(ARCHIVES):
+            raise Unreadable("an archive inside a folder is not opened", "Name it itself.")
+        if file.name.lower().endswith(".ckpt") and not os.path.exists(f"{file}.index"):
+            raise Unreadable(*NeedsCode("a checkpoint in an old or foreign format").args)
+        return None
+
+    def _orbax(self, where: str) -> None:
+        hint = "Restore it, and save the model as a .keras file or export it as a SavedModel."
+        self.has_unusable = True
+        self._pass_over(
+            "this is an Orbax checkpoint, which cannot be checked as it is", hint, where
+        )
 
     def _pass_over(self, *problem: str) -> None:
         self.others.append(Problem(*problem))
@@ -217,49 +246,9 @@ class _Search:
             )
 
 
-def _walk(root: Path) -> Iterator[tuple[Path, list[str] | OSError]]:
-    """Each folder that could hold a model, with its files or the reason that it cannot be read."""
-    visited, queue = set(), [root]
-    while queue:
-        folder = queue.pop()
-        if (real := os.path.realpath(folder)) in visited:
-            continue
-        visited.add(real)
-        try:
-            names = set(os.listdir(folder))
-            names -= {
-                ".git",
-                "__MACOSX",
-                *(own_names(str(folder), names) if folder != root else ()),
-            }
-            folders = {name for name in names if (folder / name).is_dir()}
-            if model_file(folder) or _lost_its_graph(folder, names):
-                names -= {"variables", "assets", "debug"}
-        except OSError as error:
-            yield folder, error
-            continue
-        yield folder, sorted(names - folders)
-        queue += [folder / name for name in sorted(names & folders, reverse=True)]
-
-
-def _lost_its_graph(folder: Path, names: Collection[str]) -> bool:
-    """It has a SavedModel's other parts, or it is an empty one among TF Serving's versions."""
-    parts = {*FILES, "keras_metadata.pb", "fingerprint.pb"} & set(names)
-    if parts or os.path.exists(folder / "variables" / "variables.index"):
-        return True
-    versions = (other for other in folder.parent.iterdir() if other.name.isdigit())
-    return folder.name.isdigit() and any(os.path.exists(other / FILES[0]) for other in versions)
-
-
-def _candidates(files: Iterable[str]) -> Iterator[str]:
-    """The files that could be models of their own. A checkpoint's files count once."""
-    stems = {re.sub(r"\.(index|meta|data-\d+-of-\d+)$", ".index", name): name for name in files}
-    return (name for name in stems.values() if name not in _PARTS and not name.startswith("."))
-
-
 def _is_other_text(file: Path) -> bool:
     """Whether a .pbtxt file is no graph, as a label map or a server's settings are not."""
-    if not (file.name.lower().endswith(".pbtxt") and os.access(file, os.R_OK)):
+    if not file.name.lower().endswith(".pbtxt") or format_by_content(file):
         return False
     with file.open("rb") as text:
         return not re.search(rb"\b(node|meta_graphs)\b", text.read(1 << 16))

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from tfmatrix.config.model_files import format_by_content
 from tfmatrix.formats import protos
-from tfmatrix.formats.outline import NeedsCode, Outline, Unreadable
+from tfmatrix.formats.outline import NeedsCode, Outline, Unreadable, Unusable
 from tfmatrix.model.case import model_source
-from tfmatrix.worker.formats import CHECKPOINT, entry_points
+from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, entry_points
 from tfmatrix.worker.graph import Graph
 
 #: A checkpoint's index ends in these bytes.
@@ -15,6 +16,10 @@ _VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
 
 
 def read_frozen_graph(file: Path, _: str) -> Outline:
+    if file.suffix.lower() == ".pbtxt" and format_by_content(file) == FROZEN_GRAPH:
+        raise Unusable(
+            "this is a binary graph under the name of a text one", "Give it the ending .pb."
+        )
     meta = protos.new("MetaGraphDef")
     if not (protos.parse(file, meta.graph_def) and _is_a_graph(meta)):
         saved = protos.new("SavedModel")

@@ -57,7 +57,7 @@ def _obstacles(model: Model) -> Iterator[Obstacle]:
         for function, node in graph.all_nodes():
             yield from node_blockers(graph, function, node)
     if outline.keras:
-        yield from keras_blockers(outline.keras, model.format == KERAS)
+        yield from keras_blockers(outline.keras, model.format == KERAS, model.path.name)
     if outline.tflite:
         yield from _tflite_blockers(outline.tflite)
 

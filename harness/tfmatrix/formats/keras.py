@@ -1,12 +1,26 @@
-"""Read the outline of a `.keras` or `.h5` file."""
+"""Read the outline of a Keras archive or HDF5 file, whatever its name."""
 
 import re
+import zipfile
 from pathlib import Path
 
 from tfmatrix.formats import protos
 from tfmatrix.formats.archives import UNREADABLE
-from tfmatrix.formats.outline import USUAL_WRITER, NeedsCode, Outline, Unreadable
-from tfmatrix.worker.formats import MAIN_SIGNATURE, entry_points, keras_config
+from tfmatrix.formats.outline import (
+    USUAL_WRITER,
+    NeedsCode,
+    NotAModel,
+    Outline,
+    Unreadable,
+    Unusable,
+)
+from tfmatrix.worker.formats import (
+    KERAS,
+    MAIN_SIGNATURE,
+    entry_points,
+    format_by_name,
+    keras_config,
+)
 from tfmatrix.worker.graph import Graph
 from tfmatrix.worker.messages import Signature, TensorSpec
 
@@ -14,9 +28,49 @@ from tfmatrix.worker.messages import Signature, TensorSpec
 #: From 2.5 on, Keras 2 has TensorFlow's own numbers.
 _CAME_WITH = {(2, 2): "1.15", (2, 3): "2.2", (2, 4): "2.4", (3, 0): "2.16", (3, 5): "2.17"}
 _CAME_WITH |= {(3, 7): "2.18", (3, 10): "2.19", (3, 12): "2.21", (3, 14): "2.22"}
+#: What Keras 2 and Keras 3 put at the top of a file of weights.
+_WEIGHTS_ATTRIBUTES = {"layer_names", "layer_names0", "keras_version"}
+_WEIGHTS_GROUPS = {"model_weights", "vars", "_layer_checkpoint_dependencies"}
 
 
-def read(file: Path, _: str) -> Outline:
+def read_archive(file: Path, _: str) -> Outline:
+    if not format_by_name(file.name) and _is_other_zip(file):
+        raise NotAModel("this is a zip file, but not a Keras archive", "")
+    outline = _read(file)
+    if not file.name.endswith(KERAS.suffixes):
+        cause = "this is a Keras archive, which no Keras loads under this name"
+        raise Unusable(cause, "Give it the ending .keras.")
+    return outline
+
+
+def read_hdf5(file: Path, _: str) -> Outline:
+    try:
+        return _read(file)
+    except NeedsCode:
+        if format_by_name(file.name) or _holds_weights(file):
+            raise
+        raise NotAModel("this is an HDF5 file, but not a Keras model", "") from None
+
+
+def _is_other_zip(file: Path) -> bool:
+    """A damaged one may have been a model."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return not any(name.startswith("model.weights.") for name in archive.namelist())
+    except UNREADABLE:
+        return False
+
+
+def _holds_weights(file: Path) -> bool:
+    import h5py  # slow to import, and most runs have no use for it
+
+    with h5py.File(file, "r") as data:
+        return any(name in data.attrs for name in _WEIGHTS_ATTRIBUTES) or any(
+            isinstance(data.get(name), h5py.Group) for name in _WEIGHTS_GROUPS
+        )
+
+
+def _read(file: Path) -> Outline:
     try:
         found = keras_config.read(str(file))
         ends = keras_config.ends_of(found.config) if found.config else None

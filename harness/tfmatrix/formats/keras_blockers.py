@@ -9,6 +9,7 @@ from typing import Any
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.prediction import Obstacle, obstacle
 from tfmatrix.formats.savedmodel.tables import tables
+from tfmatrix.worker.formats import H5
 from tfmatrix.worker.formats.keras_config import KerasFile
 
 #: For each argument that Keras 2 writes, the layers that refuse it under Keras 3.
@@ -31,9 +32,11 @@ _DROPPED_LAYERS = (
 )
 
 
-def keras_blockers(file: KerasFile, is_archive: bool) -> Iterator[Obstacle]:
+def keras_blockers(file: KerasFile, is_archive: bool, file_name: str) -> Iterator[Obstacle]:
     known = tables()
     keras_2 = known.between(end="2.16")
+    if not is_archive and not file_name.endswith(H5.suffixes):
+        yield obstacle("keras", "HDF5 without the ending .h5", "load", keras_2, package="tf_keras")
     if version_of(file) >= (3, 0):
         yield obstacle("keras", "Keras 3", "load", known.everywhere - keras_2)
         return

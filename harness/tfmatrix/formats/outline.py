@@ -16,7 +16,15 @@ class Unreadable(Exception):
     """A file is not the model that its name says. The arguments are the cause and any hint."""
 
 
-class NeedsCode(Unreadable):
+class NotAModel(Unreadable):
+    """A file starts as a model does, but holds something else, and its name claims no more."""
+
+
+class Unusable(Unreadable):
+    """A file is sound, but cannot be run as it is."""
+
+
+class NeedsCode(Unusable):
     """A file is sound, but holds weights and not the model that they belong to."""
 
     def __init__(self, what: str) -> None:

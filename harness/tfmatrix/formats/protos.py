@@ -10,9 +10,9 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory, text_format
 from packaging.version import InvalidVersion, Version
 
+from tfmatrix import wire
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
-from tfmatrix.formats import wire
 
 DESCRIPTORS = Path(__file__).with_name("descriptors.pb")
 FILES = ("saved_model.pb", "saved_model.pbtxt")

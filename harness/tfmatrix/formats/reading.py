@@ -1,4 +1,4 @@
-"""Read any model's outline, or say what its file is if it is not what its name says."""
+"""Read any model's outline, or say what its file is if it is not a model."""
 
 from pathlib import Path
 
@@ -6,18 +6,25 @@ from tfmatrix.formats import graphs, keras, tflite
 from tfmatrix.formats.outline import Outline, Unreadable
 from tfmatrix.formats.savedmodel import reading as savedmodel
 from tfmatrix.model.case import model_source
-from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, H5, KERAS, SAVED_MODEL, TFLITE, Format
+from tfmatrix.worker.formats import (
+    CHECKPOINT,
+    FROZEN_GRAPH,
+    H5,
+    KERAS,
+    SAVED_MODEL,
+    TFLITE,
+    Format,
+    format_by_mark,
+)
 
 _READERS = {
     SAVED_MODEL: savedmodel.read,
-    KERAS: keras.read,
-    H5: keras.read,
+    KERAS: keras.read_archive,
+    H5: keras.read_hdf5,
     TFLITE: tflite.read,
     FROZEN_GRAPH: graphs.read_frozen_graph,
     CHECKPOINT: graphs.read_checkpoint,
 }
-#: Where each kind of file has its mark, and the mark.
-_MARKS = {H5: (0, b"\x89HDF"), KERAS: (0, b"PK\x03\x04"), TFLITE: (4, b"TFL3")}
 _LFS = b"version https://git-lfs"
 
 
@@ -44,8 +51,7 @@ def _refuse_other_kind(file: Path, kind: Format) -> None:
         raise Unreadable("this file is empty", "Copy or export it again.")
     if start.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml")):
         raise Unreadable(f"this is a web page, not {kind.title}", "Download it again.")
-    for other, (at, mark) in _MARKS.items():
-        if other != kind and start[at:].startswith(mark):
-            actual = "a zip file, as a Keras archive is" if other == KERAS else other.title
-            cause = f"its name is that of {kind.title}, but it is {actual}"
-            raise Unreadable(cause, f"Give it the ending {other.suffixes[0]}.")
+    if (other := format_by_mark(start)) and other != kind:
+        actual = "a zip file, as a Keras archive is" if other == KERAS else other.title
+        cause = f"its name is that of {kind.title}, but it is {actual}"
+        raise Unreadable(cause, f"Give it the ending {other.suffixes[0]}.")

@@ -15,6 +15,7 @@ class Cause(NamedTuple):
     options: tuple[tuple[str, str], ...] = ()
 
 
+_KERAS_2 = (("--with", "tf_keras"), ("--env", "TF_USE_LEGACY_KERAS=1"))
 _KNOWN = (
     Cause(
         r"left_branch_shape|then and else branches do not match",
@@ -28,12 +29,20 @@ _KNOWN = (
         "XLA has no strings, so a signature that takes text or tf.Example cannot be compiled. "
         "Parse and tokenize outside it, and export a second signature that takes numbers.",
     ),
+    # Keras has one message for both of the next two. `<model>` alone is a SavedModel's folder.
+    Cause(
+        r"File format not supported: filepath=<model>/|is an accessible `\.keras` zip file",
+        "This is an HDF5 file, which Keras 2 loads under any name. Keras 3, which comes with "
+        "TensorFlow 2.16, takes it only with the ending .h5 or .hdf5. Rename the file and check "
+        "it again, or install tf_keras and set TF_USE_LEGACY_KERAS=1.",
+        _KERAS_2,
+    ),
     Cause(
         r"File format not supported|Keras 3 only supports",
         "Keras 3, which comes with TensorFlow 2.16, refuses a SavedModel folder. Load it with "
         "`tf.saved_model.load` or `keras.layers.TFSMLayer`, or install tf_keras and set "
         "TF_USE_LEGACY_KERAS=1.",
-        (("--with", "tf_keras"), ("--env", "TF_USE_LEGACY_KERAS=1")),
+        _KERAS_2,
     ),
     Cause(
         r"safe_mode|enable_unsafe_deserialization",

@@ -7,6 +7,7 @@ modules. They need nothing of TensorFlow.
 from __future__ import annotations
 
 import os
+import re
 from typing import NamedTuple
 
 
@@ -29,6 +30,9 @@ FROZEN_GRAPH = Format("frozen_graph", "a frozen graph", (".pb", ".pbtxt"), "sess
 CHECKPOINT = Format("checkpoint", "a checkpoint", (".meta", ".index"), "session")
 FORMATS = {kind.name: kind for kind in (SAVED_MODEL, KERAS, H5, TFLITE, FROZEN_GRAPH, CHECKPOINT)}
 
+#: How the files of some kinds start.
+_MARKS = {H5: rb"\x89HDF", KERAS: rb"PK\x03\x04", TFLITE: rb"(?s)...\x00TFL3"}
+
 #: What the one entry point of a file is called, if the file gives it no name.
 MAIN_SIGNATURE = "serving_default"
 
@@ -46,13 +50,21 @@ def path_to_read(folder: str, kind: Format) -> str | None:
     if kind is SAVED_MODEL:
         return folder if {"saved_model.pb", "saved_model.pbtxt"} & set(names) else None
     found = [name for end in kind.suffixes for name in names if name.lower().endswith(end)]
+    if not found and kind is not CHECKPOINT and len(names) == 1:
+        # A file keeps the name that its owner gave it, which Keras may refuse.
+        found = [name for name in names if os.path.isfile(os.path.join(folder, name))]
     if not found:
         return None
     return os.path.join(folder, os.path.splitext(found[0])[0] if kind is CHECKPOINT else found[0])
 
 
-def format_of(file_name: str) -> Format | None:
+def format_by_name(file_name: str) -> Format | None:
     """The kind of model that a file's name says it is."""
     return next(
         (kind for kind in FORMATS.values() if file_name.lower().endswith(kind.suffixes)), None
     )
+
+
+def format_by_mark(start: bytes) -> Format | None:
+    """The kind that a file's first bytes fit. Any zip file fits KERAS, and any HDF5 file H5."""
+    return next((kind for kind, mark in _MARKS.items() if re.match(mark, start)), None)

@@ -7,6 +7,7 @@ import zipfile
 from typing import Any, Iterator, NamedTuple
 
 from ..messages import TensorSpec
+from . import H5, format_by_mark
 
 MAX_CONFIG_BYTES = 64 << 20
 
@@ -30,7 +31,9 @@ class Ends(NamedTuple):
 
 
 def read(path: str) -> KerasFile:
-    if path.lower().endswith(".keras"):
+    with open(path, "rb") as raw:
+        is_archive = format_by_mark(raw.read(8)) is not H5 and zipfile.is_zipfile(raw)
+    if is_archive:
         with zipfile.ZipFile(path) as archive:
             if archive.getinfo("config.json").file_size > MAX_CONFIG_BYTES:
                 raise ValueError(f"its config.json is over {MAX_CONFIG_BYTES >> 20} MB")
