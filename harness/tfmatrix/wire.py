@@ -28,13 +28,13 @@ def fields(data: Buffer, start: int = 0, end: int | None = None) -> Iterator[Fie
     """List a message's fields. Raises ValueError if it is cut short or is not protobuf."""
     at, end = start, len(data) if end is None else end
     while at < end:
-        tag, content = _read_varint(data, at, end)
+        tag, content = read_varint(data, at, end)
         kind = tag & 7
         if kind == LENGTH_DELIMITED:
-            length, content = _read_varint(data, content, end)
+            length, content = read_varint(data, content, end)
             after = content + length
         elif kind == 0:
-            after = _read_varint(data, content, end)[1]
+            after = read_varint(data, content, end)[1]
         elif kind in (1, 5):
             after = content + (8 if kind == 1 else 4)
         else:
@@ -63,7 +63,8 @@ def without_weights(data: Buffer, schema: Any, start: int = 0, end: int | None =
     return b"".join(kept)
 
 
-def _read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
+def read_varint(data: Buffer, at: int, end: int) -> tuple[int, int]:
+    """The number at an offset, and the offset after it."""
     value = 0
     for i in range(min(10, end - at)):
         byte = data[at + i]

@@ -31,6 +31,7 @@ from tfmatrix.run.scrub import scrub
 from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.targets import find_targets
+from tfmatrix.worker.formats.records import masked
 from tfmatrix.worker.steps.iree import mlir
 
 STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
@@ -81,9 +82,8 @@ def inputs(folder, data):
 
 
 def warm_ups(folder, data):
-    crc = google_crc32c.value(data)
-    checksum = (((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32).to_bytes(4, "little")
-    write(folder / WARM_UP, len(data).to_bytes(8, "little") + bytes(4) + data + checksum)
+    parts = len(data).to_bytes(8, "little"), data
+    write(folder / WARM_UP, b"".join(part + masked(google_crc32c.value(part)) for part in parts))
     with contextlib.suppress(ValueError):
         read_warm_ups(folder)
 

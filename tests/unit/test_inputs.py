@@ -170,7 +170,7 @@ def test_a_warm_up_request_for_several_signatures_with_a_shared_context():
     given.examples.add().features.feature["item"].int64_list.value.append(8)
     (encoded,) = _examples(request.input)
     assert sorted(type(given.context).FromString(encoded).features.feature) == ["item", "user"]
-    assert [call.signature for call in _requests(log.SerializeToString())] == [
+    assert [call.signature for call in _requests(log)] == [
         "classify",
         "regress",
     ]

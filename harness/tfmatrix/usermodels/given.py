@@ -4,6 +4,7 @@ import base64
 import contextlib
 import itertools
 import json
+import os
 import re
 import struct
 import zipfile
@@ -24,13 +25,14 @@ from tfmatrix.files import bad_json, shown
 from tfmatrix.formats import protos
 from tfmatrix.formats.archives import UNREADABLE
 from tfmatrix.usermodels.datasets import GivenDataset, read_dataset, text_dataset
-from tfmatrix.usermodels.literals import dense, from_tensor_proto
-from tfmatrix.worker.formats.records import read_records
+from tfmatrix.usermodels.literals import dense, element_count, from_tensor_proto
+from tfmatrix.worker.formats.records import masked, read_records
 from tfmatrix.worker.messages import WrittenCall
 
 MAX_BYTES = 32 << 20
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
-_MOST_WARM_UPS = 8
+#: The first is TF Serving's own limit. The second is ours, since every value is held in memory.
+_MOST_WARM_UPS, _MOST_WARM_UP_VALUES = 1000, 20_000_000
 _MOST_REREAD_BYTES = 1 << 20
 _CALL_KEYS = ("inputs", "outputs", "signature")
 
@@ -234,29 +236,58 @@ def _read_npz(path: Path) -> GivenCall:
 
 
 def read_warm_ups(folder: Path) -> list[GivenCall]:
-    """Read a model's warm-up requests. Raises ValueError if their file is damaged."""
-    if not (folder / WARM_UP).is_file():
-        return []
+    """Read all of a model's warm-up requests. Raises ValueError if one cannot be replayed."""
+    calls, total = [], 0
+    for number, record in enumerate(_warm_up_records(folder / WARM_UP), 1):
+        if number > _MOST_WARM_UPS:
+            raise ValueError(f"it has over {_MOST_WARM_UPS} records, which TF Serving refuses")
+        try:
+            log = protos.new("serving.PredictionLog").FromString(record)
+            total += sum(map(element_count, log.predict_log.request.inputs.values()))
+            if total > _MOST_WARM_UP_VALUES:
+                raise ValueError(f"the requests up to here hold over {_MOST_WARM_UP_VALUES} values")
+            calls += [replace(call, number=number) for call in _requests(log)]
+        except DecodeError:
+            raise ValueError(f"record {number} is not a PredictionLog") from None
+        except ValueError as error:
+            raise ValueError(f"record {number}: {error}") from None
+    return calls
+
+
+def _warm_up_records(path: Path) -> Iterator[bytes]:
+    """TF Serving takes no compression, and checks the checksum of each record's length too."""
+    if not os.path.lexists(path):
+        return
+    if not path.is_file():
+        raise ValueError("it is not a file")
     try:
-        with (folder / WARM_UP).open("rb") as file:
-            logs = itertools.islice(read_records(file, google_crc32c.value), _MOST_WARM_UPS)
-            return [call for log in logs for call in _requests(log)]
-    except (struct.error, DecodeError) as error:
-        raise ValueError(str(error)) from None
+        with path.open("rb") as file:
+            start = 0
+            for record in read_records(file, google_crc32c.value):
+                header, start = os.pread(file.fileno(), 12, start), file.tell()
+                if header[8:] != masked(google_crc32c.value(header[:8])):
+                    raise ValueError("the checksum of a record's length is wrong")
+                yield record
+    except struct.error:
+        raise ValueError("the file is cut short") from None
+    except OSError as error:
+        raise ValueError(f"it cannot be read: {error.strerror}") from None
 
 
-def _requests(record: bytes) -> Iterator[GivenCall]:
-    log = protos.new("serving.PredictionLog").FromString(record)
+def _requests(log: Any) -> Iterator[GivenCall]:
     kind = log.WhichOneof("log_type")
     if kind not in ("predict_log", "classify_log", "regress_log", "multi_inference_log"):
-        return
+        raise ValueError(f"a {kind} cannot be replayed" if kind else "it holds no request")
     request = getattr(log, kind).request
-    for task in request.tasks if kind == "multi_inference_log" else [request]:
-        name = task.model_spec.signature_name or "serving_default"
-        if kind == "predict_log":
-            yield GivenCall({k: from_tensor_proto(v) for k, v in request.inputs.items()}, {}, name)
-        elif encoded := _examples(request.input):
-            yield GivenCall({"inputs": dense(encoded, [len(encoded)])}, {}, name)
+    tasks = request.tasks if kind == "multi_inference_log" else [request]
+    if kind == "predict_log":
+        inputs = {key: from_tensor_proto(value) for key, value in request.inputs.items()}
+    elif tasks and (encoded := _examples(request.input)):
+        inputs = {"inputs": dense(encoded, [len(encoded)])}
+    else:
+        raise ValueError(f"its request has no {'examples' if tasks else 'tasks'}")
+    for task in tasks:
+        yield GivenCall(inputs, {}, task.model_spec.signature_name or "serving_default")
 
 
 def _examples(given: Any) -> list[bytes]:
