@@ -19,10 +19,10 @@ def init(folder: Path) -> tuple[list[Path], Found]:
         found = find_models([folder], Path(scratch)) if folder.is_dir() else found
     paths, branches = {}, {}
     for model in found.models:
-        name = model.name
+        name, outline = model.name, model.outline
         paths[name] = Path(os.path.relpath(model.source, folder)).as_posix()
-        if model.outline.written_by is None:
-            branches[name] = model.outline.likely_writer
+        if not (outline.written_by or outline.pinned_tf or outline.pinned_keras):
+            branches[name] = outline.likely_writer
     files = {"matrix.yaml": gate_file(paths, branches)} if paths else dict(FILES)
     files |= {f"schemas/{name}": text for name, text in schemas().items()}
     taken = [name for name in (*files, "matrix.yml") if (folder / name).exists()]

@@ -230,8 +230,8 @@ class _Search:
             self.damaged += error.problems
 
     def _mlflow(self, folder: Path, root: Path) -> None:
-        """The model in an MLflow folder goes by the folder's name, and by the release it pins."""
-        inside, pinned = folder.relative_to(root), mlflow.pinned_release(folder)
+        """The model in an MLflow folder goes by the folder's name, and takes its pins."""
+        inside, pins = folder.relative_to(root), mlflow.read_pins(folder)
         own = [i for i, model in enumerate(self.models) if model.path.is_relative_to(folder)]
         where = shown(self.path / inside)
         if not own and not any(other.where.startswith(where) for other in self.others):
@@ -242,7 +242,7 @@ class _Search:
                 model,
                 name=self._name(inside, root) if len(own) == 1 else model.name,
                 source=folder if root == self.path else self.path,
-                outline=replace(model.outline, written_by=model.outline.written_by or pinned),
+                outline=replace(model.outline, pinned_tf=pins.tf, pinned_keras=pins.keras),
             )
 
 

@@ -45,6 +45,10 @@ class Outline:
     written_by: str | None = None
     #: Otherwise, the branch that most likely did.
     likely_writer: str = USUAL_WRITER
+    #: The TensorFlow that its package asks to be run with: a version, or a branch such as 2.15.
+    pinned_tf: str | None = None
+    #: The exact Keras that its package asks for.
+    pinned_keras: str | None = None
     #: Its signatures stand for the functions of a SavedModel that has none.
     functions_only: bool = False
     #: `tf.keras.models.load_model` is meant to take it.
