@@ -31,8 +31,10 @@ def command(
     """Write a copy that an older release runs, and prove that its answers are the same."""
     from tfmatrix.commands.downgrade import downgrade
     from tfmatrix.files import shown
+    from tfmatrix.report.check import print_proof
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, paragraph
+    from tfmatrix.results.stored import Answer
     from tfmatrix.usermodels.request import Selection
     from tfmatrix.words import counted
 
@@ -46,12 +48,12 @@ def command(
         paragraph(
             console, f"{lack}, and {role} needs it, in {blocker.function or 'the main graph'}."
         )
-    for _, line in result.proofs:
-        paragraph(console, line)
+    if result.answer:
+        print_proof(console, result.answer, result.pairs)
     if not result.proven:
         text = f"No copy was written: it could not be shown to run on {release}."
         paragraph(console, text, style="bold")
-        failed = result.left or any(outcome.failed for outcome, _ in result.proofs)
+        failed = result.left or (result.answer and result.answer.answer is Answer.UNSAFE)
         return Exit.SURPRISE if failed else Exit.FAULT
     changes = ", ".join(f"{name} ({counted(n, 'place')})" for name, n in result.removed.items())
     paragraph(console, f"Taken out: {changes or 'nothing'}.")

@@ -112,6 +112,7 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
     def place(name: str) -> Path:
         return Path(os.path.abspath(root / os.path.expanduser(name)))
 
+    waive = section.waive
     return GatedModel(
         path=place(section.path),
         tf=_anchored(section.tf, root),
@@ -128,7 +129,7 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         outputs={key: OutputRule(**dict(rule)) for key, rule in section.outputs.items()},
         safe_mode=section.safe_mode,
         max_slowdown=section.max_slowdown,
-        waiver=Waiver(section.waive.reason.strip(), section.waive.until) if section.waive else None,
+        waiver=Waiver(waive.reason.strip(), waive.until, waive.answers) if waive else None,
     )
 
 

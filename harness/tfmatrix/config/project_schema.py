@@ -31,6 +31,7 @@ from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.model.versions import VersionSet
 
 Backend = Annotated[str, BeforeValidator(Choice("back end", BACKEND_CHOICES))]
+WaivedAnswer = Annotated[str, BeforeValidator(Choice("answer", ("unsafe", "unknown")))]
 
 
 class ProfileSection(Section):
@@ -90,6 +91,7 @@ class WaiverSection(Section):
 
     reason: Annotated[Text, AfterValidator(matching(r"(?s).*\S.*", "a reason"))]
     until: Day
+    answers: Annotated[Many[WaivedAnswer], Field(min_length=1)] = ("unsafe",)
 
 
 class ModelSection(Section):

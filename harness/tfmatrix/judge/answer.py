@@ -6,38 +6,44 @@ from collections.abc import Iterable, Iterator, Sequence
 from packaging.version import Version
 
 from tfmatrix.errors import Exit, Problem
-from tfmatrix.judge.steps import SLOWER, Change, Pair, gravest, judge_model
+from tfmatrix.judge.claims import SLOWER, Pair
+from tfmatrix.judge.steps import Change, called, passed
 from tfmatrix.model.outcomes import Outcome, Verdict
-from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, Matrix, ModelAnswer, Reason
+from tfmatrix.results.stored import (
+    Answer,
+    CellResult,
+    CheckAnswer,
+    Coverage,
+    Matrix,
+    ModelAnswer,
+    Reason,
+)
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.messages import Compared
 from tfmatrix.worker.subjects import RUNTIMES
 
 _SOURCES = {"given": "your inputs", "warm_up": "warm-up requests", "generated": "generated inputs"}
+_NAME_THEM = "Repair it, or leave it aside by naming the models themselves."
 _WHAT_HAPPENS = {
     Change.FAILS: "fails there",
     Change.DIFFERS: "gives other answers there",
     Change.GONE: "loses a step that works on the baseline",
     Change.NO_PACKAGE: "needs a package that has no release for it",
+    Change.RUNTIME_FAILS: "does not run on the runtime that was asked for",
     Change.RECORDED_DIFFER: "misses your recorded outputs there",
     Change.RECORDED_DIFFER_ON_BOTH: "misses your recorded outputs (the baseline differs too)",
     SLOWER: "is too slow there",
 }
 
 
-def answers_for(pairs: Sequence[Pair]) -> dict[tuple[str, str], ModelAnswer]:
-    """The answer for each model and release."""
-    groups: dict[tuple[str, str], list[Pair]] = {}
-    for pair in pairs:
-        groups.setdefault((pair.target.case, pair.target.reader), []).append(pair)
-    return {key: judge_model(group) for key, group in groups.items()}
-
-
 def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> Iterator[ModelAnswer]:
     for release, file in itertools.product(releases, files):
         reason = Reason(
-            answer=Answer.UNKNOWN, kind="passed_over", message=file.cause, hint=file.hint
+            answer=Answer.UNKNOWN,
+            kind="passed_over",
+            message=file.cause,
+            hint=file.hint or _NAME_THEM,
         )
         yield ModelAnswer(
             model=file.where, release=release, answer=Answer.UNKNOWN, reasons=(reason,)
@@ -46,8 +52,8 @@ def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> It
 
 def answer_of(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> CheckAnswer:
     parts = [*_unsafe(models), *_unknown(models), *_remedies(models), *_safe(models, pairs)]
-    sentence = " ".join([*parts, *_assumed(models), *_waivers(models)])
-    overall = gravest([model.answer for model in models]) if models else Answer.UNKNOWN
+    sentence = " ".join([*parts, *_covered(models), *_assumed(models), *_waivers(models)])
+    overall = Answer.gravest(model.answer for model in models)
     return CheckAnswer(answer=overall, sentence=sentence, models=tuple(models))
 
 
@@ -56,8 +62,7 @@ def exit_code(models: Sequence[ModelAnswer]) -> Exit:
     if any(model.waiver and model.waiver.expired for model in models):
         return Exit.SURPRISE
     codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
-    answers = [model.answer for model in models if not model.waived]
-    return codes[gravest(answers)] if models else Exit.FAULT
+    return codes[Answer.gravest(model.unexcused for model in models)]
 
 
 def stored_answer(matrix: Matrix) -> CheckAnswer | None:
@@ -75,7 +80,7 @@ def stored_answer(matrix: Matrix) -> CheckAnswer | None:
     ]
     again = "An earlier tfmatrix stored these results, so run `check` again for a full answer."
     return CheckAnswer(
-        answer=gravest([model.answer for model in models]),
+        answer=Answer.gravest(model.answer for model in models),
         sentence=" ".join([*_unsafe(models), again]),
         models=tuple(models),
     )
@@ -139,31 +144,68 @@ def _assumed(models: Sequence[ModelAnswer]) -> Iterator[str]:
     baselines = sorted({model.baseline or "" for model in assumed}, key=Version)
     if assumed:
         yield (
-            f"Nothing says which TensorFlow wrote {listed(_names(assumed))}, so the baseline "
-            f"{listed(baselines, 'or')} was assumed; name yours with --baseline."
+            f"The baseline {listed(baselines, 'or')} was assumed for {listed(_names(assumed))}; "
+            f"name yours with --baseline."
         )
+
+
+def _covered(models: Sequence[ModelAnswer]) -> Iterator[str]:
+    """Each model counts once, on the release where least of it was compared."""
+    least: dict[str, Coverage] = {}
+    for model in models:
+        if model.coverage and not model.no_move:
+            other = least.get(model.model, model.coverage)
+            least[model.model] = min(other, model.coverage, key=lambda c: (c.outputs, c.rows))
+    if least:
+        yield coverage_line(list(least.values()))
+
+
+def coverage_line(found: Sequence[Coverage]) -> str:
+    def share(key: str) -> str:
+        covered, total = (sum(getattr(one, key)[i] for one in found) for i in (0, 1))
+        return f"{covered} of {total} {key}"
+
+    rows = sum(one.rows for one in found)
+    parts = [f"{rows:,} row{'s' * (rows != 1)}", *map(share, ("signatures", "outputs", "branches"))]
+    return f"Covered: {listed(parts)}."
 
 
 def _waivers(models: Sequence[ModelAnswer]) -> Iterator[str]:
     for waiver in dict.fromkeys(model.waiver for model in models if model.waiver):
         own = [model for model in models if model.waiver == waiver]
-        failing = _names(model for model in own if model.answer is not Answer.SAFE)
+        failing = _names(
+            m for m in own if m.answer is not Answer.SAFE and m.unexcused is Answer.SAFE
+        )
+        left = [model for model in own if model.unexcused is not Answer.SAFE]
         if waiver.expired:
             names = listed(_names(own))
             yield f"The waiver for {names} expired after {waiver.until}, which fails the check."
-        elif failing:
+            continue
+        if failing:
             reason = waiver.reason.rstrip(".")
             yield f"A waiver lets {listed(failing)} pass until {waiver.until}: {reason}."
+        if left:
+            answers = listed(sorted({f"`{model.unexcused}`" for model in left}), "or")
+            yield f"The waiver for {listed(_names(left))} does not list {answers} under `answers`."
 
 
 def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]:
     """Only a release on which every model is safe is called so."""
     doubtful = {model.release for model in models if model.answer is not Answer.SAFE}
-    releases = [release for release in _releases(models) if release not in doubtful]
-    if not releases:
+    safe = [model for model in models if model.release not in doubtful]
+    moving = [model for model in safe if not model.no_move]
+    for release in _releases(model for model in safe if model.no_move):
+        names = _names(model for model in safe if model.no_move and model.release == release)
+        runs = f"{listed(names)}, which run{'s' * (len(names) == 1)} there"
+        if release in _releases(moving):
+            yield f"There is no move to {release} for {runs}."
+        else:
+            yield f"{release} is safe, since there is no move: it is the baseline of {runs}."
+    if not moving:
         return
-    there = [pair for pair in pairs if pair.target.reader in releases]
-    names = _names(model for model in models if model.release in releases)
+    releases, names = _releases(moving), _names(moving)
+    keys = {(model.model, model.release) for model in moving}
+    there = [pair for pair in pairs if (pair.target.case, pair.target.reader) in keys]
     checked = [pair.target for pair in there if pair.checked]
     subject = f"{names[0]} gives" if len(names) == 1 else f"all {len(names)} models give"
     oldest = f" (the oldest is {releases[0]})" if len(releases) > 1 else ""
@@ -174,31 +216,40 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
     used = {item: None for cell in checked for item in (cell.runtimes or {}).items()}
     if used:
         yield f"That is with {listed([f'{RUNTIMES[name].title} {at}' for name, at in used])}."
-    if others := {pair.target.name for pair in there if not pair.checked}:
-        yield f"This leaves aside {counted(len(others), 'signature')} that could not be checked."
-    unproven = {
-        key: None
-        for cell in checked
-        for step in cell.steps
-        for key, output in (step.outputs or {}).items()
-        if output.result not in (Compared.MATCHES, Compared.DIFFERS)
+    yield from _left_aside(there)
+
+
+def _left_aside(pairs: Sequence[Pair]) -> Iterator[str]:
+    """What a safe answer does not rest on, and what changes in spite of it."""
+    outputs = (item for p in pairs for s in p.target.steps for item in (s.outputs or {}).items())
+    if ignored := list({key: None for key, one in outputs if one.result is Compared.IGNORED}):
+        yield f"It says nothing about the values of {listed(ignored)}, which you ignore."
+    if others := {pair.baseline.name for pair in pairs if not pair.checked}:
+        yield f"It leaves aside {counted(len(others), 'signature')} whose outputs you ignore."
+    missed = (words for pair in pairs if pair.target.reach for words in pair.target.reach.missed)
+    if places := list(dict.fromkeys(missed)):
+        yield f"Your inputs did not reach {listed(places)}."
+    changes = [(pair, step, change) for pair in pairs for step, change in pair.changes()]
+    if failing := {s.step: None for _, s, change in changes if change is not Change.PASSES}:
+        yield f"What never worked on the baseline was not asked for: {_steps(failing)}."
+    fixed = {
+        step.step: None
+        for pair, step, _ in changes
+        if passed(step)
+        and (was := pair.baseline.step(step.step))
+        and was.outcome is Outcome.MISMATCH
     }
-    if unproven:
-        yield f"It says nothing about the values of {listed(list(unproven))}."
-    failing = {
-        s.step: None
-        for pair in there
-        for s, change in pair.changes()
-        if change is Change.FAILS_ON_BOTH
-    }
-    if failing:
-        steps = [f"the {LOADERS[s]} loader" if s in LOADERS else s for s in failing]
-        yield f"What fails on the baseline too still fails: {listed(steps)}."
+    if fixed:
+        yield f"The baseline was wrong in {_steps(fixed)}, whose answers change to the right ones."
+
+
+def _steps(names: Iterable[str]) -> str:
+    return listed([f"the {LOADERS[name]} loader" if name in LOADERS else name for name in names])
 
 
 def _loaders(cells: Sequence[CellResult]) -> str:
     """Name only the steps that matched in every cell, or else say that it varies."""
-    matched = [{step.step for step in cell.steps if step.outcome is Outcome.OK} for cell in cells]
+    matched = [{s.step for s in cell.steps if passed(s) and called(s)} for cell in cells]
     everywhere = set.intersection(*matched)
     names = [LOADERS[name] for name in LOADERS if name in everywhere]
     loaders = f"the {listed(names)} loader{'s' if len(names) > 1 else ''}" if names else ""
@@ -208,7 +259,6 @@ def _loaders(cells: Sequence[CellResult]) -> str:
 
 
 def _inputs(cells: Sequence[CellResult]) -> str:
-    calls = dict.fromkeys(_SOURCES, 0)
-    for cell in {cell.name: cell for cell in cells}.values():
-        calls[cell.inputs or "generated"] += cell.calls or 0
-    return listed([f"{counted(n, 'call')} with {_SOURCES[s]}" for s, n in calls.items() if n])
+    used = {cell.inputs for cell in cells}
+    used |= {"generated" for cell in cells if cell.reach and cell.reach.generated}
+    return listed([words for source, words in _SOURCES.items() if source in used])

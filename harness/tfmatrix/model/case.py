@@ -13,7 +13,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import Extras
 from tfmatrix.model.versions import Span, VersionSet
 from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
-from tfmatrix.worker.messages import OutputRule, WrittenCall
+from tfmatrix.worker.messages import Exercise, OutputRule, WrittenCall
 
 #: A folder, and the files in it that count, or None for all.
 Source = tuple[Path, tuple[Path, ...] | None]
@@ -87,6 +87,8 @@ class Variant:
     #: The releases that have what its row needs.
     tf: VersionSet = field(default_factory=VersionSet)
     outputs: Mapping[str, OutputRule] = field(default_factory=dict)
+    #: What `check` has found out about its signature.
+    exercise: Exercise | None = None
 
     def toolchain_named(self, step: str) -> str | None:
         """The toolchain that the case names for a step, if it names one."""

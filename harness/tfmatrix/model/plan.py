@@ -10,6 +10,7 @@ from tfmatrix.model.case import Case, Variant, variant_name
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.project import Device, Limits, Toolchain
 from tfmatrix.model.release import Release, TensorFlowSpec
+from tfmatrix.worker.messages import Exploring
 
 #: Stands for any step that the reader runs.
 READ = "read"
@@ -45,6 +46,10 @@ class Cell:
     via: Release | None = None
     repeats: int = 1
     sharing: Sharing = Sharing.ALONE
+    #: In a check, the baseline's cell, whose calls and right answers this one takes.
+    control: "Cell | None" = None
+    #: If this is set, the cell only searches for inputs, and its one step has that job's record.
+    exploring: Exploring | None = None
 
     @functools.cached_property
     def id(self) -> str:

@@ -82,6 +82,8 @@ class Waiver:
 
     reason: str
     until: date
+    #: The answers that it excuses.
+    answers: tuple[str, ...] = ("unsafe",)
 
 
 @dataclass(frozen=True)

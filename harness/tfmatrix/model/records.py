@@ -50,6 +50,8 @@ class StepRecord:
     #: Digests of the folders that it left for later steps, by role.
     products: Mapping[str, str] = field(default_factory=dict)
     outputs: Mapping[str, OutputResult] = field(default_factory=dict)
+    #: If it is wrong on its cell's control too: its outputs against that one's.
+    across: Mapping[str, OutputResult] = field(default_factory=dict)
     #: Some of `ENDING_NOTES`.
     notes: tuple[str, ...] = ()
     #: The devices that held the outputs.
@@ -94,6 +96,8 @@ class CellRecord:
     reference: str | None = None
     #: How many calls each step made.
     calls: int = 0
+    #: How many rows those calls had, without the repeats that exercise state.
+    rows: int = 0
     #: These records come from shared processes.
     shared: bool = False
     #: It was measured both alone and in shared processes, and passed in only one of the two.

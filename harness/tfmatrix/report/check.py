@@ -3,12 +3,16 @@
 import itertools
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.version import Version
 from rich.console import Console
 
 from tfmatrix.files import shown
+from tfmatrix.judge.answer import coverage_line
+from tfmatrix.judge.claims import Pair
+from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.text import columns, paragraph, unbroken
@@ -26,34 +30,21 @@ from tfmatrix.results.stored import (
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import listed
 from tfmatrix.worker.formats import SAVED_MODEL
-from tfmatrix.worker.messages import Compared
+from tfmatrix.worker.messages import Compared, tap_key
 
 _STAGES = ("load", "call", "compare")
-_SUPPLY = "Supply inputs with --inputs FILE, with recorded outputs if you have them."
 _STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
 _TITLES = {
     "fails": "FAILS",
     "differs": "DIFFERS",
     "gone": "GONE",
     "no_package": "NO PACKAGE",
+    "runtime_fails": "FAILS ON THE RUNTIME",
+    "fails_on_both": "FAILS ON THE BASELINE TOO, SO IT HAS NOT PASSED",
     "recorded_differ": "DIFFERS FROM YOUR RECORDED OUTPUTS",
     "recorded_differ_on_both": "DIFFERS FROM YOUR RECORDED OUTPUTS, AND THE BASELINE DIFFERS TOO",
 }
-#: What can help, for each kind of thing that was not checked. Other kinds have no remedy.
-_REMEDIES = {
-    "no_signature": "Export it as a SavedModel with `signatures=` to make it callable.",
-    "no_inputs": _SUPPLY,
-    "proves_nothing": _SUPPLY,
-    "does_not_load": "If another release runs it, name that one with --baseline.",
-    "random": "Export it with `training=False`, or with an output that is not sampled.",
-}
-_UNPROVEN = {
-    Compared.RANDOM: "is random, so only its shape and dtype were compared",
-    Compared.EMPTY: "is empty",
-    Compared.ALL_NAN: "is all NaN",
-    Compared.CONSTANT: "is the same for every input",
-    Compared.NO_REFERENCE: "has no reference",
-}
+_QUOTES_A_FAILURE = ("does_not_load", "no_inputs", "no_baseline", "stand_in")
 Finding = tuple[CellResult, StepResult]
 
 
@@ -69,16 +60,18 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
             title = (
                 _TITLES.get(reason.kind, "UNRESOLVED") if reason else "FAILS ON THE BASELINE TOO"
             )
-            findings.setdefault(title, []).append((cell, step))
+            shown_step = replace(step, message=reason.message) if reason else step
+            findings.setdefault(title, []).append((cell, shown_step))
     for title, some in findings.items():
         for same in _by_cause(some):
             _print_cause(console, title, same, matrix, out)
     _print_remedies(console, matrix, answer.models)
-    _print_unchecked(console, answer.models, cells)
+    _print_unknown(console, answer.models, cells)
     for name, group in itertools.groupby(cells, key=lambda cell: cell.case):
         own = list(group)
         console.print()
-        paragraph(console, f"{name} (baseline {own[0].writer})", style="bold")
+        baselines = listed(sorted({cell.writer for cell in own}, key=Version))
+        paragraph(console, f"{name} (baseline {baselines})", style="bold")
         heading = ("signature", "release", "loader", "load", "call", "match", "drift")
         columns(console, [heading, *_rows(own)], 2)
         for note in dict.fromkeys(_output_notes(own)):
@@ -88,6 +81,20 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         console.print()
         paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
     _print_explain_command(console, cells, out)
+
+
+def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) -> None:
+    """How a rewritten copy did against its original, loader by loader."""
+    for pair in pairs:
+        for step, change in pair.changes():
+            detail = f"the same answers as on {pair.baseline.reader} (drift {step.drift or 0:.2g})"
+            if step.outcome is not Outcome.OK:
+                detail = f"{step.outcome}: {step.message}"
+            if change not in (Change.FAILS_ON_BOTH, Change.NOT_RUN):
+                paragraph(console, f"{pair.baseline.name}, {LOADERS[step.step]} loader: {detail}")
+    _print_unknown(console, [answer], [pair.target for pair in pairs])
+    if answer.coverage:
+        paragraph(console, coverage_line([answer.coverage]))
 
 
 def _print_explain_command(console: Console, cells: Sequence[CellResult], out: Path) -> None:
@@ -102,10 +109,13 @@ def _print_explain_command(console: Console, cells: Sequence[CellResult], out: P
 
 
 def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
-    for cell in (cell for cell in cells if not cell.not_checked):
-        for key, output in (item for step in cell.steps for item in (step.outputs or {}).items()):
-            if output.result in _UNPROVEN:
-                yield f"{key} {_UNPROVEN[output.result]}."
+    for cell in cells:
+        if cell.reach and cell.reach.turns:
+            yield f"{label(cell)} has state, which was written {cell.reach.turns} times in a row."
+        outputs = {k: one for step in cell.steps for k, one in (step.outputs or {}).items()}
+        for key, output in outputs.items():
+            if output.result is Compared.CONSTANT and tap_key(key) in outputs:
+                yield f"{key} never moved, so the last tensor before it that did was compared too."
             elif output.seeded:
                 yield f"{key} is random, but has a seed, so its values were compared too."
             elif output.traded:
@@ -236,27 +246,32 @@ def _print_times(
             paragraph(console, f"Not timed: {perf.message[:300]}", 2)
 
 
-def _print_unchecked(
+def _print_unknown(
     console: Console, models: Sequence[ModelAnswer], cells: Sequence[CellResult]
 ) -> None:
-    files = {m.model: m.reasons[0] for m in models if m.baseline is None}
-    unchecked = {cell.name: cell for cell in cells if cell.not_checked}
-    if files or unchecked:
+    """Each claim that is still unknown, grouped by what would settle it."""
+    by_id = {cell.id: cell for cell in cells}
+    by_hint: dict[str, dict[str, None]] = {}
+    for model in models:
+        for reason in (one for one in model.reasons if one.answer is Answer.UNKNOWN):
+            cell = by_id.get(reason.cell or "")
+            name, message = cell.name if cell else model.model, reason.message[:400]
+            if reason.step:  # its message has been printed among the failures
+                step = cell.step(reason.step) if cell else None
+                shown_above = step is not None and step.verdict is not Verdict.SKIPPED
+                message = f"{reason.step} has not passed" + f": {message}" * (not shown_above)
+            known = reason.kind in _QUOTES_A_FAILURE and cause_of(
+                reason.message, *(step.outcome for step in (cell.steps if cell else ()))
+            )
+            hint = known.words if known else reason.hint or ""
+            by_hint.setdefault(hint, {})[f"{name}: {message}"] = None
+    if by_hint:
         console.print()
         paragraph(console, "NOT CHECKED", style="bold")
-    remedies: dict[str | None, None] = {}
-    for name, reason in files.items():
-        paragraph(console, f"{name}: {reason.message}", 2)
-        remedies[reason.hint] = None
-    for name, cell in unchecked.items():
-        paragraph(console, f"{name}: {(cell.not_checked or '')[:400]}", 2)
-        cause = cause_of(cell.not_checked or "", *(step.outcome for step in cell.steps))
-        if cause:
-            paragraph(console, cause.words, 4)
-        elif cell.inputs != "given":
-            remedies |= dict.fromkeys(_REMEDIES.get(note) for note in cell.notes)
-    for remedy in filter(None, remedies):
-        paragraph(console, remedy, 2)
+    for hint, lines in by_hint.items():
+        for line in lines:
+            paragraph(console, line, 2)
+        paragraph(console, hint, 4)
 
 
 def _releases(cells: Iterable[CellResult]) -> list[str]:

@@ -13,7 +13,7 @@ from tfmatrix.words import safe
 def junit(cells: Sequence[CellResult], answer: CheckAnswer | None = None) -> bytes:
     suites: dict[str, list[TestCase]] = {}
     models = answer.models if answer else ()
-    waived = {(model.model, model.release) for model in models if model.waived}
+    waived = {(m.model, m.release) for m in models if m.waiver and m.unexcused is Answer.SAFE}
     for cell in cells:
         test = TestCase(safe(cell.id), safe(cell.case), sum(s.seconds or 0 for s in cell.steps))
         if cell.verdict is not Verdict.PASS:
@@ -29,10 +29,10 @@ def junit(cells: Sequence[CellResult], answer: CheckAnswer | None = None) -> byt
             test = TestCase(safe(f"{model.model}@{model.release} waiver"), safe(model.model))
             test.result = [Failure(f"the waiver expired after {model.waiver.until}", "expired")]
             suites.setdefault(safe(model.model), []).append(test)
-        if model.answer is Answer.UNKNOWN and not model.waived:  # it may have no cell that failed
+        if model.unexcused is Answer.UNKNOWN:  # it may have no cell that failed
             test = TestCase(safe(f"{model.model}@{model.release}"), safe(model.model))
             why = "; ".join(dict.fromkeys(reason.message for reason in model.reasons))
-            test.result = [Error(safe(why), str(model.answer))]
+            test.result = [Error(safe(why), str(Answer.UNKNOWN))]
             suites.setdefault(safe(model.model), []).append(test)
     xml = JUnitXml("tfmatrix")
     for name, tests in suites.items():

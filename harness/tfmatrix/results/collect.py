@@ -117,6 +117,7 @@ class _Collector:
             signal=record.signal,
             drift=record.drift,
             outputs=dict(record.outputs) or None,
+            across=dict(record.across) or None,
             counts=dict(record.counts) or None,
             notes=judgement.notes or None,
             unreadable=record.unreadable or None,

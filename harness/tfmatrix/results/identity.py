@@ -23,7 +23,7 @@ from tfmatrix.worker.formats import SAVED_MODEL
 Snapshot = Callable[[Path, tuple[Path, ...] | None], Path]
 
 # A cell's id has its releases, and each stored step stands for itself.
-_NOT_OF_A_CELL = {"case", "variant", "writer", "via", "reader", "steps", "sharing"}
+_NOT_OF_A_CELL = {"case", "variant", "writer", "via", "reader", "steps", "sharing", "control"}
 # These describe or select, and change no measurement. The files and the limits count elsewhere.
 _NOT_OF_A_CASE = {
     *("id", "path", "title", "links", "expectations", "fix"),

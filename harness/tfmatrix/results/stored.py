@@ -1,7 +1,7 @@
 """The format of `matrix.json`. docs/results.md describes each key."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -56,6 +56,8 @@ class StepResult:
     signal: str | None = None
     drift: float | None = None
     outputs: dict[str, OutputResult] | None = None
+    #: In a check, if it is wrong on the baseline too: its outputs against the baseline's.
+    across: dict[str, OutputResult] | None = None
     counts: dict[str, int] | None = None
     notes: tuple[str, ...] | None = None
     unreadable: bool | None = None
@@ -107,6 +109,21 @@ class Performance:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Reach:
+    """How far a signature's calls reach, as it was measured on the baseline."""
+
+    #: How many of the calls were generated.
+    generated: int | None = None
+    #: How many times in a row each signature that writes its state was called.
+    turns: int | None = None
+    #: None if it could not be measured, and `refusal` then says why.
+    branches: int | None = None
+    missed: tuple[str, ...] = ()
+    refusal: str | None = None
+    warm_up_error: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CellResult(CellName):
     """One measured cell, with its steps and its verdict."""
 
@@ -116,6 +133,8 @@ class CellResult(CellName):
     reference: str | None = None
     inputs: str | None = None
     calls: int | None = None
+    rows: int | None = None
+    reach: Reach | None = None
     not_checked: str | None = None
     perf: Performance | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
@@ -197,6 +216,41 @@ class Answer(StrEnum):
     UNKNOWN = "unknown"
     SAFE = "safe"
 
+    @classmethod
+    def gravest(cls, answers: Iterable["Answer"]) -> "Answer":
+        """With no answer at all, nothing is known."""
+        present = set(answers)
+        return next((answer for answer in cls if answer in present), cls.UNKNOWN)
+
+
+class Footing(StrEnum):
+    """What makes a release a model's baseline."""
+
+    #: The user or the file names it.
+    STATED = "stated"
+    ASSUMED = "assumed"
+    #: The right one could not be installed, or could not run the model.
+    STAND_IN = "stand_in"
+
+
+class Claim(Stored):
+    """One thing that must hold for a model to be `safe`."""
+
+    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs` or `speed`.
+    kind: str
+    subject: str
+    cell: str | None = None
+    answer: Answer
+
+
+class Coverage(Stored):
+    """How much of a model was compared. Each pair is the number covered, and the total."""
+
+    rows: int
+    signatures: tuple[int, int]
+    outputs: tuple[int, int]
+    branches: tuple[int, int]
+
 
 class Reason(Stored):
     """One thing that makes an answer `unsafe` or `unknown`."""
@@ -225,6 +279,8 @@ class WaiverInfo(Stored):
     reason: str
     until: str
     expired: bool
+    #: The answers that it excuses. The first release stored none, and excused both.
+    answers: tuple[Answer, ...] = (Answer.UNSAFE, Answer.UNKNOWN)
 
 
 class ModelAnswer(Stored):
@@ -236,14 +292,22 @@ class ModelAnswer(Stored):
     #: None for a file that was passed over.
     baseline: ReleaseName | None = None
     reasons: tuple[Reason, ...] = ()
-    #: The file does not say which release wrote it, and the user named no baseline.
+    claims: tuple[Claim, ...] | None = None
+    rows: int | None = None
+    coverage: Coverage | None = None
+    #: Neither the file nor the user names the baseline that was used.
     baseline_assumed: bool | None = None
+    #: The file or the user says that the baseline is the release itself.
+    no_move: bool | None = None
     remedy: Remedy | None = None
     waiver: WaiverInfo | None = None
 
     @property
-    def waived(self) -> bool:
-        return self.waiver is not None and not self.waiver.expired
+    def unexcused(self) -> Answer:
+        """Its answer, less what a waiver that is still in force excuses."""
+        excused = self.waiver.answers if self.waiver and not self.waiver.expired else ()
+        found = {self.answer, *(reason.answer for reason in self.reasons)}
+        return Answer.gravest([Answer.SAFE, *found.difference(excused)])
 
 
 class CheckAnswer(Stored):

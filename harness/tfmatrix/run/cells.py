@@ -14,8 +14,10 @@ from tfmatrix.model.versions import branch
 from tfmatrix.run.planner import with_sources
 from tfmatrix.run.scrub import scrub
 from tfmatrix.run.sharing import disagree, shared_jobs
+from tfmatrix.steps.across import across
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.combine import repeated, same_failure
+from tfmatrix.steps.exploring import explore
 from tfmatrix.steps.jobs import Jobs, Where
 from tfmatrix.steps.step import CannotStart, Task
 from tfmatrix.steps.tensorflow import plain_call
@@ -24,11 +26,15 @@ from tfmatrix.steps.tensorflow import plain_call
 def measure(cell: Cell, jobs: Jobs) -> CellRecord:
     if record := skipped(cell, jobs.has_gpu()):
         return record
+    if cell.exploring:
+        return CellRecord(
+            dict.fromkeys(cell.steps, explore(Attempt(cell, jobs).task(SAVE), cell.exploring))
+        )
     if cell.sharing is Sharing.ALONE:
         return _measure_alone(cell, jobs)
     attempt = Attempt(cell, shared_jobs(cell, jobs))
     steps = {name: _step(attempt, name) for name in cell.steps}
-    shared = CellRecord(steps, attempt.reference, attempt.call_count, shared=True)
+    shared = replace(attempt.record(steps), shared=True)
     if cell.sharing is Sharing.UNCONFIRMED or (cell.sharing is Sharing.SHARED and shared.passed):
         return shared
     alone = _measure_alone(replace(cell, sharing=Sharing.ALONE), jobs)
@@ -44,11 +50,15 @@ def _measure_alone(cell: Cell, jobs: Jobs) -> CellRecord:
         record = repeated([records[name] for records in passes])
         if record.outcome.failed and name != SAVE:
             failing = next(i for i, records in enumerate(passes) if records[name].outcome.failed)
-            unreadable = _unreadable(attempts[failing].task(name))
-            inherited = _inherited(cell, name, record, jobs)
-            record = replace(record, unreadable=unreadable, inherited=inherited)
+            task = attempts[failing].task(name)
+            record = replace(
+                record,
+                unreadable=_unreadable(task),
+                inherited=_inherited(cell, name, record, jobs),
+                across=across(task, record),
+            )
         steps[name] = record
-    return CellRecord(steps, attempts[0].reference, attempts[0].call_count)
+    return attempts[0].record(steps)
 
 
 def write_ahead(cell: Cell, jobs: Jobs) -> None:

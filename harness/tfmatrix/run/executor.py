@@ -13,7 +13,7 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord
-from tfmatrix.model.release import Release
+from tfmatrix.model.release import Release, TensorFlowSpec
 from tfmatrix.results.collect import Collected, collect
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.stored import RunInfo, moment
@@ -116,6 +116,19 @@ class Executor:
         )
         return collect(plan, records, run, self.backend, self.identities)
 
+    @contextlib.contextmanager
+    def warm(self) -> Iterator[None]:
+        """Keep fork servers for a while, since several plans in a row need the same ones."""
+        before, self.keep_warm = self.keep_warm, True
+        try:
+            yield
+        finally:
+            self.keep_warm = before
+
+    def _retire(self, spec: TensorFlowSpec) -> None:
+        if not self.keep_warm:
+            self._runner.pool.retire(spec)
+
     def close(self) -> None:
         if self._workforce:
             self._workforce.stop()
@@ -124,8 +137,7 @@ class Executor:
         runner = self._runner
         if not self._machine.scheduler:
             runner.environments.announce()
-            retire = (lambda _: None) if self.keep_warm else runner.pool.retire
-            return Scheduler(runner.jobs, runner.slots, retire, runner.stop)
+            return Scheduler(runner.jobs, runner.slots, self._retire, runner.stop)
         if importlib.util.find_spec("distributed") is None:
             raise Fault("--scheduler needs Dask", "Install it with `pip install 'tfmatrix[dask]'`.")
         from tfmatrix.run.cluster.client import Cluster

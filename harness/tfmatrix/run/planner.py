@@ -48,9 +48,9 @@ class Planner:
         self.runtimes = Runtimes(project, environments.catalogue, progress)
         self._warned: set[str] = set()
 
-    def published(self) -> list[Release]:
-        """Every release on the index, without the nightlies."""
-        return self._catalogue.releases(nightlies=False)
+    def published(self, nightlies: bool = False) -> list[Release]:
+        """Every release on the index, or else every nightly."""
+        return self._catalogue.releases(nightlies=nightlies)
 
     def one_release(self, terms: Sequence[Term], flag: str) -> Release | None:
         found = self.resolve(terms)

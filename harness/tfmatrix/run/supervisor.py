@@ -115,7 +115,8 @@ class Server:
             record = self._supervise(job, inputs, write)
             if _is_full(outbox):  # whatever the job said: a file can be cut short in silence
                 raise disk_full()
-            products = self._collect(outbox) if record.outcome is Outcome.OK else {}
+            keeps = record.outcome is Outcome.MISMATCH and job.model.keep_answers
+            products = self._collect(outbox) if record.outcome is Outcome.OK or keeps else {}
         finally:
             remove_tree(inbox)
             remove_tree(outbox)

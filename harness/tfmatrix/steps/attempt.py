@@ -1,12 +1,13 @@
 """One pass over a cell's steps. Its models and calls are made when they are first needed."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
-from tfmatrix.model.records import StepRecord
+from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.steps.calls import settle_calls
 from tfmatrix.steps.jobs import Jobs, Where
 from tfmatrix.steps.registry import STEPS
@@ -25,9 +26,10 @@ class Attempt:
     def reference(self) -> str | None:
         return self._calls.reference if self._calls else None
 
-    @property
-    def call_count(self) -> int:
-        return self._calls.count if self._calls else 0
+    def record(self, steps: Mapping[str, StepRecord]) -> CellRecord:
+        """The cell's record, with what is known of the calls that its steps made."""
+        calls = self._calls
+        return CellRecord(steps, self.reference, *((calls.count, calls.rows) if calls else ()))
 
     def task(self, name: str) -> Task:
         return Task(self.cell, STEPS[name], self._seed, self.jobs, self)
@@ -52,6 +54,8 @@ class Attempt:
         raise CannotStart(StepRecord(Outcome.BLOCKED, message=f"{source} left no model"))
 
     def calls(self) -> Calls:
+        if self._calls is None and self.cell.control:
+            self._calls = Attempt(self.cell.control, self.jobs, self._seed).calls()
         if self._calls is None:
             self.model(SAVE)
             saved = StepRecord(Outcome.OK) if self.cell.existing_model else self.step(SAVE)

@@ -10,7 +10,7 @@ from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.jobs import JobKind
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import Calls, CannotStart, Task
-from tfmatrix.steps.tensorflow import NoReference
+from tfmatrix.steps.tensorflow import KERAS_LOAD, KerasOptions, NoReference
 from tfmatrix.worker.blame import may_be_the_inputs
 from tfmatrix.worker.messages import Answering, Calling, Described
 
@@ -35,7 +35,8 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
     described = record.finding(Described)
     stated = all(call.outputs for call in task.cell.variant.calls)
     reference = "literal" if stated else "live" if returned or "live" in saved.products else None
-    calls = Calls(record.products["calls"], described.signatures, reference, described.calls, fault)
+    folder, count = record.products["calls"], described.calls
+    calls = Calls(folder, described.signatures, reference, count, fault, described.rows)
     if not described.complete:
         calls = _with_writers_answers(task, calls)
     return _with_runners_up(task, calls) if described.rankings else calls
@@ -44,9 +45,16 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
 def _describe(task: Task, saved: StepRecord) -> tuple[StepRecord, str]:
     """The record of the job that built the calls, and why there are none if it could not."""
     variant = task.cell.variant
+    keras = variant.options.get(KERAS_LOAD.name)
     live = {"live": saved.products["live"]} if "live" in saved.products else {}
     args = Calling(
-        task.reading.tags, variant.signature, variant.calls, variant.tolerance, variant.outputs
+        task.reading.tags,
+        variant.signature,
+        variant.calls,
+        variant.tolerance,
+        variant.outputs,
+        variant.exercise,
+        predict=isinstance(keras, KerasOptions) and keras.predict,
     )
     datasets = {role: task.jobs.copy(*source) for role, source in task.cell.case.datasets.items()}
     record, fault = task.run(_DESCRIBE, args, **live, **datasets), ""

@@ -98,6 +98,7 @@ class Calls:
     count: int = 0
     #: Why there are no calls, if the writer could not read its own file to make them.
     fault: str = ""
+    rows: int = 0
 
 
 class Shared(Protocol):
@@ -143,7 +144,8 @@ class Task:
     ) -> StepRecord:
         """Run a job on what it is declared to read, and on any other folders that are passed."""
         cell, case = self.cell, self.cell.case
-        model = ModelSettings(case.format.name, case.safe_mode)
+        keep = cell.variant.exercise is not None
+        model = ModelSettings(case.format.name, case.safe_mode, keep)
         if self.only_on not in (None, kind.on):
             raise CannotStart(StepRecord(Outcome.BLOCKED))
         if "model" in kind.reads and "model" not in inputs:
@@ -155,7 +157,8 @@ class Task:
         if kind.on is Where.TOOLCHAIN:
             assert self.toolchain is not None
             job = replace(job, spec=self.toolchain.spec, device=tool_device)
-            return self.jobs.run(replace(job, model=model) if "model" in inputs else job)
+            plain = ModelSettings(keep_answers=keep and "calls" in inputs)
+            return self.jobs.run(replace(job, model=model if "model" in inputs else plain))
         inputs |= {role: self.jobs.copy(*source) for role, source in case.modules.items()}
         job = replace(job, device=cell.device, variables=cell.variables(step), model=model)
         return self.jobs.run(replace(job, inputs=inputs, imports=cell.imports(step)))

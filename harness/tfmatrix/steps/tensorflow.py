@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
-from tfmatrix.model.case import Export
+from tfmatrix.model.case import Export, StepOptions
 from tfmatrix.model.outcomes import RESAVE, SAVE, Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.steps.combine import in_sequence
@@ -26,6 +27,16 @@ class NoReference(Message):
     """The model was saved, but the callable that should give the right answers failed."""
 
     message: str
+
+
+@dataclass(frozen=True)
+class KerasOptions(StepOptions):
+    """How Keras calls the model."""
+
+    predict: bool = False
+
+    def for_a_cut(self) -> Self:
+        return type(self)()
 
 
 def plain_call(task: Task) -> StepRecord:
@@ -126,6 +137,7 @@ KERAS_LOAD = Step(
     "keras_load",
     LOADING,
     (JobKind("tensorflow.keras_load.run"),),
+    options=KerasOptions,
     formats=(SAVED_MODEL, KERAS, H5),
     loader="Keras",
 )

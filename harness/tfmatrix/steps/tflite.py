@@ -1,4 +1,4 @@
-"""`tflite` converts on the writer and interprets on the reader. `tflite_load` only interprets."""
+"""`tflite` converts, as a rule on the writer, and interprets. `tflite_load` only interprets."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -30,6 +30,7 @@ class TfliteOptions(StepOptions):
     int8: bool = False
     select_tf_ops: bool = False
     custom_ops: bool = False
+    convert_on_reader: bool = False
 
     def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
         return {}, vars(self)
@@ -40,7 +41,12 @@ def _run(task: Task) -> StepRecord:
     signatures, reading = task.shared.calls().signatures, task.reading
     options = task.options(TfliteOptions)
     kind = replace(_CONVERT, reads=("model", "calls")) if options.int8 else _CONVERT
-    converted = task.run(kind, Converting(reading.tags, reading.signature, **vars(options)))
+    flags, exercise = dict(vars(options)), task.cell.variant.exercise
+    if flags.pop("convert_on_reader"):
+        kind = replace(kind, on=Where.OWN)
+    writers = [name for name, _ in exercise.writers] if exercise else []
+    args: Message = Converting(reading.tags, reading.signature, **flags, writers=writers)
+    converted = task.run(kind, args)
     if converted.outcome is not Outcome.OK:
         return converted
     args = Interpreting(reading.signature, sorted(signatures[reading.signature].outputs))

@@ -1,58 +1,77 @@
-"""Find, for each model, a release that runs it and inputs that it accepts there."""
+"""Find, for each model and target, a baseline that runs it and inputs that reach all of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from packaging.version import Version
 
-from tfmatrix.errors import BadInput, Problem
-from tfmatrix.judge.steps import Unchecked
-from tfmatrix.model.case import Case, Writer, variant_name
-from tfmatrix.model.outcomes import Outcome
+from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.model.case import Case, Requirements, Writer, variant_name
+from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, branch, parse_terms
+from tfmatrix.results.stored import Footing, Reach
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner, make_cell
 from tfmatrix.steps.registry import LOADERS
+from tfmatrix.usermodels.candidates import Candidate, candidates
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import Calls, Inputs, Target
-from tfmatrix.worker.messages import Compared
-
-#: How many releases near the writer are tried, before the readers themselves.
-NEAREST = 2
+from tfmatrix.usermodels.targets import NO_INPUTS, Inputs, Target
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """A signature, with the baseline and the inputs that were tried on it and how that went."""
+    """A signature and a target, with a baseline and inputs that were tried, and the result."""
 
     target: Target
-    baseline: Release
-    #: None if nothing ran, and then only loading can be compared.
-    inputs: Inputs | None
+    #: None for a search, which has many targets.
+    reader: Release | None
+    candidate: Candidate
+    inputs: Inputs
     record: CellRecord
-    #: The baseline ran without the packages and imports that the user asked for.
-    bare: bool = False
-
-    def cell(self, reader: Release, project: Project, keras_2: bool = False) -> Cell:
-        """The cell that compares a reader with this baseline. The user's inputs are always run."""
-        usable = self.inputs and (self.runs or self.inputs.source == "given")
-        calls: Calls = self.inputs.calls if self.inputs and usable else ()
-        own = self.target.needs(self.baseline, self.bare)
-        needs = own if reader == self.baseline else self.target.needs(reader, keras_2=keras_2)
-        case = self.target.case(calls, needs)
-        if needs != own:
-            span = Span(str(self.baseline), None, None)
-            case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        return _cell(case, self.baseline, reader, project)
+    #: Why each candidate before this one was passed over.
+    passed_over: tuple[str, ...] = ()
 
     @property
-    def assumed(self) -> bool:
-        """Whether nothing says that this is the release to compare with."""
-        return not (self.target.model.outline.written_by or self.target.selection.baseline)
+    def release(self) -> Release:
+        return self.candidate.release
+
+    def control(self, project: Project) -> Cell:
+        """The cell that measures the baseline itself."""
+        case = self.target.case(self._usable, _needs(self.target, self.candidate))
+        return _cell(case, self.release, self.release, project)
+
+    def cell(self, project: Project, keras_2: bool = False) -> Cell:
+        """The cell that compares the target with this baseline."""
+        assert self.reader is not None
+        own = _needs(self.target, self.candidate)
+        needs = own if self.is_no_move else self.target.needs(self.reader, keras_2=keras_2)
+        case = self.target.case(self._usable, needs)
+        if needs != own:
+            span = Span(str(self.release), None, None)
+            case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
+        return _cell(case, self.release, self.reader, project)
+
+    @property
+    def is_no_move(self) -> bool:
+        """Whether the target is the baseline, with nothing added that the baseline went without."""
+        return self.reader == self.release and not self.candidate.bare
+
+    @property
+    def reach(self) -> Reach:
+        """How far the inputs reach, or else why they do not run."""
+        found = self.inputs.reach if self.runs else Reach(refusal=self.message)
+        return replace(
+            found, warm_up_error=self.target.supplies.warm_up_error or found.warm_up_error
+        )
+
+    @property
+    def _usable(self) -> Inputs:
+        """The user's inputs are always run. Ours are dropped if the baseline refuses them."""
+        return self.inputs if self.runs or self.inputs.source == "given" else NO_INPUTS
 
     @property
     def _loaders(self) -> list[StepRecord]:
@@ -60,64 +79,35 @@ class Baseline:
 
     @property
     def runs(self) -> bool:
-        return self.inputs is not None and any(
-            step.completed and (step.outputs or step.outcome is Outcome.OK)
-            for step in self._loaders
-        )
+        return any(step.completed and step.phase == "compare" for step in self._loaders)
 
     @property
     def loads(self) -> bool:
-        return any(step.completed and step.phase in ("call", "compare") for step in self._loaders)
+        return any(map(_has_loaded, self._loaders))
 
     @property
     def measured(self) -> bool:
         return any(step.completed for step in self._loaders)
 
     @property
-    def proves(self) -> bool:
-        """Whether it gave an answer that is worth comparing."""
-        telling = (Compared.MATCHES, Compared.DIFFERS)
-        return any(o.result in telling for step in self._loaders for o in step.outputs.values())
-
-    @property
-    def unchecked(self) -> tuple[Unchecked, str] | None:
-        furthest = max(
-            self._loaders, key=lambda s: (bool(s.outputs), s.phase in ("call", "compare"))
-        )
-        said, baseline = furthest.message, f"the baseline {self.baseline}"
-        outputs = [output for step in self._loaders for output in step.outputs.values()]
-        if not self.measured:
-            return Unchecked.NO_BASELINE, f"{baseline} could not be used: {said}"
-        if not self.loads:
-            return Unchecked.DOES_NOT_LOAD, f"it does not load on {baseline}: {said}"
-        if not self.target.signature:
-            return Unchecked.NO_SIGNATURE, "it has no signature to call"
-        if not self.runs:
-            return Unchecked.NO_INPUTS, f"no input that was tried runs on {baseline}: {said}"
-        if not self.proves:
-            random = all(output.result is Compared.RANDOM for output in outputs)
-            return Unchecked.RANDOM if random else Unchecked.PROVES_NOTHING, said
-        steady = any(step.outcome is Outcome.OK for step in self._loaders)
-        if not steady and any(o.result is Compared.DIFFERS and not o.stated for o in outputs):
-            return Unchecked.UNSTABLE, f"its answers differ from run to run on {baseline}: {said}"
-        return None
+    def message(self) -> str:
+        """What the loader that got furthest said."""
+        return max(self._loaders, key=lambda s: (s.phase == "compare", _has_loaded(s))).message
 
 
 @dataclass
 class _Search:
-    """The search for one model's baseline, which all its signatures share."""
+    """The search for one model's baseline on one target, which all its signatures share."""
 
     targets: list[Target]
-    #: Each release to try, and whether to leave out the user's packages there.
-    releases: list[tuple[Release, bool]]
+    reader: Release | None
+    waiting: list[Candidate]
     tried: list[list[Baseline]] = field(default_factory=list)
 
     @property
     def done(self) -> bool:
-        if not self.releases:
-            return True
-        if not self.tried:
-            return False
+        if not (self.waiting and self.tried):
+            return not self.waiting
         last = self.tried[-1]
         # If its own writer loads it and no input runs, the inputs are at fault, not the release.
         hopeless = _wrote(last[0]) or not any(target.signature for target in self.targets)
@@ -125,7 +115,101 @@ class _Search:
 
     @property
     def best(self) -> list[Baseline]:
-        return max(self.tried, key=lambda all_: max((s.runs, s.loads, s.measured) for s in all_))
+        chosen = max(self.tried, key=_merit)
+        others = {str(one[0].candidate): one for one in self.tried[: self.tried.index(chosen)]}
+        others.pop(str(chosen[0].candidate), None)
+        passed_over = tuple(_why_not(name, one) for name, one in others.items())
+        return [replace(one, passed_over=passed_over) for one in chosen]
+
+
+def readers_of(selection: Selection, planner: Planner) -> list[Release]:
+    return planner.resolve(selection.tf or parse_terms(["latest"]))
+
+
+def candidates_for(target: Target, reader: Release | None, planner: Planner) -> list[Candidate]:
+    if named := planner.one_release(target.selection.baseline, "--baseline"):
+        return [Candidate(named, Footing.STATED)]
+    outline, published = target.model.outline, planner.published()
+    if (said := outline.pinned_tf or outline.written_by) and Version(said).is_devrelease:
+        published = planner.published(nightlies=True) + published
+    if found := candidates(outline, reader, published):
+        return found
+    cause = f"the index has no release but {reader} that {target.model.name} can be compared with"
+    raise Fault(cause, "Name the one that you run now with --baseline.")
+
+
+def settle(
+    targets: Sequence[Target],
+    planner: Planner,
+    executor: Executor,
+    for_a_search: bool = False,
+    choose: Callable[[Target, Release | None, Planner], list[Candidate]] = candidates_for,
+) -> list[Baseline]:
+    """A baseline for each signature on each of its targets, or one in all for a search."""
+    models: dict[str, list[Target]] = {}
+    for target in targets:
+        models.setdefault(target.model.name, []).append(target)
+    searches = [
+        _Search(own, reader, _with_bare(own[0], choose(own[0], reader, planner)))
+        for own in models.values()
+        for reader in ([None] if for_a_search else [*readers_of(own[0].selection, planner)])
+    ]
+    with executor.warm():
+        while open_ := [search for search in searches if not search.done]:
+            chosen = [search.waiting.pop(0) for search in open_]
+            pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.targets]
+            found = iter(_try(pairs, planner.project, executor))
+            for search, one in zip(open_, chosen, strict=True):
+                search.tried.append(
+                    [Baseline(t, search.reader, one, *next(found)) for t in search.targets]
+                )
+                for trial in search.tried[-1]:
+                    _refuse_unfit(trial)
+    order = {id(target): place for place, target in enumerate(targets)}
+    return sorted((one for s in searches for one in s.best), key=lambda one: order[id(one.target)])
+
+
+def _with_bare(target: Target, found: Sequence[Candidate]) -> list[Candidate]:
+    """A package that is meant for the new release may not exist, or import, on an old one."""
+    ways = (replace(one, bare=bare) for one in found for bare in (False, True))
+    return [
+        w for w in ways if not w.bare or _needs(target, w) != _needs(target, replace(w, bare=False))
+    ]
+
+
+def _try(
+    pairs: Sequence[tuple[Target, Candidate]], project: Project, executor: Executor
+) -> list[tuple[Inputs, CellRecord]]:
+    """Search for each signature's inputs on its candidate, and run them through the loaders."""
+
+    def cell(target: Target, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
+        case = target.case(inputs, _needs(target, one), loaders_only=True)
+        labels |= {"pins": " ".join(one.pins), "packages": "without" * one.bare}
+        shown = {**target.labels, **{key: text for key, text in labels.items() if text}}
+        case = replace(case, variants=(replace(case.variants[0], labels=shown),))
+        return _cell(case, one.release, one.release, project)
+
+    def run(cells: Sequence[Cell]) -> dict[str, CellRecord]:
+        return executor.execute_all(list({one.id: one for one in cells}.values())) if cells else {}
+
+    def search(target: Target, one: Candidate) -> Cell:
+        plain = cell(target, one, target.unexplored, search="inputs")
+        case, loader = replace(plain.case, datasets=target.datasets), next(iter(plain.steps))
+        return replace(plain, case=case, steps={loader: SAVE}, exploring=target.exploring)
+
+    searches = {i: search(*pair) for i, pair in enumerate(pairs) if pair[0].signature}
+    explored = run(list(searches.values()))
+    inputs = [
+        target.inputs_from(*explored[searches[i].id].steps.values()) if i in searches else NO_INPUTS
+        for i, (target, _) in enumerate(pairs)
+    ]
+    trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
+    records = run(trials)
+    return [(own, records[trial.id]) for own, trial in zip(inputs, trials, strict=True)]
+
+
+def _needs(target: Target, candidate: Candidate) -> Requirements:
+    return target.needs(candidate.release, candidate.bare, pins=candidate.pins)
 
 
 def _cell(case: Case, baseline: Release, reader: Release, project: Project) -> Cell:
@@ -133,90 +217,36 @@ def _cell(case: Case, baseline: Release, reader: Release, project: Project) -> C
     return make_cell(project, case, case.variants[0], project.devices["cpu"], chain, case.steps)
 
 
-def settle(targets: Sequence[Target], planner: Planner, executor: Executor) -> list[Baseline]:
-    searches: dict[str, _Search] = {}
-    for target in targets:
-        if target.model.name not in searches:
-            named = planner.one_release(target.selection.baseline, "--baseline")
-            # A package that is meant for the new release may not exist, or import, on an old one.
-            ways = [
-                (release, bare)
-                for release in ([named] if named else _near(target, planner))
-                for bare in (False, True)
-                if not bare or target.needs(release) != target.needs(release, bare)
-            ]
-            searches[target.model.name] = _Search([], ways)
-        searches[target.model.name].targets.append(target)
-    while open_ := [search for search in searches.values() if not search.done]:
-        chosen = [search.releases.pop(0) for search in open_]
-        pairs = [(t, *choice) for s, choice in zip(open_, chosen, strict=True) for t in s.targets]
-        found = iter(_try_inputs(pairs, planner.project, executor))
-        for search in open_:
-            search.tried.append([next(found) for _ in search.targets])
-    return [settled for search in searches.values() for settled in search.best]
+def _has_loaded(step: StepRecord) -> bool:
+    return step.completed and (step.phase in ("call", "compare") or step.outcome is Outcome.BLOCKED)
 
 
-def _try_inputs(
-    pairs: Sequence[tuple[Target, Release, bool]], project: Project, executor: Executor
-) -> list[Baseline]:
-    best: dict[int, Baseline] = {}
-    waiting, turn = list(range(len(pairs))), 0
-    while waiting:
-        trials = []
-        for i in waiting:
-            target, release, bare = pairs[i]
-            inputs = target.candidates[turn] if target.candidates else None
-            case = target.case(
-                inputs.calls if inputs else (), target.needs(release, bare), loaders_only=True
-            )
-            trials.append((i, inputs, _cell(case, release, release, project)))
-        records = executor.execute_all([cell for *_, cell in trials])
-        waiting, turn = [], turn + 1
-        for i, inputs, cell in trials:
-            target, release, bare = pairs[i]
-            trial = Baseline(target, release, inputs, records[cell.id], bare)
-            _refuse_unfit(trial)
-            if i not in best or _merit(trial) > _merit(best[i]):
-                best[i] = trial
-            more = turn < len(trial.target.candidates)
-            unfit = any("unfit_call" in step.notes for step in trial.record.steps.values())
-            if more and (trial.loads or unfit) and not trial.proves:
-                waiting.append(i)
-    return [best[i] for i in range(len(pairs))]
+def _merit(signatures: Sequence[Baseline]) -> tuple[bool, bool, bool]:
+    return max((one.runs, one.loads, one.measured) for one in signatures)
 
 
-def _merit(settled: Baseline) -> tuple[bool, ...]:
-    return settled.proves, settled.runs, settled.measured
+def _why_not(name: str, signatures: Sequence[Baseline]) -> str:
+    one = max(signatures, key=lambda one: _merit([one]))
+    what = (
+        "does not run it"
+        if one.loads
+        else "does not load it"
+        if one.measured
+        else "could not be used"
+    )
+    return f"{name} {what}: {one.message}"
 
 
 def _refuse_unfit(trial: Baseline) -> None:
     """Stop if the user's inputs contradict the signature, which is no finding about a release."""
     for step in trial.record.steps.values():
-        if "unfit_call" in step.notes and trial.inputs and trial.inputs.source == "given":
+        if "unfit_call" in step.notes and trial.inputs.source == "given":
             name = variant_name(trial.target.model.name, trial.target.labels)
             hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
             raise BadInput(Problem(f"the inputs do not fit {name}: {step.message}", hint))
 
 
-def _writer(target: Target) -> Version:
-    return Version(target.model.outline.written_by or target.model.outline.likely_writer)
-
-
-def _wrote(settled: Baseline) -> bool:
-    return branch(_writer(settled.target)) == branch(settled.baseline.version)
-
-
-def readers_of(selection: Selection, planner: Planner) -> list[Release]:
-    return planner.resolve(selection.tf or parse_terms(["latest"]))
-
-
-def _near(target: Target, planner: Planner) -> list[Release]:
-    """The baselines to try: the writer, the next minors, and then the readers."""
-    writer, known = _writer(target), target.model.outline.written_by is not None
-    published = [r for r in planner.published() if not r.yanked]
-    exact = [r for r in published if known and r.version == writer]
-    newest = {branch(r.version): r for r in published if not r.version.is_prerelease}
-    later = [release for line, release in newest.items() if line >= branch(writer)]
-    near = [*exact, *later][:NEAREST] or list(newest.values())[-1:]
-    readers = readers_of(target.selection, planner)
-    return list(dict.fromkeys([*near, *(r for r in readers if r.version >= writer or not known)]))
+def _wrote(trial: Baseline) -> bool:
+    outline = trial.target.model.outline
+    writer = outline.pinned_tf or outline.written_by or outline.likely_writer
+    return branch(Version(writer)) == branch(trial.release.version)

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -13,36 +14,45 @@ from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.packages import Package, package_of
-from tfmatrix.model.case import Case, Requirements, Source, Variant
-from tfmatrix.model.progress import Progress
+from tfmatrix.model.case import Case, Requirements, Source, StepOptions, Variant
+from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import Extras, Release
 from tfmatrix.model.versions import branch, parse_runtimes
+from tfmatrix.results.stored import CheckOptions, Reach
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.step import InCheck
+from tfmatrix.steps.tensorflow import KerasOptions
+from tfmatrix.steps.tflite import TfliteOptions
+from tfmatrix.usermodels.candidates import KERAS_3
 from tfmatrix.usermodels.datasets import GivenDataset
-from tfmatrix.usermodels.given import WARM_UP, GivenCall, read_inputs, read_warm_ups
-from tfmatrix.usermodels.guessing import Guesser
+from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.worker import examples
-from tfmatrix.worker.graph import Graph
-from tfmatrix.worker.messages import OutputRule, WrittenCall
+from tfmatrix.usermodels.supplies import Given, Supplies, dataset_role, supplies_for
+from tfmatrix.worker.messages import Exercise, Explored, Exploring, OutputRule, WrittenCall
+from tfmatrix.worker.subjects import RUNTIMES
 
-Calls = tuple[WrittenCall, ...]
-Given = GivenCall | GivenDataset
-
-#: From this branch on, `tf.keras` is Keras 3, unless the three things below bring Keras 2 back.
-KERAS_3 = (2, 16)
+#: These three bring Keras 2 back.
 KERAS_2_PACKAGE, KERAS_2_MODULE = "tf_keras=={minor}.*", "tf_keras"
 KERAS_2_VARIABLES = {"TF_USE_LEGACY_KERAS": "1"}
+#: A move to a release converts with that release, and Keras is called as its users call it.
+_OPTIONS: dict[str, StepOptions] = {
+    "tflite": TfliteOptions(convert_on_reader=True),
+    "keras_load": KerasOptions(predict=True),
+}
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """Calls to try on a signature, and where they came from."""
+    """The calls to make to a signature, where they came from, and how far they reach."""
 
-    #: `given`, `warm_up` or `generated`.
+    #: `given`, `warm_up` or `generated`, whichever is the first to have any.
     source: str
-    calls: Calls
+    calls: tuple[WrittenCall, ...]
+    exercise: Exercise | None = None
+    reach: Reach = field(default_factory=Reach)
+
+
+NO_INPUTS = Inputs("generated", ())
 
 
 @dataclass(frozen=True)
@@ -55,18 +65,66 @@ class Target:
     labels: Mapping[str, str]
     #: Empty when the tag set has none.
     signature: str
-    candidates: tuple[Inputs, ...]
+    supplies: Supplies
     rules: Mapping[str, OutputRule]
+    #: The user has set each of its outputs aside.
+    ignored: bool
     #: What the worker imports for the user's `--import`, and the files of those that are files.
     imports: tuple[str, ...]
     modules: Mapping[str, Source]
     #: The packages that its custom ops come from.
     packages: tuple[Package, ...]
-    #: Which of the user's calls and datasets are meant for it, and the files of those datasets.
-    given: tuple[int, ...]
+    #: The files of the user's datasets that it may need.
     datasets: Mapping[str, Source]
 
-    def needs(self, release: Release, bare: bool = False, keras_2: bool = False) -> Requirements:
+    @property
+    def given(self) -> tuple[int, ...]:
+        """Which of the user's calls and datasets are meant for it."""
+        return self.supplies.given.get(self.signature, ())
+
+    @property
+    def demands(self) -> dict[str, Any]:
+        """What the user has asked of it, as the judge's `Pair` takes that."""
+        options = self.selection.options
+        asked = asked_steps(self.model, options) & {*(self.selection.only or STEPS)}
+        return {"asked": asked, "max_slowdown": options.max_slowdown, "ignored": self.ignored}
+
+    @property
+    def exploring(self) -> Exploring:
+        found = self.supplies.by_name
+        supplies = found if self.supplies.stateful else {self.signature: found[self.signature]}
+        tolerance = self.selection.options.tolerance
+        return Exploring(self.tags, self.signature, (), tolerance, self.rules, supplies=supplies)
+
+    @property
+    def unexplored(self) -> Inputs:
+        """The calls to make if the search finds none, so that the loaders show what goes wrong."""
+        supply = self.supplies.by_name[self.signature]
+        return Inputs(
+            "given" if supply.given else "generated", (*(supply.given or supply.guesses[0]),)
+        )
+
+    def inputs_from(self, record: StepRecord) -> Inputs:
+        """The inputs that the search on a baseline has settled."""
+        found, supply = record.found, self.supplies.by_name[self.signature]
+        if not isinstance(found, Explored):
+            return replace(self.unexplored, reach=Reach(refusal=record.message))
+        warm_ups = () if found.warm_up_error else supply.warm_ups
+        source = "given" if supply.given else "warm_up" if warm_ups else "generated"
+        writers = tuple((name, tuple(calls)) for name, calls in found.exercise.writers)
+        reach = Reach(
+            generated=len(found.calls),
+            turns=found.exercise.turns or None,
+            branches=found.branches,
+            missed=tuple(found.missed),
+            warm_up_error=found.warm_up_error and f"a warm-up request fails: {found.warm_up_error}",
+        )
+        calls = (*supply.given, *warm_ups, *found.calls)
+        return Inputs(source, calls, replace(found.exercise, writers=writers), reach)
+
+    def needs(
+        self, release: Release, bare: bool = False, keras_2: bool = False, pins: Sequence[str] = ()
+    ) -> Requirements:
         """What it needs on a release. `bare` leaves out the packages that the user asked for."""
         options, saved_by = self.selection.options, self.model.outline.keras
         packages = [] if bare else list(options.packages)
@@ -77,33 +135,42 @@ class Target:
         if keras_2 and branch(release.version) >= KERAS_3:
             known.insert(0, (KERAS_2_PACKAGE, KERAS_2_MODULE))
             variables |= KERAS_2_VARIABLES
-        packages += [wanted for wanted, _ in known if _name(wanted) not in map(_name, packages)]
+        wanted = [*(requirement for requirement, _ in known), *pins]
+        packages += [one for one in wanted if _name(one) not in map(_name, packages)]
         imports = [*(module for _, module in known if module not in imports), *imports]
         # Such packages are often published weeks after their TensorFlow.
         extras = Extras(tuple(packages), allow_later=bool(packages))
         return Requirements(extras=extras, imports=tuple(imports), variables=variables)
 
-    def steps(self, calls: Calls, loaders_only: bool = False) -> list[str]:
-        outline, kind, asked = self.model.outline, self.model.format, self.selection.options.steps
-        runtimes = parse_runtimes(self.selection.options.runtimes)
-        asked += tuple(
-            n for n, step in STEPS.items() if step.runtime and step.runtime.name in runtimes
-        )
+    def steps(self, called: bool, loaders_only: bool = False) -> list[str]:
+        outline, kind = self.model.outline, self.model.format
         usual = {kind.loader, *(["keras_load"] if outline.loads_in_keras else [])}
+        wanted = usual | asked_steps(self.model, self.selection.options)
         return [
             name
             for name, step in STEPS.items()
             if kind in step.formats
-            if name in usual
-            or step.check is InCheck.ALWAYS
-            or (step.check is InCheck.ON_REQUEST and name in asked)
-            if step.loader or (calls and not loaders_only)
-            if step.calls_functions or not (calls and outline.functions_only)
+            if name in wanted or step.check is InCheck.ALWAYS
+            if step.loader or (called and not loaders_only)
+            if step.calls_functions or not (called and outline.functions_only)
         ]
 
-    def case(self, calls: Calls, needs: Requirements, loaders_only: bool = False) -> Case:
+    def case(self, inputs: Inputs, needs: Requirements, loaders_only: bool = False) -> Case:
         """Make a case of this signature. With no calls, only loading is measured."""
-        options, signature = self.selection.options, self.signature if calls else ""
+        options, calls = self.selection.options, inputs.calls
+        steps = self.steps(bool(calls), loaders_only)
+        variant = Variant(
+            self.labels,
+            {},
+            self.signature if calls else "",
+            calls,
+            options.tolerance,
+            options={name: chosen for name, chosen in _OPTIONS.items() if name in steps},
+            outputs=self.rules,
+            exercise=inputs.exercise,
+        )
+        others = [call for _, some in (inputs.exercise or Exercise()).writers for call in some]
+        roles = {call.dataset.role for call in (*calls, *others) if call.dataset}
         return Case(
             id=self.model.name,
             path=self.model.source,
@@ -111,23 +178,58 @@ class Target:
             links=(),
             model=self.model.path,
             tags=self.tags,
-            variants=(
-                Variant(self.labels, {}, signature, calls, options.tolerance, outputs=self.rules),
-            ),
-            steps=dict.fromkeys(self.steps(calls, loaders_only), "save"),
+            variants=(variant,),
+            steps=dict.fromkeys(steps, "save"),
             requires=needs,
             format=self.model.format,
             safe_mode=options.safe_mode,
             modules=self.modules,
-            datasets=self.datasets if any(call.dataset for call in calls) else {},
+            datasets={role: self.datasets[role] for role in sorted(roles)},
         )
 
 
+def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:
+    """The steps that the user has named, and those that run on a runtime which they have named."""
+    runtimes = parse_runtimes(options.runtimes)
+    return frozenset(
+        name
+        for name, step in STEPS.items()
+        if _applies(name, model)
+        if name in options.steps or (step.runtime and step.runtime.name in runtimes)
+    )
+
+
+def _applies(name: str, model: Model) -> bool:
+    step = STEPS[name]
+    measurable = step.check in (InCheck.ALWAYS, InCheck.ON_REQUEST) and model.format in step.formats
+    return measurable and (step.calls_functions or not _has_only_functions(model))
+
+
+def _has_only_functions(model: Model) -> bool:
+    return model.outline.functions_only and any(graph.signatures for graph in model.outline.graphs)
+
+
+def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
+    """What was asked for, and cannot be done to this model."""
+    asked = asked_steps(model, options)
+    steps = [n for n in options.steps if n not in asked and STEPS[n].check is not InCheck.IGNORED]
+    used = {runtime.name for name in asked if (runtime := STEPS[name].runtime)}
+    runtimes = [
+        RUNTIMES[name].title for name in parse_runtimes(options.runtimes) if name not in used
+    ]
+    what = model.format.title + " with no signatures" * _has_only_functions(model)
+    hint = "Check this model without that, in a command or an entry of matrix.yaml of its own."
+    for name in (*(f"the step {step}" for step in steps), *runtimes):
+        yield Problem(f"{name} does not take {what}", hint, model.name)
+
+
 def find_targets(
-    models: Sequence[Model], selection: Selection, progress: Progress, use_all: bool = True
+    models: Sequence[Model], selection: Selection, use_all: bool = True
 ) -> list[Target]:
     """List the models' signatures. With `use_all`, whatever is given must be meant for one."""
     options = selection.options
+    if problems := [problem for model in models for problem in _impossible(model, options)]:
+        raise BadInput(*problems)
     given = [
         (name, one) for name in options.inputs for one in read_inputs(Path(os.path.abspath(name)))
     ]
@@ -136,9 +238,7 @@ def find_targets(
     except Invalid as error:
         raise BadInput(Problem(str(error), error.hint, "--import")) from None
     supplied = [one for _, one in given]
-    targets = [
-        t for model in models for t in _targets(model, selection, supplied, modules, progress)
-    ]
+    targets = [t for model in models for t in _targets(model, selection, supplied, modules)]
     hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
     for i, (name, one) in enumerate(given if use_all else ()):
         if not any(i in target.given for target in targets):
@@ -159,65 +259,37 @@ def _targets(
     selection: Selection,
     given: Sequence[Given],
     modules: tuple[tuple[str, ...], Mapping[str, Source]],
-    progress: Progress,
 ) -> Iterator[Target]:
-    """One target for each signature, so that one which writes variables harms no other."""
+    """One target for each signature, which starts from a fresh load."""
     graphs, options = model.outline.graphs, selection.options
     ops = {node.op for graph in graphs for _, node in graph.all_nodes()}
     packages = tuple(dict.fromkeys(filter(None, map(package_of, sorted(ops)))))
-    if others := [name for name in options.steps if model.format not in STEPS[name].formats]:
-        progress.note(f"{model.name} is {model.format.title}, so it gets no {', '.join(others)}.")
     for graph in graphs:
         tags = {"tags": ",".join(graph.tags)} if len(graphs) > 1 else {}
+        supplies = supplies_for(model, graph, given, options.batch)
         for name, signature in graph.signatures.items() or [("", None)]:
-            own = _fitting(graph, name, given, options.batch) if name else {}
-            candidates = (Inputs("given", tuple(own.values())),)  # never swapped for ours
             outputs = (signature.outputs or options.outputs) if signature else ()
+            rules = {key: rule for key, rule in options.outputs.items() if key in outputs}
+            fed = supplies.given.values() if supplies.stateful else [supplies.given.get(name, ())]
             yield Target(
                 model,
                 selection,
                 graph.tags,
                 labels={**tags, **({"signature": name} if name else {})},
                 signature=name,
-                candidates=candidates if own else tuple(_made(model, graph, name, progress)),
-                rules={key: rule for key, rule in options.outputs.items() if key in outputs},
+                supplies=supplies,
+                rules=rules,
+                ignored=bool(outputs) and all(k in rules and rules[k].ignore for k in outputs),
                 imports=modules[0],
                 modules=modules[1],
                 packages=packages,
-                given=tuple(own),
                 datasets={
-                    f"data{i}": one.source for i in own if isinstance(one := given[i], GivenDataset)
+                    dataset_role(i): one.source
+                    for some in fed
+                    for i in some
+                    if isinstance(one := given[i], GivenDataset)
                 },
             )
-
-
-def _fitting(
-    graph: Graph, name: str, given: Sequence[Given], batch: int | None
-) -> dict[int, WrittenCall]:
-    signature, found = graph.signatures[name], {}
-    for i, one in enumerate(given):
-        if isinstance(one, GivenCall):
-            found[i] = one.fitted(name, signature)
-        else:
-            features = examples.parsed_features(graph, signature).values()
-            parsed = {
-                feature.key.decode("utf-8", "replace") for some in features for feature in some
-            }
-            found[i] = one.fitted(name, signature, parsed, f"data{i}", batch)
-    return {i: call for i, call in found.items() if call}
-
-
-def _made(model: Model, graph: Graph, name: str, progress: Progress) -> Iterator[Inputs]:
-    """The inputs to try when the user gives none: the warm-up requests, and then our guesses."""
-    if not name:
-        return
-    try:
-        if warm_ups := _fitting(graph, name, read_warm_ups(model.path), None):
-            yield Inputs("warm_up", tuple(warm_ups.values()))
-    except ValueError as error:
-        progress.note(f"warning: {model.name}: cannot use {WARM_UP}: {error}")
-    for guess in Guesser(graph, name, model.path, model.outline.id_limits).candidates():
-        yield Inputs("generated", guess)
 
 
 def _name(requirement: str) -> str:

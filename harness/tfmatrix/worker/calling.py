@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Dict, Sequence
+import traceback
+from typing import Any, Callable, Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from . import case_code, compare, compat, devices, signatures
-from .calls import Call, read_calls
+from .calls import Call, Caller, answers_to, read_calls, read_rules
 from .formats import FORMATS, entry_points, path_to_read
 from .job import Broken, Job, Mismatch
-from .messages import Reading
+from .messages import Reading, Tap
 from .tensors import Composite, Tensor, Value, held_as
 
-#: A loaded model, as a function from a call to its outputs. Each loader's `load` returns one.
-Caller = Callable[[Call], Dict[str, Value]]
+#: A loader's `watch` is its `load`, but reports some tensors while the model runs. Its last
+#: argument says that XLA may compile as usual, since none of them lies in a compiled function.
+Watch = Callable[[Job[Any], Any, Callable[[Tap, Any], None], bool], Caller]
 
 
 def set_up(job: Job[Any]) -> None:
@@ -35,13 +37,46 @@ def model_path(job: Job[Any]) -> str:
 
 def answers(job: Job[Any], caller: Caller, calls: list[Call]) -> list[dict[str, Value]]:
     job.phase("call")
-    return [caller(call) for call in calls]
+    return answers_to(calls, caller)
 
 
-def load_and_compare(job: Job[Any], load: Callable[[Job[Any]], Caller]) -> None:
+def add_taps(
+    job: Job[Any], watch: Watch | None, calls: list[Call], found: list[dict[str, Value]]
+) -> None:
+    """Add the tensors that stand in for outputs, from a second load with probes in it.
+
+    The probes are ours, so a failure here only leaves those tensors out.
+    """
+    rules = read_rules(job.inputs["calls"])
+    taps = {key: Tap(**rule.tap) for key, rule in rules.items() if rule.tap}
+    if not (taps and watch):
+        return
+    job.phase("compare")
+    seen: dict[Tap, Any] = {}
+
+    def tapped(call: Call) -> dict[str, Value]:
+        seen.clear()
+        caller(call)
+        return {key: _dense(seen[tap]) for key, tap in taps.items()}
+
+    try:
+        caller = watch(
+            job.aside(), set(taps.values()), lambda t, v: seen.update({t: np.array(v)}), True
+        )
+        for answer, more in zip(found, answers_to(calls, tapped)):
+            answer.update(more)
+    except Exception:
+        traceback.print_exc()
+
+
+def load_and_compare(
+    job: Job[Any], load: Callable[[Job[Any]], Caller], watch: Watch | None = None
+) -> None:
     """The whole of a step that is a loader."""
     calls = read_calls(job.inputs["calls"])
-    compare.check_answers(job, calls, answers(job, load(job), calls))
+    found = answers(job, load(job), calls)
+    add_taps(job, watch, calls, found)
+    compare.check_answers(job, calls, found)
 
 
 def load(job: Job[Reading], phase: str) -> Any:
@@ -51,8 +86,20 @@ def load(job: Job[Reading], phase: str) -> Any:
     return compat.load(job.inputs["model"], job.args.tags)
 
 
-def signature_of(model: Any, job: Job[Reading]) -> Any:
-    name = job.args.signature
+def caller_of(model: Any, job: Job[Reading], wrap: Callable[[Any], Any] = lambda f: f) -> Caller:
+    """Call the signatures of a model that `tf.saved_model.load` gave, which this keeps alive."""
+    known = {"": as_caller(job, signature_of(model, job), wrap)} if job.args.signature else {}
+
+    def call(call: Call) -> dict[str, Value]:
+        if call.signature not in known:
+            known[call.signature] = as_caller(job, signature_of(model, job, call.signature), wrap)
+        return known[call.signature](call)
+
+    return call
+
+
+def signature_of(model: Any, job: Job[Reading], other: str = "") -> Any:
+    name = other or job.args.signature
     if not name:  # a model without signatures can still be loaded
         return None
     if name in model.signatures:
@@ -72,16 +119,16 @@ def signature_of(model: Any, job: Job[Reading]) -> Any:
     return call
 
 
-def call_all(
-    job: Job[Any], function: Any, calls: list[Call], wrap: Callable[[Any], Any] = lambda f: f
-) -> list[dict[str, Value]]:
+def as_caller(job: Job[Any], function: Any, wrap: Callable[[Any], Any] = lambda f: f) -> Caller:
+    """Call a function that takes tensors as keywords, and returns a dict of them."""
     keywords, wrapped = getattr(function, "_arg_keywords", None) or (), wrap(function)
-    answers = []
-    for call in calls:
+
+    def call(call: Call) -> dict[str, Value]:
         outputs = wrapped(**feed(call, keywords))
         devices.prove_placement(job, outputs)
-        answers.append({key: from_tensorflow(value) for key, value in outputs.items()})
-    return answers
+        return {key: from_tensorflow(value) for key, value in outputs.items()}
+
+    return call
 
 
 def feed(call: Call, keywords: Sequence[str] = ()) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import asdict, dataclass, field
-from typing import Any, Iterable, Iterator, Mapping
+from typing import Any, Callable, Dict, Iterable, Iterator, Mapping
 
 from .tensors import Value, from_json, to_json
 
@@ -24,6 +24,21 @@ class Call:
     #: For an output of indices: each row's best candidates in order, and their scores.
     candidates: dict[str, Value] = field(default_factory=dict)
     candidate_scores: dict[str, Value] = field(default_factory=dict)
+    #: The calls of other signatures that are made first, for the state that they leave.
+    before: list[Call] = field(default_factory=list)
+    #: Only such a call names its signature.
+    signature: str = ""
+    #: A key of `FORMS`.
+    form: str = ""
+
+
+#: The ways in which a Keras model is called, and how a message says so.
+FORMS = {
+    "": "",
+    "predict": "predict",
+    "list": "predict with a list",
+    "dict": "predict with a dict",
+}
 
 
 @dataclass
@@ -44,7 +59,14 @@ class Rule:
     bits: int = 53
     #: The function and the node of the top-k or argmax whose indices the output holds.
     ranking: list[str] | None = None
+    #: Whether it moved as far as it can with the inputs, if that was measured beforehand.
+    moves: bool | None = None
+    #: If it is no output but a tensor inside the model: the fields of its `Tap`.
+    tap: dict[str, Any] | None = None
 
+
+#: A loaded model, as a function from a call to its outputs. Each loader's `load` returns one.
+Caller = Callable[[Call], Dict[str, Value]]
 
 _TENSORS = ("inputs", "outputs", "candidates", "candidate_scores")
 #: The tensors of any further calls share one file, so that a dataset does not make thousands.
@@ -70,9 +92,10 @@ class _Stored(Mapping[str, Value]):
 def write_calls(folder: str, calls: Iterable[Call], rules: dict[str, Rule]) -> None:
     os.mkdir(folder)
     rows = []
-    for number, call in enumerate(calls, 1):
+    for number, call in enumerate((one for last in calls for one in (*last.before, last)), 1):
         packed = number > _MOST_UNPACKED_CALLS
         row = {key: value for key, value in vars(call).items() if value or key in _TENSORS[:2]}
+        row.pop("before", None)
         for side in (side for side in _TENSORS if side in row):
             values, row[side] = row[side], {}
             for i, key in enumerate(sorted(values)):
@@ -84,12 +107,23 @@ def write_calls(folder: str, calls: Iterable[Call], rules: dict[str, Rule]) -> N
 
 
 def read_calls(folder: str) -> list[Call]:
-    rows = _read(os.path.join(folder, "calls.json"))
-    for row in rows:
+    calls: list[Call] = []
+    before: list[Call] = []
+    for row in _read(os.path.join(folder, "calls.json")):
         for side in set(_TENSORS) & set(row):
             stored = _Stored(row[side], folder)
             row[side] = stored if side == "inputs" else dict(stored)
-    return [Call(**row) for row in rows]
+        if row.get("signature"):
+            before.append(Call(**row))
+        else:
+            calls.append(Call(**row, before=before))
+            before = []
+    return calls
+
+
+def answers_to(calls: Iterable[Call], caller: Caller) -> list[dict[str, Value]]:
+    """Make the calls in order, each after those that prepare its state."""
+    return [[caller(one) for one in (*call.before, call)][-1] for call in calls]
 
 
 def read_rules(folder: str) -> dict[str, Rule]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from . import difference, ties
-from .calls import Call, Rule, read_rules
+from .calls import FORMS, Call, Rule, read_rules, write_calls
 from .difference import SIGNIFICANT_BITS
 from .job import Job, Mismatch, NothingCompared, UnfitCall
 from .messages import Compared, OutputResult
@@ -22,6 +24,7 @@ _PROVES_NOTHING = {
     Compared.ALL_NAN: "is all NaN",
     Compared.CONSTANT: "is the same for every input",
     Compared.NO_REFERENCE: "has no reference",
+    Compared.UNMEASURED_TIE: "has another index in a last place, whose runners-up are not known",
 }
 
 
@@ -35,16 +38,26 @@ def check_answers(
     if not calls:
         raise NothingCompared("the model was loaded, but not called")
     job.phase("compare")
-    outputs = compare(calls, answers, read_rules(job.inputs["calls"]) if rules is None else rules)
-    job.result.outputs = outputs
+    rules = read_rules(job.inputs["calls"]) if rules is None else rules
+    # Only some loaders can read a tensor inside the model.
+    rules = {key: rule for key, rule in rules.items() if not rule.tap or key in answers[0]}
+    outputs = job.result.outputs = compare(calls, answers, rules)
     faults = [output.message for output in outputs.values() if output.message]
     if faults:
+        if job.model.keep_answers:
+            kept = [
+                replace(call, inputs={}, outputs=got, stated=[], before=[])
+                for call, got in zip(calls, answers)
+            ]
+            own = {key: replace(rule, shape=None) for key, rule in rules.items()}
+            write_calls(os.path.join(job.output, "answers"), kept, own)
         raise Mismatch("; ".join(faults))
     if not all(call.outputs for call in calls):
         raise NothingCompared("the writer gave no answers to compare with; add `outputs`")
-    if not any(output.result is Compared.MATCHES for output in outputs.values()):
-        reasons = (f"{key} {_PROVES_NOTHING[output.result]}" for key, output in outputs.items())
-        raise NothingCompared(", ".join(reasons))
+    results = {output.result for output in outputs.values()}
+    if Compared.MATCHES not in results or Compared.UNMEASURED_TIE in results:
+        unproven = {key: _PROVES_NOTHING.get(output.result) for key, output in outputs.items()}
+        raise NothingCompared(", ".join(f"{key} {why}" for key, why in unproven.items() if why))
 
 
 def compare(
@@ -70,7 +83,7 @@ class _Output:
         self.drift: float | None = None
         self.tolerance: float | None = None
         self.worst: tuple[float, dict[str, Any]] | None = None
-        self.malformed = self.stated_differs = False
+        self.malformed = self.stated_differs = self.unmeasured_tie = False
         self._tops: dict[int, Any] = {}
 
     def judge(self, answers: list[dict[str, Value]]) -> OutputResult:
@@ -106,7 +119,8 @@ class _Output:
         return self.key in call.stated and not call.recorded
 
     def _add(self, number: int, call: Call, got: Value) -> None:
-        where, reference = f"call {number}, output '{self.key}'", call.outputs[self.key]
+        form = f" ({FORMS[call.form]})" if call.form else ""
+        where, reference = f"call {number}{form}, output '{self.key}'", call.outputs[self.key]
         random = self.rule.random and not self._asserted(call)
         fault = _form_fault(got, reference, exact=not (random and self.rule.random_shape))
         if fault:
@@ -179,7 +193,8 @@ class _Output:
         if ranking is None:
             return got
         limits = ties.tie_limits(ranking.scores, tolerance_of(scores_rule, dtype), scores_rule.atol)
-        mended, traded = ties.undo_trades(got, reference, ranking, limits)
+        mended, traded, unmeasured = ties.undo_trades(got, reference, ranking, limits)
+        self.unmeasured_tie |= bool(unmeasured)
         self.counts["traded"] += traded
         return mended
 
@@ -199,10 +214,14 @@ class _Output:
         """Why agreeing with this reference says nothing about the model, if it does not."""
         if not self.references:
             return Compared.NO_REFERENCE
+        if self.unmeasured_tie:
+            return Compared.UNMEASURED_TIE
         if any(map(self._asserted, self.calls)):
             return None
         if self.rule.random:
             return Compared.RANDOM
+        if self.rule.moves:
+            return None
         values = [_values_of(reference) for reference in self.references]
         if not any(value.array.size for value in values):
             return Compared.EMPTY
@@ -210,7 +229,7 @@ class _Output:
             np.isnan(piece).all() for value in values for piece in difference.pieces(value.array)
         ):
             return Compared.ALL_NAN
-        return Compared.CONSTANT if self._ignores_its_inputs() else None
+        return Compared.CONSTANT if self.rule.moves is False or self._ignores_its_inputs() else None
 
     def _ignores_its_inputs(self) -> bool:
         """Whether different inputs, as calls or as the rows of a batch, all got one answer."""

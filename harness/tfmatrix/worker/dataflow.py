@@ -1,56 +1,20 @@
-"""Read from a graph what reaches each output: random ops, narrow floats, a top-k or an argmax.
+"""Read from a graph what reaches each tensor: inputs, state, random ops, narrow floats, a ranking.
 
 Two runs of a random model can agree by chance, so this is never learnt by running it.
 """
 
 from __future__ import annotations
 
-from typing import Any, Iterable, Mapping, NamedTuple, Sequence
+from typing import Any, Collection, Iterable, Mapping, NamedTuple, Sequence
 
-from .graph import CALL_OPS, MAIN, Graph, node_name, tensor_names
+from . import ops
+from .graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
 
-_RANDOM = frozenset(
-    """
-    RandomUniform RandomUniformInt RandomStandardNormal TruncatedNormal ParameterizedTruncatedNormal
-    RandomGamma RandomPoisson RandomPoissonV2 RandomShuffle RandomCrop Multinomial
-    SampleDistortedBoundingBox SampleDistortedBoundingBoxV2 UniformCandidateSampler
-    LogUniformCandidateSampler LearnedUnigramCandidateSampler FixedUnigramCandidateSampler
-    ThreadUnsafeUnigramCandidateSampler FractionalAvgPool FractionalMaxPool Timestamp
-    """.split()
-)
-#: These give a tensor's shape, or a tensor of that shape, whatever its values are.
-_SHAPE_ONLY = frozenset(("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike"))
-#: For each of these ops, the first input whose values decide the shape of the result.
-_SIZED_BY_VALUES = {
-    **dict.fromkeys(("Where", "Unique", "UniqueV2", "UniqueWithCounts", "Range", "Fill"), 0),
-    **dict.fromkeys(("NonMaxSuppressionV3", "NonMaxSuppressionV4", "NonMaxSuppressionV5"), 0),
-    **dict.fromkeys(("Reshape", "Tile", "Pad", "PadV2", "StridedSlice", "TopKV2"), 1),
-    **dict.fromkeys(("DynamicPartition", "ResizeBilinear", "ResizeNearestNeighbor"), 1),
-    "Slice": 2,
-}
-#: These move floats without rounding them, so their type costs no precision.
-_MOVES = frozenset(
-    """
-    Identity StopGradient Snapshot Reshape ExpandDims Squeeze Transpose Pack Unpack ConcatV2 Slice
-    StridedSlice Split SplitV Tile Enter Exit NextIteration
-    """.split()
-)
-#: These turn floats into decisions, after which the floats' precision no longer matters.
-_DECISIONS = frozenset(
-    "Equal NotEqual Less LessEqual Greater GreaterEqual IsNan IsInf IsFinite Bucketize".split()
-)
-#: These give one value for each index that they are given, in order. The number is that input.
-_RELABELS = {
-    **dict.fromkeys(("Identity", "Cast", "Reshape", "Squeeze", "ExpandDims", "AsString"), 0),
-    **dict.fromkeys(("Add", "AddV2", "Sub", "StopGradient", "EnsureShape"), 0),
-    **dict.fromkeys(("Gather", "GatherV2", "ResourceGather", "LookupTableFindV2"), 1),
-}
-#: The significant bits of each float type, by its number in TensorFlow's DataType.
-_BITS = {14: 8, 19: 11, 1: 24, 8: 24, 2: 53, 18: 53}
-_BOOL = 10
 #: A function's body names the outputs of an op. These are the second outputs that matter here.
 _SECOND_OUTPUTS = {("TopKV2", "indices"), ("Switch", "output_true")}
 _MOST_DEPTH = 100
+#: Stands for state that the graph does not name, which may be any.
+ANY_STATE = "*"
 
 
 class Trace(NamedTuple):
@@ -68,35 +32,81 @@ class Trace(NamedTuple):
     dead: bool = False
     #: A random op with a seed reaches it. Each fresh load then draws the same numbers.
     seeded: bool = False
+    #: The values of the signature's inputs reach it, or decide its shape.
+    fed: bool = False
+    fed_shape: bool = False
+    #: Its value or its shape follows a size that the signature leaves open.
+    sized: bool = False
+    open_shape: bool = False
+    #: State that some signature writes reaches it.
+    stateful: bool = False
+    #: Its inputs or state were computed with, and not only moved.
+    computed: bool = False
+    #: The variable, table or queue that it stands for.
+    handle: str | None = None
+
+    @property
+    def varies(self) -> bool:
+        """Whether two calls of the same size can give it different values."""
+        return self.fed or self.stateful
+
+
+_INHERITED = "random random_shape seeded fed fed_shape sized open_shape stateful computed".split()
 
 
 def trace_outputs(graph: Graph, signature: Any) -> dict[str, Trace]:
-    fed = {name for info in signature.inputs.values() for name in tensor_names(info)}
-    given = {node_name(name): Trace() for name in fed}
-    names = {key: tensor_names(info) for key, info in signature.outputs.items()}
-    wanted = [name for some in names.values() for name in some]
-    found = dict(zip(wanted, _Tracer(graph).scope(MAIN, graph.main.nodes, given, wanted)))
-    return {
-        key: found[some[0]] if len(some) == 1 else _join(found[name] for name in some)
-        for key, some in names.items()
-    }
+    return Flow(graph, signature).outputs
 
 
 def _join(traces: Iterable[Trace]) -> Trace:
     all_ = list(traces)
+    flags: dict[str, Any] = {key: any(getattr(t, key) for t in all_) for key in _INHERITED}
+    return Trace(bits=min((trace.bits for trace in all_), default=53), **flags)
+
+
+def _chosen_by(choice: Trace) -> Trace:
+    """What a result inherits from the predicate that picked it."""
     return Trace(
-        random=any(trace.random for trace in all_),
-        random_shape=any(trace.random_shape for trace in all_),
-        bits=min((trace.bits for trace in all_), default=53),
-        seeded=any(trace.seeded for trace in all_),
+        choice.random,
+        fed=choice.fed,
+        fed_shape=choice.fed,
+        sized=choice.sized,
+        stateful=choice.stateful,
     )
 
 
-class _Tracer:
-    def __init__(self, graph: Graph) -> None:
-        self._functions = graph.functions
+class Flow:
+    """The traces of one signature. `mutable` names the state that any signature writes."""
+
+    def __init__(self, graph: Graph, signature: Any, mutable: Collection[str] = ()) -> None:
+        self._functions, self._mutable = graph.functions, mutable
         self._called: dict[tuple[str, tuple[Trace, ...]], list[Trace]] = {}
         self._depth = 0
+        self._writers = {
+            name
+            for name, function in graph.functions.items()
+            if any(ops.WRITES.match(node.op) for node in function.node_def)
+        }
+        #: By function and node, the node and its inputs, over all the places that can run it.
+        self.nodes: dict[tuple[str, str], tuple[Any, list[Trace]]] = {}
+        #: By function, its results over all the places that call it.
+        self.results: dict[str, list[Trace]] = {}
+        #: The state that the signature writes, and all that it is given.
+        self.written: set[str] = set()
+        self.touched: set[str] = set()
+        given = {
+            node_name(name): Trace(fed=True, open_shape=_is_open(info))
+            for info in signature.inputs.values()
+            for name in tensor_names(info)
+        }
+        names = {key: tensor_names(info) for key, info in signature.outputs.items()}
+        wanted = [name for some in names.values() for name in some]
+        run = {node.name: node for node in graph.upstream([signature])}
+        found = dict(zip(wanted, self.scope(MAIN, run, given, wanted)))
+        self.outputs = {
+            key: found[some[0]] if len(some) == 1 else _join(found[name] for name in some)
+            for key, some in names.items()
+        }
 
     def scope(
         self, name: str, nodes: Mapping[str, Any], given: Mapping[str, Trace], wanted: Sequence[str]
@@ -109,16 +119,40 @@ class _Tracer:
             outputs = found.get(source) or [Trace()]
             return outputs[min(self._port(nodes.get(source), tensor), len(outputs) - 1)]
 
-        order = _in_order(nodes, given, wanted)
+        order = _in_order(nodes, given, [*wanted, *filter(None, map(self._writer, nodes.values()))])
         loops = any(node.op == "NextIteration" for node in order)
         for _ in range(len(order) if loops else 1):  # a TF1 loop is a cycle, so go round it again
             before = dict(found)
             for node in order:
                 inputs = [read(tensor) for tensor in node.input if not tensor.startswith("^")]
                 found[node.name] = self._node(name, node, inputs)
+                self._keep(name, node, inputs)
             if found == before:
                 break
         return [read(tensor) for tensor in wanted]
+
+    def _writer(self, node: Any) -> str | None:
+        """The node's name if it writes state, since it then runs whether or not it is read."""
+        calls = self._writers and self._writers & functions_called([node], self._functions)
+        return node.name if calls or ops.WRITES.match(node.op) else None
+
+    def _keep(self, scope: str, node: Any, inputs: list[Trace]) -> None:
+        if any(trace.dead for trace in inputs):
+            return
+        if ops.WRITES.match(node.op) and inputs:
+            self.written.add(inputs[0].handle or ANY_STATE)
+            self.written.update(t.handle for t in inputs if t.handle and "Apply" in node.op)
+        if ops.READS.match(node.op) and inputs and not inputs[0].handle:
+            self.touched.add(ANY_STATE)
+        if not (node.op in CALL_OPS or node.op in self._functions):  # a call is given all there is
+            self.touched.update(trace.handle for trace in inputs if trace.handle)
+        earlier = self.nodes.get((scope, node.name))
+        self.nodes[scope, node.name] = node, _merged(earlier[1], inputs) if earlier else inputs
+
+    def _is_mutable(self, handle: str) -> bool:
+        return bool(self._mutable) and (
+            handle == ANY_STATE or handle in self._mutable or ANY_STATE in self._mutable
+        )
 
     def _port(self, node: Any, tensor: str) -> int:
         _, *rest = tensor.split(":")
@@ -142,6 +176,8 @@ class _Tracer:
                 self._depth += 1
                 self._called[key] = self.scope(name, nodes, given, wanted)
                 self._depth -= 1
+                results = self._called[key]
+                self.results[name] = _merged(self.results.get(name, results), results)
         return self._called[key]
 
     def _node(self, scope: str, node: Any, inputs: list[Trace]) -> list[Trace]:
@@ -153,10 +189,16 @@ class _Tracer:
         if any(trace.dead for trace in inputs):
             return [Trace(dead=True)]
         if op in ("Switch", "RefSwitch") and len(inputs) == 2:
-            data, truth = _join(inputs), inputs[1].truth
+            data, truth = _join(inputs)._replace(handle=inputs[0].handle), inputs[1].truth
             return [Trace(dead=True) if truth is (not side) else data for side in (False, True)]
         if op in self._functions:
             return self._call(op, inputs)
+        if _is_a_handle(node):
+            shared = node.attr["shared_name"].s if "shared_name" in node.attr else b""
+            name = shared.decode("utf-8", "replace") or node.name
+            return [Trace(stateful=self._is_mutable(name), handle=name)]
+        if ops.READS.match(op) and inputs and not inputs[0].handle:
+            inputs = [inputs[0]._replace(stateful=self._is_mutable(ANY_STATE)), *inputs[1:]]
         called = {
             key: [f.name for f in (value.func, *value.list.func) if f.name]
             for key, value in node.attr.items()
@@ -164,16 +206,21 @@ class _Tracer:
         }
         if op in CALL_OPS and "f" in called:
             return self._call(called["f"][0], inputs)
-        if op in ("If", "StatelessIf", "Case", "StatelessCase") and inputs:
+        if op in ops.CHOICES and inputs:
             return self._branches(called, inputs[0], inputs[1:])
-        if op in ("While", "StatelessWhile") and {"cond", "body"} <= set(called):
+        if op in ops.LOOPS and {"cond", "body"} <= set(called):
             return self._loop(called["cond"][0], called["body"][0], inputs)
         if op in ("IdentityN", "ShapeN"):
             return [_simple(scope, node, [trace]) if op == "ShapeN" else trace for trace in inputs]
         if op == "TopKV2":
             return [_join([_simple(scope, node, inputs)]), _ranked(scope, node, inputs)]
-        inner = [t for names in called.values() for name in names for t in self._call(name, [])]
+        inner = [t for names in called.values() for f in names for t in self._mapped(f, inputs)]
         return [_simple(scope, node, [*inputs, *inner])]
+
+    def _mapped(self, name: str, inputs: list[Trace]) -> list[Trace]:
+        """Trace a function that an op such as MapDataset calls with parts of its inputs."""
+        count = len(self._functions[name].signature.input_arg) if name in self._functions else 0
+        return self._call(name, [Trace(fed=any(trace.fed for trace in inputs))] * count)
 
     def _branches(
         self, called: Mapping[str, list[str]], choice: Trace, inputs: list[Trace]
@@ -182,19 +229,36 @@ class _Tracer:
         if choice.truth is not None and taken in called:
             return self._call(called[taken][0], inputs)
         results = [self._call(name, inputs) for names in called.values() for name in names]
-        return [_join([Trace(random=choice.random), *outputs]) for outputs in zip(*results)]
+        return [_join([_chosen_by(choice), *outputs]) for outputs in zip(*results)]
 
     def _loop(self, cond: str, body: str, inputs: list[Trace]) -> list[Trace]:
         state = inputs
         while True:
             after = self._call(body, state)
-            joined = [a if a == b else _join([a, b]) for a, b in zip(state, after)]
+            joined = _merged(state, after)
             if joined == state or len(joined) != len(state):
                 break
             state = joined
-        if any(trace.random for trace in self._call(cond, state)):  # so is the number of turns
-            return [_join([trace, Trace(True, True)]) for trace in state]
+        turns = _join(self._call(cond, state))
+        if turns.random or turns.varies or turns.sized:
+            counted = _chosen_by(turns)._replace(random_shape=turns.random)
+            return [trace if trace.handle else _join([trace, counted]) for trace in state]
         return state
+
+
+def _merged(some: list[Trace], others: list[Trace]) -> list[Trace]:
+    return [a if a == b else _join([a, b]) for a, b in zip(some, others)]
+
+
+def _is_open(info: Any) -> bool:
+    shape, dense = info.tensor_shape, len(tensor_names(info)) == 1
+    return not dense or shape.unknown_rank or any(dim.size < 0 for dim in shape.dim)
+
+
+def _is_a_handle(node: Any) -> bool:
+    if node.op == "Placeholder":  # a traced function gets its variables in this way
+        return _type(node, "dtype") == ops.RESOURCE
+    return not node.input and bool(ops.HANDLES.match(node.op))
 
 
 def _simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
@@ -202,22 +266,39 @@ def _simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     op, joined = node.op, _join(inputs)
     if op == "Const":
         return Trace(truth=_truth(node))
-    if op in _SHAPE_ONLY:
-        return Trace(joined.random_shape, joined.random_shape and op.endswith("Like"))
+    if op in ops.SHAPE_ONLY:
+        if op.endswith("Like"):
+            shapes: dict[str, Any] = {
+                "fed_shape": joined.fed_shape,
+                "open_shape": joined.open_shape,
+            }
+            return Trace(joined.random_shape, joined.random_shape)._replace(**shapes)
+        return Trace(joined.random_shape, fed=joined.fed_shape, sized=joined.open_shape)
     if op in ("ArgMax", "ArgMin"):
         return _ranked(scope, node, inputs)
-    if op in _SIZED_BY_VALUES and any(t.random for t in inputs[_SIZED_BY_VALUES[op] :]):
-        joined = joined._replace(random_shape=True)
-    if op in _RANDOM:
+    if op in ops.SIZED_BY_VALUES:
+        sizes = _join(inputs[ops.SIZED_BY_VALUES[op] :])
+        joined = joined._replace(
+            random_shape=joined.random_shape or sizes.random,
+            fed_shape=joined.fed_shape or sizes.fed,
+            open_shape=joined.open_shape or sizes.sized,
+        )
+    elif joined.fed and ops.PARSES.match(op):
+        joined = joined._replace(fed_shape=True)
+    if op in ("Identity", "Enter", "RefEnter") and inputs:
+        joined = joined._replace(handle=inputs[0].handle)
+    if joined.varies and op not in ops.MOVES and op not in ("Cast", "ReadVariableOp"):
+        joined = joined._replace(computed=True)
+    if op in ops.RANDOM:
         seeded = any(key in node.attr and node.attr[key].i for key in ("seed", "seed2"))
         joined = joined._replace(seeded=True) if seeded else joined._replace(random=True)
-    if op in _DECISIONS or (op == "Cast" and _type(node, "DstT") not in _BITS):
+    if op in ops.DECISIONS or (op == "Cast" and _type(node, "DstT") not in ops.BITS):
         joined = joined._replace(bits=53)
-    elif op not in _MOVES:
-        own = _BITS.get(_type(node, "DstT" if op == "Cast" else "T"), 53)
+    elif op not in ops.MOVES:
+        own = ops.BITS.get(_type(node, "DstT" if op == "Cast" else "T"), 53)
         joined = joined._replace(bits=min(joined.bits, own))
-    if len(inputs) > _RELABELS.get(op, len(inputs)):
-        joined = joined._replace(ranking=inputs[_RELABELS[op]].ranking)
+    if len(inputs) > ops.RELABELS.get(op, len(inputs)):
+        joined = joined._replace(ranking=inputs[ops.RELABELS[op]].ranking)
     truth = inputs[0].truth if inputs else None
     if op in ("Identity", "Squeeze", "PlaceholderWithDefault", "LogicalNot") and truth is not None:
         joined = joined._replace(truth=truth != (op == "LogicalNot"))
@@ -225,10 +306,10 @@ def _simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
 
 
 def _ranked(scope: str, node: Any, inputs: list[Trace]) -> Trace:
-    joined, own = _join(inputs), _BITS.get(_type(node, "T"))
+    joined, own = _join(inputs), ops.BITS.get(_type(node, "T"))
     unsorted = "sorted" in node.attr and not node.attr["sorted"].b
     ranking = (scope, node.name, min(joined.bits, own)) if own and not unsorted else None
-    return Trace(joined.random, joined.random_shape, ranking=ranking, seeded=joined.seeded)
+    return joined._replace(bits=53, ranking=ranking, computed=joined.varies)
 
 
 def _type(node: Any, key: str) -> int:
@@ -236,7 +317,7 @@ def _type(node: Any, key: str) -> int:
 
 
 def _truth(node: Any) -> bool | None:
-    if _type(node, "dtype") != _BOOL or "value" not in node.attr:
+    if _type(node, "dtype") != ops.BOOL or "value" not in node.attr:
         return None
     tensor = node.attr["value"].tensor
     if tensor.tensor_shape.dim:

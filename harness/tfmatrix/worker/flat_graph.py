@@ -10,10 +10,9 @@ import itertools
 import re
 from typing import Any, Callable, Iterable, Iterator, Mapping, Sequence
 
-from .graph import CALL_OPS, functions_called, node_name
+from .graph import CALL_OPS, functions_called, must_compile, node_name
+from .ops import LOOPS
 
-LOOPS = ("While", "StatelessWhile")
-CHOICES = ("If", "StatelessIf", "Case", "StatelessCase")
 #: We set this attribute on the nodes that came from a function with `jit_compile=True`.
 COMPILED = "_tfmatrix_compiled"
 MAX_NODES = 50_000
@@ -40,7 +39,7 @@ class Flattener:
         self, function: Any, given: Sequence[str], prefix: str = "", compiled: bool = False
     ) -> list[str]:
         """Add a function's nodes, and return its results."""
-        compiled = compiled or _must_compile(function)
+        compiled = compiled or must_compile(function)
         known = {argument.name: name for argument, name in zip(function.signature.input_arg, given)}
         for node in _in_order(function.node_def):
             inputs = [known[name] for name in node.input if not name.startswith("^")]
@@ -60,7 +59,7 @@ class Flattener:
             return inputs
         called = node.attr["f"].func.name if node.op in CALL_OPS else node.op
         if called in self._functions:
-            must = compiled or _must_compile(node)
+            must = compiled or must_compile(node)
             return self.inline(self._functions[called], inputs, f"{name}/", must)
         if name in self._opened:
             return self._open(node, name, inputs, compiled)
@@ -95,10 +94,6 @@ def functions_used(nodes: Iterable[Any], library: Any) -> list[Any]:
     """The functions of a library that these nodes can run."""
     by_name = {function.signature.name: function for function in library.function}
     return [by_name[name] for name in sorted(functions_called(nodes, by_name))]
-
-
-def _must_compile(owner: Any) -> bool:
-    return "_XlaMustCompile" in owner.attr and bool(owner.attr["_XlaMustCompile"].b)
 
 
 def _count(output: Any, node: Any) -> int:

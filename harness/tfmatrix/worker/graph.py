@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Iterable, Iterator, Mapping
+from typing import Any, Iterable, Iterator, Mapping, Sequence
 
 #: Stands for the main graph wherever a function's name is expected.
 MAIN = ""
@@ -40,6 +40,11 @@ def functions_called(nodes: Iterable[Any], functions: Mapping[str, Any]) -> set[
     return found
 
 
+def must_compile(owner: Any) -> bool:
+    """Whether a function, or a node that calls one, was made with `jit_compile=True`."""
+    return "_XlaMustCompile" in owner.attr and bool(owner.attr["_XlaMustCompile"].b)
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
     """The main graph, or a function's body as one call site sees it."""
@@ -48,6 +53,9 @@ class Scope:
     #: For each of a function's arguments, the caller's scope and tensor.
     arguments: Mapping[str, tuple[Scope, str]]
     depth: int = 0
+    function: str = MAIN
+    #: XLA compiles it, or a function that calls it.
+    compiled: bool = False
 
 
 class Graph:
@@ -109,8 +117,10 @@ class Graph:
             if inner:
                 queue += [(inner[0], child) for child in inner[0].nodes.values()]
 
-    def source(self, scope: Scope, tensor: str) -> tuple[Scope, Any] | None:
-        """The node whose value a tensor has, but for its shape and dtype."""
+    def source(
+        self, scope: Scope, tensor: str, through: Sequence[str] = _PASS_THROUGH
+    ) -> tuple[Scope, Any] | None:
+        """The node whose value a tensor has, but for what the ops in `through` do to it."""
         for _ in range(1000):  # a damaged graph could go round in a circle
             name = node_name(tensor)
             if name in scope.arguments:
@@ -125,7 +135,7 @@ class Graph:
                 index = tensor.rpartition(":")[2]
                 outputs = function.signature.output_arg[int(index) if index.isdigit() else 0 :]
                 tensor = function.ret.get(outputs[0].name, "") if outputs else ""
-            elif node.op in _PASS_THROUGH and node.input:
+            elif node.op in through and node.input:
                 tensor = node.input[0]
             else:
                 return scope, node
@@ -139,4 +149,5 @@ class Graph:
         given = zip(function.signature.input_arg, node.input)
         arguments = {argument.name: (scope, tensor) for argument, tensor in given}
         nodes = {child.name: child for child in function.node_def}
-        return Scope(nodes, arguments, scope.depth + 1), function
+        compiled = scope.compiled or must_compile(node) or must_compile(function)
+        return Scope(nodes, arguments, scope.depth + 1, name, compiled), function

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import sys
 from typing import Any, Callable, Generic, TypeVar
@@ -31,6 +32,13 @@ class Job(Generic[A_co]):
         if "case" in self.inputs:
             found["case"] = self.inputs["case"]
         return found
+
+    def aside(self) -> Job[A_co]:
+        """A copy for work of our own on the model, which announces no phase and has no result."""
+        other = copy.copy(self)
+        other.inputs, other.result = dict(self.inputs), Result()
+        other.__dict__["phase"] = lambda _: None
+        return other
 
     def phase(self, name: str) -> None:
         """Announce a phase before it starts, so that an abort is pinned on it."""

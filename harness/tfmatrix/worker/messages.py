@@ -89,6 +89,15 @@ class OutputRule(Message):
     ranked_by: str | None = None
 
 
+def tap_key(output: str) -> str:
+    """The name under which the last tensor that moves before an output is compared."""
+    return f"{output} (the tensor before it)"
+
+
+def is_tap_key(key: str) -> bool:
+    return key.endswith(tap_key(""))
+
+
 class Compared(str, Enum):
     """What came of comparing one output. Only `matches` shows that the output is right."""
 
@@ -100,6 +109,8 @@ class Compared(str, Enum):
     ALL_NAN = "all_nan"
     CONSTANT = "constant"
     NO_REFERENCE = "no_reference"
+    #: An index in a ranking's last place has changed, and nobody measured whether it ties.
+    UNMEASURED_TIE = "unmeasured_tie"
 
 
 @dataclass
@@ -132,12 +143,75 @@ class Reading(Message):
 
 
 @dataclass(frozen=True)
+class Tap(Message):
+    """A tensor inside a model, whose value is read while the model runs."""
+
+    #: Empty for the main graph.
+    function: str
+    tensor: str
+    #: Its number in TensorFlow's DataType.
+    dtype: int
+
+
+@dataclass(frozen=True)
+class Exercise(Message):
+    """What the search for inputs has settled about a signature, apart from its calls."""
+
+    #: The outputs that depend on the inputs or on state, and did not move with them.
+    unmoved: Sequence[str] = ()
+    #: For some of those, the last tensor before it that did move.
+    taps: Mapping[str, Tap] = field(default_factory=dict)
+    #: How many times in a row a signature that writes state is called.
+    turns: int = 0
+    #: Whether this signature writes state, and the calls of others that write what it reads.
+    writes: bool = False
+    writers: Sequence[tuple[str, Sequence[WrittenCall]]] = ()
+
+
+@dataclass(frozen=True)
 class Calling(Reading):
     """The arguments of a job that turns the case's calls into tensors."""
 
     calls: Sequence[WrittenCall]
     tolerance: float | None = None
     rules: Mapping[str, OutputRule] = field(default_factory=dict)
+    exercise: Exercise | None = None
+    #: Keras is to make each call through `predict` too.
+    predict: bool = False
+
+
+@dataclass(frozen=True)
+class Supply(Message):
+    """The calls from which the search for one signature's inputs starts."""
+
+    #: The user's own, and the model's warm-up requests. All of them are made.
+    given: Sequence[WrittenCall] = ()
+    warm_ups: Sequence[WrittenCall] = ()
+    #: Generated calls, in pairs of one size, with the likeliest to run first.
+    guesses: Sequence[Sequence[WrittenCall]] = ()
+
+
+@dataclass(frozen=True)
+class Exploring(Calling):
+    """The arguments of the job that finds inputs which reach all of a signature."""
+
+    #: By signature: this one's, and those of any others that may write state.
+    supplies: Mapping[str, Supply] = field(default_factory=dict)
+    #: Without this, only the supplied calls are made.
+    search: bool = True
+
+
+@dataclass(frozen=True)
+class Explored(Message):
+    """The calls that the search adds to the supplied ones, and how far they all reach."""
+
+    calls: Sequence[WrittenCall]
+    exercise: Exercise
+    branches: int
+    #: Each branch that no call took, in words.
+    missed: Sequence[str]
+    #: Why the warm-up requests were left out.
+    warm_up_error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -180,6 +254,7 @@ class Described(Message):
     #: Some output holds indices that may trade places.
     rankings: bool
     calls: int = 0
+    rows: int = 0
 
 
 @dataclass(frozen=True)
@@ -208,6 +283,8 @@ class ModelSettings(Message):
     format: str = "saved_model"
     #: Keras refuses to run code that is stored in the file.
     safe_mode: bool = True
+    #: Answers that differ from their reference are kept, to be compared with another release's.
+    keep_answers: bool = False
 
 
 @dataclass(frozen=True)

@@ -63,11 +63,14 @@ def tie_limits(scores: Any, tolerance: float, atol: float = 0.0) -> Any:
     return np.maximum(tolerance * scales, atol)
 
 
-def undo_trades(got: Any, reference: Any, ranking: Ranking, limits: Any) -> tuple[Any, int]:
-    """`got` with the reference's index wherever a tie explains the difference, and how often."""
+def undo_trades(got: Any, reference: Any, ranking: Ranking, limits: Any) -> tuple[Any, int, int]:
+    """`got` with the reference's index wherever a tie may explain the difference.
+
+    It also counts the places where the tie was measured, and those where it was not.
+    """
     mended = got.reshape(len(ranking.scores), -1).copy()
     right = reference.reshape(mended.shape)
-    traded = 0
+    traded = unmeasured = 0
     for row in np.flatnonzero((mended != right).any(1)):
         scores, candidates = ranking.scores[row], ranking.candidates[row].tolist()
         given, wanted = mended[row].tolist(), right[row].tolist()
@@ -82,5 +85,6 @@ def undo_trades(got: Any, reference: Any, ranking: Ranking, limits: Any) -> tupl
             repeated = seen[index] > max(known[index], 1)
             if (index in equals or newcomer) and wanted[place] in equals and not repeated:
                 mended[row, place] = right[row, place]
-                traded += 1
-    return mended.reshape(got.shape), traded
+                traded += not newcomer
+                unmeasured += bool(newcomer)
+    return mended.reshape(got.shape), traded, unmeasured

@@ -4,7 +4,8 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tfmatrix.judge.steps import Pair
+from tfmatrix.judge.claims import Pair
+from tfmatrix.judge.steps import passed
 from tfmatrix.model.case import split_labels
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
@@ -23,10 +24,7 @@ _TIMING = JobKind("tensorflow.timing.run")
 
 def measure(pair: Pair, cells: tuple[Cell, Cell], executor: Executor) -> Performance:
     """The two releases take turns, so that a change in the machine's speed meets both alike."""
-    passing = (
-        {s.step for s in cell.steps if s.outcome is Outcome.OK}
-        for cell in (pair.baseline, pair.target)
-    )
+    passing = ({s.step for s in cell.steps if passed(s)} for cell in (pair.baseline, pair.target))
     both = set.intersection(*passing)
     step = next((name for name in LOADERS if name in both), None)
     if step is None:

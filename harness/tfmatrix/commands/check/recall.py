@@ -1,6 +1,7 @@
 """Rebuild a stored cell of `check`, and write it as a case file."""
 
 import base64
+import itertools
 import os
 import re
 import shutil
@@ -16,17 +17,18 @@ from tfmatrix.config.document import MAX_VALUES
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.npy import read_npy
-from tfmatrix.model.case import Case, split_labels
+from tfmatrix.model.case import Case, Variant, split_labels
 from tfmatrix.model.plan import Cell
-from tfmatrix.model.progress import Progress
-from tfmatrix.results.stored import CellResult, Matrix
+from tfmatrix.results.stored import CellResult, Footing, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels.baselines import settle
+from tfmatrix.usermodels.candidates import Candidate, keras_pin
 from tfmatrix.usermodels.literals import dense
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.targets import find_targets
 from tfmatrix.worker.formats import MAIN_SIGNATURE, SAVED_MODEL
+from tfmatrix.worker.messages import WrittenCall
 
 
 def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor: Executor) -> Cell:
@@ -44,12 +46,15 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     ]
     renamed = [replace(model, name=stored.case) for model in (own or models)[:1]]
     tf, baseline = (stored_terms(matrix, stored, name) for name in (stored.reader, stored.writer))
-    targets = find_targets(renamed, Selection([file], tf, baseline, options), Progress(), False)
-    (reader,) = planner.resolve(tf)
+    targets = find_targets(renamed, Selection([file], tf, baseline, options), False)
     labels, asked = split_labels(stored.variant, stored.runtimes)
-    for settled in settle(targets, planner, executor):
-        if settled.target.labels == labels:
-            plain = settled.cell(reader, planner.project)
+    (release,) = planner.resolve(baseline)
+    # A baseline that we chose had the file's own Keras, and one that the user named had not.
+    for pins in dict.fromkeys([(), keras_pin(renamed[0].outline, release)]):
+        chosen = [Candidate(release, Footing.STATED, pins)]
+        own_targets = [target for target in targets if target.labels == labels]
+        for settled in settle(own_targets, planner, executor, choose=lambda *_, c=chosen: c):
+            plain = settled.cell(planner.project)
             (cell,) = planner.runtimes.cells(plain, planner.runtimes.exactly(asked))
             if executor.identities.of_cell(cell) == stored.digest:
                 return cell
@@ -89,17 +94,28 @@ def case_text(cell: Cell, path: Path) -> str:
         "safe_mode": None if case.safe_mode else False,
         "requires": {key: value for key, value in requires.items() if value},
         "steps": list(case.steps),
+        **{
+            step: {key: value for key, value in vars(chosen).items() if value}
+            for step, chosen in variant.options.items()
+        },
         "calls": [
             {
                 side: {k: _literal(v) for k, v in tensors.items()}
                 for side, tensors in (("inputs", call.inputs), ("outputs", call.outputs))
                 if tensors is not None
             }
-            for call in variant.calls
+            for call in _with_turns(variant)
         ],
     }
     kept = {key: value for key, value in fields.items() if value or value == 0}
     return yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=100)
+
+
+def _with_turns(variant: Variant) -> list[WrittenCall]:
+    """A signature that writes state gets its calls again and again, as `check` made them."""
+    again = (WrittenCall(call.inputs) for call in itertools.cycle(variant.calls))
+    turns = variant.exercise.turns if variant.exercise else 0
+    return [*variant.calls, *itertools.islice(again, max(0, turns - len(variant.calls)))]
 
 
 def _refuse_what_no_case_can_hold(cell: Cell) -> None:
@@ -109,6 +125,9 @@ def _refuse_what_no_case_can_hold(cell: Cell) -> None:
         hint = "Check it on a few of those rows, given as calls in an .npz or YAML file."
     elif not cell.variant.calls:
         cause = f"{name} was only loaded, but a case always calls its model"
+    elif cell.variant.exercise and cell.variant.exercise.writers:
+        cause = f"{name} was checked after other signatures had written its state"
+        hint = "Write a case with a `custom` step that makes those calls."
     elif cell.case.written_by:
         cause = f"{name} needed other packages or settings on its baseline than on {cell.reader}"
     else:

@@ -22,13 +22,13 @@ def cases_of(
     (selection,) = selections(typed, planner.project)
     models = find_models(map(Path, selection.paths), executor.new_folder()).models
     cases = []
-    for one in settle(find_targets(models, selection, progress), planner, executor):
-        if one.unchecked:
-            progress.note(f"Passed over {one.target.signature}: {one.unchecked[1]}")
+    for one in settle(find_targets(models, selection), planner, executor, for_a_search=True):
+        if not one.runs:
+            progress.note(f"Passed over {one.target.signature}: {one.message}")
             continue
-        case = one.cell(one.baseline, planner.project).case
-        (span,) = parse_set([str(one.baseline)]).spans
-        progress.note(f"{case.id} is compared with {one.baseline}.")
+        case = one.control(planner.project).case
+        (span,) = parse_set([str(one.release)]).spans
+        progress.note(f"{case.id} is compared with {one.release}.")
         cases.append(replace(case, written_by=Writer(span, case.requires.extras)))
     if not cases:
         raise Fault("no signature of this model could be checked", "Give it inputs with --inputs.")

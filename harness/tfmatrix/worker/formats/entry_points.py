@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import collections
 import re
-from typing import Any, Callable, Iterator, Mapping
+from typing import Any, Callable, Iterable, Iterator, Mapping
 
+from .. import ops
 from ..graph import node_name
 from ..messages import Signature, TensorSpec
 from . import MAIN_SIGNATURE
@@ -15,6 +16,13 @@ _TYPE_NAMES = {"float32": "FLOAT", "float64": "DOUBLE", "float16": "HALF"}
 _NOT_AN_OUTPUT = re.compile(
     r"(Resource)?(Sparse)?(Apply|Assign|Scatter[A-MO-Z])|Save|Restore|.*Summary|NoOp|Assert|Print"
     r"|Switch|Enter|LoopCond|NextIteration|ControlTrigger|Placeholder|Shape$|Size$|Rank$"
+)
+#: A part of a graph that has one of these gives no constant.
+_NOT_CONSTANT = re.compile(r".*(Placeholder|Variable|VarHandle|Iterator|Queue|Reader|Table|File)")
+#: People fetch the results of these even where the graph reads some. Others, such as a batch
+#: norm's, have scratch space among theirs.
+_ALL_RESULTS_COUNT = re.compile(
+    r"TopK|Split|Unpack|Unique|.*NonMaxSuppression|Svd|Qr|SelfAdjointEig|IdentityN|PartitionedCall"
 )
 _GRADIENTS = re.compile(r"(^|/)(gradients(_\d+)?|gradient_tape)/")
 _PYTHON_VALUES = ("bool_value", "int64_value", "float64_value", "string_value")
@@ -26,11 +34,16 @@ def has_signatures(meta: Any) -> bool:
     return any(not name.startswith("__saved_model_") for name in meta.signature_def)
 
 
+def type_number(message: Any, dtype: str) -> int:
+    """A dtype's number, from the descriptors that any of TensorFlow's messages comes with."""
+    types = message.DESCRIPTOR.file.pool.FindEnumTypeByName("tensorflow.DataType").values_by_name
+    known = types.get(f"DT_{_TYPE_NAMES.get(dtype, dtype.upper())}")
+    return int(known.number) if known else 0
+
+
 def describe_tensor(info: Any, name: str, spec: TensorSpec) -> None:
     """Fill in a TensorInfo."""
-    types = info.DESCRIPTOR.fields_by_name["dtype"].enum_type.values_by_name
-    known = types.get(f"DT_{_TYPE_NAMES.get(spec.dtype, spec.dtype.upper())}")
-    info.name, info.dtype = name, known.number if known else 0
+    info.name, info.dtype = name, type_number(info, spec.dtype)
     info.tensor_shape.Clear()
     info.tensor_shape.unknown_rank = spec.shape is None
     for size in spec.shape or ():
@@ -45,8 +58,18 @@ def add_bare_signatures(meta: Any, signatures: Mapping[str, Signature]) -> None:
                 describe_tensor(getattr(meta.signature_def[name], side)[key], f"{key}:0", spec)
 
 
-def add_graph_signature(meta: Any, for_training: bool) -> None:
-    """Take a graph's placeholders as its inputs, and the last nodes that they reach as outputs.
+def stated_ports(node: Any) -> Iterable[int]:
+    """A node's results, as far as they can be told without TensorFlow's definition of its op."""
+    counts = [node.attr[key].i for key in ("num_split", "num") if key in node.attr]
+    counts += [len(node.attr[key].list.type) for key in ("Tout", "T") if key in node.attr]
+    counts += [len(node.attr[key].list.shape) for key in ("_output_shapes",) if key in node.attr]
+    return range(max([*counts, 2 if node.op.startswith(("TopK", "Unique")) else 1]))
+
+
+def add_graph_signature(
+    meta: Any, for_training: bool, ports: Callable[[Any], Iterable[int]] = stated_ports
+) -> None:
+    """Take a graph's placeholders as its inputs, and every result of its last nodes as outputs.
 
     In a graph for training, the loss reads the prediction. So there a node is an output too if all
     that read it need a further placeholder, such as the labels.
@@ -76,19 +99,61 @@ def add_graph_signature(meta: Any, for_training: bool) -> None:
         onward = computes(reader) or reader.op in ("Switch", "Enter", "LoopCond", "NextIteration")
         if for_training:
             return onward and needs[reader.name] == needs[node.name]
-        return onward or reader.op in ("Shape", "Size", "Rank", "Assert")
+        measures = reader.op in ("Shape", "Size", "Rank") and bool(readers[reader.name])
+        return onward or measures or reader.op == "Assert"
 
+    def add_output(node: Any, port: int) -> None:
+        signature = meta.signature_def[MAIN_SIGNATURE]
+        key = f"{node.name}:{port}" if port else node.name
+        describe_tensor(signature.outputs[key], f"{node.name}:{port}", TensorSpec())
+        for name in needs[node.name]:
+            info, attr = signature.inputs[name], nodes[name].attr
+            describe_tensor(info, f"{name}:0", TensorSpec())
+            info.dtype = attr["dtype"].type
+            # Before TensorFlow 1.2, an empty shape meant an unknown one.
+            if "shape" in attr and attr["shape"].shape.dim:
+                info.tensor_shape.CopyFrom(attr["shape"].shape)
+
+    read = {name if ":" in name else f"{name}:0" for node in nodes.values() for name in node.input}
+    in_control_flow = _within_control_flow(nodes, readers)
     for node in filter(computes, list(nodes.values())):
-        if not any(passes_on(node, reader) for reader in readers[node.name]):
-            signature = meta.signature_def[MAIN_SIGNATURE]
-            describe_tensor(signature.outputs[node.name], f"{node.name}:0", TensorSpec())
-            for name in needs[node.name]:
-                info, attr = signature.inputs[name], nodes[name].attr
-                describe_tensor(info, f"{name}:0", TensorSpec())
-                info.dtype = attr["dtype"].type
-                # Before TensorFlow 1.2, an empty shape meant an unknown one.
-                if "shape" in attr and attr["shape"].shape.dim:
-                    info.tensor_shape.CopyFrom(attr["shape"].shape)
+        last = not any(passes_on(node, reader) for reader in readers[node.name])
+        if last or (_ALL_RESULTS_COUNT.match(node.op) and node.name not in in_control_flow):
+            for port in [0] if node.op.startswith(("Merge", "FusedBatchNorm")) else ports(node):
+                if last or f"{node.name}:{port}" not in read:
+                    add_output(node, port)
+    if has_signatures(meta) and not for_training:
+        for node in _last_constants(nodes, readers):
+            for port in ports(node):
+                add_output(node, port)
+
+
+def _within_control_flow(nodes: Mapping[str, Any], readers: Mapping[str, list[Any]]) -> set[str]:
+    """The nodes of TF1's branches and loops, which have no value to fetch."""
+    queue, found = [node for node in nodes.values() if node.op in ("Switch", "Enter")], set()
+    while queue:
+        node = queue.pop()
+        if node.name not in found and node.op not in ("Merge", "Exit"):
+            found.add(node.name)
+            queue += readers[node.name]
+    return found
+
+
+def _last_constants(nodes: Mapping[str, Any], readers: Mapping[str, list[Any]]) -> Iterator[Any]:
+    """The last nodes that are computed from constants alone, as a detector's anchors are."""
+    queue = [n for n in nodes.values() if _NOT_CONSTANT.match(n.op) or _NOT_AN_OUTPUT.match(n.op)]
+    queue += [node for node in nodes.values() if node.op in ops.RANDOM]
+    others = set()
+    while queue:
+        node = queue.pop()
+        if node.name not in others:
+            others.add(node.name)
+            queue += readers[node.name]
+    for node in nodes.values():
+        sources = [nodes.get(node_name(name), node) for name in node.input if name[:1] != "^"]
+        only_copies = node.op == "Identity" and node.name.endswith("/read")
+        if sources and not (readers[node.name] or node.name in others or only_copies):
+            yield node
 
 
 def functions_of(meta: Any) -> dict[str, str]:

@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import mmap
 import struct
-from typing import Any, NamedTuple
+from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..messages import Signature, TensorSpec
 from . import MAIN_SIGNATURE
 
 _DTYPES = """float32 float16 int32 uint8 int64 string bool int16 complex64 int8 float64 complex128
     uint64 resource variant uint32 uint16 int4 bfloat16""".split()
+IF, WHILE, _VAR_HANDLE, _ASSIGN_VARIABLE = 118, 119, 142, 144
+_RANDOM = (146, 148, 149)
 
 
 class EntryPoint(NamedTuple):
@@ -34,6 +36,27 @@ class TfliteFile(NamedTuple):
     written_by: str | None
     oldest_runtime: str | None
     custom_ops: list[str]
+    writes_variables: bool = False
+
+
+class Operator(NamedTuple):
+    """One operator of a subgraph. Its inputs and outputs are indices of tensors."""
+
+    code: int
+    custom: str
+    inputs: list[int]
+    outputs: list[int]
+    #: The subgraphs that it runs, the name of its variable, or its seeds.
+    options: tuple[int | str, ...]
+
+
+class Subgraph(NamedTuple):
+    """A signature's graph, a branch, or a part of a loop."""
+
+    inputs: list[int]
+    outputs: list[int]
+    dtypes: list[str]
+    operators: list[Operator]
 
 
 class _Table:
@@ -58,6 +81,10 @@ class _Table:
 
     def span(self, field: int) -> range:
         return self._items(field, 1)
+
+    def pointer(self, field: int) -> int:
+        """Where the offset of a vector or a table is stored."""
+        return self._field(field)
 
     def text(self, field: int) -> str:
         span = self.span(field)
@@ -96,15 +123,18 @@ def read(path: str) -> TfliteFile:
         entry_points = {}
         for signature in model.tables(7):
             inputs, outputs = (
-                {one.text(0): one.number(1, "<I") for one in signature.tables(side)}
-                for side in (0, 1)
+                _keyed(
+                    [(one.text(0), one.number(1, "<I")) for one in signature.tables(field)], side
+                )
+                for field, side in enumerate(("input", "output"))
             )
             number = signature.number(4, "<I")
             entry_points[signature.text(2)] = _entry_point(subgraphs, number, inputs, outputs)
         if not entry_points:
             tensors = subgraphs[0].tables(0)
             inputs, outputs = (
-                {tensors[i].text(3): i for i in subgraphs[0].numbers(side)} for side in (1, 2)
+                _keyed([(tensors[i].text(3), i) for i in subgraphs[0].numbers(field)], side)
+                for field, side in enumerate(("input", "output"), 1)
             )
             entry_points[MAIN_SIGNATURE] = _entry_point(subgraphs, 0, inputs, outputs)
         notes = {note.text(0): buffers[note.number(1, "<I")] for note in model.tables(6)}
@@ -116,7 +146,67 @@ def read(path: str) -> TfliteFile:
             environment.text(0) if environment else None,
             (oldest.text(0) or None) if oldest else None,
             sorted({code.text(1) for code in model.tables(1)} - {""}),
+            _ASSIGN_VARIABLE in map(_code, model.tables(1)),
         )
+
+
+def read_subgraphs(path: str) -> list[Subgraph]:
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+        model = _Table(data, 0)
+        codes = model.tables(1)
+        return [
+            Subgraph(
+                subgraph.numbers(1),
+                subgraph.numbers(2),
+                [_dtype(tensor) for tensor in subgraph.tables(0)],
+                [_operator(one, codes[one.number(0, "<I")]) for one in subgraph.tables(3)],
+            )
+            for subgraph in model.tables(2)
+        ]
+
+
+def with_more_outputs(path: str, more: Mapping[int, Sequence[int]]) -> bytes:
+    """The file with more tensors among each subgraph's outputs, which keep their values."""
+    with open(path, "rb") as file:
+        data = bytearray(file.read())
+    subgraphs = _Table(data, 0).tables(2)
+    for number, tensors in more.items():
+        outputs = list(dict.fromkeys([*subgraphs[number].numbers(2), *tensors]))
+        data += bytes(-len(data) % 4)
+        at = subgraphs[number].pointer(2)
+        struct.pack_into("<I", data, at, len(data) - at)
+        data += struct.pack(f"<I{len(outputs)}i", len(outputs), *outputs)
+    return bytes(data)
+
+
+def _code(code: _Table) -> int:
+    """Codes above 127 came later, in a field of their own."""
+    return max(code.number(0, "<b"), code.number(3, "<i"))
+
+
+def _operator(operator: _Table, code: _Table) -> Operator:
+    number, table = _code(code), operator.table(4)
+    options: tuple[int | str, ...] = ()
+    if number == _VAR_HANDLE:
+        options = (table.text(1) if table else "",)
+    elif table and number in (IF, WHILE, *_RANDOM):
+        options = tuple(
+            table.number(field, "<q" if number in _RANDOM else "<i") for field in (0, 1)
+        )
+    return Operator(number, code.text(1), operator.numbers(1), operator.numbers(2), options)
+
+
+def _keyed(tensors: list[tuple[str, int]], side: str) -> dict[str, int]:
+    """Tensors go by their names if each has one of its own, and otherwise by their places."""
+    named = dict(tensors)
+    if "" in named or len(named) < len(set(tensors)):
+        return {f"{side}_{place}": index for place, (_, index) in enumerate(tensors)}
+    return named
+
+
+def _dtype(tensor: _Table) -> str:
+    kind = tensor.number(1, "<B")
+    return _DTYPES[kind] if kind < len(_DTYPES) else "invalid"
 
 
 def _entry_point(
@@ -125,9 +215,8 @@ def _entry_point(
     tensors = subgraphs[number].tables(0)
 
     def spec(tensor: _Table) -> TensorSpec:
-        kind, sizes = tensor.number(1, "<B"), tensor.numbers(7) or tensor.numbers(0)
-        dtype = _DTYPES[kind] if kind < len(_DTYPES) else "invalid"
-        return TensorSpec(dtype, [None if size < 0 else size for size in sizes])
+        sizes = tensor.numbers(7) or tensor.numbers(0)
+        return TensorSpec(_dtype(tensor), [None if size < 0 else size for size in sizes])
 
     sides = ({key: spec(tensors[i]) for key, i in side.items()} for side in (inputs, outputs))
     return EntryPoint(Signature(*sides), number, inputs, outputs)

@@ -76,6 +76,8 @@ def compile_module(job: Job[Compiling]) -> None:
 
 def run_module(job: Job[Running]) -> None:
     calls = read_calls(job.inputs["calls"])
+    if any(call.before for call in calls):
+        raise Unavailable("it compiled, but we import one signature, and others write its state")
     interface, driver = job.args.interface, job.args.driver
     try:
         config = runtime.Config(driver)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
-from typing import Any, Callable, Sequence
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 
 from ... import compare
-from ...calls import Call, read_calls
+from ...calls import Call, answers_to, read_calls
 from ...formats import TFLITE, path_to_read, tflite_file
 from ...job import Job, Unavailable, Unsupported
 from ...messages import Reading
@@ -24,34 +26,68 @@ def interpret(job: Job[Interpreting], make: Any) -> None:
     job.phase("run")
     interpreter = make(model_path=os.path.join(job.inputs["tflite"], FILE))
     names = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
-    if job.args.signature in names:
-        runner = interpreter.get_signature_runner(job.args.signature)
-        results = [runner(**arrays_of(call)) for call in calls]
-    else:
-        results = [_by_position(interpreter, arrays_of(call), job.args.outputs) for call in calls]
-    answers = [{key: tensor_of(array) for key, array in result.items()} for result in results]
-    compare.check_answers(job, calls, answers)
-
-
-def load(job: Job[Reading], make: Any) -> Callable[[Call], dict[str, Value]]:
-    """Load a file that exists already."""
-    path, name = str(path_to_read(job.inputs["model"], TFLITE)), job.args.signature
-    entry = tflite_file.read(path).entry_points.get(name)
-    if entry and entry.subgraph and not hasattr(make, "get_signature_runner"):
-        raise Unsupported("this release's interpreter runs only a file's first signature")
-    job.phase("load")
-    interpreter = make(model_path=path)
-    runner = interpreter.get_signature_runner(name) if entry and entry.subgraph else None
-    if runner is None:
-        interpreter.allocate_tensors()
+    runners = functools.lru_cache(None)(interpreter.get_signature_runner) if names else None
 
     def call(call: Call) -> dict[str, Value]:
-        assert entry is not None
-        arrays = arrays_of(call)
-        results = runner(**arrays) if runner else _invoke(interpreter, entry, arrays)
-        return {key: tensor_of(array) for key, array in results.items()}
+        if runners and job.args.signature in names:
+            results = runners(call.signature or job.args.signature)(**arrays_of(call))
+        else:
+            results = _by_position(interpreter, arrays_of(call), job.args.outputs)
+        return _finished(interpreter, results)
 
-    return call
+    compare.check_answers(job, calls, answers_to(calls, call))
+
+
+class Loaded:
+    """A file that exists already, as a function from a call to its outputs."""
+
+    def __init__(self, job: Job[Reading], make: Any) -> None:
+        path, self._name = str(path_to_read(job.inputs["model"], TFLITE)), job.args.signature
+        self._entry_points = tflite_file.read(path).entry_points
+        entry = self._entry_points.get(self._name)
+        if entry and entry.subgraph and not hasattr(make, "get_signature_runner"):
+            raise Unsupported("this release's interpreter runs only a file's first signature")
+        job.phase("load")
+        self._interpreter = make(model_path=path)
+        self._runners: dict[str, Any] = {}
+        self._prepare(self._name)
+
+    def __call__(self, call: Call) -> dict[str, Value]:
+        runner, arrays = self._prepare(call.signature or self._name), arrays_of(call)
+        results = (
+            runner(**arrays)
+            if runner
+            else _invoke(self._interpreter, self.entry_point(call), arrays)
+        )
+        return _finished(self._interpreter, results)
+
+    def entry_point(self, call: Call) -> tflite_file.EntryPoint:
+        return self._entry_points[call.signature or self._name]
+
+    def tensor(self, subgraph: int, index: int) -> Any:
+        """A tensor's value after a call. It is empty if the interpreter has none to give."""
+        try:
+            return self._interpreter.get_tensor(index, *([subgraph] if subgraph else []))
+        except (ValueError, TypeError):
+            return np.zeros([0], bool)
+
+    def _prepare(self, name: str) -> Any:
+        """A signature's runner. That of the first subgraph is the interpreter itself, and None."""
+        if name not in self._runners:
+            entry = self._entry_points.get(name)
+            if entry and entry.subgraph:
+                self._runners[name] = self._interpreter.get_signature_runner(name)
+            else:
+                self._runners[name] = self._interpreter.allocate_tensors()
+        return self._runners[name]
+
+
+def _finished(interpreter: Any, results: Mapping[str, Any]) -> dict[str, Value]:
+    """Take a call's outputs, and reset any fused RNN, so that the next row starts afresh."""
+    outputs = {key: tensor_of(array) for key, array in results.items()}
+    with contextlib.suppress(RuntimeError):  # the first subgraph has not run, so it has no state
+        interpreter.reset_all_variables()
+    return outputs
 
 
 def arrays_of(call: Call) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ai_edge_litert.interpreter import Interpreter
 
 from ... import compare
-from ...calls import read_calls
+from ...calls import answers_to, read_calls
 from ...job import Job
 from ...messages import Reading
 from . import calling
@@ -18,6 +18,6 @@ def interpret(job: Job[Interpreting]) -> None:
 
 def run(job: Job[Reading]) -> None:
     calls = read_calls(job.inputs["calls"])
-    call = calling.load(job, Interpreter)
+    call = calling.Loaded(job, Interpreter)
     job.phase("call")
-    compare.check_answers(job, calls, [call(one) for one in calls])
+    compare.check_answers(job, calls, answers_to(calls, call))

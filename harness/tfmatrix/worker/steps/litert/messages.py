@@ -17,6 +17,8 @@ class Converting(Reading):
     int8: bool
     select_tf_ops: bool
     custom_ops: bool
+    #: The other signatures that are converted with it, since they write its state.
+    writers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

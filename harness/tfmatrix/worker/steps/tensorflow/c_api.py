@@ -14,6 +14,7 @@ import tensorflow as tf
 from tensorflow.python.framework import errors_impl
 
 from ... import blame, calling
+from ...calls import Caller
 from ...job import Broken, Job, Refused, Unavailable
 from ...messages import Reading
 from ...tensors import Tensor, held_as
@@ -38,7 +39,7 @@ def run(job: Job[Reading]) -> None:
     calling.load_and_compare(job, load)
 
 
-def load(job: Job[Reading]) -> calling.Caller:
+def load(job: Job[Reading]) -> Caller:
     return load_graph(job, _Session().load)
 
 

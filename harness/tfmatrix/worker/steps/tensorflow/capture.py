@@ -13,6 +13,7 @@ from ... import calling, flat_graph, signatures
 from ...calls import Call, read_calls, write_calls
 from ...graph import node_name
 from ...job import Job, Unsupported
+from ...ops import CHOICES, LOOPS
 from ...tensors import Tensor, Value
 from . import graph_building
 from .cut_messages import Captured, Capturing
@@ -138,8 +139,8 @@ def _shape(tensor: Any) -> Any:
 
 def _how_they_ran(nodes: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, int]:
     """A loop's first output counts its turns, and a cond's first input picks its branch."""
-    telling = {name: f"{name}:0" for name, node in nodes.items() if node.op in flat_graph.LOOPS}
-    telling.update({k: node.input[0] for k, node in nodes.items() if node.op in flat_graph.CHOICES})
+    telling = {name: f"{name}:0" for name, node in nodes.items() if node.op in LOOPS}
+    telling.update({k: node.input[0] for k, node in nodes.items() if node.op in CHOICES})
     return {
         name: int(values[tensor].numpy())
         for name, tensor in telling.items()

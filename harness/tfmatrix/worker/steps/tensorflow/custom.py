@@ -32,11 +32,8 @@ def run(job: Job[CaseFunction]) -> None:
     if callable(returned) and "calls" in job.inputs:
         calls = read_calls(job.inputs["calls"])
         keys = sorted(read_rules(job.inputs["calls"]))
-        job.phase("call")
-        answers = calling.call_all(
-            job, lambda **given: calling.named(returned(**given), keys), calls
-        )
-        compare.check_answers(job, calls, answers)
+        caller = calling.as_caller(job, lambda **given: calling.named(returned(**given), keys))
+        compare.check_answers(job, calls, calling.answers(job, caller, calls))
     elif callable(returned):
         name = os.path.basename(job.args.file)
         raise ValueError(f"{name} returned a callable, so the case must list its `calls`")

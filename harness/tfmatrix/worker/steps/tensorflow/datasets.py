@@ -11,7 +11,7 @@ from typing import Any, Iterator
 import numpy as np
 import tensorflow as tf
 
-from ... import compat, examples, literals
+from ... import compat, examples, literals, signatures
 from ...calls import Call
 from ...formats import records, rows
 from ...graph import Graph
@@ -24,15 +24,16 @@ MAX_CALLS = 100_000
 _TOO_MANY = f"over {MAX_CALLS:,} calls; use a larger --batch or fewer rows"
 
 
-def batches(job: Job[Any], dataset: Dataset, graph: Graph, specs: Signature) -> Iterator[Call]:
+def batches(job: Job[Any], dataset: Dataset, graph: Graph, name: str) -> Iterator[Call]:
     """If the signature fixes the size of a batch, the last one is filled with its last row."""
     compat.enable_eager()
+    specs = signatures.specs(graph.proto)[name]
     shapes = [spec.shape for spec in specs.inputs.values() if spec.shape is not None]
     fixed = next((shape[0] if shape else 1 for shape in shapes if shape[:1] != [None]), None)
     # Images whose size the signature leaves open may differ in size.
     alone = dataset.kind == "media" and any(None in shape[1:] for shape in shapes)
     size = fixed or dataset.batch or (1 if alone else DEFAULT_BATCH)
-    features = examples.parsed_features(graph, graph.signatures[job.args.signature])
+    features = examples.parsed_features(graph, graph.signatures[name])
     parsed = [feature for some in features.values() for feature in some]
     path = os.path.join(job.inputs[dataset.role], dataset.file)
     if dataset.kind == "npy" and not fixed:

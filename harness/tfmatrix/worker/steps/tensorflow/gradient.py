@@ -33,5 +33,5 @@ def run(job: Job[Calling]) -> None:
         found = (key for key in stated if gradients.get(key) is not None)
         return {key: tf.convert_to_tensor(gradients[key]) for key in found}
 
-    job.phase("call")
-    compare.check_answers(job, calls, calling.call_all(job, differentiate, calls), rules)
+    answers = calling.answers(job, calling.as_caller(job, differentiate), calls)
+    compare.check_answers(job, calls, answers, rules)

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+from typing import Collection
+
 from ... import calling
-from ...calls import Call
+from ...calls import Caller
 from ...job import Job
-from ...messages import Reading
-from ...tensors import Value
+from ...messages import Reading, Tap
+from . import probes
 
 
 def run(job: Job[Reading]) -> None:
-    calling.load_and_compare(job, load)
+    calling.load_and_compare(job, load, watch)
 
 
-def load(job: Job[Reading]) -> calling.Caller:
-    model = calling.load(job, "load")
-    function = calling.signature_of(model, job)
+def load(job: Job[Reading]) -> Caller:
+    return calling.caller_of(calling.load(job, "load"), job)
 
-    def call(call: Call) -> dict[str, Value]:
-        return calling.call_all(job, function, [call])[0]
 
-    call.__dict__["model"] = model  # a signature does not keep its model's variables alive
-    return call
+def watch(
+    job: Job[Reading], taps: Collection[Tap], report: probes.Report, compiled: bool
+) -> Caller:
+    if taps:
+        probes.use_edited_copy(job, probes.editor(taps, report, compiled))
+    return load(job)

@@ -5,42 +5,47 @@ from __future__ import annotations
 import importlib
 import os
 import shutil
+import tempfile
+from dataclasses import replace
 from typing import Any, Sequence
 
 from ... import calling, dataflow, literals, signatures
 from ...calls import Call, Rule, read_calls, read_rules, write_calls
+from ...coverage import state
 from ...formats import FORMATS, SAVED_MODEL
 from ...graph import Graph
 from ...job import Job, UnfitCall
-from ...messages import Answering, Calling, CaseFunction, Described, Signature, WrittenCall
-from ...tensors import Value
-from . import datasets, strings
+from ...messages import Answering, Calling, CaseFunction, Described, Exercise, WrittenCall, tap_key
+from ...tensors import Tensor, Value
+from . import datasets, keras_load, strings
 from .keras_load import COMPILES
 
 
 def describe(job: Job[Calling]) -> Described:
     """Build the calls from the case and the signature. A SavedModel is not loaded for this."""
     args = job.args
-    if job.model.format == SAVED_MODEL.name:
-        graph = outline(job)
-    elif args.calls:
-        calling.set_up(job)
-        job.phase("load")
-        graph = outline(job)
-        job.phase("compare")
-    else:
+    if job.model.format != SAVED_MODEL.name and not args.calls:
         write_calls(os.path.join(job.output, "calls"), [], {})
         return Described({}, complete=True, rankings=False)
+    graph = read_outline(job)
     live = read_calls(job.inputs["live"]) if "live" in job.inputs else []
     calls = build_calls(job, args.calls, graph) if args.calls else []
     _fill(calls, [call.outputs for call in live])
-    return settle(job, graph, calls)
+    rows = sum(map(_rows, calls))
+    if calls and args.exercise:
+        writers = [(n, build_calls(job, theirs, graph, n)) for n, theirs in args.exercise.writers]
+        calls = state.exercised(calls, writers, args.exercise)
+    count = len(calls)
+    if calls and args.predict:
+        calls = keras_load.in_each_form(job, calls)
+    return replace(settle(job, graph, calls), calls=count, rows=rows)
 
 
 def settle(job: Job[Calling | CaseFunction], graph: Graph, calls: list[Call]) -> Described:
     """Write the calls with the rule for each output, and say what they still lack."""
-    found = signatures.specs(graph.proto)
-    rules = _rules(job, found[job.args.signature], graph) if calls else {}
+    rules = rules_for(job, graph, job.args.signature) if calls else {}
+    if calls and isinstance(job.args, Calling) and job.args.exercise:
+        _apply(job.args.exercise, rules)
     compared = {key for key, rule in rules.items() if not rule.ignore}
     complete = all(call.outputs and compared <= set(call.outputs) for call in calls)
     rankings = any(
@@ -49,13 +54,15 @@ def settle(job: Job[Calling | CaseFunction], graph: Graph, calls: list[Call]) ->
         for call in calls
     )
     _write(os.path.join(job.output, "calls"), calls, rules, job.scratch)
-    return Described(found, complete, rankings, len(calls))
+    return Described(signatures.specs(graph.proto), complete, rankings, len(calls))
 
 
 def answer(job: Job[Answering]) -> None:
     """Take the missing references from a fresh load on the writer."""
     calls = read_calls(job.inputs["calls"])
-    found = answers(job, calls)
+    module = loader(job.args.loader)
+    found = calling.answers(job, module.load(job), calls)
+    calling.add_taps(job, getattr(module, "watch", None), calls, found)
     job.phase("compare")
     _fill(calls, found)
     given = job.inputs["calls"]
@@ -63,12 +70,19 @@ def answer(job: Job[Answering]) -> None:
 
 
 def loader(name: str) -> Any:
-    """A loader's module. It has `load`, and `outline` if its format is not a SavedModel."""
+    """A loader's module. It has `load`, may have `watch`, and has `outline` for its own formats."""
     return importlib.import_module(f"{__package__}.{name}")
 
 
-def answers(job: Job[Answering], calls: list[Call]) -> list[dict[str, Value]]:
-    return calling.answers(job, loader(job.args.loader).load(job), calls)
+def read_outline(job: Job[Any]) -> Graph:
+    """The outline, with the phases around it if TensorFlow must load the model to give it."""
+    if job.model.format == SAVED_MODEL.name:
+        return outline(job)
+    calling.set_up(job)
+    job.phase("load")
+    graph = outline(job)
+    job.phase("compare")
+    return graph
 
 
 def outline(job: Job[Any]) -> Graph:
@@ -78,17 +92,39 @@ def outline(job: Job[Any]) -> Graph:
     return Graph(loader(FORMATS[job.model.format].loader).outline(job))
 
 
-def build_calls(job: Job[Any], written: Sequence[WrittenCall], graph: Graph) -> list[Call]:
+def build_calls(
+    job: Job[Any], written: Sequence[WrittenCall], graph: Graph, name: str = ""
+) -> list[Call]:
     """The case's calls as tensors. Those of a dataset wait on disk until they are used."""
-    specs = signatures.pick(signatures.specs(graph.proto), job.args.signature)
-    signature, plain = graph.signatures[job.args.signature], [c for c in written if not c.dataset]
-    made = strings.likely_values(graph, signature, specs) if plain else {}
-    calls = literals.build_calls(plain, specs, made)
-    for dataset in (call.dataset for call in written if call.dataset):
-        folder = os.path.join(job.scratch, dataset.role)
-        write_calls(folder, datasets.batches(job, dataset, graph, specs), {})
+    name = name or job.args.signature
+    specs = signatures.pick(signatures.specs(graph.proto), name)
+    plain = [call for call in written if not call.dataset]
+    made = strings.likely_values(graph, graph.signatures[name], specs) if plain else {}
+    built, calls = iter(literals.build_calls(plain, specs, made)), []
+    for dataset in (call.dataset for call in written):
+        if dataset is None:
+            calls.append(next(built))
+            continue
+        folder = os.path.join(tempfile.mkdtemp(dir=job.scratch), dataset.role)
+        write_calls(folder, datasets.batches(job, dataset, graph, name), {})
         calls += read_calls(folder)
     return calls
+
+
+def _rows(call: Call) -> int:
+    """The size of the batch: the first dimension, if all the inputs that have one agree on it."""
+    values = (call.inputs[key] for key in call.inputs)
+    sizes = {len(one.array) for one in values if isinstance(one, Tensor) and one.array.ndim}
+    return sizes.pop() if len(sizes) == 1 else 1
+
+
+def _apply(exercise: Exercise, rules: dict[str, Rule]) -> None:
+    for key, rule in rules.items():
+        rule.moves = key not in exercise.unmoved
+    for key, tap in exercise.taps.items():
+        rules[tap_key(key)] = Rule(
+            rules[key].tolerance, bits=rules[key].bits, moves=True, tap=vars(tap)
+        )
 
 
 def _write(folder: str, calls: list[Call], rules: dict[str, Rule], earlier: str) -> None:
@@ -97,12 +133,14 @@ def _write(folder: str, calls: list[Call], rules: dict[str, Rule], earlier: str)
         shutil.copyfile(os.path.join(earlier, COMPILES), os.path.join(folder, COMPILES))
 
 
-def _rules(job: Job[Calling | CaseFunction], signature: Signature, graph: Graph) -> dict[str, Rule]:
-    args, wanted, specs = job.args, job.args.rules, signature.outputs
+def rules_for(job: Job[Calling | CaseFunction], graph: Graph, name: str) -> dict[str, Rule]:
+    """How each output of a signature is compared. The case's rules are for the job's own."""
+    args, specs = job.args, signatures.specs(graph.proto)[name].outputs
+    wanted = args.rules if name == args.signature else {}
     for key in {*wanted, *(rule.ranked_by for rule in wanted.values())} - {None, *specs}:
         raise UnfitCall(f"`outputs`: the signature has no output '{key}'; it gives {sorted(specs)}")
     rules = {}
-    for key, trace in dataflow.trace_outputs(graph, graph.signatures[args.signature]).items():
+    for key, trace in dataflow.trace_outputs(graph, graph.signatures[name]).items():
         rule = rules[key] = Rule(args.tolerance, **(vars(wanted[key]) if key in wanted else {}))
         rule.shape, rule.bits = specs[key].shape, trace.bits
         rule.random, rule.random_shape, rule.seeded = trace.random, trace.random_shape, trace.seeded

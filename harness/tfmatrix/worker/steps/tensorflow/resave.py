@@ -26,6 +26,4 @@ def reload(job: Job[Reloading]) -> None:
     if changes:
         job.phase("compare")
         raise Mismatch("; ".join(changes))
-    function = calling.signature_of(model, job)
-    job.phase("call")
-    compare.check_answers(job, calls, calling.call_all(job, function, calls))
+    compare.check_answers(job, calls, calling.answers(job, calling.caller_of(model, job), calls))

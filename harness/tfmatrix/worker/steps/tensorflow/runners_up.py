@@ -13,23 +13,23 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from ... import compare, signatures, ties
+from ... import calling, compare, ties
 from ...calls import Call, Rule, read_calls, read_rules, write_calls
 from ...graph import MAIN
 from ...job import Job
 from ...messages import Answering
 from ...tensors import Tensor, Value, parts_of
-from .prepare import answers
+from . import probes
+from .prepare import loader
 
 
 def run(job: Job[Answering]) -> None:
     calls, rules = read_calls(job.inputs["calls"]), read_rules(job.inputs["calls"])
     original = job.inputs["model"]
     sites = sorted({tuple(rule.ranking) for rule in rules.values() if rule.ranking})
-    for number, (function, node) in enumerate(sites):
-        job.inputs["model"] = os.path.join(job.scratch, f"probed-{number}")
-        probe = _Probe()
-        probe.insert(original, job.args.tags, function, node, job.inputs["model"])
+    for function, node in sites:
+        job.inputs["model"], probe = original, _Probe(function, node)
+        probes.use_edited_copy(job, probe.insert)
         ranked = {key: rule for key, rule in rules.items() if rule.ranking == [function, node]}
         _rank(job, calls, ranked, probe)
     job.phase("compare")
@@ -42,7 +42,8 @@ def _rank(job: Job[Answering], calls: list[Call], rules: dict[str, Rule], probe:
     needed = 1
     while len(rounds) < needed:
         probe.round, probe.seen = len(rounds), []
-        rounds.append(answers(job, calls))  # a new load, since a call may change the variables
+        # Each round has a new load, since a call may change the variables.
+        rounds.append(calling.answers(job, loader(job.args.loader).load(job), calls))
         if len(probe.seen) != len(calls):
             return  # the op runs more than once in a call, so its rows cannot be told apart
         needed = max(_rounds_needed(scores, k, tolerance) for scores, k in probe.seen)
@@ -68,12 +69,12 @@ def _rounds_needed(scores: Any, k: int, tolerance: float) -> int:
 class _Probe:
     """A Python function that stands between a ranking op and its scores."""
 
-    def __init__(self) -> None:
+    def __init__(self, function: str, name: str) -> None:
+        self._function, self._name = function, name
         self.round = 0
         #: For each time that the op ran: each row's best scores in order, and the op's k.
         self.seen: list[tuple[Any, int]] = []
         self._op = ""
-        self._graph = tf.Graph()  # TensorFlow forgets a Python function when its graph goes
 
     def __call__(self, scores: Any, argument: Any) -> Any:
         k, axis = (int(argument), -1) if self._op == "TopKV2" else (1, int(argument))
@@ -90,30 +91,16 @@ class _Probe:
         np.put_along_axis(masked, chosen, np.take_along_axis(rows, chosen, 1), 1)
         return np.ascontiguousarray(np.moveaxis(masked.reshape(moved.shape), -1, axis))
 
-    def insert(self, model: str, tags: Any, function: str, name: str, copy: str) -> None:
-        """Write a copy of the model in which the probe feeds this node."""
-        saved = signatures.parse(model)
-        graph = signatures.choose(saved, tags).graph_def
-        scopes = {f.signature.name: f.node_def for f in graph.library.function}
-        scopes[MAIN] = graph.node
-        for holder in (*graph.library.function, *(n for nodes in scopes.values() for n in nodes)):
-            if "_XlaMustCompile" in holder.attr:  # XLA cannot call Python
-                del holder.attr["_XlaMustCompile"]
-        node = next(node for node in scopes[function] if node.name == name)
+    def insert(self, graph: Any) -> None:
+        """Have the probe feed its node."""
+        probes.without_xla(graph)
+        nodes = probes.scopes_of(graph)[self._function]
+        node = next(node for node in nodes if node.name == self._name)
         self._op = node.op
         counted_in = node.attr["Tidx"].type if "Tidx" in node.attr else tf.int32
         if node.op == "TopKV2":
             counted_in = node.attr["Tk"].type if "Tk" in node.attr else tf.int32
-        with self._graph.as_default():
-            dtypes = tf.as_dtype(node.attr["T"].type), tf.as_dtype(counted_in)
-            given = [tf.compat.v1.placeholder(dtype) for dtype in dtypes]
-            made = tf.compat.v1.py_func(self.__call__, given, dtypes[0], name="tfmatrix_probe")
-        added = scopes[function].add()
-        added.CopyFrom(made.op.node_def)
+        added, dtype = nodes.add(), node.attr["T"].type
+        added.CopyFrom(probes.python_node(self.__call__, [dtype, counted_in], dtype))
         added.input[:] = node.input[:2]
-        node.input[0] = added.name if function == MAIN else f"{added.name}:output:0"
-        os.mkdir(copy)
-        for entry in set(os.listdir(model)) - {*signatures.FILES, "fingerprint.pb"}:
-            os.symlink(os.path.join(model, entry), os.path.join(copy, entry))
-        with open(os.path.join(copy, "saved_model.pb"), "wb") as file:
-            file.write(saved.SerializeToString())
+        node.input[0] = added.name if self._function == MAIN else f"{added.name}:output:0"

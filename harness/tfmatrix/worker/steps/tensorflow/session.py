@@ -2,62 +2,105 @@
 
 from __future__ import annotations
 
+import copy
 import os
-from typing import Any, Callable, Dict, List, Optional, Sequence
+from typing import Any, Callable, Collection, Dict, List, Optional, Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from ... import calling, signatures
-from ...calls import Call
+from ...calls import Call, Caller
 from ...formats import CHECKPOINT, SAVED_MODEL, entry_points
 from ...graph import tensor_names
 from ...job import Broken, Job, Unavailable
-from ...messages import Reading, TensorSpec
+from ...messages import Reading, Tap, TensorSpec
 from ...tensors import Composite, Tensor, Value, held_as, parts_of
+from . import probes
 
-_SIDES = ("inputs", "outputs")
 #: Feeds a loaded graph some tensors by name, and fetches others. An operation gives None.
 Fetch = Callable[[Dict[str, Tensor], List[str]], List[Optional[Tensor]]]
 
 
 def run(job: Job[Reading]) -> None:
-    calling.load_and_compare(job, load)
+    calling.load_and_compare(job, load, watch)
 
 
-def load(job: Job[Reading]) -> calling.Caller:
+def load(job: Job[Reading], edit: Callable[[Any], None] | None = None) -> Caller:
     if job.model.format == SAVED_MODEL.name:
+        if edit:
+            probes.use_edited_copy(job, edit)
         return load_graph(job, _load_saved_model)
-    return load_graph(job, lambda *_: _fetcher(_restore(job)))
+    _set_up(job)
+    meta = _read(job)
+    job.phase("load")
+    session = _restore(job, meta, edit)
+    return _caller(job, _with_signature(job, meta, session.graph), _fetcher(session))
 
 
-def load_graph(job: Job[Reading], load: Callable[[str, Sequence[str]], Fetch]) -> calling.Caller:
-    """Load a model through a loader that gives a session, and call it by its tensors' names."""
+def watch(
+    job: Job[Reading], taps: Collection[Tap], report: probes.Report, compiled: bool
+) -> Caller:
+    return load(job, probes.editor(taps, report, compiled) if taps else None)
+
+
+def load_graph(job: Job[Reading], load: Callable[[str, Sequence[str]], Fetch]) -> Caller:
+    """Load a SavedModel through a loader that gives a session."""
+    _set_up(job)
+    meta = signatures.meta_graph(job.inputs["model"], job.args.tags, functions=False)
+    if job.args.signature:
+        signatures.pick(signatures.specs(meta), job.args.signature)
+    job.phase("load")
+    return _caller(job, meta, load(job.inputs["model"], list(meta.meta_info_def.tags)))
+
+
+def outline(job: Job[Reading]) -> Any:
+    """A frozen graph or a checkpoint as a meta graph. Importing it shows its outputs' types."""
+    meta = _read(job)
+    return _with_signature(job, meta, _restore(job, meta).graph)
+
+
+def _set_up(job: Job[Reading]) -> None:
     calling.set_up(job)
     if job.device.gpu:
         raise Unavailable("a session does not say on which device it computed")
-    graph = _meta_graph(job)
-    if job.args.signature:
-        specs = signatures.pick(signatures.specs(graph), job.args.signature).outputs
-    inputs, outputs = (getattr(graph.signature_def[job.args.signature], s) for s in _SIDES)
-    names = [name for info in outputs.values() for name in tensor_names(info)]
-    job.phase("load")
-    fetch = load(job.inputs["model"], list(graph.meta_info_def.tags))
+
+
+def _caller(job: Job[Reading], meta: Any, fetch: Fetch) -> Caller:
+    """Call a loaded graph by its tensors' names."""
+    specs = signatures.specs(meta)
 
     def call(call: Call) -> dict[str, Value]:
+        name = call.signature or job.args.signature
+        inputs, outputs = meta.signature_def[name].inputs, meta.signature_def[name].outputs
+        names = [name for info in outputs.values() for name in tensor_names(info)]
         feeds: dict[str, Tensor] = {}
         for key, value in call.inputs.items():
             feeds.update(zip(tensor_names(inputs[key]), parts_of(value)))
         fetched = dict(zip(names, fetch(feeds, names)))
         parts = {key: [fetched[name] for name in tensor_names(outputs[key])] for key in outputs}
-        return {key: _value(parts[key], specs[key]) for key in parts}
+        return {key: _value(parts[key], specs[name].outputs[key]) for key in parts}
 
     return call
 
 
-def outline(job: Job[Reading]) -> Any:
-    """A frozen graph or a checkpoint as a meta graph. Importing it shows its outputs' types."""
-    meta, graph = _meta_graph(job), _restore(job).graph
+def _read(job: Job[Reading]) -> Any:
+    meta, path = tf.compat.v1.MetaGraphDef(), calling.model_path(job)
+    if job.model.format != CHECKPOINT.name:
+        signatures.parse_into(meta.graph_def, path)
+    elif os.path.exists(f"{path}.meta"):
+        signatures.parse_into(meta, f"{path}.meta")
+    else:
+        raise Broken("this checkpoint has no .meta file, so only a `custom` step can read it")
+    return meta
+
+
+def _with_signature(job: Job[Reading], meta: Any, graph: Any) -> Any:
+    def ports(node: Any) -> list[int]:
+        results = graph.get_operation_by_name(node.name).outputs
+        return [i for i, one in enumerate(results) if one.dtype not in (tf.resource, tf.variant)]
+
+    entry_points.add_graph_signature(meta, job.model.format == CHECKPOINT.name, ports)
     for signature in meta.signature_def.values():
         for info in (info for info in signature.outputs.values() if not info.dtype):
             tensor = graph.get_tensor_by_name(info.name)
@@ -67,29 +110,19 @@ def outline(job: Job[Reading]) -> Any:
     return meta
 
 
-def _meta_graph(job: Job[Reading]) -> Any:
-    if job.model.format == SAVED_MODEL.name:
-        return signatures.meta_graph(job.inputs["model"], job.args.tags, functions=False)
-    meta, path = tf.compat.v1.MetaGraphDef(), calling.model_path(job)
-    for_training = job.model.format == CHECKPOINT.name
-    if for_training and not os.path.exists(f"{path}.meta"):
-        raise Broken("this checkpoint has no .meta file, so only a `custom` step can read it")
-    signatures.parse_into(*((meta, f"{path}.meta") if for_training else (meta.graph_def, path)))
-    entry_points.add_graph_signature(meta, for_training)
-    return meta
-
-
-def _restore(job: Job[Reading]) -> Any:
-    path = calling.model_path(job)
+def _restore(job: Job[Reading], meta: Any, edit: Callable[[Any], None] | None = None) -> Any:
+    meta = copy.deepcopy(meta) if edit or job.model.format == CHECKPOINT.name else meta
+    if edit:
+        edit(meta.graph_def)
     with tf.Graph().as_default():
         session = tf.compat.v1.Session()
         if job.model.format == CHECKPOINT.name:
-            saver = tf.compat.v1.train.import_meta_graph(f"{path}.meta")
+            saver = tf.compat.v1.train.import_meta_graph(meta)
             if saver:
-                saver.restore(session, path)
+                saver.restore(session, calling.model_path(job))
             session.run(tf.compat.v1.tables_initializer())
         else:
-            tf.import_graph_def(signatures.parse_into(tf.compat.v1.GraphDef(), path), name="")
+            tf.import_graph_def(meta.graph_def, name="")
     return session
 
 

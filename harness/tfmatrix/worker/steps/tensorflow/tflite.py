@@ -23,8 +23,9 @@ def convert(job: Job[Converting]) -> None:
     if only_lists and any(len(call.inputs) > 1 for call in read_calls(job.inputs["calls"])):
         raise Unsupported("this release's converter takes no samples of several named inputs")
     job.phase("convert")
+    keys = [job.args.signature, *job.args.writers]
     converter = lite.TFLiteConverter.from_saved_model(
-        job.inputs["model"], signature_keys=[job.args.signature], tags=tags and set(tags)
+        job.inputs["model"], signature_keys=keys, tags=tags and set(tags)
     )
     args = job.args
     if args.quantize or args.float16 or args.int8:

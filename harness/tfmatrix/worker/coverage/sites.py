@@ -1,0 +1,244 @@
+"""Find the places in a graph where inputs can fail to reach: branches, clamps and last steps."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any, Callable, Iterator, NamedTuple
+
+from .. import ops
+from ..dataflow import Flow, Trace
+from ..graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
+from ..messages import Tap
+
+_FLOATS = (1, 2, 14, 19)
+_INT32, _STRING = 3, 7
+#: Python can be handed the floats, these integers, strings and truth values.
+_READABLE = (*_FLOATS, _INT32, 4, 5, 6, _STRING, 9, ops.BOOL)
+_ORDERS = ("Less", "LessEqual", "Greater", "GreaterEqual", "Maximum", "Minimum")
+_EQUALITIES = ("Equal", "NotEqual")
+#: These give one value for a whole range of inputs, and what follows them then sees only that.
+_CLAMPS = frozenset(
+    """
+    Relu Relu6 Maximum Minimum ClipByValue Floor Ceil Round Rint Sign FloorDiv Sigmoid Tanh
+    """.split()
+)
+#: These end a model, by squashing its scores or by deciding on them.
+_LAST_STEPS = {*_CLAMPS, *_ORDERS, *_EQUALITIES, *ops.RELABELS} | set(
+    "ArgMax ArgMin TopKV2 Softmax Max Min Any All OneHot Quantize Dequantize".split()
+)
+#: A branch that has only these computes nothing.
+_IDLE = re.compile(
+    r"(Const|Fill|ZerosLike|OnesLike|Shape|Size|Rank|Cast|NoOp|Assert|Print(V2)?|StringFormat"
+    r"|Optional\w+|FakeParam|IdentityN|EnsureShape|ReadVariableOp|Switch|Merge)$"
+)
+#: A compiled StableHLO module lists the kinds of op that it has.
+_HIDDEN_BRANCH = re.compile(rb"\0(case|if)(_v\d)?\0")
+
+
+class Branch(NamedTuple):
+    """A part of a graph that only some inputs exercise."""
+
+    #: The tensor that shows whether it ran. None if that cannot be read.
+    tap: Tap | None
+    #: The truth value or the index that takes it. None for a clamp, whose result must move.
+    choice: bool | int | None
+    #: How many branches an index chooses from.
+    among: int
+    node: tuple[str, str]
+    words: str
+
+
+class Threshold(NamedTuple):
+    """A comparison on which a branch may turn. Without `right`, it is with zero."""
+
+    left: Tap
+    right: Tap | None
+    #: Only equality flips it.
+    exact: bool
+    #: It compares sizes, and not values.
+    sized: bool
+    #: The side that is a constant, if one is.
+    constant: Tap | None
+
+
+class Step(NamedTuple):
+    """A float tensor shortly before an output, and the nodes between the two."""
+
+    tap: Tap
+    between: tuple[tuple[str, str], ...]
+
+
+class Sites:
+    """What to watch in one signature. `visible` says whether a loader can read a tensor."""
+
+    def __init__(
+        self, graph: Graph, name: str, flow: Flow, visible: Callable[[Tap], bool] = lambda _: True
+    ) -> None:
+        self._graph, self._flow, self._visible = graph, flow, visible
+        self._readers: dict[tuple[str, str], list[tuple[Any, str]]] = defaultdict(list)
+        traced = {scope for scope, _ in flow.nodes}
+        for scope, node in graph.all_nodes():
+            for tensor in node.input if scope in traced else ():
+                self._readers[scope, node_name(tensor)].append((node, tensor))
+        found = (b for key, known in flow.nodes.items() for b in self._branches(key, *known))
+        # All the Switch nodes of one TF1 cond share their predicate.
+        self.branches = list({(b.tap or b.node, b.choice): b for b in found}.values())
+        self.thresholds = [
+            one
+            for (scope, _), known in flow.nodes.items()
+            for one in self._thresholds(scope, *known)
+            if all(map(visible, filter(None, one[:2])))
+        ]
+        self.tests_for_nan = any(
+            node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
+            for node, inputs in flow.nodes.values()
+        )
+        #: The outputs that must move with the inputs, and those that state can move.
+        self.fed = {key for key, trace in flow.outputs.items() if trace.fed}
+        self.varying = {key for key, trace in flow.outputs.items() if trace.varies}
+        outputs = graph.signatures[name].outputs
+        self.last_steps = {key: list(self._last_steps(outputs[key])) for key in self.fed}
+
+    @property
+    def taps(self) -> set[Tap]:
+        compared = (tap for one in self.thresholds for tap in one[:2])
+        last = (step.tap for steps in self.last_steps.values() for step in steps)
+        return set(filter(None, (*(branch.tap for branch in self.branches), *compared, *last)))
+
+    def _branches(self, key: tuple[str, str], node: Any, inputs: list[Trace]) -> Iterator[Branch]:
+        scope, op, place = key[0], node.op, _place(key)
+
+        def branch(tap: Tap | None, choice: bool | int, words: str, among: int = 2) -> Branch:
+            return Branch(tap if tap and self._visible(tap) else None, choice, among, key, words)
+
+        if op in ops.LOOPS and "cond" in node.attr:
+            cond = self._graph.functions.get(node.attr["cond"].func.name)
+            results = self._flow.results.get(node.attr["cond"].func.name)
+            if cond is not None and results and _is_open(results[0]):
+                result = cond.signature.output_arg[0]
+                tap = Tap(cond.signature.name, cond.ret[result.name], result.type)
+                yield branch(tap, True, f"the body of the loop {place}")
+        elif op == "XlaCallModule" and _HIDDEN_BRANCH.search(node.attr["module"].s):
+            yield branch(None, True, f"the branches inside the compiled module {place}")
+        elif op in ("Switch", "RefSwitch") and len(inputs) == 2 and _is_open(inputs[1]):
+            is_loop = self._flow.nodes.get((scope, node_name(node.input[1])), (node,))[0].op
+            for side in (True,) if is_loop == "LoopCond" else (True, False):
+                if self._switched_side_computes(scope, node, side, inputs[0]):
+                    tap = Tap(scope, node.input[1], ops.BOOL)
+                    yield branch(tap, side, f"the {str(side).lower()} branch of {place}")
+        elif op in ops.CHOICES and inputs and _is_open(inputs[0]):
+            if op.endswith("If"):
+                tap = Tap(scope, node.input[0], _type(node, "Tcond") or ops.BOOL)
+                for side, attr in ((True, "then_branch"), (False, "else_branch")):
+                    if self._computes(node.attr[attr].func.name):
+                        yield branch(tap, side, f"the {str(side).lower()} branch of {place}")
+                return
+            tap, functions = Tap(scope, node.input[0], _INT32), node.attr["branches"].list.func
+            for index, function in enumerate(functions):
+                if self._computes(function.name):
+                    yield branch(tap, index, f"branch {index} of {place}", len(functions))
+        elif op in ("Select", "SelectV2") and len(inputs) == 3 and _is_open(inputs[0]):
+            tap = Tap(scope, node.input[0], ops.BOOL)
+            for side, trace in zip((True, False), inputs[1:]):
+                if trace.computed and self._visible(tap):
+                    yield branch(tap, side, f"the {str(side).lower()} side of the select {place}")
+        elif _is_a_clamp(node) and any(trace.varies for trace in inputs):
+            for tap in self._result(scope, node):
+                yield Branch(tap, None, 0, key, f"what follows {place}, whose result never moved")
+
+    def _result(self, scope: str, node: Any) -> list[Tap]:
+        """A node's only result, under the name by which the graph reads it."""
+        function = self._graph.functions.get(scope)
+        readers = self._readers[scope, node.name]
+        read = [t for one, t in readers if t[0] != "^" and (scope, one.name) in self._flow.nodes]
+        read += (
+            sorted(t for t in function.ret.values() if node_name(t) == node.name)
+            if function
+            else []
+        )
+        dtype = _type(node, "DstT") or _type(node, "T")
+        return list(filter(self._visible, (Tap(scope, tensor, dtype) for tensor in read[:1])))
+
+    def _computes(self, name: str) -> bool:
+        """Whether a branch's function does any work, or lets earlier work through."""
+        if name not in self._graph.functions:
+            return True
+        functions = self._graph.functions
+        names = {name, *functions_called(functions[name].node_def, functions)}
+        nodes = (node for inner in names for node in functions[inner].node_def)
+        passes = any(trace.computed for trace in self._flow.results.get(name, ()))
+        return passes or any(node.op not in functions and _works(node) for node in nodes)
+
+    def _switched_side_computes(self, scope: str, switch: Any, side: bool, data: Trace) -> bool:
+        ports = (":1", ":output_true:0")
+        readers = self._readers[scope, switch.name]
+        queue = [node for node, tensor in readers if tensor.endswith(ports) == side]
+        if queue and data.computed:
+            return True
+        seen = set()
+        while queue:
+            node = queue.pop()
+            if _works(node):
+                return True
+            if node.op != "Merge" and node.name not in seen:
+                seen.add(node.name)
+                queue += [reader for reader, _ in self._readers[scope, node.name]]
+        return False
+
+    def _thresholds(self, scope: str, node: Any, inputs: list[Trace]) -> Iterator[Threshold]:
+        dtype = _type(node, "T")
+        if dtype not in _READABLE or dtype == ops.BOOL or not any(map(_is_open, inputs)):
+            return
+        taps = [Tap(scope, tensor, dtype) for tensor in node.input[: len(inputs)]]
+        sized = not any(trace.varies for trace in inputs)
+        if node.op in ("Relu", "Relu6"):
+            yield Threshold(taps[0], None, False, sized, None)
+        elif node.op in (*_ORDERS, *_EQUALITIES, "ClipByValue"):
+            for other in range(1, len(inputs)):
+                fixed = next((taps[i] for i in (0, other) if not _is_open(inputs[i])), None)
+                yield Threshold(taps[0], taps[other], node.op in _EQUALITIES, sized, fixed)
+
+    def _last_steps(self, info: Any) -> Iterator[Step]:
+        """Walk back from an output for as long as each op only squashes or relabels one tensor."""
+        names, between = tensor_names(info), []
+        found = self._graph.source(self._graph.main, names[0], ()) if len(names) == 1 else None
+        while found and found[1].op in _LAST_STEPS and not found[0].compiled:
+            scope, node = found
+            key = scope.function, node.name
+            inputs = self._flow.nodes.get(key, (node, []))[1]
+            fed = [i for i, trace in enumerate(inputs) if trace.varies]
+            if len(fed) != 1 or key in between:
+                return
+            between.append(key)
+            tap = Tap(scope.function, node.input[fed[0]], _type(node, "SrcT") or _type(node, "T"))
+            if tap.dtype in _FLOATS and node.op not in ops.MOVES and self._visible(tap):
+                yield Step(tap, tuple(between))
+            found = self._graph.source(scope, tap.tensor, ())
+
+
+def _is_open(trace: Trace) -> bool:
+    """Whether the caller can change it."""
+    return trace.varies or trace.sized
+
+
+def _is_a_clamp(node: Any) -> bool:
+    """Integers are left out, since they are mostly sizes, which are meant to stay in bounds."""
+    if node.op == "Cast":
+        source, result = _type(node, "SrcT"), _type(node, "DstT")
+        to_integer = source in _FLOATS and result not in _FLOATS and result in _READABLE
+        return to_integer or (source == ops.BOOL and result in _FLOATS)
+    return node.op in _CLAMPS and _type(node, "T") in _FLOATS
+
+
+def _works(node: Any) -> bool:
+    return not (node.op in ops.MOVES or node.op in CALL_OPS or _IDLE.match(node.op))
+
+
+def _type(node: Any, key: str) -> int:
+    return int(node.attr[key].type) if key in node.attr else 0
+
+
+def _place(key: tuple[str, str]) -> str:
+    function = re.sub(r"^__inference_+|_\d+$", "", key[0])
+    return f"'{key[1]}'" if key[0] == MAIN else f"'{key[1]}' in {function}"

@@ -1,0 +1,179 @@
+"""Add up what a signature's calls have reached: the branches taken, and the tensors that moved."""
+
+from __future__ import annotations
+
+import copy
+import zlib
+from collections import Counter, defaultdict
+from typing import Any, Hashable, Mapping
+
+import numpy as np
+
+from .. import compare, difference
+from ..calls import Call, Rule
+from ..messages import Tap
+from ..tensors import Tensor, Value, parts_of
+from .sites import Branch, Sites, Threshold
+
+#: How far a float tensor has moved. A fault in what hardly moves it would stay in the tolerance.
+STILL, MOVED, MOVED_FAR = range(3)
+#: An input that we made up may not keep a loop going for longer than this.
+MOST_TURNS = 20_000
+_MOST_CONSTANTS = 16
+
+
+class Seen:
+    """What one call showed. It is told of each watched tensor while the model runs."""
+
+    def __init__(self, tally: Tally, call: Call, guarded: bool) -> None:
+        self.call, self._tally, self._guarded = call, tally, guarded
+        self.outputs: dict[str, Value] = {}
+        self.taken: set[Branch] = set()
+        #: For the result of a clamp: its shapes, and a checksum of its values.
+        self.checksums: dict[Tap, tuple[Hashable, int]] = {}
+        self.extremes: dict[Tap, tuple[float, float]] = {}
+        self.constants: dict[Tap, list[Any]] = {}
+        self.last: dict[Tap, Any] = {}
+        self._turns: Counter[Tap] = Counter()
+
+    def report(self, tap: Tap, value: Any) -> None:
+        tally, value = self._tally, np.asarray(value, object if isinstance(value, bytes) else None)
+        self._turns[tap] += 1
+        if self._guarded and self._turns[tap] > MOST_TURNS:
+            raise RuntimeError("this input keeps a loop going")
+        for branch in tally.by_tap.get(tap, ()):
+            if branch.choice is not None:
+                self.taken.update([branch] if _takes(value, branch) else [])
+            elif branch not in tally.taken:
+                shapes, checksum = self.checksums.get(tap, (0, 0))
+                checksum = zlib.crc32((value + 0).tobytes(), checksum)  # minus zero is zero
+                self.checksums[tap] = hash((shapes, value.shape)), checksum
+                self.taken.update([branch] if tally.by_rows and _rows_differ(value) else [])
+        if tap in tally.last_taps:
+            self.last[tap] = value.copy()
+        if tap in tally.constant_taps and value.size <= _MOST_CONSTANTS:
+            self.constants[tap] = value.reshape(-1).tolist()
+        if tap in tally.compared_taps and value.size and value.dtype.kind not in "OS":
+            self.extremes[tap] = float(value.min()), float(value.max())
+
+    def margin(self, threshold: Threshold) -> float | None:
+        """How far a comparison is from flipping: 0 if it went both ways, None if it never ran."""
+        left = self.extremes.get(threshold.left)
+        right = self.extremes.get(threshold.right) if threshold.right else (0.0, 0.0)
+        if left is None or right is None or not np.isfinite([*left, *right]).all():
+            return None
+        low, high = left[0] - right[1], left[1] - right[0]
+        return low if low > 0 else high if high < 0 else 0.0
+
+
+class Tally:
+    """The coverage of some calls.
+
+    Generated calls come in pairs of one size, and are compared pair by pair. With `by_rows`, as for
+    the user's data, the rows of one batch are compared too.
+    """
+
+    def __init__(self, sites: Sites, rules: Mapping[str, Rule], by_rows: bool = False) -> None:
+        self.sites, self._rules, self.by_rows = sites, rules, by_rows
+        self.by_tap: dict[Tap | None, list[Branch]] = defaultdict(list)
+        for branch in sites.branches:
+            self.by_tap[branch.tap].append(branch)
+        #: The outputs that are compared, and that something can move.
+        self.keys = sorted(k for k in sites.varying if not (rules[k].ignore or rules[k].random))
+        self.last_taps = {s.tap: key for key in self.keys for s in sites.last_steps.get(key, ())}
+        self.compared_taps = {tap for one in sites.thresholds for tap in one[:2]}
+        self.constant_taps = {one.constant for one in sites.thresholds}
+        self.taken: set[Branch] = set()
+        self.moved: dict[str | Tap, int] = dict.fromkeys([*self.keys, *self.last_taps], STILL)
+        #: Whether there were two different inputs to compare.
+        self.varied = False
+        self._first: dict[Hashable, Any] = {}
+
+    def with_call(self, seen: Seen) -> Tally:
+        """This tally and one more call. The tally itself stays as it is."""
+        new = copy.copy(self)
+        new.taken, new.moved = self.taken | seen.taken, dict(self.moved)
+        new._first = first = dict(self._first)
+        for tap, (shapes, checksum) in seen.checksums.items():
+            if first.setdefault((tap, shapes), checksum) != checksum:
+                new.taken.update(branch for branch in self.by_tap[tap] if branch.choice is None)
+        inputs = [
+            part.array
+            for key in sorted(seen.call.inputs)
+            for part in parts_of(seen.call.inputs[key])
+        ]
+        if not self.varied:
+            earlier = first.setdefault("inputs", inputs)
+            new.varied = not all(map(np.array_equal, earlier, inputs)) or (
+                self.by_rows and any(map(_rows_differ, inputs))
+            )
+        values: dict[str | Tap, Value] = {
+            k: seen.outputs[k] for k in self.keys if k in seen.outputs
+        }
+        values.update({tap: Tensor(_float_name(one), one) for tap, one in seen.last.items()})
+        size = None if self.by_rows else tuple(array.shape for array in inputs)
+        for key, value in values.items():
+            if self.moved[key] < MOVED_FAR:
+                rule = self._rules[key] if isinstance(key, str) else self.rule_of(key)
+                others = [first.setdefault((key, size), value)]
+                others += _first_row(value, inputs) if self.by_rows else []
+                new.moved[key] = max(self.moved[key], *(_move(value, o, rule) for o in others))
+        return new
+
+    def rule_of(self, tap: Tap) -> Rule:
+        output = self._rules[self.last_taps[tap]]
+        return Rule(output.tolerance, bits=output.bits)
+
+    @property
+    def score(self) -> int:
+        return len(self.taken) + sum(self.moved[key] for key in self.keys)
+
+    def lacks(self, branches: bool) -> bool:
+        """Whether more inputs could help. Without `branches`, only what never moved counts."""
+        wanted = (b for b in self.sites.branches if b.tap and (branches or b.choice is None))
+        still = any(self.moved[key] < MOVED_FAR for key in self.keys if key in self.sites.fed)
+        return still or not self.taken.issuperset(wanted)
+
+
+def _takes(value: Any, branch: Branch) -> bool:
+    if isinstance(branch.choice, bool):
+        if value.ndim and value.dtype.kind != "b":  # `If` asks only whether such a tensor is empty
+            return bool(value.size) == branch.choice
+        return bool((value.astype(bool) == branch.choice).any())
+    return (int(value) if 0 <= value < branch.among else branch.among - 1) == branch.choice
+
+
+def _rows_differ(array: Any) -> bool:
+    return bool(array.ndim and len(array) > 1 and (array != array[:1]).any())
+
+
+def _float_name(array: Any) -> str:
+    return str(array.dtype.name)
+
+
+def _first_row(value: Value, inputs: list[Any]) -> list[Value]:
+    """A batch in which each row is the first, if the output has one row for each of an input's."""
+    if not isinstance(value, Tensor) or not value.array.ndim or not value.array.size:
+        return []
+    if not any(array.shape[:1] == value.array.shape[:1] for array in inputs):
+        return []
+    return [Tensor(value.dtype, np.broadcast_to(value.array[:1], value.array.shape))]
+
+
+def _move(one: Value, other: Value, rule: Rule) -> int:
+    found = STILL
+    for a, b in zip(parts_of(one), parts_of(other)):
+        if a.array.shape != b.array.shape:
+            return MOVED_FAR
+        if a.dtype not in difference.SIGNIFICANT_BITS:
+            if difference.exact_difference(a.array, b.array, rule.atol).wrong:
+                return MOVED_FAR
+            continue
+        finite = np.isfinite(a.array) & np.isfinite(b.array)
+        x, y = a.array[finite], b.array[finite]
+        tolerance, tops = compare.tolerance_of(rule, a.dtype), difference.band_tops([y])
+        far = max(1e-2, 2 * tolerance)
+        for level, least in ((MOVED_FAR, far), (MOVED, min(far, 10 * tolerance))):
+            if difference.float_difference(x, y, tops, least, rule.atol).wrong:
+                found = max(found, level)
+    return found

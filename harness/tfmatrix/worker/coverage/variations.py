@@ -1,0 +1,183 @@
+"""Vary the ranges, the sizes and single values of a generated call, as a case would write it."""
+
+from __future__ import annotations
+
+import base64
+import io
+import itertools
+import random
+from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ..messages import TensorSpec
+from ..tensors import held_as
+
+#: A call's inputs, each as YAML spells it.
+Inputs = Dict[str, Any]
+#: Makes a serialized `tf.Example` from a function that gives a value of any dtype.
+Example = Callable[[Callable[[str], Any]], bytes]
+#: The ranges that are tried, the gentlest first.
+RANGES = (
+    *((0, 1), (0, 255), (1, 2), (-1, 0), (-8, 8), (-0.01, 0.01), (0, 16), (-100, 100), (-255, 0)),
+    *((128, 255), (-1e3, 1e3), (0, 1e4), (-1e4, 0), (-1e6, 1e6)),
+)
+#: An integer may be a size or a count, so a larger one could take all the memory.
+_LARGEST_INTEGER = 1024
+
+
+class Variations:
+    """Makes calls like a generated one. `examples` has the inputs that are `tf.Example`s."""
+
+    def __init__(
+        self,
+        pair: Sequence[Inputs],
+        specs: Mapping[str, TensorSpec],
+        examples: Mapping[str, Example],
+    ) -> None:
+        self.base, self._specs, self._examples = pair[0], specs, examples
+        self._chance = random.Random(0)
+        self._pools = {
+            key: [value for inputs in pair for value in inputs[key]["values"]]
+            for key, written in self.base.items()
+            if "values" in written
+        }
+        drawn = {key: _kind(one) for key, one in self.base.items() if "generate" in one}
+        self.floats = [key for key, kind in drawn.items() if kind == "f"] + sorted(examples)
+        #: Ids that must stay within a table are not among these.
+        self.integers = [
+            key
+            for key, kind in drawn.items()
+            if kind in "iu" and ("high" not in self.base[key] or self.base[key]["dtype"][-1] == "8")
+        ]
+        self.words = [k for k in self._pools if _kind(self.base[k]) == "O" and k not in examples]
+
+    def again(self, inputs: Inputs) -> Inputs:
+        """Other values of the same kind. Values that were chosen one by one stay."""
+        return {key: self._drawn(key, written) for key, written in inputs.items()}
+
+    def in_range(self, low: float, high: float, keys: Sequence[str], inputs: Inputs) -> Inputs:
+        varied = self.again(inputs)
+        for key in keys:
+            if key in self._examples:
+                varied[key] = self._parsed(
+                    key, inputs[key], lambda: self._chance.uniform(low, high)
+                )
+            elif "shape" in inputs[key]:
+                recipe = {k: inputs[key][k] for k in ("shape", "dtype", "unchecked")}
+                varied[key] = self._drawn(key, {**recipe, **_bounds(low, high, recipe["dtype"])})
+        return varied
+
+    def sized(self, inputs: Inputs, first: int | None, other: int | None = None) -> Inputs:
+        """The same, with these sizes wherever the signature leaves one open."""
+        resized = dict(inputs)
+        for key, written in inputs.items():
+            stated = self._specs[key].shape if key in self._specs else None
+            shape = list(written.get("shape", ()))
+            for axis in range(len(shape)):
+                if stated is None or len(stated) != len(shape) or stated[axis] is None:
+                    shape[axis] = (other if axis else first) or shape[axis]
+            if shape:
+                resized[key] = {**written, "shape": shape}
+        return self.again(resized)
+
+    def with_words(self, constants: Sequence[bytes]) -> Iterator[Inputs]:
+        """Calls with the strings that the graph compares with, with sentences, and with numbers."""
+        for word in constants:
+            for key in self.words:
+                yield self._with(self.again(self.base), [key], lambda _, word=word: word)
+            for key in self._examples:
+                made = self._parsed(key, self.base[key], self._chance.random, word)
+                yield {**self.again(self.base), key: made}
+        if self.words:
+            for make in (
+                self._sentence,
+                lambda _: b"%d" % self._chance.randrange(100),
+                lambda _: b"",
+            ):
+                yield self._with(self.again(self.base), self.words, make)
+
+    def _with(self, inputs: Inputs, keys: Sequence[str], make: Callable[..., bytes]) -> Inputs:
+        return {**inputs, **{k: _strings(inputs[k], lambda k=k: make(k)) for k in keys}}
+
+    def _sentence(self, key: str) -> bytes:
+        words = self._chance.choices(self._pools[key], k=self._chance.randrange(1, 12))
+        return b" ".join(base64.b64decode(word["base64"]) for word in words)
+
+    def _parsed(
+        self, key: str, written: Any, number: Callable[[], float], word: bytes | None = None
+    ) -> Any:
+        def draw(dtype: str) -> Any:
+            if dtype == "string":
+                return word or self._chance.choice((b"the", b"quick", b"fox"))
+            return number() if dtype == "float32" else int(min(abs(number()), _LARGEST_INTEGER))
+
+        return _strings(written, lambda: self._examples[key](draw))
+
+    def _drawn(self, key: str, written: Any) -> Any:
+        if "generate" in written:
+            return {**written, "seed": self._chance.randrange(2**32)}
+        if written.get("values"):
+            own = written["values"]
+            pool = self._pools[key] if all(one in self._pools[key] for one in own[:3]) else own
+            count = int(np.prod(written["shape"]))
+            return {**written, "values": self._chance.choices(pool, k=count)}
+        return written
+
+
+def around(constants: Sequence[float]) -> Iterator[tuple[float, float]]:
+    """Ranges above, below, across and between the numbers that a graph compares with."""
+    ordered = sorted(set(constants))
+    yield from zip(ordered, ordered[1:])
+    for constant in ordered:
+        width = max(abs(constant), 1)
+        yield constant - width, constant + width
+        yield constant, constant + width
+        yield constant - width, constant
+
+
+def with_arrays(inputs: Inputs, arrays: Mapping[str, Any]) -> Inputs:
+    """A call in which some inputs have exactly these values."""
+    exact = dict(inputs)
+    for key in arrays:
+        array, dtype, content = arrays[key], inputs[key]["dtype"], io.BytesIO()
+        if _kind(inputs[key]) in "iu":
+            limits = np.iinfo(held_as(dtype))
+            array = np.clip(np.round(array), max(limits.min, -(2**16)), min(limits.max, 2**16))
+        with np.errstate(all="ignore"):
+            np.save(content, np.asarray(array).astype(held_as(dtype)))
+        encoded = base64.b64encode(content.getvalue()).decode()
+        exact[key] = {"npy": encoded, "dtype": dtype, "unchecked": True}
+    return exact
+
+
+def padded(array: Any, value: float) -> Iterator[Any]:
+    """Copies with a value where data has its padding and its gaps: at the end, anywhere, or all."""
+    places = [np.random.RandomState(0).rand(*array.shape) < 0.3, np.ones(array.shape, bool)]
+    if array.ndim > 1:
+        ends = np.zeros(array.shape, bool)
+        for row, length in zip(ends, itertools.cycle((2, 3, 4))):
+            row[max(1, len(row) * length // 5) :] = True
+        places.insert(0, ends)
+    return (np.where(place, value, array) for place in places)
+
+
+def _bounds(low: float, high: float, dtype: str) -> dict[str, Any]:
+    if held_as(dtype).kind == "f":
+        return {"generate": "uniform", "low": float(low), "high": float(high)}
+    limits = np.iinfo(held_as(dtype))
+    least, most = max(limits.min, -_LARGEST_INTEGER), min(limits.max, _LARGEST_INTEGER)
+    first, last = (int(min(max(end, least), most)) for end in (np.ceil(low), high))
+    return {"generate": "uniform", "low": first, "high": max(first, last) + 1}
+
+
+def _strings(written: Any, make: Callable[..., bytes]) -> Any:
+    values = [{"base64": base64.b64encode(make()).decode()} for _ in written["values"]]
+    return {**written, "values": values}
+
+
+def _kind(written: Any) -> str:
+    try:
+        return str(held_as(written["dtype"]).kind)
+    except TypeError:
+        return "?"
