@@ -75,6 +75,13 @@ def ground_truth(session: nox.Session) -> None:
 
 
 @nox.session
+def traps(session: nox.Session) -> None:
+    """Count the hidden differences that `check` calls safe: `-- --seed N --count N --keep DIR`."""
+    install(session)
+    session.run("python", "-m", "tools.traps", *session.posargs)
+
+
+@nox.session
 def fuzz(session: nox.Session) -> None:
     """Fuzz our parsers with atheris: `-- SECONDS [PARSER...]`, by default a minute for each."""
     install(session)

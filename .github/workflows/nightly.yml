@@ -94,6 +94,25 @@ jobs:
           path: hunt
           overwrite: true
 
+  traps:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    permissions:
+      contents: read
+    env:
+      TFMATRIX_BACKEND: venv
+    defaults:
+      run:
+        shell: bash # with pipefail
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      # The summary names the seed, which builds the same models again.
+      - run: |
+          pipx run nox -s traps -- --seed "$(date -u +%Y%m%d)" \
+            | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
+
   collect:
     needs: [plan, shard]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}
