@@ -57,6 +57,7 @@ def awkward(path):
         any_rank=(lambda x: tf.ensure_shape(x, []) * 2, tf.TensorSpec(None)),
         constant=(lambda x: x * 0 + 1, tf.TensorSpec([2])),
         picky=(lambda x: tf.strings.to_number(x), text),
+        exacting=(lambda x: tf.io.parse_tensor(x[0], tf.float32), text),
     )
 
 

@@ -223,10 +223,11 @@ def judged(path, readers, outcome_of, writers=(), devices=("cpu",), **runtimes):
     return collect(plan, records, None, "venv", identities())
 
 
-def export(folder, release_name, requires=None, **models):
-    """Write models of `exports.py` to `folder`. Each keyword is a name: (function, params)."""
+def export(folder, release_name, requires=None, source="exports.py", **models):
+    """Write models of `source` to `folder`. Each keyword is a name: (function, params)."""
     cases = Path(tempfile.mkdtemp(dir=folder.parent))
-    code = (ROOT / "tests" / "exports.py").read_text() + textwrap.dedent("""
+    files = dict.fromkeys(["exports.py", source])
+    code = "".join((ROOT / "tests" / name).read_text() for name in files) + textwrap.dedent("""
 
         def export(path, function, to, params):
             globals()[function](path, **params)

@@ -19,7 +19,6 @@ from tfmatrix.formats import protos
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.inspecting import inspect_model
 from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
-from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.report.junit import junit
 from tfmatrix.report.summary import summary
@@ -95,7 +94,7 @@ def model(folder, data):
 
 def look_at(found):
     inspect_model(found)
-    find_targets([found], Selection((found.path,), (), (), CheckOptions()), Progress())
+    find_targets([found], Selection((found.path,), (), (), CheckOptions()))
 
 
 def other_format(folder, data):

@@ -25,9 +25,21 @@ def test_public_models(tmp_path):
         (c["case"], c["reader"]) for c in done.matrix["cells"] if c["verdict"] == "unexpected"
     }
     assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3")}), done
-    unchecked = {c["variant"]["signature"] for c in done.matrix["cells"] if "not_checked" in c}
-    # One ignores its input. The other, of hp2_mkl, takes only a batch that we do not guess.
-    assert unchecked == {"get_variable", "regress_x_to_y2"}
+    assert [cell["id"] for cell in done.matrix["cells"] if "not_checked" in cell] == []
+
+
+@pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public models are not beside the checkout")
+def test_nine_in_ten_public_files_get_the_right_answer_with_no_inputs(tmp_path):
+    trees = [PUBLIC.with_name(name) for name in ("models", "shipped", "public")]
+    archive = trees[2] / "hub" / "half_plus_two_v1.tar.gz"
+    done = tfmatrix(tmp_path, "check", *trees, archive, "--tf", "2.22.0")
+    # Plain scripts show that a loader of 2.22.0 refuses these, and that the others are unharmed.
+    refused = ("java_py", "basic_pitch/nmp", "two_outputs", "0.66.hdf5", "binary_model.h5")
+    found = {model["model"]: model["answer"] for model in done.matrix["check"]["models"]}
+    assert found.pop("micro/audio_preprocessor_int8.tflite") == "unknown"  # it runs nowhere
+    assert all(found[name] == "unsafe" for name in found if name.endswith(refused))
+    wrong = [name for name in found if not name.endswith(refused) and found[name] != "safe"]
+    assert len(wrong) <= len(found) / 10, wrong
 
 
 def test_distilbert(tmp_path):

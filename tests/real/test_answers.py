@@ -26,6 +26,7 @@ def models(folder):
         **{kind: ("resized", {"kind": kind}) for kind in CHANGED},
         **{kind: ("healthy", {"kind": kind}) for kind in HEALTHY},
         explorer=("explorer", {}),
+        dense=("dense", {}),
         ties=("ranker", {"broken": False}),
         reordered=("ranker", {"broken": True}),
         two_heads=("two_heads", {}),
@@ -51,7 +52,7 @@ def test_a_changed_answer_is_unsafe_whatever_stands_beside_it(checked, name):
 
 
 def test_a_random_output_is_known_from_the_graph(checked):
-    assert answers(checked)["explorer"] == "safe"
+    assert answers(checked)["explorer"] == "unknown"
     for name, key in (("explorer", "action"), ("sampled", "pick")):
         assert checked.step(name, "load")["outputs"][key]["result"] == "random"
 
@@ -137,12 +138,12 @@ def test_the_remedy_for_keras_3_works_as_printed(models, tmp_path):
 
 def test_the_baseline_goes_without_a_package_that_it_cannot_have(models, tmp_path):
     needs = ("--with", "six", "--import", "keras.ops")  # only Keras 3 has this module
-    done = tfmatrix(tmp_path, "check", models / "explorer", *UPGRADE, *needs)
+    done = tfmatrix(tmp_path, "check", models / "dense", *UPGRADE, *needs)
     assert done.code == 0, done
 
 
 def test_a_package_with_no_release_for_the_target_is_unsafe(models, tmp_path):
-    done = tfmatrix(tmp_path, "check", models / "explorer", *UPGRADE, "--with", "keras<3", "--json")
+    done = tfmatrix(tmp_path, "check", models / "dense", *UPGRADE, "--with", "keras<3", "--json")
     (model,) = json.loads(done.out)["models"]
     assert (done.code, {reason["kind"] for reason in model["reasons"]}) == (1, {"no_package"}), done
 

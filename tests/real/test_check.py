@@ -34,7 +34,7 @@ def run(folder, models):
         shutil.copytree(models / "dense", tree / "served" / version)
     (tree / "old.h5").touch()
     before = {path: path.stat().st_mtime_ns for path in tree.rglob("*")}
-    done = tfmatrix(folder, "check", tree, *TF)
+    done = tfmatrix(folder, "check", tree, "--tf", "2.22.0")
     assert {path: path.stat().st_mtime_ns for path in tree.rglob("*")} == before
     return done
 
@@ -44,7 +44,7 @@ def signature(run, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["ids", "words", "examples", "ragged", "sparse", "a_train", "any_rank"]
+    "name", ["ids", "words", "examples", "ragged", "sparse", "a_train", "any_rank", "picky"]
 )
 def test_valid_inputs_are_made_for_both_loaders(run, name):
     cell = signature(run, name)
@@ -52,7 +52,9 @@ def test_valid_inputs_are_made_for_both_loaders(run, name):
     assert (cell["inputs"], cell["writer"]) == ("generated", "2.15.1")
 
 
-@pytest.mark.parametrize(("name", "why"), [("constant", "proves_nothing"), ("picky", "no_inputs")])
+@pytest.mark.parametrize(
+    ("name", "why"), [("constant", "proves_nothing"), ("exacting", "no_inputs")]
+)
 def test_not_checked_is_neither_pass_nor_fail(run, name, why):
     cell = signature(run, name)
     assert cell["verdict"] == "skipped"
@@ -64,7 +66,11 @@ def test_a_model_with_nothing_checked_never_exits_0(run):
     assert run.code == 3
     assert "no_signature" in run.cell("unsigned")["notes"]
     answers = {model["model"]: model["answer"] for model in run.matrix["check"]["models"]}
-    assert {name for name in answers if answers[name] != "safe"} == {"unsigned", "tree/old.h5"}
+    assert {name for name in answers if answers[name] != "safe"} == {
+        "awkward",
+        "unsigned",
+        "tree/old.h5",
+    }
 
 
 def test_versions_tag_sets_text_format_and_warm_ups(run):
@@ -115,7 +121,8 @@ def test_inputs_that_fit_no_signature_exit_2(models, tmp_path):
 def test_more_steps_and_a_string_under_xla(models, tmp_path):
     paths = (models / "dense", models / "warmed")
     done = tfmatrix(tmp_path, "check", *paths, *TF, "--steps", "resave,jit_compile")
-    assert (done.code, set(done.outcomes("dense").values())) == (0, {"ok"}), done
+    assert (done.code, set(done.outcomes("dense").values())) == (3, {"ok"}), done
+    assert [model["answer"] for model in done.matrix["check"]["models"]] == ["safe", "unknown"]
     assert done.step("warmed", "jit_compile")["verdict"] == "known"
     assert "XLA has no strings" in words(done)
 

@@ -124,6 +124,13 @@ def test_only_near_ties_may_trade_places(got, result):
     assert judged(answer, reference)["ids"].result == "differs"
 
 
+def test_the_last_place_does_not_tie_with_itself():
+    scores = f32([[0.9, 0.1]])
+    reference, answer = ({"ids": ints([ids]), "scores": scores} for ids in ([3, 7], [3, -99]))
+    found = judged(answer, reference, {"ids": Rule(ranked_by="scores")})["ids"]
+    assert (found.result, found.traded) == ("unmeasured_tie", None)
+
+
 @pytest.mark.parametrize(("got", "result"), [(4, "matches"), (6, "differs")])
 def test_an_argmax_may_go_to_a_measured_runner_up_only(got, result):
     table = {

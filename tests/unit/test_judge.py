@@ -5,17 +5,23 @@ from dataclasses import replace
 import pytest
 from tfmatrix.commands.check.perf import ratio
 from tfmatrix.errors import Problem
-from tfmatrix.judge.answer import (
-    answer_of,
-    answers_for,
-    exit_code,
-    passed_over_answers,
-    stored_answer,
-)
-from tfmatrix.judge.steps import Pair, Unchecked, graded
+from tfmatrix.judge.answer import answer_of, exit_code, passed_over_answers, stored_answer
+from tfmatrix.judge.claims import Pair
+from tfmatrix.judge.model import Evidence, graded, judge_model
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
-from tfmatrix.results.stored import CellResult, Matrix, Performance, StepResult, WaiverInfo
+from tfmatrix.results.stored import (
+    CellResult,
+    Footing,
+    Matrix,
+    Performance,
+    Reach,
+    StepResult,
+    WaiverInfo,
+)
+from tfmatrix.worker.messages import tap_key
+
+MATCHES, CONSTANT = OutputResult(Compared.MATCHES), OutputResult(Compared.CONSTANT)
 
 
 def step(outcome, phase=None, notes=None, **outputs):
@@ -24,31 +30,36 @@ def step(outcome, phase=None, notes=None, **outputs):
 
 
 def wrong(drift=0.01, stated=None):
-    return OutputResult(result=Compared.DIFFERS, drift=drift, stated=stated)
+    return OutputResult(result=Compared.DIFFERS, drift=drift, tolerance=1e-4, stated=stated)
+
+
+def uncompared(**outputs):
+    return step("blocked", "compare", ("nothing_compared",), **outputs)
 
 
 STEPS = {
-    "ok": step("ok"),
-    "mismatch": step("mismatch", "compare", y=wrong()),
+    "ok": step("ok", y=MATCHES),
+    "mismatch": replace(step("mismatch", "compare", y=wrong()), across={"y": MATCHES}),
     **{name: step(name, "compile") for name in ("error", "crash", "timeout", "out_of_memory")},
     "flaky": step("flaky", "compile"),
     **{name: step(name) for name in ("unsupported", "blocked", "unavailable", "broken")},
-    "uncompared": step("blocked", "compare", ("nothing_compared",)),
+    "uncompared": uncompared(y=CONSTANT),
 }
-# A row for each baseline, and a column for each target in the same order. X is unsafe.
+# A step that was asked for. There is a row for each baseline, and a column for each target in the
+# same order. X is unsafe.
 TABLE = """
     ok             . X X X X X X X X ? ? ?
-    mismatch       . . X X X X X X X ? ? .
-    error          . X . . . . . . . . ? .
-    crash          . X . . . . . . . . ? .
-    timeout        . X . . . . . . . . ? .
-    out_of_memory  . X . . . . . . . . ? .
-    flaky          . X ? ? ? ? ? . . . ? .
-    unsupported    . X . . . . . . . . ? .
-    blocked        . X . . . . . . . . ? .
-    unavailable    . ? ? ? ? ? ? . . . ? .
-    broken         . ? ? ? ? ? ? ? ? ? ? .
-    uncompared     . X X X X X X X X ? ? .
+    mismatch       X ? X X X X X X X ? ? X
+    error          . X ? ? ? ? ? ? ? ? ? ?
+    crash          . X ? ? ? ? ? ? ? ? ? ?
+    timeout        . X ? ? ? ? ? ? ? ? ? ?
+    out_of_memory  . X ? ? ? ? ? ? ? ? ? ?
+    flaky          . X ? ? ? ? ? ? ? ? ? ?
+    unsupported    . X ? ? ? ? ? ? ? ? ? ?
+    blocked        . X ? ? ? ? ? ? ? ? ? ?
+    unavailable    . ? ? ? ? ? ? ? ? ? ? ?
+    broken         . ? ? ? ? ? ? ? ? ? ? ?
+    uncompared     . X X X X X X X X ? ? ?
 """
 MARKS = {".": "safe", "X": "unsafe", "?": "unknown"}
 PAIRS = [
@@ -70,25 +81,29 @@ def cell(reader, *steps, signature="serving_default", model="m"):
         notes=(),
         inputs="given",
         calls=3,
+        reach=Reach(branches=0),
         steps=steps,
     )
 
 
-def pair(before=STEPS["ok"], after=STEPS["ok"], unchecked=None, reader="2.22.0", **names):
-    load = replace(STEPS["uncompared" if unchecked else "ok"], step="load")
-    return Pair(
-        cell("2.15.1", load, before, **names), cell(reader, load, after, **names), unchecked
-    )
+def pair(before=STEPS["ok"], after=STEPS["ok"], load=STEPS["ok"], reader="2.22.0", **names):
+    load, asked = replace(load, step="load"), frozenset({"jit_compile"} & {after.step})
+    return Pair(cell("2.15.1", load, before, **names), cell(reader, load, after, **names), asked)
+
+
+def answers_for(pairs):
+    groups = {}
+    for one in pairs:
+        groups.setdefault((one.target.case, one.target.reader), []).append(one)
+    return [judge_model(Evidence(group, Footing.STATED)) for group in groups.values()]
 
 
 def checked(pairs, passed_over=()):
-    models = [*answers_for(pairs).values(), *passed_over_answers(passed_over, ["2.22.0"])]
-    return answer_of(models, pairs)
+    return answer_of([*answers_for(pairs), *passed_over_answers(passed_over, ["2.22.0"])], pairs)
 
 
 def unchecked(**names):
-    nothing = STEPS["uncompared"]
-    return pair(nothing, nothing, (Unchecked.RANDOM, "y is random"), **names)
+    return pair(*[uncompared(y=OutputResult(Compared.RANDOM))] * 3, **names)
 
 
 def test_the_table_has_every_outcome():
@@ -111,8 +126,8 @@ def test_every_pair_of_outcomes(before, after, answer):
     [
         (step("error", "compile"), step("error", "load"), ["fails"]),
         (step("error", "load"), step("flaky", "compare", y=wrong()), ["differs"]),
-        (STEPS["mismatch"], step("mismatch", "compare", y=wrong(500)), ["differs"]),
-        (STEPS["mismatch"], step("mismatch", "compare", y=wrong(None)), ["differs"]),
+        (STEPS["mismatch"], replace(STEPS["mismatch"], across={"y": wrong()}), ["differs"]),
+        (STEPS["mismatch"], STEPS["ok"], ["corrected"]),
         (STEPS["mismatch"], step("mismatch", "compare", y=wrong(), z=wrong()), ["differs"]),
         (STEPS["ok"], step("mismatch", "compare", y=wrong(stated=True)), ["recorded_differ"]),
         (*[step("mismatch", "compare", y=wrong(stated=True))] * 2, ["recorded_differ_on_both"]),
@@ -136,12 +151,46 @@ def test_what_else_is_unsafe(before, after, kinds):
     [
         ([unchecked(), pair(signature="preprocess")], "unknown"),
         ([unchecked(signature="predict")], "unknown"),
-        ([pair(), unchecked(signature="train")], "safe"),
+        ([pair(), unchecked(signature="train")], "unknown"),
         ([pair(), unchecked(model="other")], "unknown"),
     ],
 )
-def test_the_main_or_only_signature_must_be_checked(pairs, answer):
+def test_every_signature_must_be_checked(pairs, answer):
     assert checked(pairs).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "answer"),
+    [
+        ("error", "error", "safe"),
+        ("error", "crash", "safe"),
+        ("mismatch", "mismatch", "safe"),
+        ("mismatch", "ok", "safe"),
+        ("error", "mismatch", "unsafe"),
+        ("timeout", "crash", "unknown"),
+        ("unsupported", "crash", "unknown"),
+    ],
+)
+def test_a_default_loader_is_excused_only_if_it_was_measured_never_to_work(before, after, answer):
+    steps = (replace(STEPS[name], step="session") for name in (before, after))
+    assert checked([pair(*steps)]).answer == answer
+
+
+def test_a_step_that_was_barely_wrong_on_the_baseline_may_have_the_same_answers():
+    assert checked([pair(step("mismatch", "compare", y=wrong(1.1e-4)))]).answer == "safe"
+
+
+def test_answers_that_the_baseline_does_not_repeat_are_no_difference():
+    unsteady = step("mismatch", "compare", y=wrong())
+    assert checked([pair(unsteady, unsteady, unsteady)]).answer == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("before_it", "answer"), [({}, "unknown"), ({tap_key("y"): MATCHES}, "safe")]
+)
+def test_an_output_that_never_moved_needs_the_tensor_before_it(before_it, answer):
+    load = step("ok", y=CONSTANT, z=MATCHES, **before_it)
+    assert checked([pair(*[replace(load, step="session")] * 2, load)]).answer == answer
 
 
 def test_a_file_that_was_passed_over_is_in_the_answer():
@@ -159,7 +208,7 @@ def test_each_release_has_its_own_answer_and_a_safe_one_says_what_it_rests_on():
         "2.22.0 is unsafe",
         "2.16.2 is safe",
         "Python loader",
-        "3 calls with your inputs",
+        "on your inputs",
     ):
         assert words in found.sentence
 
@@ -202,7 +251,7 @@ def test_a_slowdown_counts_only_beyond_its_spread(times, limit, answer):
 )
 def test_a_waiver_excuses_its_own_model_until_it_expires(after, expired, other, code):
     pairs = [pair(after=STEPS[after]), pair(after=STEPS[other], model="other")]
-    own, rest = answers_for(pairs).values()
+    own, rest = answers_for(pairs)
     waiver = WaiverInfo(reason="soon", until="2030-01-01", expired=expired)
     models = [own.model_copy(update={"waiver": waiver}), rest]
     assert exit_code(models) == code

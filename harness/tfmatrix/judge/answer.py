@@ -8,7 +8,7 @@ from packaging.version import Version
 from tfmatrix.errors import Exit, Problem
 from tfmatrix.judge.claims import SLOWER, Pair
 from tfmatrix.judge.steps import Change, called, passed
-from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.outcomes import Verdict
 from tfmatrix.results.stored import (
     Answer,
     CellResult,
@@ -28,6 +28,7 @@ _NAME_THEM = "Repair it, or leave it aside by naming the models themselves."
 _WHAT_HAPPENS = {
     Change.FAILS: "fails there",
     Change.DIFFERS: "gives other answers there",
+    Change.CORRECTED: "gives other answers there, since a fault of the baseline's is fixed",
     Change.GONE: "loses a step that works on the baseline",
     Change.NO_PACKAGE: "needs a package that has no release for it",
     Change.RUNTIME_FAILS: "does not run on the runtime that was asked for",
@@ -220,7 +221,7 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
 
 
 def _left_aside(pairs: Sequence[Pair]) -> Iterator[str]:
-    """What a safe answer does not rest on, and what changes in spite of it."""
+    """What a safe answer does not rest on."""
     outputs = (item for p in pairs for s in p.target.steps for item in (s.outputs or {}).items())
     if ignored := list({key: None for key, one in outputs if one.result is Compared.IGNORED}):
         yield f"It says nothing about the values of {listed(ignored)}, which you ignore."
@@ -232,15 +233,6 @@ def _left_aside(pairs: Sequence[Pair]) -> Iterator[str]:
     changes = [(pair, step, change) for pair in pairs for step, change in pair.changes()]
     if failing := {s.step: None for _, s, change in changes if change is not Change.PASSES}:
         yield f"What never worked on the baseline was not asked for: {_steps(failing)}."
-    fixed = {
-        step.step: None
-        for pair, step, _ in changes
-        if passed(step)
-        and (was := pair.baseline.step(step.step))
-        and was.outcome is Outcome.MISMATCH
-    }
-    if fixed:
-        yield f"The baseline was wrong in {_steps(fixed)}, whose answers change to the right ones."
 
 
 def _steps(names: Iterable[str]) -> str:

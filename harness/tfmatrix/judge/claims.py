@@ -78,7 +78,8 @@ class Pair:
         for after in self.target.steps:
             before, runtime = self.baseline.step(after.step), STEPS[after.step].runtime
             assert before is not None, "both cells have the same steps"
-            yield after, change_of(before, after, runtime is not None and runtime.name in named)
+            on_a_runtime = runtime is not None and runtime.name in named
+            yield after, change_of(before, after, after.step in self.asked, on_a_runtime)
 
     @property
     def runs(self) -> bool:
@@ -140,13 +141,14 @@ def step_claims(pair: Pair) -> Iterator[Settled]:
 
 
 def _step_reason(pair: Pair, step: StepResult, change: Change) -> Reason:
-    message = step.message or str(step.outcome)
+    message, before = step.message or str(step.outcome), pair.baseline.step(step.step)
+    assert before is not None
     if change is Change.DIFFERS and (across := changed_across(step)):
         other = f"it is wrong on the baseline {pair.baseline.reader} too, but in another way"
         message = f"{other}: {'; '.join(across)}"
+    elif change is Change.CORRECTED:
+        message = f"it is right now, but was wrong on {pair.baseline.reader}: {before.message}"
     elif change is Change.BASELINE_UNRESOLVED:
-        before = pair.baseline.step(step.step)
-        assert before is not None
         message += f" (the baseline gives nothing to compare it with: {before.outcome})"
     answer = Answer.UNKNOWN if change in _CHANGES else Answer.UNSAFE
     fields = {"cell": pair.target.id, "step": step.step, "hint": _CHANGES.get(change)}

@@ -23,6 +23,8 @@ class Change(StrEnum):
     RECORDED_DIFFER_ON_BOTH = "recorded_differ_on_both"
     #: The runtime that was asked about does not run the model, whatever the baseline's does.
     RUNTIME_FAILS = "runtime_fails"
+    #: The target is right where the baseline was wrong, so the step's users get other answers.
+    CORRECTED = "corrected"
     UNRESOLVED = "unresolved"
     BASELINE_UNRESOLVED = "baseline_unresolved"
     FAILS_ON_BOTH = "fails_on_both"
@@ -36,10 +38,14 @@ class Change(StrEnum):
 _REFUSALS = (Outcome.ERROR, Outcome.CRASH)
 
 
-def change_of(before: StepResult, after: StepResult, on_a_runtime: bool = False) -> Change:
+def change_of(
+    before: StepResult, after: StepResult, asked: bool = False, on_a_runtime: bool = False
+) -> Change:
     """`on_a_runtime` says that the step ran on a release of a runtime that the user named."""
     if passed(after):
-        return Change.PASSES
+        return (
+            Change.CORRECTED if asked and not on_a_runtime and _far_off(before) else Change.PASSES
+        )
     if after.outcome is Outcome.BROKEN:
         blocked = "no_package" in (after.notes or ()) and ran(before)
         return Change.NO_PACKAGE if blocked else Change.UNRESOLVED
@@ -74,6 +80,15 @@ def changed_across(step: StepResult) -> list[str]:
     """The messages of the outputs that are wrong on both sides, and not in the same way."""
     across, wrong = differing(step.across), differing(step.outputs)
     return [output.message or key for key, output in across.items() if key in wrong]
+
+
+def _far_off(step: StepResult) -> bool:
+    """Whether any answer that matches the reference must differ from one of this step's."""
+    return any(
+        output.drift is None or output.drift > 2 * (output.tolerance or 0)
+        for output in differing(step.outputs).values()
+        if not output.stated
+    )
 
 
 def _failure(before: StepResult, after: StepResult) -> Change:

@@ -37,6 +37,7 @@ _STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN:
 _TITLES = {
     "fails": "FAILS",
     "differs": "DIFFERS",
+    "corrected": "DIFFERS, SINCE THE BASELINE WAS WRONG",
     "gone": "GONE",
     "no_package": "NO PACKAGE",
     "runtime_fails": "FAILS ON THE RUNTIME",
@@ -150,7 +151,7 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
 
 def _stages(step: StepResult) -> tuple[str, ...]:
     if step.outcome is Outcome.OK:
-        return "ok", "ok", "ok"
+        return "ok", "ok", "CHANGED" if step.verdict is Verdict.UNEXPECTED else "ok"
     at = _STAGES.index(step.phase) if step.phase in _STAGES else int(step.phase is not None)
     if step.outcome.failed:
         word = "FAIL" if step.verdict is Verdict.UNEXPECTED else "fail"

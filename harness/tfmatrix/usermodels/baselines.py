@@ -42,13 +42,15 @@ class Baseline:
     def control(self, project: Project) -> Cell:
         """The cell that measures the baseline itself."""
         case = self.target.case(self._usable, _needs(self.target, self.candidate))
+        if self.reader == self.release and not self.is_no_move:  # or the two cells have one id
+            case = _labelled(case, side="baseline")
         return _cell(case, self.release, self.release, project)
 
     def cell(self, project: Project, keras_2: bool = False) -> Cell:
         """The cell that compares the target with this baseline."""
         assert self.reader is not None
         own = _needs(self.target, self.candidate)
-        needs = own if self.is_no_move else self.target.needs(self.reader, keras_2=keras_2)
+        needs = self.target.needs(self.reader, keras_2=keras_2)
         case = self.target.case(self._usable, needs)
         if needs != own:
             span = Span(str(self.release), None, None)
@@ -57,8 +59,9 @@ class Baseline:
 
     @property
     def is_no_move(self) -> bool:
-        """Whether the target is the baseline, with nothing added that the baseline went without."""
-        return self.reader == self.release and not self.candidate.bare
+        """Whether the target is the baseline, with the same packages."""
+        same_needs = _needs(self.target, self.candidate) == self.target.needs(self.release)
+        return self.reader == self.release and same_needs
 
     @property
     def reach(self) -> Reach:
@@ -184,9 +187,7 @@ def _try(
 
     def cell(target: Target, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
         case = target.case(inputs, _needs(target, one), loaders_only=True)
-        labels |= {"pins": " ".join(one.pins), "packages": "without" * one.bare}
-        shown = {**target.labels, **{key: text for key, text in labels.items() if text}}
-        case = replace(case, variants=(replace(case.variants[0], labels=shown),))
+        case = _labelled(case, **labels, pins=" ".join(one.pins), packages="without" * one.bare)
         return _cell(case, one.release, one.release, project)
 
     def run(cells: Sequence[Cell]) -> dict[str, CellRecord]:
@@ -206,6 +207,12 @@ def _try(
     trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
     records = run(trials)
     return [(own, records[trial.id]) for own, trial in zip(inputs, trials, strict=True)]
+
+
+def _labelled(case: Case, **labels: str) -> Case:
+    (variant,) = case.variants
+    shown = {**variant.labels, **{key: text for key, text in labels.items() if text}}
+    return replace(case, variants=(replace(variant, labels=shown),))
 
 
 def _needs(target: Target, candidate: Candidate) -> Requirements:

@@ -58,64 +58,64 @@ class Search:
         self._trials = self._values = 0
         self._deadline = time.monotonic() + MOST_SECONDS
 
-    def find(
-        self, guesses: Sequence[Variations], pairs: Sequence[Sequence[Inputs]], search: bool
-    ) -> None:
+    def find(self, guesses: Sequence[Variations], search: bool) -> None:
         """Fill `kept`. It stays empty if the model refuses everything."""
+        vary = None
         with contextlib.suppress(_Spent):
-            vary = self._start(guesses, pairs, search)
+            vary = self._start(guesses, search)
             if vary and search:
                 self._usual_ranges(vary)
-                score = -1
-                while self._lacks() and self.tally.score > score:  # a branch may hide more
-                    score = self.tally.score
-                    for inputs in self._candidates(vary):
-                        self._offer(inputs)
-                        if not self._lacks():
-                            break
+                self._fill_gaps(vary)
         for inputs, seen in self._reserve:
             if self.tally.with_call(seen).score > self.tally.score:
                 self._keep(inputs, seen)
-        if self.kept and search and self._for_branches:
+        if vary and search and self._for_branches:
             self._trials = self._values = 0
             with contextlib.suppress(_Spent):
-                self._more_rows(self._vary)
+                self._more_rows(vary)
+
+    def _fill_gaps(self, vary: Variations) -> None:
+        score = -1
+        while self._lacks() and self.tally.score > score:  # a branch may hide more of them
+            score = self.tally.score
+            for inputs in self._candidates(vary):
+                if self._offer(inputs) and vary.again(inputs) != inputs:
+                    self._offer(vary.again(inputs), always=True)
+                if not self._lacks():
+                    return
 
     def _lacks(self) -> bool:
         return self.tally.lacks(self._for_branches)
 
-    def _start(
-        self, guesses: Sequence[Variations], pairs: Sequence[Sequence[Inputs]], search: bool
-    ) -> Variations | None:
-        """Find two calls that run, with finite answers if any have them."""
+    def _start(self, guesses: Sequence[Variations], search: bool) -> Variations | None:
+        """Find two calls that run, with finite answers if any of their size have them."""
         found = None
-        for vary, pair in self._pairs(guesses, pairs, search):
-            if found and (vary is not found[0] or self._trials > 40):
+        for vary, pair in self._pairs(guesses, search):
+            if found and (vary is not found[0] or self._trials > 24):
                 break
             first = self._try(pair[0])
             second = first and self._try(pair[1])
             if first and second:
-                if found is None or (_is_finite(first) and _is_finite(second)):
-                    found = vary, pair, (first, second)
-                if not search or (_is_finite(first) and _is_finite(second)):
+                finite = _is_finite(first) and _is_finite(second)
+                found = (vary, pair, (first, second)) if finite or not found else found
+                if finite or not search:
                     break
         if found is None:
             return None
-        self._vary = found[0]
-        self._vary.base = found[1][0]
+        found[0].base = found[1][0]
         for inputs, seen in zip(*found[1:]):
             self._keep(inputs, seen)
-        return self._vary
+        return found[0]
 
     def _pairs(
-        self, guesses: Sequence[Variations], pairs: Sequence[Sequence[Inputs]], search: bool
+        self, guesses: Sequence[Variations], search: bool
     ) -> Iterator[tuple[Variations, Sequence[Inputs]]]:
-        for vary, pair in zip(guesses, pairs):
-            yield vary, pair
+        for vary in guesses:
+            yield vary, vary.pair
             groups = [vary.floats, vary.integers, vary.floats + vary.integers] if search else []
             for keys in dict.fromkeys(tuple(keys) for keys in groups if keys):
                 for low, high in RANGES[:3]:
-                    yield vary, [vary.in_range(low, high, keys, inputs) for inputs in pair]
+                    yield vary, [vary.in_range(low, high, keys, inputs) for inputs in vary.pair]
             for inputs in vary.with_words(()) if search else ():
                 yield vary, [inputs, vary.again(inputs)]
         # A refusal often names the size that was wanted.
@@ -217,8 +217,7 @@ class Search:
 
     def _more_rows(self, vary: Variations) -> None:
         """Repeat calls with more rows, or where the batch has a fixed size, with other values."""
-        outputs = [self.kept[0][1].outputs[key] for key in self.tally.keys]
-        decides = any(map(is_a_decision, outputs))
+        decides = bool(self.tally.decisions)
         size = max(1, _count(self.kept[0][1].call))
         for inputs, _ in self.kept[:1] + (self.kept[2:10] if decides else []):
             if any("npy" in written for written in inputs.values()) or not inputs:
@@ -323,13 +322,3 @@ def _shapes(inputs: Inputs) -> list[Any]:
 
 def _is_finite(seen: Seen) -> bool:
     return all(np.isfinite(a).all() for a in _parts(seen.outputs.values()) if a.dtype.kind in "fc")
-
-
-def is_a_decision(output: Any) -> bool:
-    """Whether it holds classes, flags or words, and not measurements."""
-    array = parts_of(output)[0].array
-    return (
-        array.dtype.kind in "bO"
-        or (array.dtype.kind in "iu" and array.dtype.itemsize > 2)
-        or (array.dtype.kind == "f" and bool((array == np.round(array)).all()))
-    )

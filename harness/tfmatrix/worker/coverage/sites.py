@@ -94,6 +94,10 @@ class Sites:
             node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
             for node, inputs in flow.nodes.values()
         )
+        #: Whether an input's values may decide a size, or the number of a loop's turns.
+        self.sized_by_values = any(
+            trace.fed_shape for _, inputs in flow.nodes.values() for trace in inputs
+        ) or any(trace.fed_shape for trace in flow.outputs.values())
         #: The outputs that must move with the inputs, and those that state can move.
         self.fed = {key for key, trace in flow.outputs.items() if trace.fed}
         self.varying = {key for key, trace in flow.outputs.items() if trace.varies}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import zlib
 from collections import Counter, defaultdict
-from typing import Any, Hashable, Mapping
+from typing import Any, Container, Hashable, Iterable, Mapping
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .. import compare, difference
 from ..calls import Call, Rule
 from ..messages import Tap
 from ..tensors import Tensor, Value, parts_of
-from .sites import Branch, Sites, Threshold
+from .sites import Branch, Sites, Step, Threshold
 
 #: How far a float tensor has moved. A fault in what hardly moves it would stay in the tolerance.
 STILL, MOVED, MOVED_FAR = range(3)
@@ -87,12 +87,15 @@ class Tally:
         self.moved: dict[str | Tap, int] = dict.fromkeys([*self.keys, *self.last_taps], STILL)
         #: Whether there were two different inputs to compare.
         self.varied = False
+        #: The outputs that hold classes, flags or words, and not measurements.
+        self.decisions = set(self.keys)
         self._first: dict[Hashable, Any] = {}
 
     def with_call(self, seen: Seen) -> Tally:
         """This tally and one more call. The tally itself stays as it is."""
         new = copy.copy(self)
         new.taken, new.moved = self.taken | seen.taken, dict(self.moved)
+        new.decisions = {key for key in self.decisions if _decides(seen.outputs.get(key))}
         new._first = first = dict(self._first)
         for tap, (shapes, checksum) in seen.checksums.items():
             if first.setdefault((tap, shapes), checksum) != checksum:
@@ -110,7 +113,7 @@ class Tally:
         values: dict[str | Tap, Value] = {
             k: seen.outputs[k] for k in self.keys if k in seen.outputs
         }
-        values.update({tap: Tensor(_float_name(one), one) for tap, one in seen.last.items()})
+        values.update({tap: Tensor(one.dtype.name, one) for tap, one in seen.last.items()})
         size = None if self.by_rows else tuple(array.shape for array in inputs)
         for key, value in values.items():
             if self.moved[key] < MOVED_FAR:
@@ -127,6 +130,23 @@ class Tally:
     @property
     def score(self) -> int:
         return len(self.taken) + sum(self.moved[key] for key in self.keys)
+
+    @property
+    def unmoved(self) -> list[str]:
+        return [key for key in self.keys if key in self.sites.fed and self.moved[key] == STILL]
+
+    def last_moving(self, keys: Iterable[str]) -> dict[str, Step]:
+        """For each of these outputs that has one, the last tensor before it that moved."""
+        steps = ((key, step) for key in keys for step in self.sites.last_steps.get(key, [])[::-1])
+        return {key: step for key, step in steps if self.moved[step.tap] != STILL}
+
+    def branches(self, but: Container[tuple[str, str]] = ()) -> dict[Branch, bool]:
+        """Each branch, and whether it was taken. A clamp counts only while it holds all back."""
+        return {
+            branch: branch in self.taken
+            for branch in self.sites.branches
+            if branch.choice is not None or not (branch in self.taken or branch.node in but)
+        }
 
     def lacks(self, branches: bool) -> bool:
         """Whether more inputs could help. Without `branches`, only what never moved counts."""
@@ -147,8 +167,12 @@ def _rows_differ(array: Any) -> bool:
     return bool(array.ndim and len(array) > 1 and (array != array[:1]).any())
 
 
-def _float_name(array: Any) -> str:
-    return str(array.dtype.name)
+def _decides(output: Value | None) -> bool:
+    """Narrow integers are quantized measurements, and whole floats are decisions in disguise."""
+    array = parts_of(output)[0].array if output else np.zeros(0, "int8")
+    if array.dtype.kind == "f":
+        return bool((array == np.round(array)).all())
+    return bool(array.dtype.kind in "bO" or (array.dtype.kind in "iu" and array.itemsize > 2))
 
 
 def _first_row(value: Value, inputs: list[Any]) -> list[Value]:

@@ -22,8 +22,8 @@ RANGES = (
     *((0, 1), (0, 255), (1, 2), (-1, 0), (-8, 8), (-0.01, 0.01), (0, 16), (-100, 100), (-255, 0)),
     *((128, 255), (-1e3, 1e3), (0, 1e4), (-1e4, 0), (-1e6, 1e6)),
 )
-#: An integer may be a size or a count, so a larger one could take all the memory.
-_LARGEST_INTEGER = 1024
+#: Where an integer may be a size or a count, a larger one could take all the memory.
+_LARGEST_SIZE = 1024
 
 
 class Variations:
@@ -34,9 +34,13 @@ class Variations:
         pair: Sequence[Inputs],
         specs: Mapping[str, TensorSpec],
         examples: Mapping[str, Example],
+        sized_by_values: bool,
     ) -> None:
-        self.base, self._specs, self._examples = pair[0], specs, examples
+        self.pair, self._specs, self._examples = pair, specs, examples
+        #: The call that others are made from.
+        self.base = pair[0]
         self._chance = random.Random(0)
+        self._largest = _LARGEST_SIZE if sized_by_values else 2**30
         self._pools = {
             key: [value for inputs in pair for value in inputs[key]["values"]]
             for key, written in self.base.items()
@@ -65,7 +69,9 @@ class Variations:
                 )
             elif "shape" in inputs[key]:
                 recipe = {k: inputs[key][k] for k in ("shape", "dtype", "unchecked")}
-                varied[key] = self._drawn(key, {**recipe, **_bounds(low, high, recipe["dtype"])})
+                varied[key] = self._drawn(
+                    key, {**recipe, **_bounds(low, high, recipe["dtype"], self._largest)}
+                )
         return varied
 
     def sized(self, inputs: Inputs, first: int | None, other: int | None = None) -> Inputs:
@@ -110,7 +116,7 @@ class Variations:
         def draw(dtype: str) -> Any:
             if dtype == "string":
                 return word or self._chance.choice((b"the", b"quick", b"fox"))
-            return number() if dtype == "float32" else int(min(abs(number()), _LARGEST_INTEGER))
+            return number() if dtype == "float32" else int(min(abs(number()), self._largest))
 
         return _strings(written, lambda: self._examples[key](draw))
 
@@ -162,11 +168,11 @@ def padded(array: Any, value: float) -> Iterator[Any]:
     return (np.where(place, value, array) for place in places)
 
 
-def _bounds(low: float, high: float, dtype: str) -> dict[str, Any]:
+def _bounds(low: float, high: float, dtype: str, largest: int) -> dict[str, Any]:
     if held_as(dtype).kind == "f":
         return {"generate": "uniform", "low": float(low), "high": float(high)}
     limits = np.iinfo(held_as(dtype))
-    least, most = max(limits.min, -_LARGEST_INTEGER), min(limits.max, _LARGEST_INTEGER)
+    least, most = max(limits.min, -largest), min(limits.max, largest)
     first, last = (int(min(max(end, least), most)) for end in (np.ceil(low), high))
     return {"generate": "uniform", "low": first, "high": max(first, last) + 1}
 

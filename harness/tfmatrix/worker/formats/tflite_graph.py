@@ -112,7 +112,7 @@ def fill(meta: Any, file: TfliteFile, subgraphs: Sequence[Subgraph]) -> None:
             spec = entry.signature.inputs[key]
             entry_points.describe_tensor(signature.inputs[key], tensor_name(number, index), spec)
         # An interpreter runs every operator, whether or not its result is read.
-        every = [f"^subgraph{number}/op{i}" for i in range(len(subgraphs[number].operators))]
+        every = [f"^{_node_name(number, *one)}" for one in enumerate(subgraphs[number].operators)]
         for key, index in entry.outputs.items():
             inputs = [tensor_name(number, index), *every]
             node = meta.graph_def.node.add(
@@ -123,12 +123,19 @@ def fill(meta: Any, file: TfliteFile, subgraphs: Sequence[Subgraph]) -> None:
             )
 
 
+def _node_name(subgraph: int, place: int, operator: Operator) -> str:
+    """An operator goes by its first result, so that `place_of` finds that tensor from either."""
+    if operator.outputs:
+        return f"{tensor_name(subgraph, operator.outputs[0])}/op"
+    return f"{function_name(subgraph)}/op{place}"
+
+
 def _add(
     meta: Any, nodes: Any, number: int, subgraph: Subgraph, place: int, operator: Operator
 ) -> None:
     op = _OPS.get(operator.code) or re.sub("^Flex", "", operator.custom) or "Builtin"
     inputs = [index for index in operator.inputs if index >= 0]
-    node = nodes.add(name=f"subgraph{number}/op{place}", op=op)
+    node = nodes.add(name=_node_name(number, place, operator), op=op)
     node.input.extend(tensor_name(number, index) for index in inputs)
     for port, index in enumerate(operator.outputs):
         nodes.add(name=tensor_name(number, index), op="Identity", input=[f"{node.name}:{port}"])

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import functools
+import time
 import traceback
 from dataclasses import replace
-from typing import Any, Sequence
+from typing import Any, NamedTuple, Sequence
 
 import tensorflow as tf
 
 from ... import examples, literals, signatures
-from ...calls import Call, Caller
+from ...calls import Call, Caller, Rule
 from ...coverage import state
-from ...coverage.search import Search, is_a_decision
+from ...coverage.search import Search
 from ...coverage.sites import Sites
-from ...coverage.tally import STILL, Seen, Tally
+from ...coverage.tally import Seen, Tally
 from ...coverage.variations import Example, Inputs, Variations
 from ...dataflow import Flow
 from ...formats import FORMATS, SAVED_MODEL
 from ...graph import Graph, node_name
-from ...job import Job, UnfitCall
+from ...job import Job, NothingCompared
 from ...messages import Exercise, Explored, Exploring, Tap, WrittenCall
 from . import prepare, strings
+
+#: The user's data runs under probes for no longer than this. The steps then run all of it.
+_SECONDS_FOR_DATA = 60
 
 
 def run(job: Job[Exploring]) -> Explored:
@@ -34,90 +38,81 @@ def run(job: Job[Exploring]) -> Explored:
     if job.model.format == SAVED_MODEL.name:
         loaders = ["load", "session"] if graph.proto.object_graph_def.nodes else ["session", "load"]
     job.phase("call")
-    # If the model does not run with probes, it may without them. No branch is then seen to run.
-    for probed, loader in ((probed, loader) for probed in (True, False) for loader in loaders):
+    failure = "the model refused every input that was tried"
+    for loader in loaders:
         try:
-            return _Explorer(job, graph, flows, prepare.loader(loader), probed).explore()
-        except UnfitCall:
-            raise
-        except Exception as error:
+            found = _Explorer(job, graph, flows, prepare.loader(loader)).explore()
+            if found:
+                return found
+        except Exception as error:  # the steps meet it too, unless a probe of ours is the cause
             traceback.print_exc()
-            failure = error
-            if probed and loader == loaders[-1] and isinstance(error, _NothingRuns) and error.plain:
-                break
-    raise failure
+            failure = f"{type(error).__name__}: {error}"
+    raise NothingCompared(failure)
 
 
-class _NothingRuns(Exception):
-    """The model loads, and refuses every call. With `plain`, no probe can be the cause."""
+class _Found(NamedTuple):
+    """One signature's calls, with their coverage."""
 
-    def __init__(self, plain: bool) -> None:
-        super().__init__("the model refused every input that was tried")
-        self.plain = plain
+    supplied: list[WrittenCall]
+    generated: list[WrittenCall]
+    tally: Tally
+
+    @property
+    def calls(self) -> list[WrittenCall]:
+        return [*self.supplied, *self.generated]
 
 
 class _Explorer:
     """Explores a signature, and the others that write its state, through one loader."""
 
     def __init__(
-        self, job: Job[Exploring], graph: Graph, flows: dict[str, Flow], loader: Any, probed: bool
+        self, job: Job[Exploring], graph: Graph, flows: dict[str, Flow], loader: Any
     ) -> None:
         self._job, self._graph, self._flows, self._loader = job, graph, flows, loader
-        self._name = job.args.signature
+        self._name, self._supplies = job.args.signature, job.args.supplies
         self._writers = state.writers_for(self._name, flows)
-        visible = getattr(loader, "visible_in", lambda _: lambda _: True)(job)
+        visible = loader.visible_in(job) if hasattr(loader, "visible_in") else lambda _: True
         names = (self._name, *self._writers)
         self._sites = {name: Sites(graph, name, flows[name], visible) for name in names}
-        self._taps = {tap for sites in self._sites.values() for tap in sites.taps if probed}
         self._rules = {name: prepare.rules_for(job, graph, name) for name in names}
+        for name in self._writers:  # their own cells compare their outputs
+            self._rules[name] = {key: Rule(ignore=True) for key in self._rules[name]}
         self._seen: Seen | None = None
         self._warm_up_error: str | None = None
         self._caller = self._load()
 
-    def explore(self) -> Explored:
-        supply = self._job.args.supplies[self._name]
-        supplied, found, tally, outputs = self._find(self._name)
-        if not (supplied or found):
-            raise _NothingRuns(plain=not self._taps)
-        exercise = Exercise()
+    def explore(self) -> Explored | None:
+        found = self._find(self._name)
+        if not found.calls:
+            return None
+        exercise, tallies = Exercise(), {self._name: found.tally}
         if self._writers or self._flows[self._name].written:
-            exercise, tally = self._exercise([*supplied, *found])
-        sites = self._sites[self._name]
+            exercise, tallies = self._exercise(found.calls)
+        tally = tallies.pop(self._name)
         # One row of the user's, which nothing can be compared with, is taken as it is.
-        still = [k for k in tally.keys if k in sites.fed and tally.moved[k] == STILL]
-        unmoved = still if tally.varied or not supplied else []
-        decisions = [
-            k
-            for k in sites.fed & {*outputs, *tally.keys}
-            if not supply.given and k in tally.keys and is_a_decision(outputs[k])
-        ]
-        steps = {
-            key: next((s for s in sites.last_steps[key] if tally.moved[s.tap] != STILL), None)
-            for key in sorted({*unmoved, *decisions})
-            if getattr(self._loader, "KEEPS_NAMES", True)
-        }
-        taps = {key: step.tap for key, step in steps.items() if step}
-        passed_over = {
-            node for key in unmoved for step in [steps.get(key)] if step for node in step.between
-        }
-        # A clamp is a branch only where it holds something back.
-        branches = [b for b in sites.branches if b.choice is not None or b not in tally.taken]
-        branches = [b for b in branches if b.node not in passed_over]
-        missed = [branch.words for branch in branches if branch not in tally.taken]
+        unmoved = tally.unmoved if tally.varied or not found.supplied else []
+        # A decision shows a fault only where it flips, and its scores show it everywhere.
+        decisions = [] if tally.by_rows else sorted(tally.decisions)
+        lasting = getattr(self._loader, "KEEPS_NAMES", True)
+        steps = tally.last_moving([*unmoved, *decisions] if lasting else [])
+        branches = tally.branches(but={node for step in steps.values() for node in step.between})
+        for other in tallies.values():
+            branches.update({} if other.by_rows else other.branches())
+        missed = [branch.words for branch, taken in branches.items() if not taken]
+        taps = {key: step.tap for key, step in steps.items()}
         exercise = replace(exercise, unmoved=unmoved, taps=taps)
-        return Explored(found, exercise, len(branches), missed, self._warm_up_error)
+        return Explored(found.generated, exercise, len(branches), missed, self._warm_up_error)
 
     def _load(self) -> Caller:
         def report(tap: Tap, value: Any) -> None:
             if self._seen:
                 self._seen.report(tap, value)
 
-        caller: Caller = self._loader.watch(self._job.aside(), self._taps, report, False)
+        taps = {tap for sites in self._sites.values() for tap in sites.taps}
+        caller: Caller = self._loader.watch(self._job.aside(), taps, report, False)
         return caller
 
-    def _observe(self, name: str, guarded: bool, tally: Tally, call: Call) -> Seen:
-        for earlier in call.before:
-            self._caller(earlier)
+    def _observe(self, name: str, tally: Tally, call: Call, guarded: bool = False) -> Seen:
         call = Call(dict(call.inputs), signature=name if name != self._name else "")
         self._seen = seen = Seen(tally, call, guarded)
         try:
@@ -126,48 +121,52 @@ class _Explorer:
             self._seen = None
         return seen
 
-    def _tally(self, name: str, calls: Sequence[Call], tally: Tally | None = None) -> Tally:
-        by_rows = bool(self._job.args.supplies[name].given)
-        tally = tally or Tally(self._sites[name], self._rules[name], by_rows)
-        for call in calls:
-            seen = self._observe(name, False, tally, call)
-            tally, self._outputs = tally.with_call(seen), seen.outputs
-        return tally
+    def _new_tally(self, name: str) -> Tally:
+        return Tally(self._sites[name], self._rules[name], bool(self._supplies[name].given))
+
+    def _run(self, name: str, calls: Sequence[Call], tallies: dict[str, Tally]) -> None:
+        """Make the calls, until there is nothing left for them to reach."""
+        deadline = time.monotonic() + _SECONDS_FOR_DATA
+        for call in (one for last in calls for one in (*last.before, last)):
+            own = call.signature or name
+            tallies[own] = tallies[own].with_call(self._observe(own, tallies[own], call))
+            if not any(tally.lacks(branches=True) for tally in tallies.values()):
+                return
+            if tallies[name].by_rows and time.monotonic() > deadline:
+                return
 
     def _build(self, name: str, calls: Sequence[WrittenCall]) -> list[Call]:
         return prepare.build_calls(self._job, calls, self._graph, name)
 
-    def _find(
-        self, name: str
-    ) -> tuple[list[WrittenCall], list[WrittenCall], Tally, dict[str, Any]]:
-        """The supplied calls that run, those that were found, their coverage, and one's outputs."""
-        supply, signature = self._job.args.supplies[name], self._graph.signatures[name]
-        supplied, self._outputs = list(supply.given), {}
-        tally = self._tally(name, self._build(name, supplied))
+    def _find(self, name: str) -> _Found:
+        supply, signature = self._supplies[name], self._graph.signatures[name]
+        supplied, tallies = list(supply.given), {name: self._new_tally(name)}
+        self._run(name, self._build(name, supplied), tallies)
+        tally = tallies[name]
         try:
-            tally = self._tally(name, self._build(name, supply.warm_ups), tally)
+            for call in self._build(name, supply.warm_ups):
+                tally = tally.with_call(self._observe(name, tally, call))
             supplied += supply.warm_ups
         except Exception as error:
+            tally = tallies[name]
             if name == self._name:
                 self._warm_up_error = f"{type(error).__name__}: {error}"
         if supply.given and not tally.lacks(branches=False):
-            return supplied, [], tally, self._outputs
+            return _Found(supplied, [], tally)
         specs = signatures.specs(self._graph.proto)[name]
         made = strings.likely_values(self._graph, signature, specs)
 
         def build(inputs: Inputs) -> Call:
             return literals.build_calls([WrittenCall(inputs)], specs, made)[0]
 
-        stateful = bool(self._flows[name].written)
-        run = functools.partial(self._observe, name, True)
-        search = Search(build, run, tally, self._rules[name], stateful)
-        pairs = [[dict(call.inputs or {}) for call in pair] for pair in supply.guesses]
-        guesses = [Variations(pair, specs.inputs, self._examples(signature)) for pair in pairs]
-        search.find(guesses, pairs, self._job.args.search)
-        if supply.given and search.tally.score == tally.score:
-            return supplied, [], search.tally, self._outputs
-        found = [WrittenCall(inputs) for inputs, _ in search.kept]
-        return supplied, found, search.tally, search.kept[0][1].outputs if found else self._outputs
+        run = functools.partial(self._observe, name, guarded=True)
+        search = Search(build, run, tally, self._rules[name], bool(self._flows[name].written))
+        about = specs.inputs, self._examples(signature), self._sites[name].sized_by_values
+        pairs = ([dict(call.inputs or {}) for call in pair] for pair in supply.guesses)
+        search.find([Variations(pair, *about) for pair in pairs], self._job.args.search)
+        adds = (search.tally.taken, search.tally.moved) != (tally.taken, tally.moved)
+        kept = [WrittenCall(inputs) for inputs, _ in search.kept if adds or not supply.given]
+        return _Found(supplied, kept, search.tally)
 
     def _examples(self, signature: Any) -> dict[str, Example]:
         parsed = examples.parsed_features(self._graph, signature)
@@ -178,26 +177,22 @@ class _Explorer:
             if node_name(info.name) in parsed and not decodes
         }
 
-    def _exercise(self, calls: Sequence[WrittenCall]) -> tuple[Exercise, Tally]:
+    def _exercise(self, calls: Sequence[WrittenCall]) -> tuple[Exercise, dict[str, Tally]]:
         """The search has left state behind, so the coverage is measured again on a fresh load."""
-        found = [
-            (name, [*own, *new]) for name in self._writers for own, new, *_ in [self._find(name)]
-        ]
+        found = ((name, self._find(name).calls) for name in self._writers)
         writers = [(name, theirs) for name, theirs in found if theirs]
         built = [(name, self._build(name, theirs)) for name, theirs in writers]
-        own, best = self._build(self._name, calls), None
+        own, writes = self._build(self._name, calls), bool(self._flows[self._name].written)
+        tried = []
         for turns in state.TURNS if self._job.args.search else state.TURNS[:1]:
-            exercise = Exercise(
-                turns=turns, writes=bool(self._flows[self._name].written), writers=writers
-            )
+            exercise = Exercise(turns=turns, writes=writes, writers=writers)
+            tallies = {name: self._new_tally(name) for name in (self._name, *dict(writers))}
             self._caller = self._load()
-            tally = self._tally(self._name, state.exercised(own, built, exercise))
-            if best is None or tally.score > best[1].score:
-                best = exercise, tally
-            if not tally.lacks(branches=not tally.by_rows):
+            self._run(self._name, state.exercised(own, built, exercise), tallies)
+            tried.append((exercise, tallies))
+            if not any(tally.lacks(branches=not tally.by_rows) for tally in tallies.values()):
                 break
-        assert best is not None
-        return best
+        return max(tried, key=lambda one: sum(tally.score for tally in one[1].values()))
 
 
 def _example(features: Sequence[examples.Feature], draw: Any) -> bytes:

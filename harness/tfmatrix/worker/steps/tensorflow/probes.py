@@ -9,6 +9,7 @@ from collections import defaultdict
 from typing import Any, Callable, Iterable
 
 import tensorflow as tf
+from tensorflow.python.eager import context
 
 from ... import signatures
 from ...graph import MAIN
@@ -97,6 +98,7 @@ def edited_function(concrete: Any, edit: Callable[[Any], None]) -> Any:
         function.signature.name += suffix
         if "api_implements" in function.attr:  # or the runtime might pick the original instead
             del function.attr["api_implements"]
+        context.context().add_function_def(function)  # importing a graph does not do this
     del graph.library.gradient[:]
 
     def run(*given: Any) -> Any:

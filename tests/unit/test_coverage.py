@@ -1,0 +1,185 @@
+"""What a graph's calls must reach, and the search for them, on models that numpy computes."""
+
+import numpy as np
+import pytest
+from fakes import FLOAT, graph
+from tfmatrix.worker import literals
+from tfmatrix.worker.calls import Call, Rule, read_calls, write_calls
+from tfmatrix.worker.coverage import state
+from tfmatrix.worker.coverage.search import Search
+from tfmatrix.worker.coverage.sites import Sites
+from tfmatrix.worker.coverage.tally import Seen, Tally
+from tfmatrix.worker.coverage.variations import Variations
+from tfmatrix.worker.dataflow import Flow
+from tfmatrix.worker.formats import entry_points
+from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.messages import Exercise, Signature, TensorSpec, WrittenCall
+from tfmatrix.worker.tensors import make
+
+NAME, BOOL = "serving_default", 10
+SPECS = Signature({"x": TensorSpec("float32", [None, 2])}, {})
+OPS = {
+    "Sin": np.sin,
+    "Neg": np.negative,
+    "Floor": np.floor,
+    "Mul": np.multiply,
+    "Add": np.add,
+    "Greater": np.greater,
+    "Less": np.less,
+    "LogicalAnd": np.logical_and,
+    "SelectV2": np.where,
+    "Relu": lambda x: np.maximum(x, 0),
+    "Sub": np.subtract,
+    "Mean": np.mean,
+    "Log": np.log,
+}
+
+
+def sites_of(meta, mutable=()):
+    found = Graph(meta)
+    return Sites(found, NAME, Flow(found, found.signatures[NAME], mutable))
+
+
+def searched(*nodes, **constants):
+    """Search a graph whose last node is `y`, and return the search."""
+    sites = sites_of(graph(*((name, "Const", "") for name in constants), *nodes))
+
+    def run(tally, call):
+        values = {"x": call.inputs["x"].array} | {k: np.float32(v) for k, v in constants.items()}
+        with np.errstate(all="ignore"):
+            for name, op, inputs, *_ in nodes:
+                values[name] = OPS[op](*(values[one] for one in inputs.split()))
+        seen = Seen(tally, call, True)
+        for tap in sites.taps:
+            seen.report(tap, values[tap.tensor])
+        seen.outputs = {"y": make(values["y"].dtype.name, values["y"])}
+        return seen
+
+    def build(inputs):
+        return literals.build_calls([WrittenCall(inputs)], SPECS)[0]
+
+    recipe = {"generate": "uniform", "shape": [3, 2], "dtype": "float32", "unchecked": True}
+    pair, rules = [{"x": recipe | {"seed": seed}} for seed in (1, 2)], {"y": Rule()}
+    search = Search(build, run, Tally(sites, rules), rules, False)
+    search.find([Variations(pair, SPECS.inputs, {}, False)], True)
+    return search
+
+
+def missed(search):
+    return [branch.words for branch, taken in search.tally.branches().items() if not taken]
+
+
+WORK = ("work", "Sin", "x"), ("y", "SelectV2", "p work x")
+
+
+@pytest.mark.parametrize("threshold", [16, -700, 3e7])
+def test_a_threshold_is_crossed(threshold):
+    test = ("p", "Greater" if threshold > 0 else "Less", "x c")
+    assert missed(searched(test, *WORK, c=threshold)) == []
+
+
+def test_a_narrow_window_behind_a_scale_is_found():
+    level = ("mean", "Mean", "x"), ("level", "Mul", "mean scale")
+    window = ("a", "Greater", "level low"), ("b", "Less", "level high"), ("p", "LogicalAnd", "a b")
+    assert missed(searched(*level, *window, *WORK, scale=1 / 255, low=0.7, high=0.71)) == []
+
+
+def test_a_branch_that_no_input_takes_is_named():
+    never = ("wave", "Sin", "x"), ("p", "Greater", "wave c")
+    assert missed(searched(*never, *WORK, c=2)) == ["the true side of the select 'y'"]
+
+
+def test_a_clamp_that_holds_everything_back_is_opened_though_the_output_moves():
+    nodes = ("less", "Sub", "x c"), ("gate", "Relu", "less"), ("y", "Add", "x gate")
+    search = searched(*nodes, c=5000)
+    assert missed(search) == []
+    assert max(seen.call.inputs["x"].array.max() for _, seen in search.kept) > 5000
+
+
+def test_calls_that_give_nan_are_not_kept():
+    kept = searched(("y", "Log", "x")).kept
+    assert len(kept) >= 2
+    assert all(np.isfinite(seen.outputs["y"].array).all() for _, seen in kept)
+
+
+def test_the_last_tensor_that_moves_stands_in_only_for_a_last_step():
+    flag = searched(("wave", "Sin", "x"), ("y", "Greater", "wave c"), c=2).tally
+    assert flag.unmoved == ["y"]
+    assert flag.last_moving(["y"])["y"].tap.tensor == "wave"
+    stuck = ("wave", "Sin", "x"), ("zero", "Mul", "wave c"), ("y", "Sin", "zero")
+    assert searched(*stuck, c=0).tally.last_moving(["y"]) == {}
+
+
+def test_a_search_finds_the_same_calls_again():
+    first, second = (searched(("p", "Greater", "x c"), *WORK, c=3e7) for _ in range(2))
+    assert [inputs for inputs, _ in first.kept] == [inputs for inputs, _ in second.kept]
+
+
+def cond(predicate, *true_side):
+    return graph(
+        ("c", "Const", ""),
+        ("p", "Greater", predicate),
+        ("switch", "Switch", "x p"),
+        *true_side,
+        ("y", "Merge", "switch side"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("meta", "sides"),
+    [
+        (cond("x c", ("side", "Sin", "switch:1")), [True]),
+        (cond("x c", ("side", "Identity", "switch:1")), []),  # it computes nothing
+        (cond("c c", ("side", "Sin", "switch:1")), []),  # no caller can change it
+    ],
+)
+def test_only_a_branch_that_computes_and_can_be_taken_counts(meta, sides):
+    assert [branch.choice for branch in sites_of(meta).branches] == sides
+
+
+def test_an_output_must_move_only_if_the_values_of_an_input_reach_it():
+    nodes = ("c", "Const", ""), ("fixed", "Sin", "c"), ("size", "Size", "x"), ("hits", "Where", "x")
+    meta = graph(*nodes, ("count", "Size", "hits"), outputs=["fixed", "size", "count"])
+    assert sites_of(meta).fed == {"count"}
+
+
+def test_signatures_share_state_through_the_variables_that_they_use():
+    handles = [(name, "VarHandleOp", "") for name in "abc"]
+    reads = [(f"read_{name}", "ReadVariableOp", name) for name in "abc"]
+    writes = ("fill", "AssignVariableOp", "a x"), ("copy", "AssignVariableOp", "b read_a")
+    ends = ("filled", "Identity", "x ^fill"), ("copied", "Identity", "x ^copy")
+    meta = graph(*handles, *reads, *writes, *ends, signatures=())
+    for name in ("filled", "copied", "read_b", "read_c"):
+        meta.signature_def[name].outputs["y"].name = f"{name}:0"
+    flows = {name: Flow(Graph(meta), one) for name, one in meta.signature_def.items()}
+    assert state.writers_for("read_b", flows) == ["filled", "copied"]
+    assert state.writers_for("read_c", flows) == []
+
+
+def test_a_reader_looks_after_each_turn_of_a_writer_and_that_order_is_stored(tmp_path):
+    own, theirs = ([Call({"x": make("float32", value)})] for value in (1, 2))
+    calls = state.exercised(own, [("update", theirs)], Exercise(turns=16))
+    write_calls(str(tmp_path / "calls"), calls, {})
+    before = [[one.signature for one in c.before] for c in read_calls(str(tmp_path / "calls"))]
+    assert before == [[], *[["update"]] * 16, []]
+    assert len(state.exercised(own, [], Exercise(turns=16, writes=True))) == 16
+
+
+@pytest.mark.parametrize(
+    ("nodes", "outputs"),
+    [
+        ([("top", "TopKV2", "x")], ["top", "top:1"]),
+        (
+            [("parts", "Split", "x", {"num_split": 3}), ("y", "Neg", "parts:1")],
+            ["parts", "parts:2", "y"],
+        ),
+        ([("y", "Neg", "x"), ("shape", "Shape", "y")], ["y"]),
+        ([("y", "Neg", "x"), ("c", "Const", ""), ("anchors", "Sin", "c")], ["anchors", "y"]),
+        ([("y", "Neg", "x"), ("noise", "RandomUniform", "c"), ("c", "Const", "")], ["y"]),
+        ([("y", "Cast", "x", {"SrcT": FLOAT, "DstT": BOOL})], ["y"]),
+    ],
+)
+def test_every_result_that_a_graph_ends_in_is_an_output(nodes, outputs):
+    meta = graph(*nodes, signatures=())
+    entry_points.add_graph_signature(meta, for_training=False)
+    assert sorted(meta.signature_def[NAME].outputs) == outputs
