@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import backends, incremental, night, op_rows, scale, startup, throughput
+from benchmarks import backends, checking, incremental, night, op_rows, scale, startup, throughput
 
 PARTS = {
     "startup": startup.measure,
@@ -16,6 +16,7 @@ PARTS = {
     "incremental": incremental.measure,
     "night": night.measure,
     "backends": backends.measure,
+    "check": checking.measure,
 }
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)

@@ -5,13 +5,13 @@ import os
 import numpy as np
 import tensorflow as tf
 
-TILES = tf.TensorSpec([None, 3, 3, 1], name="tiles")
+TILES = tf.TensorSpec([None, 4, 4, 1], name="tiles")
 
 
 def enlarged(tiles):
     """XLA's bilinear resize was wrong on 2.15.1, and is right on 2.22.0."""
-    larger = tf.function(lambda x: tf.image.resize(x, [9, 9]), jit_compile=True)(tiles)
-    return tf.reshape(larger, [-1, 81])[:, 30:38]
+    larger = tf.function(lambda x: tf.image.resize(x, [12, 12]), jit_compile=True)(tiles)
+    return tf.reshape(larger, [-1, 144])[:, 48:56]
 
 
 def write(path, keep=(), **functions):
@@ -79,25 +79,28 @@ def in_graphs(path):
 
 
 def in_steps(path):
-    tf.random.set_seed(4)
+    def last_positive(tiles):
+        """XLA takes another element, and the same one on both releases."""
+        row = tf.concat([tf.exp(tf.reshape(tiles[0], [16])), [-1.0]], 0)
+        return tf.boolean_mask(row, row > 0)[-1]
 
-    def noisy(resize):
-        return lambda tiles: {"y": resize(tiles) + tf.random.uniform([1], seed=2)}
+    def both(tiles):
+        return {"y": tf.image.resize(tiles, [12, 12]) + last_positive(tiles)}
 
-    write(f"{path}/wrong_on_both", serving_default=noisy(lambda x: tf.image.resize(x, [9, 9])))
-    write(f"{path}/wrong_alike", serving_default=noisy(tf.sin))
-    write(
-        f"{path}/swapped",
-        serving_default=lambda tiles: {"y": 2 - tf.transpose(tiles[:, :, :, 0], [0, 2, 1])},
-    )
+    def swapped(tiles):
+        return {"y": 2 - tf.transpose(tiles[:, :, :, 0], [0, 2, 1])}
+
+    write(f"{path}/wrong_on_both", serving_default=both)
+    write(f"{path}/wrong_alike", serving_default=lambda tiles: {"y": last_positive(tiles)})
+    write(f"{path}/swapped", serving_default=swapped)
 
 
 def in_keras(path):
     keras, layers = tf.keras, tf.keras.layers
     os.mkdir(path)
     keras.utils.set_random_seed(2)
-    tiles = keras.Input([3, 3, 1], name="tiles")
-    compiled = keras.Model(tiles, layers.Flatten()(layers.Resizing(9, 9)(tiles)))
+    tiles = keras.Input([4, 4, 1], name="tiles")
+    compiled = keras.Model(tiles, layers.Flatten()(layers.Resizing(12, 12)(tiles)))
     compiled.compile("sgd", keras.losses.Huber(), jit_compile=True)
     compiled.save(f"{path}/compiled.keras")
     ends = [keras.Input([2], name=name) for name in ("weight", "height")]

@@ -53,7 +53,7 @@ def test_a_constant_output_is_compared_as_one(graphs):
 def test_the_users_inputs_decide_the_branches_but_not_an_output_that_they_leave_still(
     models, tmp_path
 ):
-    np.save(tmp_path / "bright.npy", np.random.RandomState(0).uniform(2, 30, [20, 3, 3, 1]))
+    np.save(tmp_path / "bright.npy", np.random.RandomState(0).uniform(2, 30, [20, 4, 4, 1]))
     paths = [models / "graphs" / name for name in ("branch", "unit_range", "shared")]
     done = tfmatrix(tmp_path, "check", *paths, *TARGET, "--inputs", "bright.npy")
     assert [model["answer"] for model in answers(done).values()] == ["safe", "unsafe", "unsafe"], (

@@ -6,9 +6,10 @@ from fakes import FLOAT, graph
 from tfmatrix.worker import literals
 from tfmatrix.worker.calls import Call, Rule, read_calls, write_calls
 from tfmatrix.worker.coverage import state
-from tfmatrix.worker.coverage.search import Search
+from tfmatrix.worker.coverage.search import find_calls
 from tfmatrix.worker.coverage.sites import Sites
 from tfmatrix.worker.coverage.tally import Seen, Tally
+from tfmatrix.worker.coverage.trials import Trials
 from tfmatrix.worker.coverage.variations import Variations
 from tfmatrix.worker.dataflow import Flow
 from tfmatrix.worker.formats import entry_points
@@ -32,6 +33,7 @@ OPS = {
     "Sub": np.subtract,
     "Mean": np.mean,
     "Log": np.log,
+    "Max": np.max,
 }
 
 
@@ -41,7 +43,7 @@ def sites_of(meta, mutable=()):
 
 
 def searched(*nodes, **constants):
-    """Search a graph whose last node is `y`, and return the search."""
+    """Search a graph whose last node is `y`, and return its trials."""
     sites = sites_of(graph(*((name, "Const", "") for name in constants), *nodes))
 
     def run(tally, call):
@@ -60,8 +62,8 @@ def searched(*nodes, **constants):
 
     recipe = {"generate": "uniform", "shape": [3, 2], "dtype": "float32", "unchecked": True}
     pair, rules = [{"x": recipe | {"seed": seed}} for seed in (1, 2)], {"y": Rule()}
-    search = Search(build, run, Tally(sites, rules), rules, False)
-    search.find([Variations(pair, SPECS.inputs, {}, False)], True)
+    search = Trials(build, run, Tally(sites, rules), rules, False)
+    find_calls(search, [Variations(pair, SPECS.inputs, {}, False)], True)
     return search
 
 
@@ -94,6 +96,19 @@ def test_a_clamp_that_holds_everything_back_is_opened_though_the_output_moves():
     search = searched(*nodes, c=5000)
     assert missed(search) == []
     assert max(seen.call.inputs["x"].array.max() for _, seen in search.kept) > 5000
+
+
+def test_a_factor_that_is_always_zero_holds_back_what_it_multiplies():
+    nodes = ("zero", "Sub", "x x"), ("work", "Sin", "x"), ("gated", "Mul", "zero work")
+    assert missed(searched(*nodes, ("y", "Add", "x gated"))) == [
+        "what 'gated' multiplies, always by zero"
+    ]
+
+
+def test_a_branch_is_also_taken_by_a_call_that_is_otherwise_plain():
+    search = searched(("top", "Max", "x"), ("p", "Greater", "top c"), *WORK, c=100)
+    arrays = [trial.arrays["x"] for trial in search.kept]
+    assert any(x.max() > 100 and np.abs(x).max(0).min() <= 1 for x in arrays)
 
 
 def test_calls_that_give_nan_are_not_kept():

@@ -1,5 +1,6 @@
 """What `safe` rests on, through the whole of `check` with a made-up executor."""
 
+import io
 import json
 from datetime import date
 
@@ -8,10 +9,12 @@ import pytest
 from fakes import Executor, check, ended, explored
 from hypothesis import HealthCheck, event, given, settings
 from hypothesis import strategies as st
+from rich.console import Console
 from tfmatrix.errors import BadInput
 from tfmatrix.judge.answer import exit_code
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Waiver
+from tfmatrix.report.check import print_check
 from tfmatrix.worker.messages import OutputRule
 
 ENDINGS = [*map(str, Outcome), "constant", "random", "no_reference", "unmeasured_tie"]
@@ -79,6 +82,7 @@ def test_safe_implies_that_all_that_was_asked_for_passed_against_an_independent_
     assert (exit_code([model]) == 0) == (model.answer == "safe")
     assert all(reason.hint for reason in model.reasons if reason.answer == "unknown")
     assert model.answer == "safe" or model.reasons
+    print_check(Console(file=io.StringIO()), matrix, folder)
     if model.answer != "safe":
         return
 

@@ -98,7 +98,7 @@ def test_drift_is_measured_for_each_output_alone():
         ({"plain": OTHER}, True, False),
         ({"plain": {"y": [1.0, 2.001]}}, False, False),
         ({"plain": {"y": [1.0, math.nan]}}, False, False),
-        ({"error": "ValueError"}, False, False),
+        ({"error": "ValueError"}, True, False),
     ],
 )
 def test_only_a_clear_truth_counts(new, as_trap, as_twin):

@@ -58,9 +58,10 @@ def drift(ours: Outputs, theirs: Outputs) -> float:
 
 def objection(specimen: Specimen, old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
     """Say why a model does not count, given what `truth.py` found on the two releases."""
-    for side, found in (("baseline", old), ("target", new)):
-        if "error" in found:
-            return f"it fails on the {side}: {found['error']}"
+    if "error" in old:
+        return f"it fails on the baseline: {old['error']}"
+    if "error" in new:  # that is a real difference too
+        return None if specimen.faulty else f"it fails on the target: {new['error']}"
     runs = [*old.values(), *new.values()]
     if not all(math.isfinite(x) for run in runs for values in run.values() for x in values):
         return "an output is not finite"

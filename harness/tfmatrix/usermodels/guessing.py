@@ -140,9 +140,8 @@ class Guesser:
         if dtype == "string" and not self._decodes:  # the worker makes images and sounds
             made = dense(self._values(info, math.prod(shape), chance), shape)
         elif name in self._rows and "float" in dtype:  # Keras casts ids that come as floats
-            made = dense(
-                [chance.randrange(self._rows[name]) for _ in range(math.prod(shape))], shape
-            )
+            ids = [chance.randrange(self._rows[name]) for _ in range(math.prod(shape))]
+            made = dense(ids, shape) | {"limit": self._rows[name]}
         else:
             made = {"generate": "uniform", "shape": shape, "seed": chance.randrange(2**32)}
             if name in self._rows and "int" in dtype:

@@ -5,10 +5,11 @@ Two runs of a random model can agree by chance, so this is never learnt by runni
 
 from __future__ import annotations
 
-from typing import Any, Collection, Iterable, Mapping, NamedTuple, Sequence
+from typing import Any, Collection, Iterable, Mapping, Sequence
 
 from . import ops
 from .graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
+from .traces import Trace, chosen_by, join, merged, ranked, simple, type_of
 
 #: A function's body names the outputs of an op. These are the second outputs that matter here.
 _SECOND_OUTPUTS = {("TopKV2", "indices"), ("Switch", "output_true")}
@@ -17,62 +18,8 @@ _MOST_DEPTH = 100
 ANY_STATE = "*"
 
 
-class Trace(NamedTuple):
-    """What is known of a tensor from the ops on the way to it."""
-
-    random: bool = False
-    random_shape: bool = False
-    #: The significant bits of the narrowest float type that was computed in.
-    bits: int = 53
-    #: If it holds a ranking's indices: the function, the node, and the bits of its scores.
-    ranking: tuple[str, str, int] | None = None
-    #: The value of a constant truth value, such as a `training` flag.
-    truth: bool | None = None
-    #: It lies in a branch that a constant has switched off.
-    dead: bool = False
-    #: A random op with a seed reaches it. Each fresh load then draws the same numbers.
-    seeded: bool = False
-    #: The values of the signature's inputs reach it, or decide its shape.
-    fed: bool = False
-    fed_shape: bool = False
-    #: Its value or its shape follows a size that the signature leaves open.
-    sized: bool = False
-    open_shape: bool = False
-    #: State that some signature writes reaches it.
-    stateful: bool = False
-    #: Its inputs or state were computed with, and not only moved.
-    computed: bool = False
-    #: The variable, table or queue that it stands for.
-    handle: str | None = None
-
-    @property
-    def varies(self) -> bool:
-        """Whether two calls of the same size can give it different values."""
-        return self.fed or self.stateful
-
-
-_INHERITED = "random random_shape seeded fed fed_shape sized open_shape stateful computed".split()
-
-
 def trace_outputs(graph: Graph, signature: Any) -> dict[str, Trace]:
     return Flow(graph, signature).outputs
-
-
-def _join(traces: Iterable[Trace]) -> Trace:
-    all_ = list(traces)
-    flags: dict[str, Any] = {key: any(getattr(t, key) for t in all_) for key in _INHERITED}
-    return Trace(bits=min((trace.bits for trace in all_), default=53), **flags)
-
-
-def _chosen_by(choice: Trace) -> Trace:
-    """What a result inherits from the predicate that picked it."""
-    return Trace(
-        choice.random,
-        fed=choice.fed,
-        fed_shape=choice.fed,
-        sized=choice.sized,
-        stateful=choice.stateful,
-    )
 
 
 class Flow:
@@ -104,7 +51,7 @@ class Flow:
         run = {node.name: node for node in graph.upstream([signature])}
         found = dict(zip(wanted, self.scope(MAIN, run, given, wanted)))
         self.outputs = {
-            key: found[some[0]] if len(some) == 1 else _join(found[name] for name in some)
+            key: found[some[0]] if len(some) == 1 else join(found[name] for name in some)
             for key, some in names.items()
         }
 
@@ -147,7 +94,7 @@ class Flow:
         if not (node.op in CALL_OPS or node.op in self._functions):  # a call is given all there is
             self.touched.update(trace.handle for trace in inputs if trace.handle)
         earlier = self.nodes.get((scope, node.name))
-        self.nodes[scope, node.name] = node, _merged(earlier[1], inputs) if earlier else inputs
+        self.nodes[scope, node.name] = node, merged(earlier[1], inputs) if earlier else inputs
 
     def _is_mutable(self, handle: str) -> bool:
         return bool(self._mutable) and (
@@ -167,7 +114,7 @@ class Flow:
     def _call(self, name: str, arguments: Sequence[Trace]) -> list[Trace]:
         key = name, tuple(arguments)
         if key not in self._called:
-            self._called[key] = [_join(arguments)]  # what a recursive or unknown function gives
+            self._called[key] = [join(arguments)]  # what a recursive or unknown function gives
             if name in self._functions and self._depth < _MOST_DEPTH:
                 function = self._functions[name]
                 given = dict(zip((a.name for a in function.signature.input_arg), arguments))
@@ -177,7 +124,7 @@ class Flow:
                 self._called[key] = self.scope(name, nodes, given, wanted)
                 self._depth -= 1
                 results = self._called[key]
-                self.results[name] = _merged(self.results.get(name, results), results)
+                self.results[name] = merged(self.results.get(name, results), results)
         return self._called[key]
 
     def _node(self, scope: str, node: Any, inputs: list[Trace]) -> list[Trace]:
@@ -185,11 +132,11 @@ class Flow:
         op = node.op
         if op in ("Merge", "RefMerge"):
             alive = [trace for trace in inputs if not trace.dead]
-            return [_join(alive) if alive else Trace(dead=True)]
+            return [join(alive) if alive else Trace(dead=True)]
         if any(trace.dead for trace in inputs):
             return [Trace(dead=True)]
         if op in ("Switch", "RefSwitch") and len(inputs) == 2:
-            data, truth = _join(inputs)._replace(handle=inputs[0].handle), inputs[1].truth
+            data, truth = join(inputs)._replace(handle=inputs[0].handle), inputs[1].truth
             return [Trace(dead=True) if truth is (not side) else data for side in (False, True)]
         if op in self._functions:
             return self._call(op, inputs)
@@ -211,11 +158,11 @@ class Flow:
         if op in ops.LOOPS and {"cond", "body"} <= set(called):
             return self._loop(called["cond"][0], called["body"][0], inputs)
         if op in ("IdentityN", "ShapeN"):
-            return [_simple(scope, node, [trace]) if op == "ShapeN" else trace for trace in inputs]
+            return [simple(scope, node, [trace]) if op == "ShapeN" else trace for trace in inputs]
         if op == "TopKV2":
-            return [_join([_simple(scope, node, inputs)]), _ranked(scope, node, inputs)]
+            return [join([simple(scope, node, inputs)]), ranked(scope, node, inputs)]
         inner = [t for names in called.values() for f in names for t in self._mapped(f, inputs)]
-        return [_simple(scope, node, [*inputs, *inner])]
+        return [simple(scope, node, [*inputs, *inner])]
 
     def _mapped(self, name: str, inputs: list[Trace]) -> list[Trace]:
         """Trace a function that an op such as MapDataset calls with parts of its inputs."""
@@ -229,25 +176,32 @@ class Flow:
         if choice.truth is not None and taken in called:
             return self._call(called[taken][0], inputs)
         results = [self._call(name, inputs) for names in called.values() for name in names]
-        return [_join([_chosen_by(choice), *outputs]) for outputs in zip(*results)]
+        return [join([chosen_by(choice), *outputs]) for outputs in zip(*results)]
 
     def _loop(self, cond: str, body: str, inputs: list[Trace]) -> list[Trace]:
         state = inputs
         while True:
             after = self._call(body, state)
-            joined = _merged(state, after)
+            joined = merged(state, after)
             if joined == state or len(joined) != len(state):
                 break
             state = joined
-        turns = _join(self._call(cond, state))
+        turns = join(self._call(cond, state))
         if turns.random or turns.varies or turns.sized:
-            counted = _chosen_by(turns)._replace(random_shape=turns.random)
-            return [trace if trace.handle else _join([trace, counted]) for trace in state]
+            counted = chosen_by(turns)._replace(random_shape=turns.random)
+            kept = _invariants(self._functions.get(body))
+            return [t if t.handle or i in kept else join([t, counted]) for i, t in enumerate(state)]
         return state
 
 
-def _merged(some: list[Trace], others: list[Trace]) -> list[Trace]:
-    return [a if a == b else _join([a, b]) for a, b in zip(some, others)]
+def _invariants(body: Any) -> set[int]:
+    """The places of the loop variables that a body hands on as they are."""
+    if body is None:
+        return set()
+    copies = {node.name: node.input[0] for node in body.node_def if node.op == "Identity"}
+    pairs = zip(body.signature.input_arg, body.signature.output_arg)
+    ends = ((given.name, body.ret.get(result.name, "")) for given, result in pairs)
+    return {i for i, (name, end) in enumerate(ends) if name in (end, copies.get(node_name(end)))}
 
 
 def _is_open(info: Any) -> bool:
@@ -257,72 +211,8 @@ def _is_open(info: Any) -> bool:
 
 def _is_a_handle(node: Any) -> bool:
     if node.op == "Placeholder":  # a traced function gets its variables in this way
-        return _type(node, "dtype") == ops.RESOURCE
+        return type_of(node, "dtype") == ops.RESOURCE
     return not node.input and bool(ops.HANDLES.match(node.op))
-
-
-def _simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
-    """The trace of an op that calls no function."""
-    op, joined = node.op, _join(inputs)
-    if op == "Const":
-        return Trace(truth=_truth(node))
-    if op in ops.SHAPE_ONLY:
-        if op.endswith("Like"):
-            shapes: dict[str, Any] = {
-                "fed_shape": joined.fed_shape,
-                "open_shape": joined.open_shape,
-            }
-            return Trace(joined.random_shape, joined.random_shape)._replace(**shapes)
-        return Trace(joined.random_shape, fed=joined.fed_shape, sized=joined.open_shape)
-    if op in ("ArgMax", "ArgMin"):
-        return _ranked(scope, node, inputs)
-    if op in ops.SIZED_BY_VALUES:
-        sizes = _join(inputs[ops.SIZED_BY_VALUES[op] :])
-        joined = joined._replace(
-            random_shape=joined.random_shape or sizes.random,
-            fed_shape=joined.fed_shape or sizes.fed,
-            open_shape=joined.open_shape or sizes.sized,
-        )
-    elif joined.fed and ops.PARSES.match(op):
-        joined = joined._replace(fed_shape=True)
-    if op in ("Identity", "Enter", "RefEnter") and inputs:
-        joined = joined._replace(handle=inputs[0].handle)
-    if joined.varies and op not in ops.MOVES and op not in ("Cast", "ReadVariableOp"):
-        joined = joined._replace(computed=True)
-    if op in ops.RANDOM:
-        seeded = any(key in node.attr and node.attr[key].i for key in ("seed", "seed2"))
-        joined = joined._replace(seeded=True) if seeded else joined._replace(random=True)
-    if op in ops.DECISIONS or (op == "Cast" and _type(node, "DstT") not in ops.BITS):
-        joined = joined._replace(bits=53)
-    elif op not in ops.MOVES:
-        own = ops.BITS.get(_type(node, "DstT" if op == "Cast" else "T"), 53)
-        joined = joined._replace(bits=min(joined.bits, own))
-    if len(inputs) > ops.RELABELS.get(op, len(inputs)):
-        joined = joined._replace(ranking=inputs[ops.RELABELS[op]].ranking)
-    truth = inputs[0].truth if inputs else None
-    if op in ("Identity", "Squeeze", "PlaceholderWithDefault", "LogicalNot") and truth is not None:
-        joined = joined._replace(truth=truth != (op == "LogicalNot"))
-    return joined
-
-
-def _ranked(scope: str, node: Any, inputs: list[Trace]) -> Trace:
-    joined, own = _join(inputs), ops.BITS.get(_type(node, "T"))
-    unsorted = "sorted" in node.attr and not node.attr["sorted"].b
-    ranking = (scope, node.name, min(joined.bits, own)) if own and not unsorted else None
-    return joined._replace(bits=53, ranking=ranking, computed=joined.varies)
-
-
-def _type(node: Any, key: str) -> int:
-    return int(node.attr[key].type) if key in node.attr else 0
-
-
-def _truth(node: Any) -> bool | None:
-    if _type(node, "dtype") != ops.BOOL or "value" not in node.attr:
-        return None
-    tensor = node.attr["value"].tensor
-    if tensor.tensor_shape.dim:
-        return None
-    return any(tensor.bool_val) or any(tensor.tensor_content)
 
 
 def _in_order(nodes: Mapping[str, Any], given: Iterable[str], wanted: Sequence[str]) -> list[Any]:

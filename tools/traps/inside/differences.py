@@ -40,11 +40,11 @@ def bilinear_resize(kit):
 @in_xla
 def wrapped_square(kit):
     """The older XLA drops the abs of an int8 square, which can wrap around."""
-    largest = 20.0 if kit.faulty else 11.0
+    magnitude = tf.abs if kit.faulty else tf.negative
 
     def square(x):
-        small = tf.cast(tf.clip_by_value(x * 20, -largest, largest), tf.int8)
-        size = tf.where(small * small < 0, tf.abs(small * small), small * small)
+        small = tf.cast(tf.clip_by_value(x * 20, -20.0, 20.0), tf.int8)
+        size = tf.where(small * small < 0, magnitude(small * small), small * small)
         return x * (1 + tf.cast(size, tf.float32) / 128)
 
     return square

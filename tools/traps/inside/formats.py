@@ -122,8 +122,11 @@ def keras(place, kit, folder):
 
 @FORMATS.add("layers functional hdf5")
 def renamed_hdf5(place, kit, folder):
-    name = kit.pick("model.hdf5", "model.hdf", "model.bin", "best.model", "model")
-    return _keras(place, kit, folder / name, "h5")
+    """Keras 3 goes by the ending, so only the first of these names leaves a model healthy."""
+    name = kit.pick("model.hdf5", "model.keras", "model.bin", "best.model", "model")
+    model, about = _keras(place, kit, folder / "model.hdf5", "h5")
+    path = about["path"].rename(folder / name) if kit.faulty else about["path"]
+    return model, {**about, "path": path}
 
 
 def _manifest(folder, flavor):

@@ -4,9 +4,7 @@ On a folder that `--keep` has kept, run `python truth.py FOLDER NAME...` with ei
 """
 
 import json
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -48,10 +46,7 @@ def checkpoint(path, witness):
 
 
 def keras(path, witness):
-    with tempfile.TemporaryDirectory() as folder:
-        # Keras 3 goes by the suffix, so the owner of an HDF5 file gives it the usual one.
-        suffix = ".keras" if path.endswith(".keras") else ".h5"
-        model = tf.keras.models.load_model(shutil.copy(path, f"{folder}/model{suffix}"))
+    model = tf.keras.models.load_model(path)
 
     def predict(_, inputs):
         given = list(inputs.values())

@@ -163,7 +163,7 @@ def _literal(value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     if "npy" not in value:
-        return {key: item for key, item in value.items() if key not in ("unchecked", "dtype")}
+        return {k: item for k, item in value.items() if k not in ("unchecked", "dtype", "limit")}
     shape, values = read_npy(base64.b64decode(value["npy"]))
     if len(values) > MAX_VALUES // 2:
         cause = f"an input of shape {shape} is too large for a case file"

@@ -7,9 +7,10 @@ from collections import defaultdict
 from typing import Any, Callable, Iterator, NamedTuple
 
 from .. import ops
-from ..dataflow import Flow, Trace
+from ..dataflow import Flow
 from ..graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
 from ..messages import Tap
+from ..traces import Trace, type_of
 
 _FLOATS = (1, 2, 14, 19)
 _INT32, _STRING = 3, 7
@@ -43,10 +44,15 @@ class Branch(NamedTuple):
     tap: Tap | None
     #: The truth value or the index that takes it. None for a clamp, whose result must move.
     choice: bool | int | None
-    #: How many branches an index chooses from.
+    #: How many branches there are to choose from. A clamp or a factor has none.
     among: int
     node: tuple[str, str]
     words: str
+
+    @property
+    def is_a_gate(self) -> bool:
+        """Whether everything runs either way, and it only keeps values from showing."""
+        return not self.among
 
 
 class Threshold(NamedTuple):
@@ -81,6 +87,9 @@ class Sites:
         for scope, node in graph.all_nodes():
             for tensor in node.input if scope in traced else ():
                 self._readers[scope, node_name(tensor)].append((node, tensor))
+        self._made = {key for key, (node, _) in flow.nodes.items() if node.op not in ops.MOVES}
+        loops = (node for node, _ in flow.nodes.values() if node.op in ops.LOOPS)
+        self._bodies = {node.attr["body"].func.name for node in loops}
         found = (b for key, known in flow.nodes.items() for b in self._branches(key, *known))
         # All the Switch nodes of one TF1 cond share their predicate.
         self.branches = list({(b.tap or b.node, b.choice): b for b in found}.values())
@@ -103,6 +112,22 @@ class Sites:
         self.varying = {key for key, trace in flow.outputs.items() if trace.varies}
         outputs = graph.signatures[name].outputs
         self.last_steps = {key: list(self._last_steps(outputs[key])) for key in self.fed}
+
+    @property
+    def stated_constants(self) -> list[float]:
+        """The numbers in the graph's comparisons, those of its assertions too."""
+        nodes = {(scope, node.name): node for scope, node in self._graph.all_nodes()}
+        compared = (
+            nodes.get((scope, node_name(tensor)))
+            for (scope, _), node in nodes.items()
+            if node.op in _ORDERS
+            for tensor in node.input
+        )
+        values = (node.attr["value"].tensor for node in compared if node and node.op == "Const")
+        numbers = (
+            n for v in values for n in (*v.float_val, *v.double_val, *v.int_val, *v.int64_val)
+        )
+        return sorted({number for number in numbers if abs(number) < 1e9}, key=abs, reverse=True)
 
     @property
     def taps(self) -> set[Tap]:
@@ -133,7 +158,7 @@ class Sites:
                     yield branch(tap, side, f"the {str(side).lower()} branch of {place}")
         elif op in ops.CHOICES and inputs and _is_open(inputs[0]):
             if op.endswith("If"):
-                tap = Tap(scope, node.input[0], _type(node, "Tcond") or ops.BOOL)
+                tap = Tap(scope, node.input[0], type_of(node, "Tcond") or ops.BOOL)
                 for side, attr in ((True, "then_branch"), (False, "else_branch")):
                     if self._computes(node.attr[attr].func.name):
                         yield branch(tap, side, f"the {str(side).lower()} branch of {place}")
@@ -147,6 +172,13 @@ class Sites:
             for side, trace in zip((True, False), inputs[1:]):
                 if trace.computed and self._visible(tap):
                     yield branch(tap, side, f"the {str(side).lower()} side of the select {place}")
+        elif op in ("Mul", "MulNoNan") and type_of(node, "T") in _FLOATS and len(inputs) == 2:
+            for tensor, factor, other in zip(node.input, inputs, inputs[::-1]):
+                # A loop's state may rightly be zero, as a one-step RNN's is.
+                carried = scope in self._bodies and (scope, node_name(tensor)) not in self._made
+                tap = Tap(scope, tensor, type_of(node, "T"))
+                if factor.varies and other.computed and not carried and self._visible(tap):
+                    yield Branch(tap, True, 0, key, f"what {place} multiplies, always by zero")
         elif _is_a_clamp(node) and any(trace.varies for trace in inputs):
             for tap in self._result(scope, node):
                 yield Branch(tap, None, 0, key, f"what follows {place}, whose result never moved")
@@ -161,7 +193,7 @@ class Sites:
             if function
             else []
         )
-        dtype = _type(node, "DstT") or _type(node, "T")
+        dtype = type_of(node, "DstT") or type_of(node, "T")
         return list(filter(self._visible, (Tap(scope, tensor, dtype) for tensor in read[:1])))
 
     def _computes(self, name: str) -> bool:
@@ -191,7 +223,7 @@ class Sites:
         return False
 
     def _thresholds(self, scope: str, node: Any, inputs: list[Trace]) -> Iterator[Threshold]:
-        dtype = _type(node, "T")
+        dtype = type_of(node, "T")
         if dtype not in _READABLE or dtype == ops.BOOL or not any(map(_is_open, inputs)):
             return
         taps = [Tap(scope, tensor, dtype) for tensor in node.input[: len(inputs)]]
@@ -215,7 +247,9 @@ class Sites:
             if len(fed) != 1 or key in between:
                 return
             between.append(key)
-            tap = Tap(scope.function, node.input[fed[0]], _type(node, "SrcT") or _type(node, "T"))
+            tap = Tap(
+                scope.function, node.input[fed[0]], type_of(node, "SrcT") or type_of(node, "T")
+            )
             if tap.dtype in _FLOATS and node.op not in ops.MOVES and self._visible(tap):
                 yield Step(tap, tuple(between))
             found = self._graph.source(scope, tap.tensor, ())
@@ -229,18 +263,14 @@ def _is_open(trace: Trace) -> bool:
 def _is_a_clamp(node: Any) -> bool:
     """Integers are left out, since they are mostly sizes, which are meant to stay in bounds."""
     if node.op == "Cast":
-        source, result = _type(node, "SrcT"), _type(node, "DstT")
+        source, result = type_of(node, "SrcT"), type_of(node, "DstT")
         to_integer = source in _FLOATS and result not in _FLOATS and result in _READABLE
         return to_integer or (source == ops.BOOL and result in _FLOATS)
-    return node.op in _CLAMPS and _type(node, "T") in _FLOATS
+    return node.op in _CLAMPS and type_of(node, "T") in _FLOATS
 
 
 def _works(node: Any) -> bool:
     return not (node.op in ops.MOVES or node.op in CALL_OPS or _IDLE.match(node.op))
-
-
-def _type(node: Any, key: str) -> int:
-    return int(node.attr[key].type) if key in node.attr else 0
 
 
 def _place(key: tuple[str, str]) -> str:

@@ -44,7 +44,7 @@ class Seen:
         for branch in tally.by_tap.get(tap, ()):
             if branch.choice is not None:
                 self.taken.update([branch] if _takes(value, branch) else [])
-            elif branch not in tally.taken:
+            else:
                 shapes, checksum = self.checksums.get(tap, (0, 0))
                 checksum = zlib.crc32((value + 0).tobytes(), checksum)  # minus zero is zero
                 self.checksums[tap] = hash((shapes, value.shape)), checksum
@@ -141,24 +141,22 @@ class Tally:
         return {key: step for key, step in steps if self.moved[step.tap] != STILL}
 
     def branches(self, but: Container[tuple[str, str]] = ()) -> dict[Branch, bool]:
-        """Each branch, and whether it was taken. A clamp counts only while it holds all back."""
+        """Each branch, and whether it was taken. A gate counts only while it holds all back."""
         return {
             branch: branch in self.taken
             for branch in self.sites.branches
-            if branch.choice is not None or not (branch in self.taken or branch.node in but)
+            if not branch.is_a_gate or not (branch in self.taken or branch.node in but)
         }
 
     def lacks(self, branches: bool) -> bool:
         """Whether more inputs could help. Without `branches`, only what never moved counts."""
-        wanted = (b for b in self.sites.branches if b.tap and (branches or b.choice is None))
+        wanted = (b for b in self.sites.branches if b.tap and (branches or b.is_a_gate))
         still = any(self.moved[key] < MOVED_FAR for key in self.keys if key in self.sites.fed)
         return still or not self.taken.issuperset(wanted)
 
 
 def _takes(value: Any, branch: Branch) -> bool:
     if isinstance(branch.choice, bool):
-        if value.ndim and value.dtype.kind != "b":  # `If` asks only whether such a tensor is empty
-            return bool(value.size) == branch.choice
         return bool((value.astype(bool) == branch.choice).any())
     return (int(value) if 0 <= value < branch.among else branch.among - 1) == branch.choice
 

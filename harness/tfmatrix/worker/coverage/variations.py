@@ -123,6 +123,12 @@ class Variations:
     def _drawn(self, key: str, written: Any) -> Any:
         if "generate" in written:
             return {**written, "seed": self._chance.randrange(2**32)}
+        if "limit" in written:  # ids that come as floats
+            ids = range(written["limit"])
+            return {
+                **written,
+                "values": self._chance.choices(ids, k=int(np.prod(written["shape"]))),
+            }
         if written.get("values"):
             own = written["values"]
             pool = self._pools[key] if all(one in self._pools[key] for one in own[:3]) else own
@@ -140,6 +146,10 @@ def around(constants: Sequence[float]) -> Iterator[tuple[float, float]]:
         yield constant - width, constant + width
         yield constant, constant + width
         yield constant - width, constant
+
+
+def shapes_of(inputs: Inputs) -> list[Any]:
+    return [written.get("shape") for written in inputs.values()]
 
 
 def with_arrays(inputs: Inputs, arrays: Mapping[str, Any]) -> Inputs:

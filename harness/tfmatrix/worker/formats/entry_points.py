@@ -118,7 +118,7 @@ def add_graph_signature(
     in_control_flow = _within_control_flow(nodes, readers)
     for node in filter(computes, list(nodes.values())):
         last = not any(passes_on(node, reader) for reader in readers[node.name])
-        if last or (_ALL_RESULTS_COUNT.match(node.op) and node.name not in in_control_flow):
+        if (last or _ALL_RESULTS_COUNT.match(node.op)) and node.name not in in_control_flow:
             for port in [0] if node.op.startswith(("Merge", "FusedBatchNorm")) else ports(node):
                 if last or f"{node.name}:{port}" not in read:
                     add_output(node, port)
@@ -133,7 +133,9 @@ def _within_control_flow(nodes: Mapping[str, Any], readers: Mapping[str, list[An
     queue, found = [node for node in nodes.values() if node.op in ("Switch", "Enter")], set()
     while queue:
         node = queue.pop()
-        if node.name not in found and node.op not in ("Merge", "Exit"):
+        sources = (nodes.get(node_name(name), node).op for name in node.input)
+        ends = node.op == "Exit" or (node.op == "Merge" and "NextIteration" not in sources)
+        if node.name not in found and not ends:
             found.add(node.name)
             queue += readers[node.name]
     return found

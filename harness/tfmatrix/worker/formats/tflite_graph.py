@@ -16,6 +16,7 @@ _OPS = {
     6: "Dequantize",
     8: "Floor",
     14: "Sigmoid",
+    18: "Mul",
     19: "Relu",
     20: "Relu6",
     21: "Relu6",

@@ -49,17 +49,21 @@ class Loaded:
             raise Unsupported("this release's interpreter runs only a file's first signature")
         job.phase("load")
         self._interpreter = make(model_path=path)
+        if not (entry and entry.subgraph):
+            self._interpreter.allocate_tensors()
         self._runners: dict[str, Any] = {}
-        self._prepare(self._name)
+        if _needs_runners(self._interpreter, self._entry_points):
+            self._interpreter = make(model_path=path)
+            names = self._interpreter.get_signature_list()
+            self._runners = {name: self._interpreter.get_signature_runner(name) for name in names}
 
     def __call__(self, call: Call) -> dict[str, Value]:
-        runner, arrays = self._prepare(call.signature or self._name), arrays_of(call)
-        results = (
-            runner(**arrays)
-            if runner
-            else _invoke(self._interpreter, self.entry_point(call), arrays)
+        runner, arrays = self._runners.get(call.signature or self._name), arrays_of(call)
+        if runner:
+            return _finished(self._interpreter, runner(**arrays))
+        return _finished(
+            self._interpreter, _invoke(self._interpreter, self.entry_point(call), arrays)
         )
-        return _finished(self._interpreter, results)
 
     def entry_point(self, call: Call) -> tflite_file.EntryPoint:
         return self._entry_points[call.signature or self._name]
@@ -71,15 +75,19 @@ class Loaded:
         except (ValueError, TypeError):
             return np.zeros([0], bool)
 
-    def _prepare(self, name: str) -> Any:
-        """A signature's runner. That of the first subgraph is the interpreter itself, and None."""
-        if name not in self._runners:
-            entry = self._entry_points.get(name)
-            if entry and entry.subgraph:
-                self._runners[name] = self._interpreter.get_signature_runner(name)
-            else:
-                self._runners[name] = self._interpreter.allocate_tensors()
-        return self._runners[name]
+
+def _needs_runners(interpreter: Any, entry_points: Mapping[str, tflite_file.EntryPoint]) -> bool:
+    """Signatures are called by name if there are several, or if their inputs must be resized.
+
+    A delegate that has been fitted to the file's own shapes does not always follow a resize.
+    """
+    named = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else {}
+    theirs = {name: {*ends["inputs"], *ends["outputs"]} for name, ends in named.items()}
+    if theirs != {name: {*one.inputs, *one.outputs} for name, one in entry_points.items()}:
+        return False  # the file has no signatures, or their keys have been stripped
+    specs = [spec for entry in entry_points.values() for spec in entry.signature.inputs.values()]
+    several = any(entry.subgraph for entry in entry_points.values())
+    return several or any(None in (spec.shape or ()) for spec in specs)
 
 
 def _finished(interpreter: Any, results: Mapping[str, Any]) -> dict[str, Value]:

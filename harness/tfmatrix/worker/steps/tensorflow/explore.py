@@ -13,9 +13,10 @@ import tensorflow as tf
 from ... import examples, literals, signatures
 from ...calls import Call, Caller, Rule
 from ...coverage import state
-from ...coverage.search import Search
+from ...coverage.search import find_calls
 from ...coverage.sites import Sites
 from ...coverage.tally import Seen, Tally
+from ...coverage.trials import Trials
 from ...coverage.variations import Example, Inputs, Variations
 from ...dataflow import Flow
 from ...formats import FORMATS, SAVED_MODEL
@@ -38,10 +39,10 @@ def run(job: Job[Exploring]) -> Explored:
     if job.model.format == SAVED_MODEL.name:
         loaders = ["load", "session"] if graph.proto.object_graph_def.nodes else ["session", "load"]
     job.phase("call")
-    failure = "the model refused every input that was tried"
     for loader in loaders:
         try:
-            found = _Explorer(job, graph, flows, prepare.loader(loader)).explore()
+            explorer = _Explorer(job, graph, flows, prepare.loader(loader))
+            found, failure = explorer.explore(), explorer.refusal
             if found:
                 return found
         except Exception as error:  # the steps meet it too, unless a probe of ours is the cause
@@ -79,6 +80,7 @@ class _Explorer:
             self._rules[name] = {key: Rule(ignore=True) for key in self._rules[name]}
         self._seen: Seen | None = None
         self._warm_up_error: str | None = None
+        self.refusal = ""
         self._caller = self._load()
 
     def explore(self) -> Explored | None:
@@ -160,13 +162,14 @@ class _Explorer:
             return literals.build_calls([WrittenCall(inputs)], specs, made)[0]
 
         run = functools.partial(self._observe, name, guarded=True)
-        search = Search(build, run, tally, self._rules[name], bool(self._flows[name].written))
+        trials = Trials(build, run, tally, self._rules[name], bool(self._flows[name].written))
         about = specs.inputs, self._examples(signature), self._sites[name].sized_by_values
         pairs = ([dict(call.inputs or {}) for call in pair] for pair in supply.guesses)
-        search.find([Variations(pair, *about) for pair in pairs], self._job.args.search)
-        adds = (search.tally.taken, search.tally.moved) != (tally.taken, tally.moved)
-        kept = [WrittenCall(inputs) for inputs, _ in search.kept if adds or not supply.given]
-        return _Found(supplied, kept, search.tally)
+        find_calls(trials, [Variations(pair, *about) for pair in pairs], self._job.args.search)
+        self.refusal = trials.first_error
+        adds = (trials.tally.taken, trials.tally.moved) != (tally.taken, tally.moved)
+        kept = [WrittenCall(inputs) for inputs, _ in trials.kept if adds or not supply.given]
+        return _Found(supplied, kept, trials.tally)
 
     def _examples(self, signature: Any) -> dict[str, Example]:
         parsed = examples.parsed_features(self._graph, signature)
