@@ -63,7 +63,31 @@ def in_graphs(path):
     def flag(tiles):
         return {"y": tf.reduce_max(tf.sin(enlarged(tiles)), 1) > 2}
 
-    for function in (branch, unreachable, whole_numbers, unit_range, flag):
+    def heads(tiles):
+        return tf.concat([mean(tiles), mean(tiles) * 2, enlarged(tiles)[:, :1], -mean(tiles)], 1)
+
+    def bucket(tiles):
+        level = tf.raw_ops.Bucketize(input=tiles[:, 0, 0, 0], boundaries=[0.0, 7e4, 7.1e4])
+        return {"y": tf.reduce_sum(tf.one_hot(level, 4) * heads(tiles), 1)}
+
+    def head(tiles):
+        usual = tf.where(tiles[0, 1, 0, 0] > 0.5, 3, tf.cast(tiles[0, 1, 0, 0] > 0, tf.int32))
+        index = tf.where(tiles[0, 0, 0, 0] > 900, 2, usual)
+        return {"y": tf.gather(heads(tiles), index, axis=1)}
+
+    def late_turn(tiles):
+        y = mean(tiles) * tf.ones([8])
+        for turn in tf.range(tf.cast(tf.clip_by_value(tiles[0, 0, 0, 0], 1, 400), tf.int32)):
+            y += tf.cast(turn >= 300, tf.float32) * enlarged(tiles)
+        return {"y": y}
+
+    def delayed(tiles):
+        queue = ring.assign(tf.concat([ring[1:], tiles[:1]], 0))
+        return {"y": mean(tiles) + enlarged(queue[:1])}
+
+    ring = tf.Variable(tf.zeros([40, 4, 4, 1]))
+    write(f"{path}/delayed", [ring], serving_default=delayed)
+    for function in (bucket, head, late_turn, branch, unreachable, whole_numbers, unit_range, flag):
         write(f"{path}/{function.__name__}", serving_default=function)
     write(f"{path}/plain", serving_default=lambda tiles: {"y": enlarged(tiles)})
     write(f"{path}/late", [memory, calls], serving_default=late)
@@ -76,6 +100,20 @@ def in_graphs(path):
         both = tf.concat([mean(tiles) * tf.ones([8]), enlarged(tiles)], 1)
         tf.split(both, 2, 1, name="halves")
     tf.io.write_graph(graph, path, "ports.pb", as_text=False)
+    with tf.Graph().as_default() as graph:
+        tiles = tf.compat.v1.placeholder(TILES.dtype, TILES.shape, "tiles")
+        refine = tf.cast(tf.compat.v1.placeholder_with_default(False, [], "refine"), tf.float32)
+        tf.add(mean(tiles), refine * enlarged(tiles), name="y")
+    tf.io.write_graph(graph, path, "optional.pb", as_text=False)
+
+    def long_tail(rows):
+        return {
+            "y": rows[:, 0]
+            + enlarged(tf.reshape(tf.reduce_sum(rows[:, 70:], 1), [-1, 4, 4, 1]))[:, :1]
+        }
+
+    traced = tf.function(long_tail).get_concrete_function(tf.TensorSpec([None, None, 16]))
+    tf.saved_model.save(tf.Module(), f"{path}/long_tail", signatures=traced)
 
 
 def in_steps(path):
@@ -103,6 +141,10 @@ def in_keras(path):
     compiled = keras.Model(tiles, layers.Flatten()(layers.Resizing(12, 12)(tiles)))
     compiled.compile("sgd", keras.losses.Huber(), jit_compile=True)
     compiled.save(f"{path}/compiled.keras")
+    weather = keras.Input([2], name="weather")
+    usual = layers.Normalization(mean=[98000, 1.6e9], variance=[900, 1e10])(weather)
+    both = layers.Concatenate()([usual, layers.Dense(3, "hard_sigmoid")(usual)])
+    keras.Model(weather, layers.Dense(1)(both)).save(f"{path}/normalized.h5")
     ends = [keras.Input([2], name=name) for name in ("weight", "height")]
     keras.Model(ends, layers.Dense(2)(layers.Concatenate()(ends))).save(f"{path}/named.h5")
 

@@ -30,7 +30,11 @@ def kinds(model):
 
 
 @pytest.mark.parametrize(
-    "name", "plain branch whole_numbers flag late shared shared_late second ports.pb".split()
+    "name",
+    """
+    plain branch whole_numbers flag late shared shared_late second ports.pb
+    bucket head late_turn delayed long_tail optional.pb
+    """.split(),
 )
 def test_generated_inputs_reach_the_difference(graphs, name):
     model = answers(graphs)[name]
@@ -50,6 +54,7 @@ def test_a_constant_output_is_compared_as_one(graphs):
     assert graphs.step("healthy", "load")["outputs"]["v"]["result"] == "matches"
 
 
+@pytest.mark.long
 def test_the_users_inputs_decide_the_branches_but_not_an_output_that_they_leave_still(
     models, tmp_path
 ):
@@ -62,6 +67,7 @@ def test_the_users_inputs_decide_the_branches_but_not_an_output_that_they_leave_
     assert "true branch" in done.cell("branch")["reach"]["missed"][0]
 
 
+@pytest.mark.long
 def test_a_stand_in_cannot_prove_a_model_safe_and_a_waiver_must_name_unknown(models, tmp_path):
     (tmp_path / "ported.py").write_text("from keras import ops\n")
     paths = [models / "graphs" / name for name in ("plain", "healthy")]
@@ -75,6 +81,7 @@ def test_a_stand_in_cannot_prove_a_model_safe_and_a_waiver_must_name_unknown(mod
         assert tfmatrix(tmp_path, "check").code == code
 
 
+@pytest.mark.long
 def test_a_folders_pin_is_the_baseline(models, tmp_path):
     shutil.copytree(models / "graphs" / "plain", tmp_path / "ml" / "model")
     (tmp_path / "ml" / "MLmodel").write_text("flavors: {}\n")
@@ -90,11 +97,20 @@ def test_a_step_that_is_wrong_on_both_sides_is_compared_across_them(models, tmp_
     assert found == [("unsafe", {"differs"}), ("unknown", {"fails_on_both"})], done
 
 
-def test_the_targets_converter_converts_and_the_accepted_case_does_so_too(models, tmp_path):
-    done = tfmatrix(tmp_path, "check", models / "steps" / "swapped", *TARGET, "--steps", "tflite")
-    assert (done.code, done.outcomes("swapped")["tflite"]) == (1, "mismatch"), done
-    assert tfmatrix(tmp_path, "accept").code == 0
-    kept = tfmatrix(tmp_path, "run", "cases", "--tf", "2.15.1,2.22.0")
+@pytest.fixture(scope="module")
+def converted(models, tmp_path_factory):
+    model = models / "steps" / "swapped"
+    return tfmatrix(tmp_path_factory.mktemp("lite"), "check", model, *TARGET, "--steps", "tflite")
+
+
+def test_the_targets_converter_converts(converted):
+    assert (converted.code, converted.outcomes("swapped")["tflite"]) == (1, "mismatch"), converted
+
+
+@pytest.mark.long
+def test_an_accepted_case_converts_on_each_release_too(converted):
+    assert tfmatrix(converted.folder, "accept").code == 0
+    kept = tfmatrix(converted.folder, "run", "cases", "--tf", "2.15.1,2.22.0")
     assert [cell["verdict"] for cell in kept.matrix["cells"]] == ["pass", "known"], kept
 
 
@@ -106,12 +122,19 @@ def test_a_runtime_that_refuses_the_model_on_both_sides_is_unsafe(tmp_path):
     assert (done.code, kinds(answers(done)["text"])) == (1, {"runtime_fails"}), done
 
 
+@pytest.mark.long
 def test_keras_predicts_as_the_model_was_compiled(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "keras" / "compiled.keras", *TARGET)
     remedy = answers(done)["compiled.keras"]["remedy"]
     assert (remedy["answer"], kinds(remedy)) == ("unsafe", {"differs"}), done
 
 
+def test_inputs_come_from_the_range_that_a_model_normalizes(models, tmp_path):
+    done = tfmatrix(tmp_path, "check", models / "keras" / "normalized.h5", *TARGET)
+    assert (done.code, kinds(answers(done)["normalized.h5"])) == (1, {"differs"}), done
+
+
+@pytest.mark.long
 def test_keras_is_called_with_a_dict_too(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "keras" / "named.h5", "--tf", "2.16.2,2.22.0")
     old, new = done.matrix["check"]["models"]

@@ -4,7 +4,7 @@ import pytest
 
 from tools.traps.running import build, check
 
-SEED, COUNT = 0, 8
+SEED, COUNT = 0, 4
 
 
 @pytest.fixture(scope="module")

@@ -111,6 +111,13 @@ def test_a_branch_is_also_taken_by_a_call_that_is_otherwise_plain():
     assert any(x.max() > 100 and np.abs(x).max(0).min() <= 1 for x in arrays)
 
 
+def test_calls_come_from_the_range_that_the_model_normalizes():
+    nodes = ("centred", "Sub", "x mean"), ("scaled", "Mul", "centred scale"), ("y", "Sin", "scaled")
+    search = searched(*nodes, mean=[2020, 1e5], scale=[1 / 3, 1 / 500])
+    scaled = [(trial.arrays["x"] - [2020, 1e5]) / [3, 500] for trial in search.kept]
+    assert any(0.3 < np.abs(values).max() < 1.1 for values in scaled)
+
+
 def test_calls_that_give_nan_are_not_kept():
     kept = searched(("y", "Log", "x")).kept
     assert len(kept) >= 2

@@ -206,7 +206,7 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
         return
     releases, names = _releases(moving), _names(moving)
     keys = {(model.model, model.release) for model in moving}
-    there = [pair for pair in pairs if (pair.target.case, pair.target.reader) in keys]
+    there = [p for p in pairs if (p.target.case, p.target.reader) in keys and not p.is_optional]
     checked = [pair.target for pair in there if pair.checked]
     subject = f"{names[0]} gives" if len(names) == 1 else f"all {len(names)} models give"
     oldest = f" (the oldest is {releases[0]})" if len(releases) > 1 else ""

@@ -12,6 +12,7 @@ from tfmatrix.model.records import differing
 from tfmatrix.results.stored import Answer, CellResult, Claim, Reason, StepResult
 from tfmatrix.steps.registry import LOADERS, STEPS
 from tfmatrix.words import listed
+from tfmatrix.worker.formats import OPTIONAL_SIGNATURE
 from tfmatrix.worker.messages import Compared, is_tap_key, tap_key
 
 SLOWER = "slower"
@@ -80,6 +81,12 @@ class Pair:
             assert before is not None, "both cells have the same steps"
             on_a_runtime = runtime is not None and runtime.name in named
             yield after, change_of(before, after, after.step in self.asked, on_a_runtime)
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether it feeds placeholders that have defaults, with values that we made up."""
+        name = self.target.variant.get("signature")
+        return name == OPTIONAL_SIGNATURE and self.target.inputs != "given"
 
     @property
     def runs(self) -> bool:

@@ -74,6 +74,13 @@ def _claims(evidence: Evidence) -> Iterator[Settled]:
 
 
 def _pair_claims(pair: Pair) -> Iterator[Settled]:
+    """Optional inputs often switch training on, so made-up values can prove only `unsafe`."""
+    for one in _signature_claims(pair):
+        if not pair.is_optional or one.claim.answer is not Answer.UNKNOWN:
+            yield one
+
+
+def _signature_claims(pair: Pair) -> Iterator[Settled]:
     yield from claims.step_claims(pair)
     if pair.ignored and not pair.runs and pair.target.inputs != "given":
         return
@@ -116,7 +123,7 @@ def _reference_claim(evidence: Evidence) -> Settled:
 
 def _coverage(pairs: Sequence[Pair], found: Sequence[Claim]) -> Coverage:
     """A signature counts once, however many runtimes ran it."""
-    own = list({pair.baseline.id: pair for pair in reversed(pairs)}.values())
+    own = list({p.baseline.id: p for p in reversed(pairs) if not p.is_optional}.values())
     ids = {pair.target.id for pair in own}
     compared = [
         c for c in found if c.kind == "output" and c.cell in ids and c.answer is not Answer.UNKNOWN
@@ -136,6 +143,7 @@ def _coverage(pairs: Sequence[Pair], found: Sequence[Claim]) -> Coverage:
             sum((reach.branches or 0) - len(reach.missed) for reach in reaches),
             sum(reach.branches or 0 for reach in reaches),
         ),
+        missed=tuple(dict.fromkeys(words for reach in reaches for words in reach.missed)) or None,
     )
 
 

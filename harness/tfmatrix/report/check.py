@@ -113,10 +113,14 @@ def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
     for cell in cells:
         if cell.reach and cell.reach.turns:
             yield f"{label(cell)} has state, which was written {cell.reach.turns} times in a row."
+        if cell.reach and cell.reach.missed and cell.inputs == "given":
+            yield f"Your inputs did not reach {listed(cell.reach.missed)}."
         outputs = {k: one for step in cell.steps for k, one in (step.outputs or {}).items()}
         for key, output in outputs.items():
             if output.result is Compared.CONSTANT and tap_key(key) in outputs:
                 yield f"{key} never moved, so the last tensor before it that did was compared too."
+            elif output.result is Compared.IGNORED:
+                yield f"{key} is ignored."
             elif output.seeded:
                 yield f"{key} is random, but has a seed, so its values were compared too."
             elif output.traded:

@@ -250,6 +250,8 @@ class Coverage(Stored):
     signatures: tuple[int, int]
     outputs: tuple[int, int]
     branches: tuple[int, int]
+    #: The branches that were not taken, in words.
+    missed: tuple[str, ...] | None = None
 
 
 class Reason(Stored):

@@ -42,7 +42,7 @@ class Flow:
         self.written: set[str] = set()
         self.touched: set[str] = set()
         given = {
-            node_name(name): Trace(fed=True, open_shape=_is_open(info))
+            node_name(name): Trace(fed=True, affine=True, open_shape=_is_open(info))
             for info in signature.inputs.values()
             for name in tensor_names(info)
         }
@@ -190,7 +190,11 @@ class Flow:
         if turns.random or turns.varies or turns.sized:
             counted = chosen_by(turns)._replace(random_shape=turns.random)
             kept = _invariants(self._functions.get(body))
-            return [t if t.handle or i in kept else join([t, counted]) for i, t in enumerate(state)]
+            state = [
+                t if t.handle or i in kept else join([t, counted]) for i, t in enumerate(state)
+            ]
+            if turns.varies:  # the caller then decides which values the loop's counter takes
+                self._call(body, state)
         return state
 
 

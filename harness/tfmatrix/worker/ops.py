@@ -56,4 +56,8 @@ WRITES = re.compile(
     r"|Scatter(Nd)?(Add|Sub|Mul|Div|Min|Max|Update)$|LookupTable(Insert|Remove|Import)"
     r"|Queue(En|De)queue|Rng|Stateful(?!Partitioned)|IteratorGetNext"
 )
-RESOURCE = 20
+#: With one input that varies, these only shift and scale it.
+AFFINE = frozenset(
+    "Add AddV2 Sub BiasAdd Mul RealDiv DivNoNan Neg Cast FusedBatchNorm FusedBatchNormV3".split()
+)
+FLOATS, INT32, RESOURCE = (1, 2, 14, 19), 3, 20

@@ -34,6 +34,12 @@ class Trace(NamedTuple):
     computed: bool = False
     #: The variable, table or queue that it stands for.
     handle: str | None = None
+    #: It holds the inputs, each value shifted and scaled by constants.
+    affine: bool = False
+    #: The axis along which it was just stacked from computed tensors.
+    stacked: int | None = None
+    #: The value of a constant integer.
+    number: int | None = None
 
     @property
     def varies(self) -> bool:
@@ -69,7 +75,7 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     """The trace of an op that calls no function."""
     op, joined = node.op, join(inputs)
     if op == "Const":
-        return Trace(truth=_truth(node))
+        return Trace(truth=_truth(node), number=_number(node))
     if op in ops.SHAPE_ONLY:
         if op.endswith("Like"):
             shapes: dict[str, Any] = {
@@ -90,7 +96,10 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     elif joined.fed and ops.PARSES.match(op):
         joined = joined._replace(fed_shape=True)
     if op in ("Identity", "Enter", "RefEnter") and inputs:
-        joined = joined._replace(handle=inputs[0].handle)
+        joined = joined._replace(handle=inputs[0].handle, stacked=inputs[0].stacked)
+    if op in ("Pack", "ConcatV2") and sum(trace.computed for trace in inputs) > 1:
+        joined = joined._replace(stacked=node.attr["axis"].i if op == "Pack" else inputs[-1].number)
+    joined = joined._replace(affine=is_affine(op, inputs))
     if joined.varies and op not in ops.MOVES and op not in ("Cast", "ReadVariableOp"):
         joined = joined._replace(computed=True)
     if op in ops.RANDOM:
@@ -109,6 +118,16 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     return joined
 
 
+def is_affine(op: str, inputs: list[Trace]) -> bool:
+    varying = [trace for trace in inputs if trace.varies]
+    alone = len(varying) == 1 and (inputs[0].varies or "Div" not in op)
+    return (
+        bool(varying)
+        and all(t.affine for t in varying)
+        and (op in ops.MOVES or (alone and op in ops.AFFINE))
+    )
+
+
 def ranked(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     joined, own = join(inputs), ops.BITS.get(type_of(node, "T"))
     unsorted = "sorted" in node.attr and not node.attr["sorted"].b
@@ -118,6 +137,12 @@ def ranked(scope: str, node: Any, inputs: list[Trace]) -> Trace:
 
 def type_of(node: Any, key: str) -> int:
     return int(node.attr[key].type) if key in node.attr else 0
+
+
+def _number(node: Any) -> int | None:
+    tensor = node.attr["value"].tensor if "value" in node.attr else None
+    values = [*tensor.int_val, *tensor.int64_val] if tensor and not tensor.tensor_shape.dim else []
+    return int(values[0]) if values else None
 
 
 def _truth(node: Any) -> bool | None:

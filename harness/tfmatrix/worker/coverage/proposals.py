@@ -13,7 +13,7 @@ from .trials import Trial, Trials
 from .variations import RANGES, Inputs, Variations, around, padded, shapes_of, with_arrays
 
 _SIZES = (1, 2, 4, 5, 7, 16, 32, 33, 64, 128, 224, 256)
-_MOST_CONSTANTS, _MOST_COLUMNS, _MOST_SIZE = 12, 16, 1024
+_MOST_CONSTANTS, _MOST_COLUMNS, _MOST_BUCKETS, _MOST_SIZE = 12, 16, 32, 1024
 
 
 def acceptable(
@@ -51,6 +51,7 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
         return list(dict.fromkeys(v for t in some for v in trials.constants[t]))[:_MOST_CONSTANTS]
 
     numbers = [c for c in constants(False) if not isinstance(c, bytes) and abs(c) < 1e9]
+    numbers += sites.boundaries[:: 1 + len(sites.boundaries) // _MOST_BUCKETS]
     keys = vary.floats + vary.integers
     yield from (vary.again(vary.base) for _ in range(3))
     yield from vary.with_words([c for c in constants(False) if isinstance(c, bytes)])
@@ -64,8 +65,10 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
     cases = max(
         (branch.among for branch in sites.branches if type(branch.choice) is int), default=0
     )
-    for index in range(cases):
-        yield from (vary.in_range(index, index, [key], vary.base) for key in keys[:8])
+    for index in range(max([cases, *trials.tally.part_counts.values()])):
+        yield from (
+            vary.in_range(index, index, [key], vary.base) for key in (vary.integers or keys)[:8]
+        )
     if any(threshold.sized for threshold in sites.thresholds):
         sizes = [int(c) + step for c in constants(True) for step in (1, 0, -1)]
         yield from _resized(vary, [*sizes, *_SIZES])
@@ -92,11 +95,12 @@ def _resized(vary: Variations, sizes: Sequence[int]) -> Iterator[Inputs]:
 
 
 def _rare_rows(trials: Trials, vary: Variations) -> Iterator[Inputs]:
-    """Many plain rows, for a branch that only a rare id or word takes."""
+    """Many rows, for a branch that only a rare id, word or direction takes."""
     rows = min(_MOST_SIZE, (1 << 17) // max(trials.kept[0].size, 1))
     larger = vary.sized(vary.base, rows)
     if rows > 3 and shapes_of(larger) != shapes_of(vary.base):
         yield from (larger, vary.again(larger))
+        yield from (vary.in_range(-size, size, vary.floats, larger) for size in (3, 8, 100))
     else:
         yield from (vary.again(vary.base) for _ in range(min(rows, 128)))
 

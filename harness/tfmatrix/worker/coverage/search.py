@@ -8,7 +8,9 @@ from __future__ import annotations
 import contextlib
 from typing import Sequence
 
-from . import proposals
+import numpy as np
+
+from . import proposals, scaling
 from .tally import Tally
 from .trials import Spent, Trial, Trials
 from .variations import Inputs, Variations, shapes_of
@@ -16,6 +18,7 @@ from .variations import Inputs, Variations, shapes_of
 #: A decision shows a fault only in the rows that it flips, so it gets more rows and more values.
 _ROWS, _VALUES = 32, 1 << 15
 _ROWS_FOR_DECISIONS, _VALUES_FOR_DECISIONS, _CALLS_FOR_DECISIONS = 512, 1 << 20, 128
+_LENGTHS, _VALUES_FOR_LENGTH = (256, 128, 100, 64, 32), 1 << 17
 #: So many calls are spent on finding finite answers, once some call has run.
 _TRIALS_FOR_FINITE = 24
 
@@ -31,6 +34,9 @@ def find_calls(trials: Trials, guesses: Sequence[Variations], search: bool) -> N
     if not (vary and search):
         return
     with contextlib.suppress(Spent):
+        for trial in map(trials.attempt, scaling.normalized(trials, vary) if own_scope else ()):
+            if trial and trial.is_finite:  # this is the model's own range, however it rounds there
+                trials.keep(trial)
         if own_scope and not trials.stateful:
             _usual_ranges(trials, vary)
         _fill_gaps(trials, vary, own_scope)
@@ -43,6 +49,7 @@ def find_calls(trials: Trials, guesses: Sequence[Variations], search: bool) -> N
                 _add_gentler(trials, vary, before)
     with contextlib.suppress(Spent):
         if own_scope:
+            _longer(trials, vary)
             _more_rows(trials, vary)
 
 
@@ -110,6 +117,20 @@ def _add_gentler(trials: Trials, vary: Variations, before: Tally) -> None:
     # A narrow window amplifies the rounding of its input, but there is no other way into it.
     if refused and refused[0] is gentler[0] and refused[0].is_finite:
         trials.keep(refused[0])
+
+
+def _longer(trials: Trials, vary: Variations) -> None:
+    """Keep a call with long sequences or large images, where the signature leaves that open."""
+    plain = trials.kept[0]
+    for length in _LENGTHS:
+        inputs = vary.sized(plain.inputs, 2, length)
+        shapes = [shape for shape in shapes_of(inputs) if shape]
+        if shapes_of(inputs) == shapes_of(vary.sized(plain.inputs, 2)):
+            return
+        if sum(map(np.prod, shapes)) <= _VALUES_FOR_LENGTH and trials.offer(
+            trials.attempt(inputs), always=True
+        ):
+            return
 
 
 def _more_rows(trials: Trials, vary: Variations) -> None:

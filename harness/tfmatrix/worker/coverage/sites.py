@@ -10,12 +10,12 @@ from .. import ops
 from ..dataflow import Flow
 from ..graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
 from ..messages import Tap
-from ..traces import Trace, type_of
+from ..traces import Trace, is_affine, type_of
+from .parts import choosers
 
-_FLOATS = (1, 2, 14, 19)
-_INT32, _STRING = 3, 7
+_STRING = 7
 #: Python can be handed the floats, these integers, strings and truth values.
-_READABLE = (*_FLOATS, _INT32, 4, 5, 6, _STRING, 9, ops.BOOL)
+_READABLE = (*ops.FLOATS, ops.INT32, 4, 5, 6, _STRING, 9, ops.BOOL)
 _ORDERS = ("Less", "LessEqual", "Greater", "GreaterEqual", "Maximum", "Minimum")
 _EQUALITIES = ("Equal", "NotEqual")
 #: These give one value for a whole range of inputs, and what follows them then sees only that.
@@ -33,6 +33,7 @@ _IDLE = re.compile(
     r"(Const|Fill|ZerosLike|OnesLike|Shape|Size|Rank|Cast|NoOp|Assert|Print(V2)?|StringFormat"
     r"|Optional\w+|FakeParam|IdentityN|EnsureShape|ReadVariableOp|Switch|Merge)$"
 )
+_MOST_NORMALIZED = 64
 #: A compiled StableHLO module lists the kinds of op that it has.
 _HIDDEN_BRANCH = re.compile(rb"\0(case|if)(_v\d)?\0")
 
@@ -99,6 +100,16 @@ class Sites:
             for one in self._thresholds(scope, *known)
             if all(map(visible, filter(None, one[:2])))
         ]
+        self.choosers = [
+            one
+            for key, known in flow.nodes.items()
+            for one in choosers(key, *known)
+            if all(map(visible, filter(None, (one.tap, one.whole))))
+        ]
+        #: The inputs as they are once they have been shifted and scaled.
+        self.normalized = list(filter(visible, dict.fromkeys(self._normalized())))[
+            :_MOST_NORMALIZED
+        ]
         self.tests_for_nan = any(
             node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
             for node, inputs in flow.nodes.values()
@@ -130,13 +141,31 @@ class Sites:
         return sorted({number for number in numbers if abs(number) < 1e9}, key=abs, reverse=True)
 
     @property
+    def boundaries(self) -> list[float]:
+        """The ends of the buckets that inputs are sorted into."""
+        nodes = (node for node, _ in self._flow.nodes.values() if node.op == "Bucketize")
+        return [number for node in nodes for number in node.attr["boundaries"].list.f]
+
+    @property
     def taps(self) -> set[Tap]:
         compared = (tap for one in self.thresholds for tap in one[:2])
         last = (step.tap for steps in self.last_steps.values() for step in steps)
-        return set(filter(None, (*(branch.tap for branch in self.branches), *compared, *last)))
+        choosing = (tap for one in self.choosers for tap in (one.tap, one.whole))
+        branching = (branch.tap for branch in self.branches)
+        return set(filter(None, (*branching, *compared, *last, *choosing, *self.normalized)))
+
+    def _normalized(self) -> Iterator[Tap]:
+        for (scope, _), (node, inputs) in self._flow.nodes.items():
+            dtype = type_of(node, "T")
+            if dtype in ops.FLOATS and not is_affine(node.op, inputs):
+                for tensor, trace in zip(node.input, inputs):
+                    # Only the first input of some ops has the type `T`.
+                    own = tensor == node.input[0] or node.op in (*_ORDERS, *ops.AFFINE, "ConcatV2")
+                    if trace.affine and trace.computed and own and node.op not in ops.SHAPE_ONLY:
+                        yield Tap(scope, tensor, dtype)
 
     def _branches(self, key: tuple[str, str], node: Any, inputs: list[Trace]) -> Iterator[Branch]:
-        scope, op, place = key[0], node.op, _place(key)
+        scope, op, place = key[0], node.op, place_of(key)
 
         def branch(tap: Tap | None, choice: bool | int, words: str, among: int = 2) -> Branch:
             return Branch(tap if tap and self._visible(tap) else None, choice, among, key, words)
@@ -163,7 +192,7 @@ class Sites:
                     if self._computes(node.attr[attr].func.name):
                         yield branch(tap, side, f"the {str(side).lower()} branch of {place}")
                 return
-            tap, functions = Tap(scope, node.input[0], _INT32), node.attr["branches"].list.func
+            tap, functions = Tap(scope, node.input[0], ops.INT32), node.attr["branches"].list.func
             for index, function in enumerate(functions):
                 if self._computes(function.name):
                     yield branch(tap, index, f"branch {index} of {place}", len(functions))
@@ -172,14 +201,14 @@ class Sites:
             for side, trace in zip((True, False), inputs[1:]):
                 if trace.computed and self._visible(tap):
                     yield branch(tap, side, f"the {str(side).lower()} side of the select {place}")
-        elif op in ("Mul", "MulNoNan") and type_of(node, "T") in _FLOATS and len(inputs) == 2:
+        elif op in ("Mul", "MulNoNan") and type_of(node, "T") in ops.FLOATS and len(inputs) == 2:
             for tensor, factor, other in zip(node.input, inputs, inputs[::-1]):
                 # A loop's state may rightly be zero, as a one-step RNN's is.
                 carried = scope in self._bodies and (scope, node_name(tensor)) not in self._made
                 tap = Tap(scope, tensor, type_of(node, "T"))
                 if factor.varies and other.computed and not carried and self._visible(tap):
                     yield Branch(tap, True, 0, key, f"what {place} multiplies, always by zero")
-        elif _is_a_clamp(node) and any(trace.varies for trace in inputs):
+        elif (_is_a_clamp(node) and any(t.varies for t in inputs)) or _reads_a_buffer(node, inputs):
             for tap in self._result(scope, node):
                 yield Branch(tap, None, 0, key, f"what follows {place}, whose result never moved")
 
@@ -250,7 +279,7 @@ class Sites:
             tap = Tap(
                 scope.function, node.input[fed[0]], type_of(node, "SrcT") or type_of(node, "T")
             )
-            if tap.dtype in _FLOATS and node.op not in ops.MOVES and self._visible(tap):
+            if tap.dtype in ops.FLOATS and node.op not in ops.MOVES and self._visible(tap):
                 yield Step(tap, tuple(between))
             found = self._graph.source(scope, tap.tensor, ())
 
@@ -264,15 +293,21 @@ def _is_a_clamp(node: Any) -> bool:
     """Integers are left out, since they are mostly sizes, which are meant to stay in bounds."""
     if node.op == "Cast":
         source, result = type_of(node, "SrcT"), type_of(node, "DstT")
-        to_integer = source in _FLOATS and result not in _FLOATS and result in _READABLE
-        return to_integer or (source == ops.BOOL and result in _FLOATS)
-    return node.op in _CLAMPS and type_of(node, "T") in _FLOATS
+        to_integer = source in ops.FLOATS and result not in ops.FLOATS and result in _READABLE
+        return to_integer or (source == ops.BOOL and result in ops.FLOATS)
+    return node.op in _CLAMPS and type_of(node, "T") in ops.FLOATS
+
+
+def _reads_a_buffer(node: Any, inputs: list[Trace]) -> bool:
+    """The far end of a buffer stays as it was until enough calls have filled it."""
+    is_slice = node.op in ("StridedSlice", "Slice") and type_of(node, "T") in ops.FLOATS
+    return is_slice and inputs[0].stateful
 
 
 def _works(node: Any) -> bool:
     return not (node.op in ops.MOVES or node.op in CALL_OPS or _IDLE.match(node.op))
 
 
-def _place(key: tuple[str, str]) -> str:
+def place_of(key: tuple[str, str]) -> str:
     function = re.sub(r"^__inference_+|_\d+$", "", key[0])
     return f"'{key[1]}'" if key[0] == MAIN else f"'{key[1]}' in {function}"

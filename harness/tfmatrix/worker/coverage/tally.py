@@ -13,13 +13,14 @@ from .. import compare, difference
 from ..calls import Call, Rule
 from ..messages import Tap
 from ..tensors import Tensor, Value, parts_of
-from .sites import Branch, Sites, Step, Threshold
+from .parts import Chooser, chosen
+from .sites import Branch, Sites, Step, Threshold, place_of
 
 #: How far a float tensor has moved. A fault in what hardly moves it would stay in the tolerance.
 STILL, MOVED, MOVED_FAR = range(3)
 #: An input that we made up may not keep a loop going for longer than this.
 MOST_TURNS = 20_000
-_MOST_CONSTANTS = 16
+_MOST_CONSTANTS, _MOST_CHOICES = 16, 64
 
 
 class Seen:
@@ -29,11 +30,15 @@ class Seen:
         self.call, self._tally, self._guarded = call, tally, guarded
         self.outputs: dict[str, Value] = {}
         self.taken: set[Branch] = set()
-        #: For the result of a clamp: its shapes, and a checksum of its values.
+        #: For the result of a clamp: its shape, and a checksum of its values.
         self.checksums: dict[Tap, tuple[Hashable, int]] = {}
         self.extremes: dict[Tap, tuple[float, float]] = {}
         self.constants: dict[Tap, list[Any]] = {}
         self.last: dict[Tap, Any] = {}
+        self.normalized: dict[Tap, Any] = {}
+        #: The values of the tensors that choose among parts, and the shapes that they choose from.
+        self.choices: dict[Tap, list[Any]] = defaultdict(list)
+        self.shapes: dict[Tap | None, tuple[int, ...]] = {None: ()}
         self._turns: Counter[Tap] = Counter()
 
     def report(self, tap: Tap, value: Any) -> None:
@@ -45,10 +50,15 @@ class Seen:
             if branch.choice is not None:
                 self.taken.update([branch] if _takes(value, branch) else [])
             else:
-                shapes, checksum = self.checksums.get(tap, (0, 0))
-                checksum = zlib.crc32((value + 0).tobytes(), checksum)  # minus zero is zero
-                self.checksums[tap] = hash((shapes, value.shape)), checksum
-                self.taken.update([branch] if tally.by_rows and _rows_differ(value) else [])
+                now = value.shape, zlib.crc32((value + 0).tobytes())  # minus zero is zero
+                shape, checksum = self.checksums.setdefault(tap, now)
+                in_a_loop = shape == value.shape and checksum != now[1]
+                self.taken.update([branch] * (in_a_loop or (tally.by_rows and _rows_differ(value))))
+        if tap in tally.choosing_taps and len(self.choices[tap]) < _MOST_CHOICES:
+            self.choices[tap].append(value.copy())
+            self.shapes[tap] = value.shape
+        if tap in tally.sites.normalized:
+            self.normalized[tap] = value.copy()
         if tap in tally.last_taps:
             self.last[tap] = value.copy()
         if tap in tally.constant_taps and value.size <= _MOST_CONSTANTS:
@@ -83,7 +93,10 @@ class Tally:
         self.last_taps = {s.tap: key for key in self.keys for s in sites.last_steps.get(key, ())}
         self.compared_taps = {tap for one in sites.thresholds for tap in one[:2]}
         self.constant_taps = {one.constant for one in sites.thresholds}
-        self.taken: set[Branch] = set()
+        self.choosing_taps = {tap for one in sites.choosers for tap in (one.tap, one.whole)}
+        #: The branches that were taken, and for each chooser the parts that have shown.
+        self.taken: set[Branch | tuple[Chooser, int]] = set()
+        self.part_counts: dict[Chooser, int] = {}
         self.moved: dict[str | Tap, int] = dict.fromkeys([*self.keys, *self.last_taps], STILL)
         #: Whether there were two different inputs to compare.
         self.varied = False
@@ -100,6 +113,12 @@ class Tally:
         for tap, (shapes, checksum) in seen.checksums.items():
             if first.setdefault((tap, shapes), checksum) != checksum:
                 new.taken.update(branch for branch in self.by_tap[tap] if branch.choice is None)
+        new.part_counts = dict(self.part_counts)
+        for chooser in (one for one in self.sites.choosers if one.whole in seen.shapes):
+            for choice in seen.choices[chooser.tap]:
+                count, parts = chosen(chooser, choice, seen.shapes[chooser.whole])
+                if count and new.part_counts.setdefault(chooser, count) == count:
+                    new.taken.update((chooser, part) for part in parts)
         inputs = [
             part.array
             for key in sorted(seen.call.inputs)
@@ -117,13 +136,13 @@ class Tally:
         size = None if self.by_rows else tuple(array.shape for array in inputs)
         for key, value in values.items():
             if self.moved[key] < MOVED_FAR:
-                rule = self._rules[key] if isinstance(key, str) else self.rule_of(key)
+                rule = self._rules[key] if isinstance(key, str) else self._rule_of(key)
                 others = [first.setdefault((key, size), value)]
                 others += _first_row(value, inputs) if self.by_rows else []
                 new.moved[key] = max(self.moved[key], *(_move(value, o, rule) for o in others))
         return new
 
-    def rule_of(self, tap: Tap) -> Rule:
+    def _rule_of(self, tap: Tap) -> Rule:
         output = self._rules[self.last_taps[tap]]
         return Rule(output.tolerance, bits=output.bits)
 
@@ -142,17 +161,24 @@ class Tally:
 
     def branches(self, but: Container[tuple[str, str]] = ()) -> dict[Branch, bool]:
         """Each branch, and whether it was taken. A gate counts only while it holds all back."""
-        return {
+        found = {
             branch: branch in self.taken
             for branch in self.sites.branches
             if not branch.is_a_gate or not (branch in self.taken or branch.node in but)
         }
+        for chooser, part in self._parts():
+            words = f"part {part} of what {place_of(chooser.node)} chooses from"
+            found[Branch(chooser.tap, part, 2, chooser.node, words)] = (chooser, part) in self.taken
+        return found
+
+    def _parts(self) -> list[tuple[Chooser, int]]:
+        return [(one, part) for one, count in self.part_counts.items() for part in range(count)]
 
     def lacks(self, branches: bool) -> bool:
         """Whether more inputs could help. Without `branches`, only what never moved counts."""
         wanted = (b for b in self.sites.branches if b.tap and (branches or b.is_a_gate))
         still = any(self.moved[key] < MOVED_FAR for key in self.keys if key in self.sites.fed)
-        return still or not self.taken.issuperset(wanted)
+        return still or not self.taken.issuperset((*wanted, *self._parts() * branches))
 
 
 def _takes(value: Any, branch: Branch) -> bool:

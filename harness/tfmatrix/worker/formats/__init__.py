@@ -35,6 +35,8 @@ _MARKS = {H5: rb"\x89HDF", KERAS: rb"PK\x03\x04", TFLITE: rb"(?s)...\x00TFL3"}
 
 #: What the one entry point of a file is called, if the file gives it no name.
 MAIN_SIGNATURE = "serving_default"
+#: The same outputs of a graph, with values for the placeholders that have defaults too.
+OPTIONAL_SIGNATURE = "with_optional_inputs"
 
 
 def path_to_write(folder: str, kind: Format) -> str:

@@ -7,9 +7,9 @@ import re
 from typing import Any, Callable, Iterable, Iterator, Mapping
 
 from .. import ops
-from ..graph import node_name
+from ..graph import Graph, node_name
 from ..messages import Signature, TensorSpec
-from . import MAIN_SIGNATURE
+from . import MAIN_SIGNATURE, OPTIONAL_SIGNATURE
 
 _TYPE_NAMES = {"float32": "FLOAT", "float64": "DOUBLE", "float16": "HALF"}
 #: Nodes that train, save or report, or whose value is no answer of the model.
@@ -126,6 +126,20 @@ def add_graph_signature(
         for node in _last_constants(nodes, readers):
             for port in ports(node):
                 add_output(node, port)
+    if has_signatures(meta):
+        _add_optional_inputs(meta)
+
+
+def _add_optional_inputs(meta: Any) -> None:
+    """Add a second signature that also feeds the placeholders which have defaults, if any do."""
+    main = meta.signature_def[MAIN_SIGNATURE]
+    optional = [n for n in Graph(meta).upstream([main]) if n.op == "PlaceholderWithDefault"]
+    if optional:
+        meta.signature_def[OPTIONAL_SIGNATURE].CopyFrom(main)
+    for node in optional:
+        info = meta.signature_def[OPTIONAL_SIGNATURE].inputs[node.name]
+        info.name, info.dtype = f"{node.name}:0", node.attr["dtype"].type
+        info.tensor_shape.CopyFrom(node.attr["shape"].shape)
 
 
 def _within_control_flow(nodes: Mapping[str, Any], readers: Mapping[str, list[Any]]) -> set[str]:

@@ -13,6 +13,8 @@ from .tflite_file import IF, WHILE, Operator, Subgraph, TfliteFile
 
 #: TensorFlow's name for each such builtin operator, by its number in TFLite's schema.
 _OPS = {
+    0: "AddV2",
+    2: "ConcatV2",
     6: "Dequantize",
     8: "Floor",
     14: "Sigmoid",
@@ -25,6 +27,8 @@ _OPS = {
     28: "Tanh",
     34: "Pad",
     36: "GatherV2",
+    41: "Sub",
+    42: "RealDiv",
     43: "Squeeze",
     45: "StridedSlice",
     48: "TopKV2",
@@ -149,5 +153,5 @@ def _add(
     elif op == "Cast":
         for attr, index in (("SrcT", inputs[0]), ("DstT", operator.outputs[0])):
             node.attr[attr].type = entry_points.type_number(meta, subgraph.dtypes[index])
-    elif operator.code in _OPS and inputs and op != "Dequantize":  # that of weights loses nothing
+    elif inputs and subgraph.dtypes[inputs[0]] != "float16":  # weights are only stored so
         node.attr["T"].type = entry_points.type_number(meta, subgraph.dtypes[inputs[0]])
