@@ -113,6 +113,30 @@ jobs:
           pipx run nox -s traps -- --seed "$(date -u +%Y%m%d)" \
             | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 
+  long:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    permissions:
+      contents: read
+    env:
+      TFMATRIX_CACHE_BUDGET: 40GB # as in CI, so that no test evicts the next one's environment
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with: # the tests download no Python; the last one is `python3`
+          python-version: |
+            3.8
+            3.10
+            3.11
+      - name: Make room for the environments
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
+      - run: sudo apt-get update -qq && sudo apt-get install -qq mesa-vulkan-drivers
+      - name: Let the tests of a full disk mount a small one
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: pipx run nox -s tests -- tests/real -m long
+
   collect:
     needs: [plan, shard]
     if: ${{ !cancelled() && needs.plan.result == 'success' }}

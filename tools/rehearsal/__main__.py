@@ -59,7 +59,7 @@ def _night(machine: Machine, source: Path, name: str, releases: list[str]) -> Ma
     _shell(machine, source, f"git add -A; {commit}; git push -q ../remote main")
     workflow = yaml.safe_load((source / ".github/workflows/nightly.yml").read_text())
     run = WorkflowRun(machine, workflow, machine.root / "remote", machine.root / name)
-    run.play(leaving_out=("hunt", "traps"))
+    run.play(leaving_out=("hunt", "traps", "long"))
     shutil.copytree(run.artifacts, OUT / name)
     failed = [job for job, ended in run.jobs.items() if ended["result"] == "failure"]
     if failed or machine.gh_calls.exists():
