@@ -80,6 +80,7 @@ def test_a_checked_model_gives_a_reproducer(checked, tmp_path):
     assert checked.step("masked", "load")["message"] in ran.stderr
 
 
+@pytest.mark.long
 def test_a_checked_model_is_accepted_as_a_case(folder, models, tmp_path):
     tfmatrix(tmp_path, "check", models / "plain", *UPGRADE, "--inputs", folder / "a.npz")
     assert tfmatrix(tmp_path, "accept").code == 0

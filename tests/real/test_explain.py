@@ -36,6 +36,7 @@ def model(folder):
     return export(folder / "models", "2.15.1", plain=("resized", {"kind": "plain"})) / "plain"
 
 
+@pytest.mark.long
 def test_the_command_that_ends_a_check_gives_the_op_and_a_case_without_the_weights(model, tmp_path):
     checked = tfmatrix(tmp_path, "check", model, "--tf", "2.22.0")
     _, *command = shlex.split(checked.out.splitlines()[-1].partition(": ")[2])

@@ -5,6 +5,8 @@ import json
 import pytest
 from support import export, tfmatrix
 
+pytestmark = pytest.mark.long
+
 HDF5 = ("classifier.model", "hdf5.keras")
 
 
@@ -26,7 +28,6 @@ def test_inspect_agrees(run):
     assert tuple(m["model"] for m in found["models"] if "2.22.0" not in m["loads_on"]) == HDF5
 
 
-@pytest.mark.long
 def test_the_refusal_has_a_reproducer_and_can_be_accepted(run):
     made = tfmatrix(run.folder, "repro", "classifier.model", "--out", "bug")
     assert made.code == 0, made

@@ -90,6 +90,7 @@ def test_a_folders_pin_is_the_baseline(models, tmp_path):
     assert (done.code, answers(done)["ml"]["baseline"]) == (1, "2.22.0"), done
 
 
+@pytest.mark.long
 def test_a_step_that_is_wrong_on_both_sides_is_compared_across_them(models, tmp_path):
     paths = [models / "steps" / name for name in ("wrong_on_both", "wrong_alike")]
     done = tfmatrix(tmp_path, "check", *paths, *TARGET, "--steps", "jit_compile")
@@ -129,6 +130,7 @@ def test_keras_predicts_as_the_model_was_compiled(models, tmp_path):
     assert (remedy["answer"], kinds(remedy)) == ("unsafe", {"differs"}), done
 
 
+@pytest.mark.long
 def test_inputs_come_from_the_range_that_a_model_normalizes(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "keras" / "normalized.h5", *TARGET)
     assert (done.code, kinds(answers(done)["normalized.h5"])) == (1, {"differs"}), done

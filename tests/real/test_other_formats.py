@@ -63,6 +63,7 @@ def test_what_keras_3_refuses_is_unsafe_and_is_proven_under_tf_keras(run):
     assert "TF_USE_LEGACY_KERAS=1" in run.out
 
 
+@pytest.mark.long
 def test_the_remedys_rerun_command_is_safe(run):
     cell = next(cell for cell in run.matrix["remedies"] if cell["case"] == "lstm.h5")
     again = tfmatrix(run.folder, *cell["rerun"].split()[1:-1], "--out", "again")
