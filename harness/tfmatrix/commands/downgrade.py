@@ -68,6 +68,5 @@ def downgrade(
 
 def _of_the_copy(one: Baseline, copy: Path, project: Project) -> Cell:
     """A label tells this cell from the original's, which may be on the same release."""
-    cell = one.cell(project)
-    variant = replace(cell.variant, labels={**cell.variant.labels, "model": "copy"})
-    return replace(cell, case=replace(cell.case, model=copy), variant=variant)
+    cell = one.cell(project, model="copy")
+    return replace(cell, case=replace(cell.case, model=copy))

@@ -46,8 +46,8 @@ class Baseline:
             case = _labelled(case, side="baseline")
         return _cell(case, self.release, self.release, project)
 
-    def cell(self, project: Project, keras_2: bool = False) -> Cell:
-        """The cell that compares the target with this baseline."""
+    def cell(self, project: Project, keras_2: bool = False, **labels: str) -> Cell:
+        """The cell that compares the target with this baseline. `labels` tell it from others."""
         assert self.reader is not None
         own = _needs(self.target, self.candidate)
         needs = self.target.needs(self.reader, keras_2=keras_2)
@@ -55,7 +55,8 @@ class Baseline:
         if needs != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        return _cell(case, self.release, self.reader, project)
+        cell = _cell(case, self.release, self.reader, project)
+        return replace(cell, variant=_labelled(case, **labels).variants[0]) if labels else cell
 
     @property
     def is_no_move(self) -> bool:
@@ -72,9 +73,13 @@ class Baseline:
         )
 
     @property
-    def _usable(self) -> Inputs:
+    def uses_inputs(self) -> bool:
         """The user's inputs are always run. Ours are dropped if the baseline refuses them."""
-        return self.inputs if self.runs or self.inputs.source == "given" else NO_INPUTS
+        return self.runs or self.inputs.source == "given"
+
+    @property
+    def _usable(self) -> Inputs:
+        return self.inputs if self.uses_inputs else NO_INPUTS
 
     @property
     def _loaders(self) -> list[StepRecord]:

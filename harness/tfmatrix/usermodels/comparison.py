@@ -40,10 +40,9 @@ class Comparison:
 
         def result_of(one: Baseline, cell: Cell | None) -> CellResult:
             assert cell is not None
-            used = one.runs or one.inputs.source == "given"
             return replace(
                 results[cell.id],
-                inputs=one.inputs.source if used else None,
+                inputs=one.inputs.source if one.uses_inputs else None,
                 calls=one.record.calls if one.runs else None,
                 rows=one.record.rows if one.runs else None,
                 reach=one.reach,

@@ -153,9 +153,7 @@ def _for_keras_2(measured: Sequence[Measured]) -> list[Baseline]:
 
 def _with_keras_2(one: Baseline, project: Project) -> Cell:
     """A label tells this cell from the one without the remedy."""
-    cell = one.cell(project, keras_2=True)
-    labels = {**cell.variant.labels, "with": KERAS_2_MODULE}
-    return replace(cell, variant=replace(cell.variant, labels=labels))
+    return one.cell(project, True, **{"with": KERAS_2_MODULE})
 
 
 def _remedy(answer: ModelAnswer | None) -> Remedy | None:
