@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -12,10 +13,21 @@ from typing import Generic, TypeVar
 
 import platformdirs
 
-from tfmatrix.errors import Fault
-from tfmatrix.files import file_lock
+from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.files import file_lock, read_cached_json
 
 T = TypeVar("T")
+
+MARKER = "tfmatrix-cache.txt"
+_MARKER_TEXT = "This folder is the cache of tfmatrix, which may delete anything in it.\n"
+#: The usual mark of a cache, by which backups and our own searches skip it.
+_TAG, _TAG_TEXT = "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n"
+#: A folder with only these is empty. Nothing in them is ever deleted.
+_HARMLESS = {"lost+found", ".DS_Store", "in-use"}
+_OUR_NAMES = {
+    *"artifacts downloads importers index kernels locks pythons stamps steps tmp venvs".split(),
+    _TAG,
+}
 
 
 def cache_root() -> Path:
@@ -38,6 +50,27 @@ def remove_tree(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
+def _claim(root: Path) -> None:
+    """Mark a folder as our cache, unless it holds anything that we did not make."""
+    root.mkdir(parents=True, exist_ok=True)
+    # The list comes first: a run that starts beside this one writes the marker before all else.
+    names = set(os.listdir(root)) - _HARMLESS
+    if not (root / MARKER).exists():
+        if foreign := sorted(names - _OUR_NAMES if _was_used_as_a_cache(root) else names):
+            cause = f"this folder is not a cache of tfmatrix, and holds '{foreign[0]}'"
+            hint = "Nothing was changed. Set TFMATRIX_CACHE to a new or empty folder."
+            raise BadInput(Problem(cause, hint, str(root)))
+        (root / MARKER).write_text(_MARKER_TEXT)
+    if not (root / _TAG).exists():
+        (root / _TAG).write_text(_TAG_TEXT)
+
+
+def _was_used_as_a_cache(root: Path) -> bool:
+    """A cache from before the marker has our lock file, or a stamp with our checksum."""
+    stamps = root.glob("stamps/*.json")
+    return (root / "in-use" / "tmp").is_file() or any(map(read_cached_json, stamps))
+
+
 class Cache:
     """The cache folder. Things are made in a scratch folder, and renamed into place when whole."""
 
@@ -45,10 +78,9 @@ class Cache:
         self.root = root
         self._stack = contextlib.ExitStack()
         try:
+            _claim(root)
             with self.lock("tmp"):
                 (root / "tmp").mkdir(exist_ok=True)
-                # The usual mark of a cache, by which backups and our own searches pass it by.
-                (root / "CACHEDIR.TAG").write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
                 self._sweep()
                 self._scratch = Path(tempfile.mkdtemp(dir=root / "tmp"))
                 self._stack.enter_context(file_lock(self._scratch / "alive"))
@@ -74,6 +106,10 @@ class Cache:
         finally:
             remove_tree(folder)
 
+    def digest_folders(self, part: str) -> list[Path]:
+        """The folders of a part that are named by a digest. Any others are not ours to delete."""
+        return [p for p in self.root.glob(f"{part}/*") if re.fullmatch("[0-9a-f]{16,32}", p.name)]
+
     def discard(self, path: Path) -> None:
         """Delete a folder after moving it away, so that nobody finds it half deleted."""
         if os.path.lexists(path):
@@ -86,10 +122,10 @@ class Cache:
 
     def _sweep(self) -> None:
         """Remove what killed runs left."""
-        for folder in (self.root / "tmp").iterdir():
-            with contextlib.suppress(OSError), file_lock(folder / "alive", wait=False) as dead:
+        for lock in self.root.glob("tmp/tmp*/alive"):
+            with contextlib.suppress(OSError), file_lock(lock, wait=False) as dead:
                 if dead:
-                    remove_tree(folder)
+                    remove_tree(lock.parent)
 
 
 class Once(Generic[T]):

@@ -54,10 +54,10 @@ class StepCache:
 
 def trim_steps(cache: Cache, budget: int, keep_others: float = OTHER_RULES_SECONDS) -> None:
     """Drop the results that this version cannot use, and then the oldest beyond the budget."""
-    for folder in cache.root.glob("steps/*"):
+    for folder in cache.digest_folders("steps"):
         if folder.name != RULES and time.time() - folder.stat().st_mtime >= keep_others:
             cache.discard(folder)
-    files = [(file.stat(), file) for file in cache.root.glob("steps/*/*.json")]
+    files = [(f.stat(), f) for one in cache.digest_folders("steps") for f in one.glob("*.json")]
     for status, file in sorted(files, key=lambda pair: -pair[0].st_mtime):
         budget -= status.st_size
         if budget < 0:

@@ -109,8 +109,8 @@ class Store:
 
     def trim(self, budget: int) -> None:
         """Drop the least recently used folders. No run may be reading them."""
-        folders = sorted(self._root.glob("*"), key=lambda path: path.stat().st_mtime, reverse=True)
-        for folder in folders:
+        folders = self._cache.digest_folders("artifacts")
+        for folder in sorted(folders, key=lambda path: path.stat().st_mtime, reverse=True):
             budget -= tree_size(folder)
             if budget < 0:
                 self._cache.discard(folder)
