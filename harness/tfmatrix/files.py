@@ -142,6 +142,13 @@ def shown(path: Path) -> str:
     return f"{path}{os.sep}".removeprefix(here).removesuffix(os.sep) or "."
 
 
+def refuse_foreign(paths: Iterable[Path]) -> None:
+    """Stop before replacing or moving files that we did not write."""
+    cause, hint = "this file is not ours, so we leave it alone", "Name another folder with --out."
+    if problems := [Problem(cause, hint, shown(p)) for p in paths if os.path.lexists(p)]:
+        raise BadInput(*problems)
+
+
 def refuse_if_used(out: Path) -> None:
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise BadInput(

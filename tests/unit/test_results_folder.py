@@ -1,16 +1,45 @@
 """Nothing in `--out` is lost."""
 
 import gzip
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import ROOT, tfmatrix
+from tfmatrix.cli.options import results_to_read, results_to_write
+from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.results.folder import read_matrix, write_matrix
 from tfmatrix.results.ledger import read_ledger, update_ledger
 
 STORED = ROOT / "tests" / "formats" / "1" / "results"
+
+
+def test_a_site_does_not_replace_a_script_of_the_users(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "ops.js").write_text("mine")
+    done = tfmatrix(tmp_path, "report", STORED, "--out", ".")
+    assert (done.code, "data/ops.js" in done.err) == (2, True)
+    assert (tmp_path / "data" / "ops.js").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(STORED.parent.glob("*/matrix.json")), ids=lambda p: p.parent.name
+)
+def test_run_and_check_do_not_take_each_others_default_folder(tmp_path, stored):
+    (tmp_path / "matrix.yaml").write_text("format: 1")
+    project, latest = load_project(tmp_path), tmp_path / "results" / "latest"
+    assert results_to_write(None, project) == results_to_write(None, project, check=True) == latest
+    shutil.copytree(stored.parent, latest)
+    is_check = read_matrix(latest).is_check
+    assert results_to_write(None, project, is_check) == results_to_read(None, project) == latest
+    other = results_to_write(None, project, not is_check)
+    assert other == latest.with_name("run" if is_check else "check")
+    os.utime(latest / "matrix.json", (1, 1))
+    shutil.copytree(stored.parent, other)
+    assert results_to_read(None, project) == other
+    assert results_to_write(latest, project, not is_check) == results_to_read(latest, project)
 
 
 def contents(folder):

@@ -12,7 +12,7 @@ from tfmatrix.errors import Exit
 def command(results: Path | None, dry_run: bool) -> Exit:
     """Write a run's unexpected failures into their cases' `expect` blocks.
 
-    RESULTS is a results folder or a matrix.json. [results/latest]
+    RESULTS is a results folder or a matrix.json. [the newest results]
 
     For the results of `check`, this writes a case file for each signature that is unsafe.
     """
@@ -26,7 +26,7 @@ def command(results: Path | None, dry_run: bool) -> Exit:
     from tfmatrix.words import counted
 
     project, console = options.current_project(), open_console()
-    file = matrix_file(options.out_folder(results, project))
+    file = matrix_file(options.results_to_read(results, project))
     matrix = read_matrix(file)
     if matrix.is_check:
         with open_progress() as progress:

@@ -60,7 +60,7 @@ def command(
     for name in set(_steps(InCheck.NEVER)) & set(wanted.steps):
         raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")
     project = options.current_project()
-    folder = options.out_folder(out, project)
+    folder = options.results_to_write(out, project, check=True)
     chosen = selections(Selection(paths, tf, baseline, wanted), project)
     with open_progress() as progress:
         matrix = check(chosen, folder, project, machine, progress)

@@ -19,7 +19,7 @@ def command(shards: tuple[Path, ...], plan: Path | None, out: Path | None) -> Ex
 
     if not shards and not plan:
         raise click.UsageError("name the shards' folders")
-    folder = options.out_folder(out, options.current_project())
+    folder = options.results_to_write(out, options.current_project())
     check_writable(folder)
     matrix = collect_shards(shards, plan, folder)
     print_results(matrix.cells, folder)

@@ -38,7 +38,7 @@ def command(
     """Cut a failing model down to the ops at fault.
 
     MODEL_OR_CELL is a SavedModel, a case with --tf, or the id of a cell in RESULTS, which `run` or
-    `check` wrote. [results/latest]
+    `check` wrote. [the newest results]
     """
     import re
 
@@ -51,7 +51,7 @@ def command(
 
     project = options.current_project()
     selection = Selection([subject], tf, baseline, wanted)
-    asked = Asked(selection, wanted.steps, options.out_folder(results, project))
+    asked = Asked(selection, wanted.steps, options.results_to_read(results, project))
     name = re.sub(r"[^\w.+]+", "-", subject).strip("-.")[-100:]
     folder = options.out_folder(out, project, f"explain/{name}")
     with open_progress() as progress:

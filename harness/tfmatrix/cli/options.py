@@ -31,8 +31,24 @@ def current_project() -> Project:
     return load_project(Path.cwd())
 
 
-def out_folder(out: Path | None, project: Project, name: str = "latest") -> Path:
+def out_folder(out: Path | None, project: Project, name: str) -> Path:
     return out.absolute() if out else project.root / "results" / name
+
+
+def results_to_write(out: Path | None, project: Project, check: bool = False) -> Path:
+    """By default `results/latest`, unless that would replace the results of the other command."""
+    from tfmatrix.results.folder import holds_a_check
+
+    latest = out_folder(out, project, "latest")
+    if out or holds_a_check(latest) in (None, check):
+        return latest
+    return latest.with_name("check" if check else "run")
+
+
+def results_to_read(given: Path | None, project: Project) -> Path:
+    """By default, those that `run` or `check` wrote last."""
+    files = [out_folder(given, project, n) / "matrix.json" for n in ("latest", "run", "check")]
+    return max(files, key=lambda file: file.stat().st_mtime if file.is_file() else 0).parent
 
 
 def _terms(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Term, ...]:

@@ -47,7 +47,7 @@ def command(
 
     project = options.current_project()
     request = Request(project, machine=Machine(backend), costs=costs, resume=resume, **what)
-    folder = options.out_folder(out, project)
+    folder = options.results_to_write(out, project)
     with open_progress() as progress:
         plan = make_plan(request, shards, folder, progress)
     readers: dict[int, list[str]] = {}

@@ -15,7 +15,7 @@ def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path |
     """Make a folder for an upstream bug report from a cell that failed.
 
     CELL is a cell's id, or its start, such as xla/text_encoder@2.10.0. RESULTS is a results folder
-    or a matrix.json. [results/latest]
+    or a matrix.json. [the newest results]
     """
     import re
 
@@ -26,7 +26,7 @@ def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path |
     from tfmatrix.results.folder import read_matrix
 
     project = options.current_project()
-    matrix = read_matrix(options.out_folder(results, project))
+    matrix = read_matrix(options.results_to_read(results, project))
     stored = find_cell(matrix, cell)
     folder = options.out_folder(out, project, "repro/" + re.sub(r"[^\w.+]+", "-", stored.id))
     with open_progress() as progress:

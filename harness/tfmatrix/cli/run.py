@@ -66,7 +66,7 @@ def command(
         unbroken(console, f"{counted(len(cells), 'cell')} would run on the {chosen} back end.")
         return Exit.OK
 
-    folder = options.out_folder(out, project)
+    folder = options.results_to_write(out, project)
     with open_progress() as progress:
         matrix = run_matrix(request, folder, progress)
     print_results(matrix.cells, folder)

@@ -25,7 +25,7 @@ def init(folder: Path) -> tuple[list[Path], Found]:
             branches[name] = outline.likely_writer
     files = {"matrix.yaml": gate_file(paths, branches)} if paths else dict(FILES)
     files |= {f"schemas/{name}": text for name, text in schemas().items()}
-    taken = [name for name in (*files, "matrix.yml") if (folder / name).exists()]
+    taken = [name for name in (*files, "matrix.yml") if os.path.lexists(folder / name)]
     if taken:
         raise BadInput(*(Problem("this exists already", where=shown(folder / n)) for n in taken))
     for name, text in files.items():

@@ -37,6 +37,21 @@ def check_writable(out: Path) -> None:
         raise BadInput(Problem("cannot write to this folder", where=shown(out)))
 
 
+def holds_a_check(folder: Path) -> bool | None:
+    """Whether `check` wrote a folder's results, or None if it has none.
+
+    Only the lines up to the first cell are read, since a large run takes seconds to parse.
+    """
+    with contextlib.suppress(OSError), (folder / MATRIX).open("rb") as lines:
+        for line in lines:
+            if line.lstrip().startswith((b'"check":', b'"check_options":')):
+                return True
+            if line.startswith(b'"cells": ['):
+                return bool(re.search(rb'"inputs": "(given|warm_up|generated)"', next(lines, b"")))
+        return False
+    return None
+
+
 def write_results(out: Path, collected: Collected) -> None:
     for name, content in collected.files.items():
         if not (out / name).exists():

@@ -1,15 +1,13 @@
 """Write the static site, and the files that stand beside it."""
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from tfmatrix.errors import BadInput, Problem
-from tfmatrix.files import SITE_LISTING, shown, write_atomically
+from tfmatrix.files import SITE_LISTING, refuse_foreign, write_atomically
 from tfmatrix.report.junit import junit
 from tfmatrix.report.site import data, models, overview
 from tfmatrix.report.site.publication import Publication
@@ -46,7 +44,7 @@ def write_site(site: Publication, out: Path) -> None:
         write_atomically(out / name, content)
     page, chunks = data.pack(site, files)
     for name, chunk in chunks:
-        write_atomically(out / "data" / f"{name}.js", f"receive({json.dumps([name, chunk])});\n")
+        _write_chunk(out / "data" / f"{name}.js", json.dumps([name, chunk]))
     values = {
         "site": site,
         "data": page,
@@ -61,14 +59,16 @@ def write_site(site: Publication, out: Path) -> None:
 def _claim(out: Path, names: Sequence[str]) -> None:
     listing = out / SITE_LISTING
     ours = set(listing.read_text(errors="replace").splitlines()) if listing.exists() else set()
-    taken = [out / name for name in names if name not in ours and os.path.lexists(out / name)]
-    if taken:
-        cause, hint = (
-            "this file is not ours, so we leave it alone",
-            "Name another folder with --out.",
-        )
-        raise BadInput(*(Problem(cause, hint, shown(path)) for path in taken))
+    refuse_foreign(out / name for name in names if name not in ours)
     write_atomically(listing, (f"{name}\n" for name in sorted({*ours, *names})))
+
+
+def _write_chunk(file: Path, content: str) -> None:
+    """There are thousands of these, so they are told from the user's by their first word."""
+    if file.is_file():
+        with file.open("rb") as old:
+            refuse_foreign([] if old.read(9) == b"receive([" else [file])
+    write_atomically(file, f"receive({content});\n")
 
 
 def _render(name: str, values: Mapping[str, Any]) -> str:
