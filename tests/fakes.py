@@ -8,6 +8,7 @@ from tfmatrix.commands.check.job import measure
 from tfmatrix.config.project import load_project
 from tfmatrix.envs.selection import select
 from tfmatrix.formats import protos
+from tfmatrix.model.isolation import NO_ACCESS
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
@@ -77,7 +78,7 @@ def explored(cell, missed=()):
 class Executor:
     """`record_of(cell, step)` gives each step's record, and `search(cell)` that of each search."""
 
-    backend, interrupted, warm = "venv", False, contextlib.nullcontext
+    backend, access, interrupted, warm = "venv", NO_ACCESS, False, contextlib.nullcontext
 
     def __init__(self, folder, record_of, search=explored):
         self.new_folder, self._record_of, self._search = lambda: folder, record_of, search

@@ -239,7 +239,7 @@ def export(folder, release_name, requires=None, source="exports.py", **models):
         given = {"function": function, "to": str(folder / name), "params": params}
         rest = {"steps": "save", "params": given, "requires": requires or {}, "memory": "16GB"}
         write_case(cases, name, yaml.safe_dump(rest), code)
-    done = measure(cases, ".", "--tf", release_name)
+    done = measure(cases, ".", "--tf", release_name, "--allow", folder)
     assert done.code == 0, done
     shutil.rmtree(cases)
     return folder

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,14 +19,17 @@ from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import PROJECT_FILES, load_project
 from tfmatrix.errors import Exit, Invalid, TfmatrixError
 from tfmatrix.judge.answer import exit_code
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.report.words import explained
 from tfmatrix.results.describe import release_argument
 from tfmatrix.results.stored import Answer, CheckOptions
-from tfmatrix.run.executor import open_run
+from tfmatrix.run.executor import Executor, open_run
+from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
 from tfmatrix.usermodels.baselines import readers_of
 from tfmatrix.usermodels.request import Selection, selections
@@ -38,21 +43,33 @@ class Cases:
         def option(name: str) -> Any:
             return config.getoption(f"tfmatrix_{name}")
 
-        stack = contextlib.ExitStack()
-        config.add_cleanup(stack.close)
+        self._stack = contextlib.ExitStack()
+        config.add_cleanup(self._stack.close)
         try:
             project = load_project(config.invocation_params.dir)
             profile = project.profiles[project.default_profile]
             tf, writers = (parse_terms(t) if (t := option(n)) else () for n in ("tf", "writer"))
             devices = [name.strip() for text in option("device") or () for name in text.split(",")]
-            machine = Machine(option("backend") or profile.backend, 1, not option("no_cache"))
-            self.planner, self.executor = stack.enter_context(
-                open_run(project, machine, Progress())
-            )
+            paths = tuple(map(os.path.realpath, option("allow") or ()))
+            access = Access(paths, option("allow_network"), not option("no_sandbox"))
+            backend = option("backend") or profile.backend
+            self._machine = Machine(backend, 1, not option("no_cache"), access=access)
+            self.planner, self.executor = self._open(project, self._machine)
             self.request = Request(project, tf=tf, writers=writers, devices=devices)
             self.axes = find_axes(self.request, profile, self.planner)
         except (TfmatrixError, Invalid) as error:
             raise pytest.UsageError(f"tfmatrix: {error}") from None
+
+    def _open(self, project: Project, machine: Machine) -> tuple[Planner, Executor]:
+        return self._stack.enter_context(open_run(project, machine, Progress()))
+
+    @functools.cached_property
+    def gate(self) -> tuple[Planner, Executor]:
+        """The run for models, which may need another back end than the cases to confine them."""
+        return self._open(self.planner.project, replace(self._machine, must_confine=True))
+
+    def pytest_report_header(self) -> str:
+        return f"tfmatrix: back end {self.executor.backend}, isolation {self.executor.isolation}"
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
         if file_path.name in PROJECT_FILES:
@@ -152,12 +169,11 @@ class ModelItem(pytest.Item):
     def setup(self) -> None:
         """An answer that is unknown is pytest's error, and not its failure."""
         try:
-            matrix = measure(
-                [self._wanted], self._cases.planner, self._cases.executor, Progress()
-            ).matrix
+            planner, executor = self._cases.gate
+            matrix = measure([self._wanted], planner, executor, Progress()).matrix
         except TfmatrixError as error:
             pytest.fail(str(error), pytrace=False)
-        if self._cases.executor.interrupted:
+        if executor.interrupted:
             raise KeyboardInterrupt
         assert matrix.check is not None
         self._answer, self._exit = matrix.check, exit_code(matrix.check.models)

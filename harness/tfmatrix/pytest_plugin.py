@@ -12,10 +12,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         ("tf", "RELEASES", "The readers. Default: those of the default profile."),
         ("writer", "RELEASES", "Save on these, and read on each reader."),
         ("device", "NAMES", "Such as cpu,gpu."),
+        ("allow", "PATH", "Let jobs read and write this file or folder."),
     ):
         group.addoption(f"--tfmatrix-{name}", action="append", metavar=metavar, help=text)
     group.addoption("--tfmatrix-backend", choices=BACKEND_CHOICES)
-    group.addoption("--tfmatrix-no-cache", action="store_true", help="Measure every step again.")
+    for name, text in (
+        ("no-cache", "Measure every step again."),
+        ("allow-network", "Let jobs open connections."),
+        ("no-sandbox", "On venv, run jobs with all your rights."),
+    ):
+        group.addoption(f"--tfmatrix-{name}", action="store_true", help=text)
 
 
 def pytest_configure(config: pytest.Config) -> None:

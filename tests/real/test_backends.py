@@ -29,7 +29,7 @@ print("SEEN", json.dumps({
     "script": attempt(lambda: subprocess.check_output(["f2py", "-v"], text=True)),
     "numpy": __import__("numpy").__version__,
     "stdin": __import__("sys").stdin.read(),
-    "interfaces": [name for _, name in socket.if_nameindex()],
+    "interfaces": attempt(lambda: [name for _, name in socket.if_nameindex()]),
     "secret": attempt(lambda: open(params["secret"]).read()),
     "root": "read-only" if os.statvfs("/").f_flag & os.ST_RDONLY else "writable",
     "uid": os.getuid(),
@@ -155,14 +155,12 @@ def test_the_scripts_of_the_environments_packages_can_be_started(run):
     assert run.seen["script"].strip() == run.seen["numpy"]
 
 
-def test_a_container_confines_and_a_virtualenv_does_not(run, backend):
+def test_both_back_ends_confine(run, backend):
     seen = run.seen
-    if backend == "venv":
-        assert seen["secret"] == "planted"
-        return
-    assert (seen["interfaces"], seen["secret"], seen["root"]) == (["lo"], "refused", "read-only")
-    assert (seen["capabilities"], seen["no_new_privileges"]) == (0, "1")
-    assert seen["uid"] != 0
+    assert (seen["secret"], seen["no_new_privileges"]) == ("refused", "1")
+    if backend == "docker":
+        assert (seen["interfaces"], seen["root"], seen["capabilities"]) == (["lo"], "read-only", 0)
+        assert seen["uid"] != 0
 
 
 def test_what_a_step_wrote_belongs_to_the_caller(run):

@@ -22,7 +22,9 @@ from tfmatrix.run.runtimes import Runtimes
 
 MODEL = ROOT / "tests" / "formats" / "1" / "cases" / "archived" / "asset"
 RELEASE = release("2.15.1")
-RUN = RunInfo(tfmatrix="0", started="", seconds=0, cpu="", backend="venv", rules="ours")
+RUN = RunInfo(
+    tfmatrix="0", started="", seconds=0, cpu="", backend="venv", isolation="sandbox", rules="ours"
+)
 TOOLCHAIN = """\
 toolchains:
   mine: {readers: 2.15, packages: a==1, python: 3.11, as_of: 2024-01-01, hosted_importer: b==%d}
@@ -115,9 +117,11 @@ def test_an_edit_during_a_run_leaves_the_digests_of_what_ran(project):
 def test_results_of_other_rules_or_another_back_end_do_not_stand(project):
     write_results(project / "out", collected(cells(project, "a"), identities()))
     earlier = StoredRun(project / "out")
-    assert earlier.why_unusable("ours", "venv") is None
-    assert earlier.why_unusable("other", "venv")
-    assert earlier.why_unusable("ours", "docker")
+    assert earlier.why_unusable("ours", "venv", "sandbox") is None
+    assert earlier.why_unusable("other", "venv", "sandbox")
+    assert earlier.why_unusable("ours", "docker", "container")
+    assert earlier.why_unusable("ours", "venv", "none")
+    assert earlier.why_unusable("ours", "venv", "sandbox", ["--allow-network"])
 
 
 def test_an_existing_model_has_one_reference_unless_the_case_states_every_output(project):

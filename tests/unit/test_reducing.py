@@ -40,13 +40,26 @@ def test_values_get_as_small_and_as_round_as_the_failure_allows():
             assert shape[axis] == size
             shape[axis] = stop - start
         kinds = {(edit.kind, *edit.numbers) for edit in edits}
-        if shape[1] < 5 or kinds & {("make_up",), ("round", 0)}:
+        if shape[1] < 5 or ("round", 0) in kinds or "make_up" in (e.kind for e in edits):
             return None
-        best[:] = shape, [edit.kind for edit in edits[-2:]]
+        best[:] = shape, [edit.kind for edit in edits if edit.kind != "slice"]
         return [shape]
 
     simplest_values([[8, 100]], True, attempt)
-    assert best == [[1, 7], ["round", "make_up_weights"]]
+    assert best == [[1, 7], ["make_up_weights", "round"]]
+
+
+def test_another_style_of_made_up_values_is_tried_where_the_first_passes():
+    failing = []
+
+    def attempt(edits):
+        if edits[0].numbers != (2,):
+            return None
+        failing.append(edits)
+        return [[1]]
+
+    simplest_values([[1]], False, attempt)
+    assert [[edit.kind for edit in edits] for edits in failing] == [["make_up"]]
 
 
 def error(message, phase="compile", outcome=Outcome.ERROR):

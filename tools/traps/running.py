@@ -13,6 +13,7 @@ from typing import Any
 
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import Fault
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
@@ -53,7 +54,7 @@ def build(root: Path, seed: int, count: int) -> tuple[list[Specimen], list[str]]
     kept: list[list[Specimen]] = []
     dropped: list[str] = []
     # The models are written outside the job's folder, so no container or cached step will do.
-    machine = Machine(backend="venv", reuse=False)
+    machine = Machine(backend="venv", reuse=False, access=Access((str(root.resolve()),)))
     with open_runner(load_project(root), machine, Progress()) as runner:
         while len(kept) < count:
             if len(dropped) > count + 10:

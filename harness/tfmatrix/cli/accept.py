@@ -1,15 +1,22 @@
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tfmatrix.cli import options
 from tfmatrix.errors import Exit
 
+if TYPE_CHECKING:
+    from tfmatrix.run.runner import Machine
+
 
 @click.command("accept")
 @click.argument("results", required=False, type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Show the entries; change no file.")
-def command(results: Path | None, dry_run: bool) -> Exit:
+@options.machine
+def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
     """Write a run's unexpected failures into their cases' `expect` blocks.
 
     RESULTS is a results folder or a matrix.json. [the newest results]
@@ -30,7 +37,7 @@ def command(results: Path | None, dry_run: bool) -> Exit:
     matrix = read_matrix(file)
     if matrix.is_check:
         with open_progress() as progress:
-            found = list(edits_for_check(matrix, project, progress, dry_run))
+            found = list(edits_for_check(matrix, project, machine, progress, dry_run))
     else:
         found = list(edits_for_run(matrix, file.parent, project))
     for edit in found:

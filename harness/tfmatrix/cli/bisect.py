@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -65,6 +66,8 @@ def command(
         raise click.UsageError(
             "a case has its own inputs and packages, so these options are for a model"
         )
+
+    machine = replace(machine, must_confine=known is None)
 
     def find(planner: Planner, executor: Executor) -> list[Search]:
         typed = Selection([case], tf, baseline, wanted)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @options.runtimes
 @options.tolerance
 @options.out("results/explain/NAME")
+@options.include_data
 @options.machine
 @options.as_json
 def command(
@@ -32,6 +33,7 @@ def command(
     baseline: tuple[Term, ...],
     wanted: CheckOptions,
     out: Path | None,
+    include_data: bool,
     machine: Machine,
     as_json: bool,
 ) -> Exit:
@@ -51,7 +53,7 @@ def command(
 
     project = options.current_project()
     selection = Selection([subject], tf, baseline, wanted)
-    asked = Asked(selection, wanted.steps, options.results_to_read(results, project))
+    asked = Asked(selection, wanted.steps, options.results_to_read(results, project), include_data)
     name = re.sub(r"[^\w.+]+", "-", subject).strip("-.")[-100:]
     folder = options.out_folder(out, project, f"explain/{name}")
     with open_progress() as progress:

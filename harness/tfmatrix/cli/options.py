@@ -130,6 +130,11 @@ runtimes = click.option(
 tolerance = click.option(
     "--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]"
 )
+include_data = click.option(
+    "--include-data",
+    is_flag=True,
+    help="Include your own model and data, or text that quotes them.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
 
 
@@ -172,12 +177,23 @@ def machine(command: Callable[..., Any]) -> Callable[..., Any]:
     @backend
     @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Steps at once. [cores]")
     @click.option("--no-cache", is_flag=True, help="Measure every step again.")
+    @click.option(
+        "--allow",
+        type=click.Path(exists=True, resolve_path=True),
+        metavar="PATH",
+        multiple=True,
+        help="Let jobs read and write this file or folder.",
+    )
+    @click.option("--allow-network", is_flag=True, help="Let jobs open connections.")
+    @click.option("--no-sandbox", is_flag=True, help="On venv, run jobs with all your rights.")
     @functools.wraps(command)
     def with_machine(backend: str | None, jobs: int | None, no_cache: bool, **rest: Any) -> Any:
+        from tfmatrix.model.isolation import Access
         from tfmatrix.run.runner import Machine
 
         address = rest.pop("scheduler", None)
-        return command(machine=Machine(backend, jobs, not no_cache, address), **rest)
+        access = Access(rest.pop("allow"), rest.pop("allow_network"), not rest.pop("no_sandbox"))
+        return command(machine=Machine(backend, jobs, not no_cache, address, access), **rest)
 
     return with_machine
 
@@ -200,7 +216,7 @@ def own_models(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--batch", type=click.IntRange(1), metavar="N", help="Rows in a call. [32]")
     @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
     @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
-    @many("--env", "variables", metavar="NAME=VALUE", help="Set this variable.")
+    @many("--env", "variables", metavar="NAME[=VALUE]", help="Set this variable, or pass it on.")
     @functools.wraps(command)
     def with_options(**given: Any) -> Any:
         names = given.keys() & inspect.signature(_check_options).parameters
@@ -226,9 +242,11 @@ def _check_options(
     from tfmatrix.errors import Invalid
     from tfmatrix.results.stored import CheckOptions
 
-    for text in variables:
-        if "=" not in text:
-            raise click.BadParameter(f"'{text}' is not NAME=VALUE", param_hint="--env")
+    for name in (text for text in variables if "=" not in text and text not in os.environ):
+        raise click.BadParameter(
+            f"{name} is not set. Set it, or write NAME=VALUE.", param_hint="--env"
+        )
+    pairs = (t.partition("=")[::2] if "=" in t else (t, os.environ[t]) for t in variables)
     for flag, number in (("--tolerance", tolerance), ("--max-slowdown", max_slowdown)):
         if number is not None and not math.isfinite(number):
             raise click.BadParameter("it must be a finite number", param_hint=flag)
@@ -244,7 +262,7 @@ def _check_options(
             safe_mode=not no_safe_mode,
             perf=perf or max_slowdown is not None,
             max_slowdown=max_slowdown,
-            variables=check_variables(dict(text.split("=", 1) for text in variables)),
+            variables={**check_variables(dict(pairs))},
         )
     except Invalid as error:
         raise click.BadParameter(f"{error}. {error.hint}", param_hint=["--with", "--env"]) from None

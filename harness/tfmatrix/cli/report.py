@@ -21,10 +21,15 @@ from tfmatrix.cli import options
     metavar="DIR",
     help="Show the cases of these results too, if the first has none of them. Repeatable.",
 )
-def command(results: Path, out: Path, previous: Path | None, also: tuple[Path, ...]) -> None:
+@options.include_data
+def command(
+    results: Path, out: Path, previous: Path | None, also: tuple[Path, ...], include_data: bool
+) -> None:
     """Write a static site, with badges, a feed, a summary and JUnit XML."""
     from tfmatrix.commands.report import publish
     from tfmatrix.files import shown
 
-    publish(results, previous, out.absolute(), options.current_project(), also)
-    click.echo(f"Wrote {shown(out.absolute() / 'index.html')}")
+    held = publish(results, previous, out.absolute(), options.current_project(), also, include_data)
+    click.echo(f"Wrote {shown(out.absolute() / 'index.html')}. Its folder holds:")
+    for line in held:
+        click.echo(f"- {line}")

@@ -1,9 +1,15 @@
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tfmatrix.cli import options
 from tfmatrix.errors import Exit
+
+if TYPE_CHECKING:
+    from tfmatrix.run.runner import Machine
 
 
 @click.command("repro")
@@ -11,7 +17,16 @@ from tfmatrix.errors import Exit
 @click.argument("results", required=False, type=click.Path(path_type=Path))
 @options.steps("--step", "NAME", help="The step to reproduce. [the first that failed]")
 @options.out("results/repro/CELL")
-def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path | None) -> Exit:
+@options.include_data
+@options.machine
+def command(
+    cell: str,
+    results: Path | None,
+    steps: tuple[str, ...],
+    out: Path | None,
+    include_data: bool,
+    machine: Machine,
+) -> Exit:
     """Make a folder for an upstream bug report from a cell that failed.
 
     CELL is a cell's id, or its start, such as xla/text_encoder@2.10.0. RESULTS is a results folder
@@ -24,12 +39,15 @@ def command(cell: str, results: Path | None, steps: tuple[str, ...], out: Path |
     from tfmatrix.files import shown
     from tfmatrix.report.progress import open_progress
     from tfmatrix.results.folder import read_matrix
+    from tfmatrix.words import safe
 
     project = options.current_project()
     matrix = read_matrix(options.results_to_read(results, project))
     stored = find_cell(matrix, cell)
     folder = options.out_folder(out, project, "repro/" + re.sub(r"[^\w.+]+", "-", stored.id))
     with open_progress() as progress:
-        reproduce(matrix, stored, steps, folder, project, progress)
-    click.echo(f"Wrote {shown(folder)}. Start at its README.md.")
+        held = reproduce(matrix, stored, steps, folder, project, machine, progress, include_data)
+    click.echo(f"Wrote {shown(folder)}. Start at its README.md. Beside that, it holds:")
+    for line in held:
+        click.echo(f"- {safe(line)}")
     return Exit.OK

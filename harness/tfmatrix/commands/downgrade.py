@@ -46,7 +46,7 @@ def downgrade(
 ) -> Downgrade:
     """Rewrite a model and try the copy, which is written to `out` only if it is proven."""
     refuse_if_used(out)
-    with open_run(project, machine, progress) as (planner, executor):
+    with open_run(project, replace(machine, must_confine=True), progress) as (planner, executor):
         model = find_saved_model(Path(wanted.paths[0]), executor.new_folder())
         refuse_inside(out, [model])
         promised = [name for name, step in STEPS.items() if step.promised]

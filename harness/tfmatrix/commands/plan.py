@@ -46,7 +46,9 @@ def make_plan(request: Request, shards: int, out: Path, progress: Progress) -> P
 def _standing(
     earlier: StoredRun, cells: Sequence[Cell], executor: Executor, progress: Progress
 ) -> dict[str, CellRecord]:
-    if why := earlier.why_unusable(RULES, executor.backend):
+    if why := earlier.why_unusable(
+        RULES, executor.backend, executor.isolation, executor.access.flags
+    ):
         progress.note(f"All {len(cells)} cells are to be measured again: {why}.")
         return {}
     unchanged = earlier.records(cells, executor.identities)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.config.discovery import load_cases
@@ -53,12 +54,16 @@ def find_case(matrix: Matrix, case_id: str, project: Project) -> Case:
     raise BadInput(Problem(f"the file of the case {case_id} now holds another case"))
 
 
-def stored_machine(matrix: Matrix, stored: CellResult) -> Machine:
-    """A machine with the back end that measured a cell."""
+def stored_machine(matrix: Matrix, stored: CellResult, machine: Machine) -> Machine:
+    """A machine with the back end that measured a cell, unless another is named.
+
+    Results may be anybody's, so the flags that they were measured with open nothing here.
+    """
     used = (name for step in stored.steps for name in step.environments or ())
     backends = {matrix.environments[name].backend for name in used if name in matrix.environments}
     backends &= BACKENDS.keys()
-    return Machine(backends.pop() if len(backends) == 1 else None)
+    backend = machine.backend or (backends.pop() if len(backends) == 1 else None)
+    return replace(machine, backend=backend, must_confine=matrix.is_check)
 
 
 def stored_terms(matrix: Matrix, stored: CellResult, name: str) -> tuple[Term, ...]:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from tfmatrix.commands.recall import find_case
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.files import shown
+from tfmatrix.files import SITE_LISTING, shown
 from tfmatrix.judge.answer import stored_answer
 from tfmatrix.model.case import Export
 from tfmatrix.model.project import Project
+from tfmatrix.report.redaction import redacted, redacted_history
 from tfmatrix.report.site import write_site
+from tfmatrix.report.site.contents import quotes_private_data
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.results.diff import diff
 from tfmatrix.results.folder import MATRIX, check_writable, matrix_file, read_matrix
@@ -24,30 +26,54 @@ MOST_SOURCE_BYTES = 200_000
 
 
 def publish(
-    results: Path, previous: Path | None, out: Path, project: Project, also: Sequence[Path] = ()
-) -> None:
-    matrix, folder = read_matrix(results), matrix_file(results).parent
+    results: Path,
+    previous: Path | None,
+    out: Path,
+    project: Project,
+    also: Sequence[Path] = (),
+    include_data: bool = False,
+) -> list[str]:
+    """Write the site, and return the list of what its folder holds."""
+
+    def read(path: Path) -> Matrix:
+        return read_matrix(path) if include_data else redacted(read_matrix(path))
+
+    matrix, folder = read(results), matrix_file(results).parent
     if also and out.resolve() == folder.resolve():
         raise BadInput(Problem("with --also, --out must be another folder than the results"))
     for other in also:
-        matrix = beside(matrix, read_matrix(other), shown(other))
+        matrix = beside(matrix, read(other), shown(other))
     earlier = _earlier(previous, out)
-    before = read_matrix(earlier) if earlier else None
+    before = read(earlier) if earlier else None
     history = read_history((earlier.parent if earlier else out) / HISTORY)
+    hidden = set() if include_data else matrix.private_cases
+    if hidden:
+        _refuse_site_with_data(out, folder)
+        changed = {change.case for run in history.runs for change in run.changes}
+        history = redacted_history(history, changed if matrix.is_check else hidden)
     changes = diff(before, matrix) if before and before.run != matrix.run else None
     ledger = folder / LEDGER if (folder / LEDGER).exists() else project.root / "results" / LEDGER
-    measured = {(name, case.digest) for name, case in matrix.cases.items()}
+    measured = {(name, case.digest) for name, case in matrix.cases.items() if name not in hidden}
+    sources = () if matrix.is_check else matrix.cases.keys() - hidden
     site = Publication(
         matrix,
         [folder, *(matrix_file(other).parent for other in also)],
         changes,
         history.with_run(matrix, before if changes else None, changes),
         [e for e in read_ledger(ledger).entries if (e.case, e.case_digest) in measured],
-        {} if matrix.is_check else {name: _source(matrix, name, project) for name in matrix.cases},
+        {name: _source(matrix, name, project) for name in sources},
         stored_answer(matrix),
     )
     check_writable(out)
-    write_site(site, out)
+    return write_site(site, out)
+
+
+def _refuse_site_with_data(out: Path, results: Path) -> None:
+    """An earlier site's logs and results stay in its folder, and would be published with it."""
+    is_a_site = (out / SITE_LISTING).exists() and (out / MATRIX).exists()
+    if is_a_site and out.resolve() != results.resolve() and quotes_private_data(read_matrix(out)):
+        hint = "Name another folder with --out, and this one with --previous to keep its history."
+        raise BadInput(Problem("the site in this folder quotes private data", hint, shown(out)))
 
 
 def _earlier(previous: Path | None, out: Path) -> Path | None:

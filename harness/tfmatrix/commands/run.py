@@ -85,7 +85,7 @@ def _measure(
     if resume is None:
         return executor.collect(cells, executor.execute(cells))
     earlier = StoredRun(resume)
-    why = earlier.why_unusable(RULES, executor.backend)
+    why = earlier.why_unusable(RULES, executor.backend, executor.isolation, executor.access.flags)
     kept = {} if why else earlier.records(cells, executor.identities)
     count = f"{len(kept)} of {len(cells)} cells stand as they were measured before"
     progress.note(f"{count}: {why}." if why else f"{count}.")

@@ -117,6 +117,7 @@ class _Reader:
             custom=custom,
             format=self.format,
             safe_mode=file.safe_mode,
+            private=file.private,
             stateless=file.stateless,
             ops=file.ops,
             modules=modules,

@@ -203,6 +203,7 @@ class CaseFile(_StepSections):
     saved_model: PathName | None = None
     saves: Annotated[str, BeforeValidator(Choice("format", FORMATS))] = SAVED_MODEL.name
     safe_mode: Plain[bool] = True
+    private: Plain[bool] = False
     files: Many[PathName] = ()
     params: Params = Field(default_factory=dict)
     sweep: dict[str, Options] = Field(default_factory=dict)

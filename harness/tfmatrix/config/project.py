@@ -16,6 +16,7 @@ from tfmatrix.config.project_schema import (
 )
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import shown
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.project import (
     Device,
     DockerSettings,
@@ -129,6 +130,7 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         outputs={key: OutputRule(**dict(rule)) for key, rule in section.outputs.items()},
         safe_mode=section.safe_mode,
         max_slowdown=section.max_slowdown,
+        access=Access(tuple(str(place(name)) for name in section.allow), section.allow_network),
         waiver=Waiver(waive.reason.strip(), waive.until, waive.answers) if waive else None,
     )
 
@@ -159,7 +161,8 @@ def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
     for name in names:
         model = project.models[name]
         modules = [Path(module) for module in model.imports if module.endswith(".py")]
-        for key, files in (("path", [model.path]), ("inputs", model.inputs), ("import", modules)):
+        named = {"path": [model.path], "inputs": model.inputs, "import": modules}
+        for key, files in (named | {"allow": list(map(Path, model.access.paths))}).items():
             missing = (f for f in files if not (f.exists() or os.path.exists(f"{f}.index")))
             found += [
                 (("models", name, key), f"there is no file or folder '{shown(f)}'") for f in missing

@@ -110,6 +110,8 @@ class ModelSection(Section):
     outputs: dict[str, Output] = Field(default_factory=dict)
     safe_mode: Plain[bool] = True
     max_slowdown: Plain[Annotated[float, Field(ge=1, allow_inf_nan=False)]] | None = None
+    allow: Many[PathName] = ()
+    allow_network: Plain[bool] = False
     waive: WaiverSection | None = None
 
 

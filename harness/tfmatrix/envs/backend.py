@@ -13,6 +13,7 @@ from tfmatrix.envs.pythons import Pythons
 from tfmatrix.envs.tools import Tools
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest
+from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import EnvSpec
@@ -57,6 +58,7 @@ class Launch:
     gpu: str | None = None
     #: Where the driver keeps the kernels that it compiles for the GPU, from one job to the next.
     kernels: Path | None = None
+    access: Access = NO_ACCESS
 
 
 @dataclass(frozen=True)

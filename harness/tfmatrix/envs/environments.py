@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.envs import backend as backends
+from tfmatrix.envs import confinement
 from tfmatrix.envs.backend import Backend, Environment, Launch, Process
 from tfmatrix.envs.cache import Cache, Once
 from tfmatrix.envs.catalogue import Catalogue
@@ -25,6 +26,7 @@ from tfmatrix.envs.tools import Tools, disk_full
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import digest
 from tfmatrix.model.backends import BACKENDS, backend_for
+from tfmatrix.model.isolation import NO_ACCESS, Access, Isolation
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
@@ -43,10 +45,20 @@ def on_linux_x86() -> bool:
 class Environments:
     """Defines, builds and starts environments on the chosen back end."""
 
-    def __init__(self, cache: Cache, project: Project, backend: str, progress: Progress) -> None:
+    def __init__(
+        self,
+        cache: Cache,
+        project: Project,
+        backend: str,
+        progress: Progress,
+        access: Access = NO_ACCESS,
+        must_confine: bool = False,
+    ) -> None:
+        """With `must_confine`, no job runs unconfined unless `access` asks for that."""
         self._cache, self._progress, self._chosen = cache, progress, backend
         able = (name for name, kind in BACKENDS.items() if kind.always_linux or on_linux_x86())
         self.backend_name = next(able) if backend == "auto" else backend
+        self._access, self._must_confine = access, must_confine
         self._linux_x86 = BACKENDS[self.backend_name].always_linux or on_linux_x86()
         self.index = Index(cache, progress)
         self.tools = Tools(cache, self.index)
@@ -70,6 +82,9 @@ class Environments:
         self._building: dict[str, int] = {}
         self._builds = threading.Condition()
         self._evicting = threading.Lock()
+        if must_confine and confinement.is_unconfined_unasked(self.backend_name, access):
+            self.backend_name = confinement.confining_backend(backend == "auto", self.backend)
+            progress.note(f"The model runs in a container, since {confinement.obstacle()}.")
 
     def backend(self, name: str) -> Backend:
         make = pkgutil.resolve_name(BACKENDS[name].factory)
@@ -80,6 +95,18 @@ class Environments:
         self.backend(self.backend_name)
         why = f" (chosen for {platform.system()} {platform.machine()})"
         self._progress.note(f"Back end: {self.backend_name}{why if self._chosen == 'auto' else ''}")
+        if confinement.is_unconfined_unasked(self.backend_name, self._access):
+            self._progress.note(
+                f"warning: the cases run with your rights, since {confinement.obstacle()}. "
+                "To confine them, use --backend docker."
+            )
+
+    def isolation(self, backend: str) -> Isolation:
+        return confinement.isolation_of(backend, self._access)
+
+    def access(self, backend: str, wanted: Access = NO_ACCESS) -> Access:
+        """What a job that wants some access of its own gets on a back end."""
+        return replace(self._access | wanted, sandbox=self.isolation(backend) is Isolation.SANDBOX)
 
     def resolve(self, terms: Iterable[Term], everything: bool = False) -> list[Release]:
         releases: set[Release] = set()
@@ -116,6 +143,7 @@ class Environments:
                 (kernels := self.installed.kernels(env.id)).mkdir(parents=True, exist_ok=True)
                 ours = {} if env.ready_made else {PIP_CUDA: "1"}
                 launch = replace(launch, kernels=kernels, variables={**ours, **launch.variables})
+            launch = replace(launch, access=self.access(env.backend, launch.access))
             process = self.backend(env.backend).start(env, launch)
             try:
                 yield process
@@ -238,6 +266,8 @@ class Environments:
         if self._chosen not in ("auto", name):
             cause = f"'{own.text}' cannot run on the {self._chosen} back end"
             raise BadInput(Problem(cause, f"Use --backend {name}."))
+        if self._must_confine and confinement.is_unconfined_unasked(name, self._access):
+            raise confinement.cannot_confine()
         try:
             with self._activity(own.text, "smoke test"):
                 base, facts = self.backend(name).identify(own)

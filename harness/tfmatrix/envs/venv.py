@@ -1,4 +1,4 @@
-"""The `venv` back end: a virtualenv, and a server that is a plain child process."""
+"""The `venv` back end: a virtualenv, and a server that is a child process and confines its jobs."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import digest, tree_size
 from tfmatrix.model.release import EnvSpec
 from tfmatrix.model.versions import OwnBuild
+from tfmatrix.worker.messages import dumps
+from tfmatrix.worker.protocol import Sandbox
 
 
 class VenvBackend:
@@ -111,10 +113,14 @@ class _Server:
         variables = _variables(python, launch.inbox, launch.outbox, launch.gpu)
         if launch.kernels:
             variables |= backend.kernel_cache_variables(str(launch.kernels))
+        command = [python, "-m", WORKER_PACKAGE, "serve", subject, fd, fd]
+        if (access := launch.access).sandbox:
+            paths = [*access.paths, *([str(launch.kernels)] if launch.kernels else [])]
+            command.append(dumps(Sandbox(paths, access.network, launch.gpu is not None)))
         try:
             with theirs, self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [python, "-m", WORKER_PACKAGE, "serve", subject, fd, fd],
+                    command,
                     env={**variables, **launch.variables},
                     cwd=launch.outbox,
                     stdin=subprocess.DEVNULL,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tfmatrix.judge.steps import Change, called, change_of, changed_across, passed, ran
 from tfmatrix.model.case import split_labels
-from tfmatrix.model.records import differing
+from tfmatrix.model.records import REFUSED, differing
 from tfmatrix.results.stored import Answer, CellResult, Claim, Reason, StepResult
 from tfmatrix.steps.registry import LOADERS, STEPS
 from tfmatrix.words import listed
@@ -20,6 +20,9 @@ TIMES = {"load": "loading", "first_call": "the first call", "steady_call": "a st
 _SUPPLY = "Supply inputs with --inputs FILE, with recorded outputs if you have them."
 _IGNORE = "To leave it aside, write `outputs: {NAME: ignore}` in its entry of matrix.yaml."
 _AGAIN = "Fix the cause that is named, and run the check again."
+_ALLOW = (
+    "If you trust the model with it, add --allow PATH for a file or folder, or --allow-network."
+)
 #: The changes that leave a claim unknown, and what would settle each.
 _CHANGES = {
     Change.UNRESOLVED: _AGAIN,
@@ -158,7 +161,8 @@ def _step_reason(pair: Pair, step: StepResult, change: Change) -> Reason:
     elif change is Change.BASELINE_UNRESOLVED:
         message += f" (the baseline gives nothing to compare it with: {before.outcome})"
     answer = Answer.UNKNOWN if change in _CHANGES else Answer.UNSAFE
-    fields = {"cell": pair.target.id, "step": step.step, "hint": _CHANGES.get(change)}
+    hint = _ALLOW if REFUSED in (step.notes or ()) else _CHANGES.get(change)
+    fields = {"cell": pair.target.id, "step": step.step, "hint": hint}
     return Reason(answer=answer, kind=change, message=message, **fields)
 
 
@@ -182,6 +186,8 @@ def why_unchecked(pair: Pair) -> Reason | None:
     loaders, baseline = _loaders(pair.baseline), f"the baseline {pair.baseline.reader}"
     loaded = [s for s in loaders if ran(s) or (s.outcome.failed and s.phase in ("call", "compare"))]
     said, cell = (loaded or loaders)[0].message, pair.target.id
+    for step in (step for step in loaders if REFUSED in (step.notes or ())):
+        return unknown(REFUSED, step.message or "", _ALLOW, cell)
     if not any(step.outcome.measured or ran(step) for step in loaders):
         hint = "Fix the cause that is named, or name another baseline with --baseline."
         return unknown("no_baseline", f"{baseline} could not be used: {said}", hint, cell)

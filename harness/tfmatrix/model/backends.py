@@ -12,6 +12,8 @@ class BackendKind(NamedTuple):
     runs: str
     #: Its environments are Linux on x86-64, whatever this machine is.
     always_linux: bool = False
+    #: It confines jobs by itself, with no need of the sandbox.
+    contains: bool = False
     #: Its environments are hard links into the cache of downloads.
     links_downloads: bool = False
 
@@ -19,7 +21,9 @@ class BackendKind(NamedTuple):
 #: `auto` takes the first that can run the wheels for Linux, since old releases have no others.
 BACKENDS = {
     "venv": BackendKind("tfmatrix.envs.venv:VenvBackend", "python", links_downloads=True),
-    "docker": BackendKind("tfmatrix.envs.docker.backend:DockerBackend", "image", always_linux=True),
+    "docker": BackendKind(
+        "tfmatrix.envs.docker.backend:DockerBackend", "image", always_linux=True, contains=True
+    ),
 }
 BACKEND_CHOICES = ("auto", *BACKENDS)
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import Extras
+from tfmatrix.model.variables import Variables
 from tfmatrix.model.versions import Span, VersionSet
 from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
 from tfmatrix.worker.messages import Exercise, OutputRule, WrittenCall
@@ -116,7 +118,7 @@ class Writer:
     extras: Extras
     #: The modules that it imports first, where they are not the readers'.
     imports: tuple[str, ...] | None = None
-    variables: Mapping[str, str] | None = None
+    variables: Variables | None = None
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,11 @@ class Requirements:
     writer: VersionSet = field(default_factory=VersionSet)
     devices: tuple[str, ...] = ()
     extras: Extras = field(default_factory=Extras)
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Variables = field(default_factory=dict)
     imports: tuple[str, ...] = ()
     downloads: tuple[Download, ...] = ()
+    #: What a gate's entry opens to its model. A case file cannot ask for any.
+    access: Access = NO_ACCESS
 
 
 @dataclass(frozen=True)
@@ -166,6 +170,8 @@ class Case:
     step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
     format: Format = SAVED_MODEL
     safe_mode: bool = True
+    #: Its model and inputs are the user's own, so what is made for sharing leaves them out.
+    private: bool = False
     #: Its variants leave nothing behind in a process, so they may share one.
     stateless: bool = False
     #: The ops by which `hunt` knows its failure. The ops of one item stand for one another.

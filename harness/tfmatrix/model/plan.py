@@ -10,6 +10,7 @@ from tfmatrix.model.case import Case, Variant, variant_name
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.project import Device, Limits, Toolchain
 from tfmatrix.model.release import Release, TensorFlowSpec
+from tfmatrix.model.variables import Variables
 from tfmatrix.worker.messages import Exploring
 
 #: Stands for any step that the reader runs.
@@ -84,7 +85,7 @@ class Cell:
         own = pinned.imports if pinned else None
         return self.case.requires.imports if own is None else own
 
-    def variables(self, step: str) -> Mapping[str, str]:
+    def variables(self, step: str) -> Variables:
         pinned = self.case.written_by if step == SAVE else None
         own = pinned.variables if pinned else None
         return self.case.requires.variables if own is None else own

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.release import ToolSpec
 from tfmatrix.model.versions import RuntimeTerms, Term, VersionSet
 from tfmatrix.worker.messages import OutputRule
@@ -103,6 +104,7 @@ class GatedModel:
     outputs: Mapping[str, OutputRule]
     safe_mode: bool
     max_slowdown: float | None
+    access: Access
     waiver: Waiver | None
 
 

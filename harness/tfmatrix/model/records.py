@@ -4,11 +4,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.worker.messages import Compared, Message, OutputResult
 
+#: The note of a step that is `broken` because the sandbox refused it something.
+REFUSED = "sandbox_refused"
 #: The notes that say how a step ended. Others come from judging it.
-ENDING_NOTES = ("compiled_only", "nothing_compared", "unfit_call", "no_package", "no_interpreter")
+ENDING_NOTES = (
+    "compiled_only",
+    "nothing_compared",
+    "unfit_call",
+    "no_package",
+    "no_interpreter",
+    REFUSED,
+)
 
 #: Stands in place of a back end for packages that were laid over another environment.
 OVERLAY = "overlay"
@@ -27,6 +37,7 @@ class EnvironmentRecord:
     #: What the worker found on starting: Python's version, the protobuf back end...
     facts: Mapping[str, str] = field(default_factory=dict)
     image: str | None = None
+    isolation: Isolation | None = None
 
 
 def differing(outputs: Mapping[str, OutputResult] | None) -> dict[str, OutputResult]:

@@ -14,6 +14,7 @@ from tfmatrix.judge.answer import coverage_line
 from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import COSTS, cost_words, label
@@ -81,7 +82,7 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
     if any(step.outcome.failed for cell in cells for step in cell.steps):
         console.print()
         paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
-    _print_explain_command(console, cells, out)
+    _print_explain_command(console, cells, out, (matrix.run and matrix.run.flags) or ())
 
 
 def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) -> None:
@@ -98,12 +99,14 @@ def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) ->
         paragraph(console, coverage_line([answer.coverage]))
 
 
-def _print_explain_command(console: Console, cells: Sequence[CellResult], out: Path) -> None:
+def _print_explain_command(
+    console: Console, cells: Sequence[CellResult], out: Path, flags: Sequence[str]
+) -> None:
     """Offer it for a SavedModel that loads, since only then can the fault be cut out."""
     for cell in (cell for cell in cells if cell.step(SAVED_MODEL.loader)):
         for step in cell.steps:
             if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and step.phase != "load":
-                words = ["tfmatrix", "explain", cell.id, path_argument(shown(out))]
+                words = ["tfmatrix", "explain", cell.id, path_argument(shown(out)), *flags]
                 console.print()
                 unbroken(console, f"To find the op at fault: {shlex.join(words)}")
                 return
@@ -193,7 +196,11 @@ def _print_cause(
     if cause := cause_of(step.message or "", step.outcome):
         paragraph(console, cause.words, 2)
         options = matrix.options_for(cell.case) or CheckOptions()
-        given = {*options.packages, *options.imports, *map("=".join, options.variables.items())}
+        given = {
+            *options.packages,
+            *options.imports,
+            *(env_argument(*v) for v in options.variables.items()),
+        }
         missing = [option for option in cause.options if option[1] not in given]
         tried = any(other.case == cell.case for other in matrix.remedies or ())
         if missing and step.verdict is Verdict.UNEXPECTED and not tried:

@@ -53,7 +53,7 @@ def collect(
     backend: str,
     identities: Identities,
 ) -> Collected:
-    collector = _Collector(backend, identities)
+    collector = _Collector(backend, (run and run.flags) or (), identities)
     cells = tuple(collector.cell(cell, records.get(cell.id)) for cell in plan)
     matrix = Matrix(
         run=run,
@@ -78,8 +78,8 @@ def locked_packages(lock: str) -> dict[str, str]:
 
 
 class _Collector:
-    def __init__(self, backend: str, identities: Identities) -> None:
-        self._backend, self._identities = backend, identities
+    def __init__(self, backend: str, flags: Sequence[str], identities: Identities) -> None:
+        self._backend, self._flags, self._identities = backend, flags, identities
         self.files: dict[str, str] = {}
         self.environments: dict[str, EnvironmentInfo] = {}
 
@@ -101,7 +101,7 @@ class _Collector:
             digest=self._identities.of_cell(cell),
             measured=moment(when) if record and (when := record.measured) else None,
             steps=steps,
-            rerun=rerun_command(cell, self._backend),
+            rerun=rerun_command(cell, self._backend, self._flags),
         )
 
     def _step(self, cell: Cell, name: str, record: StepRecord) -> StepResult:
@@ -145,6 +145,7 @@ class _Collector:
             self.environments[env.id] = EnvironmentInfo(
                 name=env.name,
                 backend=env.backend,
+                isolation=env.isolation,
                 python=env.facts.get("python"),
                 protobuf=env.facts.get("protobuf"),
                 image=env.image,

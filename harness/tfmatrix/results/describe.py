@@ -38,6 +38,7 @@ def describe_cases(plan: Iterable[Cell], identities: Identities) -> dict[str, Ca
             links=case.links,
             file=_case_file(case),
             digest=identities.of_case(case),
+            private=case.private or None,
         )
         for name, case in {cell.case.id: cell.case for cell in plan}.items()
     }
@@ -55,7 +56,8 @@ def describe_devices(plan: Iterable[Cell]) -> dict[str, DeviceInfo]:
     }
 
 
-def rerun_command(cell: Cell, backend: str) -> str:
+def rerun_command(cell: Cell, backend: str, flags: Iterable[str] = ()) -> str:
+    """`flags` are those that opened the sandbox."""
     words = [
         path_argument(_case_file(cell.case) or cell.case.id),
         "--tf",
@@ -73,7 +75,7 @@ def rerun_command(cell: Cell, backend: str) -> str:
     for key, value in labels.items():
         words += ["--variant", f"{key}={label_text(value)}"]
     words += backend_arguments(backend, cell.releases)
-    return shlex.join(["tfmatrix", "run", *words, "--no-cache"])
+    return shlex.join(["tfmatrix", "run", *words, *flags, "--no-cache"])
 
 
 def path_argument(path: str) -> str:

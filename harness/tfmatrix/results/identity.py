@@ -26,7 +26,7 @@ Snapshot = Callable[[Path, tuple[Path, ...] | None], Path]
 _NOT_OF_A_CELL = {"case", "variant", "writer", "via", "reader", "steps", "sharing", "control"}
 # These describe or select, and change no measurement. The files and the limits count elsewhere.
 _NOT_OF_A_CASE = {
-    *("id", "path", "title", "links", "expectations", "fix"),
+    *("id", "path", "title", "links", "private", "expectations", "fix"),
     *("variants", "steps", "step_readers"),
     *("model", "custom", "modules", "datasets", "timeout", "memory"),
 }

@@ -162,5 +162,7 @@ def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
         cpu=joined(run.cpu for run in runs),
         gpu=joined(run.gpu for run in runs) or None,
         backend=joined(run.backend for run in runs) or None,
+        isolation=joined(run.isolation for run in runs) or None,
+        flags=next((run.flags for run in runs if run.flags), None),
         rules=joined(run.rules or "unknown" for run in runs),
     )

@@ -28,14 +28,18 @@ class StoredRun:
     def cells(self) -> Sequence[CellResult]:
         return self._matrix.cells
 
-    def why_unusable(self, rules: str, backend: str) -> str | None:
+    def why_unusable(
+        self, rules: str, backend: str, isolation: str, flags: Sequence[str] = ()
+    ) -> str | None:
         """Why none of the cells can stand, whatever they are."""
         run = self._matrix.run
         if run is None or run.rules != rules:
             return "another version of tfmatrix measured them, by other rules"
-        return (
-            f"they were measured on the {run.backend} back end" if run.backend != backend else None
-        )
+        if run.backend != backend:
+            return f"they were measured on the {run.backend} back end"
+        if (run.isolation, run.flags or ()) != (isolation, tuple(flags)):
+            return f"their isolation was {' '.join([str(run.isolation), *(run.flags or ())])}"
+        return None
 
     def records(self, plan: Sequence[Cell], identities: Identities) -> dict[str, CellRecord]:
         """The records of the cells that are unchanged and were measured whole."""

@@ -8,11 +8,13 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 from packaging.version import Version
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, field_serializer
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
+from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.variables import SWITCHES
 from tfmatrix.worker.messages import OutputResult, OutputRule
 
 
@@ -160,6 +162,7 @@ class EnvironmentInfo(Stored):
 
     name: str
     backend: str
+    isolation: Isolation | None = None
     python: str | None = None
     protobuf: str | None = None
     image: str | None = None
@@ -176,6 +179,7 @@ class CaseInfo(Stored):
     file: str | None = None
     #: Of the model's code and the calls: what is measured, not what is expected.
     digest: str | None = None
+    private: bool | None = None
 
 
 class DeviceInfo(Stored):
@@ -196,6 +200,10 @@ class RunInfo(Stored):
     cpu: str
     gpu: str | None = None
     backend: str | None = None
+    #: An `Isolation`, or several where machines differed. Older results have none.
+    isolation: str | None = None
+    #: The flags that opened something to the jobs, or turned the sandbox off.
+    flags: tuple[str, ...] | None = None
     #: The digest of the code that measured.
     rules: str | None = None
 
@@ -330,13 +338,21 @@ class CheckOptions(Stored):
     tolerance: float | None = None
     packages: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
-    variables: dict[str, str] = {}
+    #: Only the values of switches are written. The others are stored as null.
+    variables: dict[str, str | None] = {}
     outputs: dict[str, OutputRule] = {}
     runtimes: tuple[str, ...] = ()
     batch: int | None = None
     safe_mode: bool = True
     perf: bool = False
     max_slowdown: float | None = None
+    #: What a gate's entry opens. The command line's flags are under `run`.
+    allow: tuple[str, ...] = ()
+    allow_network: bool = False
+
+    @field_serializer("variables")
+    def _without_secrets(self, variables: dict[str, str | None]) -> dict[str, str | None]:
+        return {name: value if name in SWITCHES else None for name, value in variables.items()}
 
 
 class Matrix(Stored):
@@ -370,6 +386,10 @@ class Matrix(Stored):
     def oldest(self) -> str | None:
         """When the cell that has stood longest was measured."""
         return min((cell.measured for cell in self.cells if cell.measured), default=None)
+
+    @property
+    def private_cases(self) -> set[str]:
+        return {name for name, case in self.cases.items() if case.private or self.is_check}
 
     def options_for(self, model: str) -> CheckOptions | None:
         return (self.model_options or {}).get(model, self.check_options)

@@ -16,6 +16,7 @@ from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release, TensorFlowSpec
 from tfmatrix.results.collect import Collected, collect
 from tfmatrix.results.identity import Identities
+from tfmatrix.results.merge import joined
 from tfmatrix.results.stored import RunInfo, moment
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.rules import RULES
@@ -48,6 +49,7 @@ class Executor:
         #: Keep fork servers between plans, for a command that returns to a few environments.
         self.keep_warm = False
         self.backend = runner.environments.backend_name
+        self.isolation, self.access = runner.environments.isolation(self.backend), machine.access
         self.identities = Identities(runner.store.snapshot)
         #: For a command that runs single steps itself.
         self.jobs = runner.jobs
@@ -105,6 +107,10 @@ class Executor:
 
     def collect(self, plan: Sequence[Cell], records: Mapping[str, CellRecord]) -> Collected:
         cpu, gpu = self._hardware()
+        isolation: str | None = self.isolation
+        if self._machine.scheduler:
+            steps = (step for record in records.values() for step in record.steps.values())
+            isolation = joined(env.isolation for s in steps for env in s.environments) or None
         run = RunInfo(
             tfmatrix=importlib.metadata.version("tfmatrix"),
             started=moment(self._started),
@@ -112,6 +118,8 @@ class Executor:
             cpu=cpu,
             gpu=gpu,
             backend=self.backend,
+            isolation=isolation,
+            flags=self.access.flags or None,
             rules=RULES,
         )
         return collect(plan, records, run, self.backend, self.identities)

@@ -9,6 +9,7 @@ from tfmatrix.envs.backend import Environment
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.environments import Environments
 from tfmatrix.errors import Cancelled, Fault
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.release import EnvSpec
 from tfmatrix.run.store import Store
 from tfmatrix.run.supervisor import Server, ServerLost
@@ -24,6 +25,7 @@ class _Kind(NamedTuple):
     memory: int
     gpu: str | None
     shared: bool
+    access: Access
 
 
 def _limits_hint() -> str:
@@ -48,7 +50,7 @@ class Pool:
     @contextlib.contextmanager
     def server(self, env: Environment, job: Job, gpu: str | None) -> Iterator[Server]:
         variables = tuple(sorted(job.worker_variables.items()))
-        kind = _Kind(env.id, variables, job.limits.memory, gpu, bool(job.shared))
+        kind = _Kind(env.id, variables, job.limits.memory, gpu, bool(job.shared), job.access)
         server = self._take(kind) or self._start(kind, env, job)
         try:
             yield server

@@ -20,6 +20,7 @@ from tfmatrix.envs.environments import Environments
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest
 from tfmatrix.logs import tidy
+from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import OVERLAY, EnvironmentRecord, StepRecord
@@ -66,6 +67,9 @@ class Machine:
     reuse: bool = True
     #: The address of a Dask scheduler, whose workers then measure in place of this machine.
     scheduler: str | None = None
+    access: Access = NO_ACCESS
+    #: The command runs someone's model file, which must be confined. Cases need not be.
+    must_confine: bool = False
 
 
 class Runner:
@@ -100,7 +104,7 @@ class Runner:
         """Run a job anew, while no other job of any run that shares this cache is running."""
         try:
             env = self.environments.define(job.spec)
-            record = self._measure(job, env, _about(env), alone=True)
+            record = self._measure(job, env, self._about(env), alone=True)
         except (Fault, OSError) as error:
             return broken(error)
         return replace(record, message=tidy(record.message))
@@ -124,10 +128,17 @@ class Runner:
 
     def _key(self, job: Job, env: Environment) -> str:
         gpus = self.environments.gpus.models if job.device.gpu else None
-        return digest(env.id, RULES, cpu(), gpus, machine_variables(), library_path(), job.digest)
+        machine = cpu(), gpus, machine_variables(), library_path()
+        return digest(env.id, RULES, machine, self.environments.access(env.backend), job.digest)
+
+    def _about(self, env: Environment) -> EnvironmentRecord:
+        how = self.environments.isolation(env.backend)
+        return EnvironmentRecord(
+            env.id, str(env.spec), env.backend, env.lock.text, {}, env.image, how
+        )
 
     def _result(self, key: str, job: Job, env: Environment) -> StepRecord:
-        about = _about(env)
+        about = self._about(env)
         record = self.steps.get(key, about) if self._machine.reuse else None
         if record is None:
             try:
@@ -156,10 +167,6 @@ class Runner:
             return replace(server.run(job), environments=environments, measured=time.time())
 
 
-def _about(env: Environment) -> EnvironmentRecord:
-    return EnvironmentRecord(env.id, str(env.spec), env.backend, env.lock.text, image=env.image)
-
-
 def _slots(environments: Environments) -> int:
     """As many as there are cores and memory for, here and in any virtual machine of Docker's."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -173,7 +180,9 @@ def _slots(environments: Environments) -> int:
 def open_runner(project: Project, machine: Machine, progress: Progress) -> Iterator[Runner]:
     """Open a runner. At the end its processes are stopped, and the cache is trimmed."""
     with contextlib.closing(Cache(cache_root())) as cache:
-        environments = Environments(cache, project, machine.backend or project.backend, progress)
+        backend = machine.backend or project.backend
+        must_confine = machine.must_confine and not machine.scheduler  # each Dask worker decides
+        environments = Environments(cache, project, backend, progress, machine.access, must_confine)
         with cache.lock("artifacts", shared=True), contextlib.closing(environments):
             runner = Runner(cache, environments, machine)
             try:

@@ -9,7 +9,6 @@ import threading
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from tfmatrix.envs.backend import (
     START_SECONDS,
@@ -23,14 +22,16 @@ from tfmatrix.envs.cache import Cache, remove_tree
 from tfmatrix.envs.environments import Environments
 from tfmatrix.envs.tools import disk_full
 from tfmatrix.errors import Fault
-from tfmatrix.logs import fatal_line, tidy
+from tfmatrix.logs import fatal_line
+from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.records import StepRecord
-from tfmatrix.run.scrub import scrub
+from tfmatrix.model.records import REFUSED, StepRecord
+from tfmatrix.model.variables import without_secrets
+from tfmatrix.run.scrub import scrubbed
 from tfmatrix.run.store import Store
 from tfmatrix.steps.jobs import Job
 from tfmatrix.worker import blame, protocol
-from tfmatrix.worker.messages import Message, OutputResult
+from tfmatrix.worker.messages import Message
 
 #: How long a server may take to report the death of a job that we have told it to kill.
 KILL_SECONDS = 10
@@ -76,7 +77,15 @@ class Server:
         self._inbox, self._outbox = folder / "in", folder / "out"
         write_worker(self._inbox)
         self._outbox.mkdir()
-        launch = Launch(self._inbox, self._outbox, job.worker_variables, job.limits.memory, gpu)
+        launch = Launch(
+            self._inbox,
+            self._outbox,
+            job.worker_variables,
+            job.limits.memory,
+            gpu,
+            access=job.access,
+        )
+        self._isolation = environments.isolation(env.backend)
         self._process = process = self._stack.enter_context(environments.running(env, launch))
         threading.Thread(target=self._listen, args=[process], daemon=True).start()
         try:
@@ -84,7 +93,9 @@ class Server:
         except ServerLost:
             ready = None
         if not isinstance(ready, protocol.Ready):
-            said = last_words(process.output()) or "it printed nothing"
+            said = (
+                last_words(without_secrets(process.output(), job.variables)) or "it printed nothing"
+            )
             raise ServerLost(f"{env.spec} did not start: {said}")
         self.facts = ready.facts
 
@@ -129,9 +140,7 @@ class Server:
             self._process.inbox: "<worker>",
             self._process.outbox: "<tmp>",
         }
-        message, log = (scrub(text, places) for text in (record.message, record.log))
-        outputs = {k: OutputResult(**_tidied(vars(o), places)) for k, o in record.outputs.items()}
-        return replace(record, message=message, log=log, outputs=outputs, products=products)
+        return replace(scrubbed(record, places, job.variables), products=products)
 
     def _collect(self, outbox: Path) -> dict[str, str]:
         output = outbox / "output"
@@ -150,9 +159,8 @@ class Server:
                     raise ServerLost("the fork server stopped answering")
                 case protocol.Exit():
                     self._job_pid = None
-                    return replace(
-                        _conclude(job, seen, message), seconds=time.monotonic() - started
-                    )
+                    record = _with_refusal(_conclude(job, seen, message), message, self._isolation)
+                    return replace(record, seconds=time.monotonic() - started)
                 case protocol.Started():
                     self._job_pid = message.pid
                 case protocol.Phase() if not seen.stopped:
@@ -193,13 +201,6 @@ class Server:
                         self._messages.put(message)
         finally:
             self._messages.put(None)
-
-
-def _tidied(data: Any, places: dict[str, str]) -> Any:
-    """Nested data in which each text is fit to be published. An output may hold a path."""
-    if isinstance(data, dict):
-        return {key: _tidied(value, places) for key, value in data.items()}
-    return tidy(scrub(data, places)) if type(data) is str else data
 
 
 def _is_full(folder: Path) -> bool:
@@ -246,6 +247,20 @@ def _conclude(job: Job, seen: _Seen, end: protocol.Exit) -> StepRecord:
         computed_on=None if said.computed_on is None else tuple(said.computed_on),
         raised=said.raised,
         found=said.found,
+    )
+
+
+def _with_refusal(record: StepRecord, end: protocol.Exit, isolation: Isolation) -> StepRecord:
+    """A job that the sandbox held back says nothing about its subject, however it ended."""
+    refusal, notes = end.refusal, (REFUSED,)
+    if not refusal and isolation is Isolation.SANDBOX and not record.outcome.measured:
+        died = record.signal or record.message.startswith("stopped at")
+        refusal = blame.sandbox_refusal(record.message + (end.log[-2000:] if died else ""))
+    if not refusal:
+        return record
+    message = f"{refusal} ({record.message})" if record.message else refusal
+    return replace(
+        record, outcome=Outcome.BROKEN, message=message, outputs={}, notes=notes, found=None
     )
 
 

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from tfmatrix.files import digest
 from tfmatrix.model.case import Download
+from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.project import Device, Limits
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
 from tfmatrix.model.release import EnvSpec, ToolSpec
+from tfmatrix.model.variables import Variables, revealed
 from tfmatrix.worker.messages import DeviceSettings, Message, ModelSettings, dumps
 from tfmatrix.worker.protocol import Start
 
@@ -50,11 +52,13 @@ class Job:
     #: The fork server's hash seed. Jobs with different seeds never share a server.
     seed: int = 0
     device: Device = PLAIN_CPU
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Variables = field(default_factory=dict)
     imports: tuple[str, ...] = ()
     model: ModelSettings = field(default_factory=ModelSettings)
     #: As in `Start`. Most jobs have none, and get a process of their own.
     shared: str = ""
+    #: What it may reach beyond what the command line allows every job.
+    access: Access = NO_ACCESS
 
     def start(self, inputs: Mapping[str, str], output: str = "", scratch: str = "") -> Start:
         """The message that has a worker run this job on these folders."""
@@ -63,14 +67,20 @@ class Job:
         return Start(self.name, self.args, self.imports, device, *folders, self.model, self.shared)
 
     @property
-    def worker_variables(self) -> dict[str, str]:
+    def all_variables(self) -> Variables:
         return {**self.variables, **self.device.variables, "PYTHONHASHSEED": str(self.seed)}
+
+    @property
+    def worker_variables(self) -> dict[str, str]:
+        return revealed(self.all_variables)
 
     @property
     def digest(self) -> str:
         """A name for all that the job is asked to do, apart from its environment."""
         asked = dumps(self.start(self.inputs), sort_keys=True)
-        return digest(asked, self.worker_variables, self.limits.timeout, self.limits.memory)
+        return digest(
+            asked, self.worker_variables, self.limits.timeout, self.limits.memory, self.access
+        )
 
 
 @dataclass(frozen=True)

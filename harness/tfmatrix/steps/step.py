@@ -153,7 +153,15 @@ class Task:
         if "calls" in kind.reads and "calls" not in inputs:
             inputs["calls"] = self.shared.calls().folder
         step = self.source if kind.on is Where.SOURCE else self.step.name
-        job = Job(kind.name, cell.spec(step), args, inputs, cell.limits, self.seed)
+        job = Job(
+            kind.name,
+            cell.spec(step),
+            args,
+            inputs,
+            cell.limits,
+            self.seed,
+            access=case.requires.access,
+        )
         if kind.on is Where.TOOLCHAIN:
             assert self.toolchain is not None
             job = replace(job, spec=self.toolchain.spec, device=tool_device)

@@ -10,7 +10,7 @@ from tfmatrix.model.case import Case, Requirements, Writer, variant_name
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
-from tfmatrix.model.records import CellRecord, StepRecord
+from tfmatrix.model.records import REFUSED, CellRecord, StepRecord
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, branch, parse_terms
 from tfmatrix.results.stored import Footing, Reach
@@ -75,7 +75,12 @@ class Baseline:
     @property
     def uses_inputs(self) -> bool:
         """The user's inputs are always run. Ours are dropped if the baseline refuses them."""
-        return self.runs or self.inputs.source == "given"
+        return self.runs or self.refused or self.inputs.source == "given"
+
+    @property
+    def refused(self) -> bool:
+        """Whether the sandbox held the model back, as it would on any other baseline."""
+        return any(REFUSED in step.notes for step in self._loaders)
 
     @property
     def _usable(self) -> Inputs:
@@ -119,7 +124,7 @@ class _Search:
         last = self.tried[-1]
         # If its own writer loads it and no input runs, the inputs are at fault, not the release.
         hopeless = _wrote(last[0]) or not any(target.signature for target in self.targets)
-        return any(one.runs or (one.loads and hopeless) for one in last)
+        return any(one.runs or one.refused or (one.loads and hopeless) for one in last)
 
     @property
     def best(self) -> list[Baseline]:
@@ -233,8 +238,8 @@ def _has_loaded(step: StepRecord) -> bool:
     return step.completed and (step.phase in ("call", "compare") or step.outcome is Outcome.BLOCKED)
 
 
-def _merit(signatures: Sequence[Baseline]) -> tuple[bool, bool, bool]:
-    return max((one.runs, one.loads, one.measured) for one in signatures)
+def _merit(signatures: Sequence[Baseline]) -> tuple[bool, ...]:
+    return max((one.runs, one.refused, one.loads, one.measured) for one in signatures)
 
 
 def _why_not(name: str, signatures: Sequence[Baseline]) -> str:

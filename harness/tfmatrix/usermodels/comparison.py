@@ -11,6 +11,7 @@ from tfmatrix.results.collect import Collected
 from tfmatrix.results.stored import CellResult, ModelAnswer
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.steps.registry import LOADERS
 from tfmatrix.usermodels.baselines import Baseline
 
 #: A signature on a target, and the cells that were measured of it.
@@ -58,8 +59,10 @@ class Comparison:
 
     def _with_controls(self, one: Baseline, cell: Cell) -> Iterable[Cell]:
         runtimes, selection = self._planner.runtimes, one.target.selection
-        steps = {name: source for name, source in cell.steps.items() if name in selection.only}
-        steps = steps or dict(cell.steps)
+        wanted = cell.steps.keys() & selection.only or set(cell.steps)
+        if wanted.isdisjoint(LOADERS):  # the judge needs to know whether the model runs at all
+            wanted.add(cell.case.format.loader)
+        steps = {name: source for name, source in cell.steps.items() if name in wanted}
         (control,) = runtimes.cells(one.control(self._planner.project), {})
         for target in runtimes.cells(cell, runtimes.named(selection.options.runtimes)):
             yield replace(target, steps=steps, control=replace(control, steps=steps))

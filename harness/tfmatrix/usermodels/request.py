@@ -61,6 +61,8 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         safe_mode=model.safe_mode and flags.safe_mode,
         perf=flags.perf or limit is not None,
         max_slowdown=limit,
+        allow=tuple(map(os.path.relpath, model.access.paths)),
+        allow_network=model.access.network,
     )
     tf, baseline = typed.tf or model.tf, typed.baseline or model.baseline
     return Selection([model.path], tf, baseline, options, name, model.waiver, flags)

@@ -15,8 +15,10 @@ from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.packages import Package, package_of
 from tfmatrix.model.case import Case, Requirements, Source, StepOptions, Variant
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import Extras, Release
+from tfmatrix.model.variables import with_secrets
 from tfmatrix.model.versions import branch, parse_runtimes
 from tfmatrix.results.stored import CheckOptions, Reach
 from tfmatrix.steps.registry import STEPS
@@ -130,7 +132,7 @@ class Target:
         packages = [] if bare else list(options.packages)
         imports = [name for name in self.imports if not bare or name.endswith(".py")]
         known = [(p.requirement(release.version), p.module) for p in self.packages]
-        variables = dict(options.variables)
+        variables = with_secrets(options.variables)
         keras_2 |= saved_by is not None and KERAS_3 <= version_of(saved_by) < (3, 0)
         if keras_2 and branch(release.version) >= KERAS_3:
             known.insert(0, (KERAS_2_PACKAGE, KERAS_2_MODULE))
@@ -140,7 +142,10 @@ class Target:
         imports = [*(module for _, module in known if module not in imports), *imports]
         # Such packages are often published weeks after their TensorFlow.
         extras = Extras(tuple(packages), allow_later=bool(packages))
-        return Requirements(extras=extras, imports=tuple(imports), variables=variables)
+        access = Access(tuple(map(os.path.realpath, options.allow)), options.allow_network)
+        return Requirements(
+            extras=extras, imports=tuple(imports), variables=variables, access=access
+        )
 
     def steps(self, called: bool, loaders_only: bool = False) -> list[str]:
         outline, kind = self.model.outline, self.model.format
@@ -183,6 +188,7 @@ class Target:
             requires=needs,
             format=self.model.format,
             safe_mode=options.safe_mode,
+            private=True,
             modules=self.modules,
             datasets={role: self.datasets[role] for role in sorted(roles)},
         )

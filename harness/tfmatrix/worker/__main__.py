@@ -1,14 +1,17 @@
-"""Entry points: `serve SUBJECT READ WRITE`, `fresh SUBJECT LOG REPORT FILE`, `smoke SUBJECT`."""
+"""Entry points: `serve SUBJECT READ WRITE [SANDBOX]`, `fresh SUBJECT LOG REPORT FILE` and
+`smoke SUBJECT`."""
 
 from __future__ import annotations
 
 import sys
 
-from . import cuda, server, smoke
+from . import cuda, messages, server, smoke
 
 if sys.argv[1] == "serve":
     cuda.restart_with_pip_cuda()
-    server.serve(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
+    server.serve(
+        sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), *map(messages.loads, sys.argv[5:])
+    )
 elif sys.argv[1] == "fresh":
     server.fresh(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]), sys.argv[5])
 else:

@@ -46,7 +46,7 @@ _WRITE_REFUSED = re.compile(f"{_DISK_FULL.pattern}|file too large", re.IGNORECAS
 _REFUSALS = [
     getattr(errno, name)
     for name in """
-    ENOSPC EDQUOT EFBIG EROFS EMFILE ENFILE ENOMEM EAGAIN EACCES EPERM EIO ESTALE ENOLCK
+    ENOSPC EDQUOT EFBIG EROFS EMFILE ENFILE ENOMEM EAGAIN EACCES EPERM EIO ESTALE ENOLCK EXDEV
     ECONNREFUSED ECONNRESET ECONNABORTED ENETDOWN ENETUNREACH EHOSTDOWN EHOSTUNREACH ETIMEDOUT
     EADDRINUSE EADDRNOTAVAIL
     """.split()
@@ -59,7 +59,7 @@ _NO_MEMORY = (
 _NO_NETWORK = (
     r"URL fetch failure|urlopen error|Name or service not known|failure in name resolution"
     r"|[Cc]ould(n't| not) (resolve|connect to) (host|server)|Error executing an HTTP request"
-    r"|failed to connect to all addresses|CERTIFICATE_VERIFY_FAILED"
+    r"|failed to connect to all addresses|CERTIFICATE_VERIFY_FAILED|DNS resolution failed"
 )
 _NO_CUDA = (
     r"libdevice not found|[Cc]an't find libdevice|Failed to launch ptxas|[Cc]ouldn't (invoke|find)"
@@ -73,6 +73,7 @@ _NO_CUDA = (
 _MACHINE_TROUBLE = re.compile(
     "|".join([*(re.escape(os.strerror(n)) for n in _REFUSALS), _NO_MEMORY, _NO_NETWORK, _NO_CUDA])
 )
+_DENIED = re.compile("|".join(os.strerror(n) for n in (errno.EACCES, errno.EPERM, errno.EXDEV)))
 _MISSING_FILE = re.compile(
     r"No such file|No file or directory found|[Ff]ile (does not exist|not found)|No files matched"
     r"|Failed to find any matching files|Could not find directory|No (images|text files) found"
@@ -138,6 +139,8 @@ def excuse_for_ending(ending: Ending) -> str | None:
         return "the driver had to compile this release's kernels for the GPU"
     if ending.outcome == "timeout" and ending.connected:
         return "it was waiting on a network connection"
+    if ending.outcome == "timeout" and re.search(_NO_NETWORK, ending.log):
+        return "it could not reach the network"
     if ending.outcome != "crash":
         return None
     if ending.signal in _LIMIT_SIGNALS:
@@ -146,6 +149,15 @@ def excuse_for_ending(ending: Ending) -> str | None:
         return "the machine refused it something that it needed"
     if ending.limits and not ending.last_words:
         return f"it ran under {' and '.join(ending.limits)}, which can end a healthy process so"
+    return None
+
+
+def sandbox_refusal(text: str) -> str | None:
+    """The flag to try, if what a confined job said could be the sandbox's doing."""
+    if re.search(_NO_NETWORK, text):
+        return "the sandbox has no network. To open it, add --allow-network"
+    if _DENIED.search(text):
+        return "the sandbox withholds files and sockets. Add --allow PATH, or --allow-network"
     return None
 
 
@@ -170,6 +182,8 @@ def classify(error: BaseException, folders: Mapping[str, str]) -> tuple[str, str
         return "broken", message
     if any(map(_is_refusal, _causes(error))):
         return "broken", message
+    for path in _withheld_paths(message):
+        return "broken", f"{message} ({path}: {os.strerror(errno.EACCES)})"
     if _MISSING_FILE.search(message) and not _names_the_model(message, folders):
         advice = (
             ". If the case needs this file, list it under `files`." if "case" in folders else ""
@@ -203,6 +217,19 @@ def _names_the_model(message: str, folders: Mapping[str, str]) -> bool:
     if "case" in folders and folders["case"] in message:
         return False
     return any(folder in message for folder in folders.values())
+
+
+def _withheld_paths(message: str) -> Iterator[str]:
+    """The paths in a message that exist and cannot be opened. TFLite says only "Could not open".
+
+    Source files do not count, since a model's errors name the script that built it.
+    """
+    for path in re.findall(r"(?<![\w.<>/])/[\w.+@-]+(?:/[\w.+@-]*[\w])+", message):
+        try:
+            os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+        except OSError as error:
+            if isinstance(error, PermissionError) and not path.endswith((".py", ".ipynb")):
+                yield path
 
 
 def _unreadable_module(error: BaseException) -> bool:

@@ -16,6 +16,16 @@ MARK = b"@tfmatrix "
 
 
 @dataclass(frozen=True)
+class Sandbox(Message):
+    """A server that is started with this confines its jobs."""
+
+    #: Beyond its own folder, a job may read and write these.
+    paths: Sequence[str] = ()
+    network: bool = False
+    gpu: bool = False
+
+
+@dataclass(frozen=True)
 class Start(Message):
     """Run a job. Its name is a module below `steps` and a function in that module."""
 
@@ -60,6 +70,13 @@ class Phase(Message):
 
 
 @dataclass(frozen=True)
+class Uncompiled(Message):
+    """A confined job has imported this file, and cannot write its bytecode. For the server."""
+
+    file: str
+
+
+@dataclass(frozen=True)
 class Usage(Message):
     """A sample of the job's memory, and of its waiting."""
 
@@ -97,6 +114,8 @@ class Exit(Message):
     oom_killed: bool
     limits: Sequence[str]
     log: str
+    #: What the sandbox was seen to refuse it.
+    refusal: str | None = None
 
 
 def encode(message: Message) -> bytes:

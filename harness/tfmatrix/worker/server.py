@@ -9,19 +9,25 @@ import contextlib
 import gc
 import os
 import select
+import socket
 import sys
 import time
+import traceback
 from typing import Sequence
 
-from . import blame, child, processes, protocol, smoke
+from . import blame, bytecode, child, processes, protocol, sandbox, smoke
 from .messages import Message, dumps, loads
-from .protocol import Exit, Ready, Start, Started, Usage
+from .protocol import Exit, Ready, Sandbox, Start, Started, Usage
+from .sandbox.monitor import Monitor
+from .sandbox.policy import Policy, server_policy
 
 LOG_END_BYTES = 128 * 1024
 SAMPLE_SECONDS = 0.05
 #: TensorFlow keeps every function that it has run, so a shared child is replaced after so many.
 MOST_SHARED_JOBS = 600
 MOST_SHARED_CHILDREN = 10
+#: A job that the sandbox has refused something gets so long to say where that happened.
+REFUSED_SECONDS = 3
 
 
 class Channel:
@@ -39,8 +45,8 @@ class Channel:
         """Send a message with the next one. Waking the host costs more than most messages do."""
         self._held += protocol.encode(message)
 
-    def send(self, message: Message) -> None:
-        data, self._held = self._held + protocol.encode(message), b""
+    def send(self, *messages: Message) -> None:
+        data, self._held = self._held + b"".join(map(protocol.encode, messages)), b""
         child.write_all(self.write_fd, data)
 
     def receive(self) -> list[Message]:
@@ -69,10 +75,11 @@ class Log:
         return (self._head + gap + self._tail).decode("utf-8", "replace")
 
 
-def serve(subject: str, read_fd: int, write_fd: int) -> None:
+def serve(subject: str, read_fd: int, write_fd: int, confined: Sandbox | None = None) -> None:
     channel = Channel(read_fd, write_fd)
     processes.start_watchdog(channel.read_fd)
     facts = smoke.import_subject(subject)
+    policy = server_policy(confined) if confined else None
     # Without this, each child's first collection touches, and so copies, every page of the server.
     gc.freeze()
     kept: dict[tuple[str, str], Child] = {}
@@ -81,7 +88,7 @@ def serve(subject: str, read_fd: int, write_fd: int) -> None:
         while True:
             for message in channel.receive():
                 if isinstance(message, Start):
-                    _run(subject, message, channel, kept)
+                    _run(subject, message, channel, kept, policy)
     except ConnectionError:
         processes.kill_descendants()
         os._exit(0)
@@ -103,23 +110,42 @@ def _become_fresh(subject: str, job: Start, *fds: int) -> None:
     for fd in fds:
         os.set_inheritable(fd, True)
     arguments = ["-m", str(__package__), "fresh", subject, *map(str, fds), path]
-    os.execv(sys.executable, [sys.executable, *arguments])
+    variables = {**os.environ, "HOME": job.scratch, "TMPDIR": job.scratch}
+    os.execve(sys.executable, [sys.executable, *arguments], variables)
+
+
+def _confine(policy: Policy, server: socket.socket, log_fd: int, report_fd: int) -> None:
+    """A child that cannot be confined ends before its first phase, and so is `broken`."""
+    try:
+        sandbox.enter(policy, server)
+    except OSError:
+        child.write_all(log_fd, f"The sandbox did not start.\n{traceback.format_exc()}".encode())
+        raise
+    bytecode.report_uncompiled(lambda file: child.write_all(report_fd, protocol.encode(file)))
 
 
 class Child:
     """A forked process that runs a job, and the pipes on which it speaks."""
 
-    def __init__(self, subject: str, job: Start, inherited: Sequence[int]) -> None:
+    def __init__(
+        self, subject: str, job: Start, inherited: Sequence[int], policy: Policy | None
+    ) -> None:
         """`inherited` has the server's own descriptors, which the child closes."""
         self.log_fd, log_write = os.pipe()
         report_read, report_write = os.pipe()
         jobs_read, self.jobs_fd = os.pipe()
         self.pipes, self.reports, self.jobs_run = [self.log_fd, report_read], protocol.Decoder(), 1
+        self.monitor: Monitor | None = None
+        ours, theirs = socket.socketpair()
+        policy = policy and policy.for_job(job)
         self.pid = os.fork()
         if self.pid == 0:
             try:
                 for fd in (*self.descriptors, *inherited):
                     os.close(fd)
+                with ours, theirs:
+                    if policy:
+                        _confine(policy, theirs, log_write, report_write)
                 if os.environ.get("TFMATRIX_FORK") == "0":
                     _become_fresh(subject, job, log_write, report_write)
                 jobs = child.more_jobs(job, jobs_read) if job.shared else [job]
@@ -128,10 +154,19 @@ class Child:
                 os._exit(0)
         for fd in (log_write, report_write, jobs_read):
             os.close(fd)
+        theirs.close()
+        with ours:
+            listener = sandbox.receive_listener(ours) if policy else None
+        if policy and listener is not None:
+            self.monitor = Monitor(listener, policy)
 
     @property
     def descriptors(self) -> list[int]:
-        return [*self.pipes, self.jobs_fd]
+        return [*self.pipes, self.jobs_fd, *([self.monitor.fd] if self.monitor else [])]
+
+    @property
+    def refusal(self) -> str | None:
+        return self.monitor.refusal if self.monitor else None
 
     def give(self, job: Start) -> None:
         self.jobs_run += 1
@@ -149,7 +184,13 @@ def _end_all(kept: dict[tuple[str, str], Child], group: int | None = None) -> No
         kept.popitem()[1].close()
 
 
-def _run(subject: str, job: Start, channel: Channel, kept: dict[tuple[str, str], Child]) -> None:
+def _run(
+    subject: str,
+    job: Start,
+    channel: Channel,
+    kept: dict[tuple[str, str], Child],
+    policy: Policy | None,
+) -> None:
     key = job.shared, job.name
     if kept[key].jobs_run >= MOST_SHARED_JOBS if key in kept else len(kept) >= MOST_SHARED_CHILDREN:
         _end_all(kept)
@@ -159,14 +200,14 @@ def _run(subject: str, job: Start, channel: Channel, kept: dict[tuple[str, str],
         process.give(job)
     else:
         inherited = [fd for other in kept.values() for fd in other.descriptors]
-        process = Child(subject, job, [channel.read_fd, channel.write_fd, *inherited])
+        process = Child(subject, job, [channel.read_fd, channel.write_fd, *inherited], policy)
     channel.send(Started(process.pid))
     watch = _Watch(process, channel)
-    sampled, status, peak = time.monotonic(), 0, 0
+    sampled, status, peak, refused_for = time.monotonic(), 0, 0, 0.0
     while True:
         # Closed pipes mean that the child is exiting; open ones may be held by its own children.
         watch.pump(SAMPLE_SECONDS if process.pipes else 0.002, channel.read_fd)
-        if job.shared and watch.answered and not watch.killed:
+        if job.shared and watch.answered and not (watch.killed or process.refusal):
             while watch.pump(0):
                 pass
             kept[key] = process
@@ -185,6 +226,12 @@ def _run(subject: str, job: Start, channel: Channel, kept: dict[tuple[str, str],
             meter.watch_waiting()
             channel.send(Usage(resident, meter.denied_seconds, meter.connected))
             sampled = time.monotonic()
+            refused_for += SAMPLE_SECONDS if process.refusal else 0
+            if refused_for > REFUSED_SECONDS:
+                processes.signal_descendants()
+    if watch.uncompiled:
+        channel.send()  # the job's result must not wait, or it could miss its time limit
+        bytecode.compile_sources(watch.uncompiled)
     ending = Exit(
         signal=os.WTERMSIG(status) if os.WIFSIGNALED(status) else None,
         status=os.WEXITSTATUS(status),
@@ -192,6 +239,7 @@ def _run(subject: str, job: Start, channel: Channel, kept: dict[tuple[str, str],
         oom_killed=processes.oom_kills() > oom_kills,
         limits=blame.limits_in_force(),
         log=watch.log.text(),
+        refusal=process.refusal,
     )
     channel.send(ending)
 
@@ -203,16 +251,21 @@ class _Watch:
         self._process, self._channel = process, channel
         self.log = Log()
         self.answered = self.killed = False
+        self.uncompiled: list[str] = []
+        self._asking = [process.monitor.fd] if process.monitor else []
 
     def pump(self, timeout: float, *others: int) -> bool:
         """Read what has come, and say whether anything had."""
         process, channel = self._process, self._channel
-        ready = select.select([*process.pipes, *others], [], [], timeout)[0]
+        ready = select.select([*process.pipes, *self._asking, *others], [], [], timeout)[0]
         for fd in ready:
             if fd == channel.read_fd:
                 if channel.receive():  # during a job the host says nothing but `Kill`
                     self.killed = True
                     processes.signal_descendants()
+                continue
+            if process.monitor and fd == process.monitor.fd:
+                self._asking = [fd] if process.monitor.answer() else []
                 continue
             data = os.read(fd, 1 << 20)
             if not data:
@@ -223,5 +276,8 @@ class _Watch:
             else:
                 for report in process.reports.feed(data):
                     self.answered |= isinstance(report, protocol.Result)
-                    channel.hold(report)  # until the next sample, or the end of the job
+                    if isinstance(report, protocol.Uncompiled):
+                        self.uncompiled.append(report.file)
+                    else:
+                        channel.hold(report)  # until the next sample, or the end of the job
         return bool(ready)

@@ -20,6 +20,7 @@ from tfmatrix.results.describe import ships_with_tfmatrix
 from tfmatrix.results.identity import case_digest
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import open_run
+from tfmatrix.run.runner import Machine
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,15 @@ def edits_for_run(matrix: Matrix, folder: Path, project: Project) -> Iterator[Ed
 
 
 def edits_for_check(
-    matrix: Matrix, project: Project, progress: Progress, dry_run: bool
+    matrix: Matrix, project: Project, machine: Machine, progress: Progress, dry_run: bool
 ) -> Iterator[Edit]:
     """Write a case below `cases` for each unsafe signature, since `check` has no case files."""
     failing = {cell.name: cell for cell in matrix.cells if cell.verdict is Verdict.UNEXPECTED}
     for name, stored in failing.items():
-        with open_run(project, stored_machine(matrix, stored), progress) as (planner, executor):
+        with open_run(project, stored_machine(matrix, stored, machine), progress) as (
+            planner,
+            executor,
+        ):
             cell = replan_check(matrix, stored, planner, executor)
             path = case_path(cell, project.root / "cases")
             text = case_text(cell, path)

@@ -42,7 +42,7 @@ def check(
 ) -> Matrix:
     if machine.scheduler and any(selection.options.perf for selection in wanted):
         raise BadInput(Problem("times are measured on one machine", "Leave --scheduler out."))
-    with open_run(project, machine, progress) as (planner, executor):
+    with open_run(project, replace(machine, must_confine=True), progress) as (planner, executor):
         collected = measure(wanted, planner, executor, progress, out)
         write_results(out, collected)
     progress.note(f"Results: {shown(out / MATRIX)}")
@@ -69,7 +69,10 @@ def measure(
         refuse_inside(out, [model for _, f in found for model in f.models])
         check_writable(out)
     baselines, project = settle(targets, planner, executor), planner.project
-    comparison, rerun = Comparison(planner, executor), Rerun(targets, project, executor.backend)
+    comparison, rerun = (
+        Comparison(planner, executor),
+        Rerun(targets, project, executor.backend, executor.access),
+    )
     measured = comparison.measure(baselines, lambda one: one.cell(project))
     retried = comparison.measure(_for_keras_2(measured), lambda one: _with_keras_2(one, project))
     measured = [(one, _timed(one, pair, comparison, executor, progress)) for one, pair in measured]

@@ -19,7 +19,9 @@ from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.npy import read_npy
 from tfmatrix.model.case import Case, Variant, split_labels
 from tfmatrix.model.plan import Cell
-from tfmatrix.results.stored import CellResult, Footing, Matrix
+from tfmatrix.model.project import Project
+from tfmatrix.model.variables import public, secret_names
+from tfmatrix.results.stored import CellResult, CheckOptions, Footing, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels.baselines import settle
@@ -40,6 +42,7 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     if not os.path.exists(file):
         hint = "Run this in the folder in which `check` was started."
         raise BadInput(Problem(f"cannot find the model {stored.case}", hint, file))
+    options = _with_values(options, stored.case, planner.project)
     models = find_models([Path(file)], executor.new_folder()).models
     own = [
         m for m in models if m.path == Path(os.path.abspath(file)) or stored.case.endswith(m.name)
@@ -62,6 +65,14 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     raise BadInput(Problem(cause, f"Run this first: {stored.rerun}"))
 
 
+def _with_values(options: CheckOptions, model: str, project: Project) -> CheckOptions:
+    """Results hold private variables by name. Their values are the gate's, or else the shell's."""
+    entries = (e for key, e in project.models.items() if f"{model}/".startswith(f"{key}/"))
+    known = {**os.environ, **next((entry.variables for entry in entries), {})}
+    variables = {n: known.get(n) if v is None else v for n, v in options.variables.items()}
+    return options.model_copy(update={"variables": variables})
+
+
 def case_path(cell: Cell, folder: Path) -> Path:
     labels = [value for value in cell.variant.labels.values() if value != MAIN_SIGNATURE]
     return folder / (
@@ -76,7 +87,7 @@ def case_text(cell: Cell, path: Path) -> str:
     requires = {
         "packages": list(needs.extras.packages),
         "imports": [_module(name, case, path) for name in needs.imports],
-        "variables": dict(needs.variables),
+        "variables": public(needs.variables),
     }
     assert isinstance(case.model, Path)
     model = _unpacked(case, path) or case.model
@@ -91,6 +102,7 @@ def case_text(cell: Cell, path: Path) -> str:
         "outputs": {
             key: {k: v for k, v in vars(rule).items() if v} for key, rule in variant.outputs.items()
         },
+        "private": True,
         "safe_mode": None if case.safe_mode else False,
         "requires": {key: value for key, value in requires.items() if value},
         "steps": list(case.steps),
@@ -108,7 +120,17 @@ def case_text(cell: Cell, path: Path) -> str:
         ],
     }
     kept = {key: value for key, value in fields.items() if value or value == 0}
-    return yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=100)
+    text = yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=100)
+    return "".join(f"# {line}\n" for line in left_out_variables(case)) + text
+
+
+def left_out_variables(case: Case) -> list[str]:
+    """What a case that we write must say of the private variables that it lacks."""
+    return [
+        f"The value of {name} is private, and is left out. If the case needs it, add it under "
+        "`requires: variables`."
+        for name in secret_names(case.requires.variables)
+    ]
 
 
 def _with_turns(variant: Variant) -> list[WrittenCall]:

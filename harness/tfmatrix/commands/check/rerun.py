@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tfmatrix.model.case import split_labels
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
+from tfmatrix.model.variables import env_argument
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.results.stored import Footing
 from tfmatrix.usermodels.baselines import Baseline
@@ -21,6 +23,7 @@ class Rerun:
     targets: Sequence[Target]
     project: Project
     backend: str
+    access: Access
 
     def __call__(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
         selection, own = settled.target.selection, settled.target.model.source
@@ -46,11 +49,11 @@ class Rerun:
             ("--tolerance", [options.tolerance]),
             ("--with", [*options.packages, *remedy]),
             ("--import", [*remedy, *options.imports]),
-            ("--env", [f"{name}={value}" for name, value in variables.items()]),
+            ("--env", [env_argument(*item) for item in variables.items()]),
             ("--max-slowdown", [options.max_slowdown]),
         ):
             words += [word for value in values if value is not None for word in (flag, str(value))]
         switches = {"--perf": options.perf, "--no-safe-mode": not options.safe_mode}
         words += [flag for flag, given in switches.items() if given]
         words += backend_arguments(self.backend, [cell.reader, settled.release])
-        return shlex.join(["tfmatrix", "check", *words, "--no-cache"])
+        return shlex.join(["tfmatrix", "check", *words, *self.access.flags, "--no-cache"])

@@ -9,10 +9,11 @@ from typing import Any
 
 import yaml
 
+from tfmatrix.commands.check.recall import left_out_variables
 from tfmatrix.commands.explain import wording
 from tfmatrix.commands.explain.probes import Probe, fails_alike
 from tfmatrix.commands.explain.search import Found, search
-from tfmatrix.commands.explain.subject import Asked, failing_step, stored_cell
+from tfmatrix.commands.explain.subject import Asked, failing_step, is_a_model, stored_cell
 from tfmatrix.commands.recall import stored_machine
 from tfmatrix.commands.repro import fail_again, write_reproducer
 from tfmatrix.config.case import read_case
@@ -23,7 +24,9 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import StepRecord
+from tfmatrix.model.variables import public
 from tfmatrix.report.markdown import code_block, escaped
+from tfmatrix.report.redaction import gist
 from tfmatrix.results.describe import rerun_command
 from tfmatrix.results.explanation import Explanation, LayerDrift
 from tfmatrix.results.folder import check_writable
@@ -45,24 +48,29 @@ def explain(
 ) -> Explanation:
     refuse_if_used(out)
     stored = stored_cell(asked, project)
-    if stored and not machine.backend:
-        machine = replace(machine, backend=stored_machine(*stored).backend)
+    machine = replace(machine, must_confine=is_a_model(asked.name, project))
+    if stored:
+        machine = stored_machine(*stored, machine)
     with open_run(project, machine, progress) as (planner, executor):
         executor.keep_warm = True
         cell, result = failing_step(asked, stored, planner, executor, progress)
         _, attempt, failure = fail_again(cell, result, executor.jobs)
         task = attempt.task(result.step)
         check_writable(out)
-        found = search(task, failure, progress)
-        summary = list(wording.paragraphs(found, _what_fails(task, failure)))
-        case = _write_case(found.best, out, planner) if found.best else None
-        if found.best and not case:
+        guarded = cell.case.private and not asked.include_data
+        found = search(task, failure, progress, gist if guarded else str)
+        withheld = bool(guarded and found.best and found.best.cut.contents.own)
+        summary = list(wording.paragraphs(found, _what_fails(task, failure), withheld))
+        best = None if withheld else found.best
+        case = _write_case(best, out, planner) if best else None
+        summary += left_out_variables(cell.case) if case else []
+        if best and not case:
             summary.append("Its call has too many values for a case file, so `calls/` holds them.")
-        explanation = _explanation(found, task, failure, summary, case, executor.backend)
+        explanation = _explanation(found, task, failure, summary, case, executor)
         _write_report(out, explanation)
-        if case and not found.interrupted:
+        if best and case and not found.interrupted:
             progress.note("Running the case and its reproducer")
-            _write_reproducer(case, failure, explanation, out, planner, executor)
+            _write_reproducer(case, best, failure, explanation, out, planner, executor)
     return explanation
 
 
@@ -86,7 +94,7 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
     requires = {
         "packages": list(needs.extras.packages),
         "imports": [name for name in needs.imports if not name.endswith(".py")],
-        "variables": dict(needs.variables),
+        "variables": public(needs.variables),
     }
     usual = vars(probe.task.step.options())
     fields: dict[str, Any] = {
@@ -94,6 +102,7 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
         "title": f"{', '.join(list(dict.fromkeys(probe.cut.ops.values()))[:8])} under {step}",
         "saved_model": "model",
         "written_by": cell.writer.version.public if cell.writer != cell.reader else None,
+        "private": cell.case.private and bool(probe.cut.contents.own),
         "requires": {key: value for key, value in requires.items() if value},
         "steps": [step],
         step: {k: v for k, v in vars(options).items() if v != usual[k]} if options else None,
@@ -103,6 +112,10 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
     path = out / CASE
     path.write_text(yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, width=100))
     case = read_case(path, planner.project)
+    # It is run as the model was, with the private variables and any access that the gate gives.
+    case = replace(
+        case, requires=replace(case.requires, variables=needs.variables, access=needs.access)
+    )
     labels = {name: label for name, label in cell.variant.labels.items() if name in cell.runtimes}
     variant = replace(case.variants[0], labels=labels)
     return replace(cell, case=case, variant=variant, steps={step: SAVE}, repeats=1)
@@ -114,13 +127,13 @@ def _explanation(
     failure: StepRecord,
     summary: list[str],
     case: Cell | None,
-    backend: str,
+    executor: Executor,
 ) -> Explanation:
     return Explanation(
         ops=tuple(dict.fromkeys(found.best.cut.ops.values())) if found.best else (),
         layers=tuple(wording.layers(found.best)) if found.best else (),
         case=os.path.relpath(case.case.path) if case else None,
-        rerun=rerun_command(case, backend) if case else None,
+        rerun=rerun_command(case, executor.backend, executor.access.flags) if case else None,
         step=task.step.name,
         outcome=failure.outcome,
         summary=tuple(summary),
@@ -145,6 +158,7 @@ def _write_report(out: Path, explanation: Explanation) -> None:
 
 def _write_reproducer(
     cell: Cell,
+    cut: Probe,
     failure: StepRecord,
     explanation: Explanation,
     out: Path,
@@ -161,6 +175,7 @@ def _write_reproducer(
     write_reproducer(matrix, cell, matrix.cells[0].steps[0], out / "bug", planner, executor)
     draft = out / "bug" / "README.md"
     title, _, rest = draft.read_text().partition("\n\n")
-    draft.write_text("\n\n".join([title, escaped(explanation.summary[0]), rest]))
+    said = explanation.summary[0], wording.left_in(cut.cut.contents)
+    draft.write_text("\n\n".join([title, *map(escaped, said), rest]))
     with (out / "README.md").open("a") as report:
         report.write("\n`bug/` has a reproducer, and its README.md is a draft of the bug report.\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tfmatrix.worker.steps.tensorflow.cut_messages import Edit
+from tfmatrix.worker.steps.tensorflow.cut_messages import STYLES, Edit
 
 #: A long list of ops is not split into more parts than this.
 MOST_PARTS = 16
@@ -39,7 +39,10 @@ def _candidates(ops: Sequence[str], parts: int) -> Iterator[Sequence[str]]:
 
 
 def simplest_values(shapes: Sequence[Sequence[int]], weights: bool, attempt: TryEdits) -> None:
-    """Make the inputs small, and then made up or round. The last attempt that fails is the best."""
+    """Make the values up, and the inputs small. The last attempt that fails is the best.
+
+    Making up comes first, since many values are likelier than a few to hold one that fails.
+    """
     edits: list[Edit] = []
 
     def works(edit: Edit) -> bool:
@@ -50,6 +53,12 @@ def simplest_values(shapes: Sequence[Sequence[int]], weights: bool, attempt: Try
             edits.append(edit)
         return found is not None
 
+    def makes_up(kind: str) -> bool:
+        return any(works(Edit(kind, (style,))) for style in STYLES)
+
+    made_up = bool(shapes) and makes_up("make_up")
+    if weights:
+        makes_up("make_up_weights")
     settled: set[tuple[int, int]] = set()
     while (
         axes := {(size, axis) for s in shapes for axis, size in enumerate(s) if size > 1} - settled
@@ -58,7 +67,5 @@ def simplest_values(shapes: Sequence[Sequence[int]], weights: bool, attempt: Try
         parts = dict.fromkeys([(0, 1), (0, (size + 1) // 2), (size // 2, size)])
         if not any(works(Edit("slice", (axis, size, *part))) for part in parts):
             settled.add((size, axis))
-    if shapes and not works(Edit("make_up")):
+    if shapes and not made_up:
         any(works(Edit("round", (decimals,))) for decimals in (0, 2))
-    if weights:
-        works(Edit("make_up_weights"))

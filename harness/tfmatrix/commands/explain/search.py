@@ -1,7 +1,7 @@
 """Go from a failing step to its smallest cut: capture, reduce, open the bodies, simplify."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from tfmatrix.commands.explain.probes import MAX_PROBES, OutOfProbes, Probe, Prober, fails_alike
@@ -21,6 +21,8 @@ _MOST_LAYERS = 40
 _MANY_OPS = 100
 #: An error does not say in which call it came, so this many are tried.
 _MOST_CALLS = 4
+#: Gives as much of a job's message as may be written down.
+Quote = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,12 @@ def layer_of(node: str) -> str:
     return node.rpartition("/")[0]
 
 
-def search(task: Task, failure: StepRecord, progress: Progress) -> Found:
+def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) -> Found:
     if (kind := task.cell.case.format) != SAVED_MODEL:
         return Found(None, 0, f"Only a SavedModel can be cut, and this is {kind.title}.")
     prober = Prober(task, failure, progress)
     try:
-        whole = _whole_model(prober, task)
+        whole = _whole_model(prober, task, quote)
         if isinstance(whole, str):
             return Found(None, prober.count, whole)
         with contextlib.suppress(OutOfProbes):
@@ -56,7 +58,7 @@ def search(task: Task, failure: StepRecord, progress: Progress) -> Found:
         spent, prober.limit = prober.count, prober.count + MAX_PROBES
         drift = _drift_by_layer(prober, whole) if _builds_up(prober) else ()
         with contextlib.suppress(OutOfProbes):
-            if not drift:
+            if not drift or task.cell.case.private:
                 _simplify(prober, prober.best)
         stopped = f"The search ends after {MAX_PROBES} probes." if spent >= MAX_PROBES else None
         return Found(prober.best, prober.count, stopped, drift=drift)
@@ -66,7 +68,7 @@ def search(task: Task, failure: StepRecord, progress: Progress) -> Found:
         progress.activity("explain", None)
 
 
-def _whole_model(prober: Prober, task: Task) -> Probe | str:
+def _whole_model(prober: Prober, task: Task, quote: Quote) -> Probe | str:
     """A first failing cut, on one row if that is enough, or else why there is none."""
     worst = next(
         (one.worst for one in differing(prober.failure.outputs).values() if one.worst), None
@@ -80,7 +82,7 @@ def _whole_model(prober: Prober, task: Task) -> Probe | str:
         captured = prober.capture(task, call, row)
         if captured.outcome is not Outcome.OK:
             where = task.cell.producer(task.step.name)
-            why = f"Its tensors could not be captured on {where}: {captured.message}"
+            why = f"Its tensors could not be captured on {where}: {quote(captured.message)}"
             continue
         found = captured.finding(Captured)
         if worst and len(found.ops) > _MANY_OPS:
@@ -90,13 +92,15 @@ def _whole_model(prober: Prober, task: Task) -> Probe | str:
         probe = prober.run(captured.products["graph"], Cutting(found.ops, prober.tolerance))
         latest = prober.latest
         if probe is None or not latest.outcome.measured:
-            why = f"We could not build its graph again and run it: {latest.message[:300]}"
+            why = f"We could not build its graph again and run it: {quote(latest.message)[:300]}"
             continue
         if fails_alike(prober.failure, latest):
             prober.best = probe
             return probe
         how = (
-            "passes" if latest.outcome is Outcome.OK else f"ends otherwise ({latest.message[:200]})"
+            "passes"
+            if latest.outcome is Outcome.OK
+            else f"fails in another way ({quote(latest.message)[:200]})"
         )
         why = f"Its graph was captured and built again, and then {how}. So the fault may lie in "
         if found.left_out:
@@ -152,7 +156,9 @@ def _simplify(prober: Prober, start: Probe) -> None:
         prober.best = probe or prober.best
         return probe.cut.input_shapes if probe else None
 
-    simplest_values(start.cut.input_shapes, any(n > 4 for n in start.cut.weights.values()), attempt)
+    simplest_values(
+        start.cut.input_shapes, bool(start.cut.contents.own.keys() - {"input"}), attempt
+    )
 
 
 def _builds_up(prober: Prober) -> bool:

@@ -31,6 +31,8 @@ class Asked:
     selection: Selection
     steps: Sequence[str]
     results: Path
+    #: The cut may hold values of a private model and its inputs.
+    include_data: bool = False
 
     @property
     def name(self) -> str:

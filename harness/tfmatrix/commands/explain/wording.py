@@ -1,21 +1,22 @@
 """Say what a search found, and draw the drift by layer. Pure."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape
 
 from tfmatrix.commands.explain.probes import Probe
 from tfmatrix.commands.explain.search import Found, layer_of
+from tfmatrix.report.redaction import gist
 from tfmatrix.words import counted, listed
+from tfmatrix.worker.steps.tensorflow.cut_messages import Contents
 
 
 def layers(probe: Probe) -> list[str]:
     return list(dict.fromkeys(filter(None, map(layer_of, probe.cut.ops))))
 
 
-def paragraphs(found: Found, what: str) -> Iterator[str]:
-    """`what` says which step fails where."""
+def paragraphs(found: Found, what: str, withheld: bool) -> Iterator[str]:
+    """`what` says which step fails where. With `withheld`, the cut is not written."""
     best = found.best
     if best is None:
         yield f"{what}, and no smaller model was found. {found.stopped}"
@@ -31,25 +32,35 @@ def paragraphs(found: Found, what: str) -> Iterator[str]:
     if best.cut.inner_count:
         inner = f"{counted(best.cut.inner_count, 'op')} ({listed(best.cut.inner_ops)})"
         yield f"The bodies of its loops and conds are kept whole, with {inner}."
-    yield f"The cut was run, and gives: {best.record.message[:400] or best.record.outcome}"
-    yield _left_in(best)
+    message = gist(best.record.message) if withheld else best.record.message[:400]
+    yield f"The cut was run, and gives: {message or best.record.outcome}"
+    if withheld:
+        yield (
+            f"The cut is not written, since it still holds {_own(best.cut.contents)}: no made-up "
+            "values were found to fail in the same way. To write it, add --include-data."
+        )
+    else:
+        yield left_in(best.cut.contents)
     if found.stopped:
         yield f"{found.stopped} A smaller cut may exist."
 
 
-def _left_in(probe: Probe) -> str:
-    edits, cut = {edit.kind for edit in probe.args.edits}, probe.cut
-    parts = ["the names of these nodes"]
-    if values := sum(map(math.prod, cut.input_shapes)):
-        source = "made-up numbers" if "make_up" in edits else "captured from your inputs"
-        rounded = ", rounded" if "round" in edits else ""
-        parts.append(f"{counted(values, 'input value')} ({source}{rounded})")
-    if values := sum(cut.weights.values()):
-        made_up = " (floats in tensors of five or more are made up)" * ("make_up_weights" in edits)
-        parts.append(f"{counted(values, 'value')} of its constants and variables{made_up}")
-    if cut.inner_count:
-        parts.append("any constants inside the bodies")
-    return f"Left in the cut: {', '.join(parts)}. Nothing else of your model or your data is in it."
+def left_in(contents: Contents) -> str:
+    """`contents` was counted in the files of the cut."""
+    parts = ["the names, types and shapes of these nodes"]
+    if contents.settings:
+        parts.append(f"{counted(contents.settings, 'setting')} such as a size or an epsilon")
+    if contents.made_up:
+        parts.append(counted(contents.made_up, "made-up value"))
+    if contents.own:
+        return f"The cut holds {_own(contents)}. It also holds {listed(parts)}."
+    return f"The cut holds {listed(parts)}. Nothing else of your model or your data is in it."
+
+
+def _own(contents: Contents) -> str:
+    return listed(
+        [f"{counted(n, 'value')} of your own {kind}s" for kind, n in contents.own.items()]
+    )
 
 
 def drift_plot(drifts: Sequence[tuple[str, float]]) -> str:

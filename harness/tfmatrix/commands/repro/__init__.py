@@ -2,12 +2,14 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.commands.check.recall import replan_check
 from tfmatrix.commands.recall import replan, stored_machine
 from tfmatrix.commands.repro import script
-from tfmatrix.commands.repro.summary import Requirement, summary
+from tfmatrix.commands.repro.contents import contents
+from tfmatrix.commands.repro.summary import NO_SCRIPT, Requirement, draft, summary
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import refuse_if_used
 from tfmatrix.model.outcomes import SAVE, Outcome
@@ -16,13 +18,16 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Limits, Project
 from tfmatrix.model.records import OVERLAY, StepRecord
 from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.variables import revealed, secret_names
 from tfmatrix.results.folder import check_writable
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Planner
+from tfmatrix.run.runner import Machine
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.jobs import Job, Jobs
 from tfmatrix.steps.step import Task
+from tfmatrix.words import listed
 from tfmatrix.worker.messages import Replayed
 
 #: A flake is looked for under this many hash seeds.
@@ -35,26 +40,56 @@ def reproduce(
     steps: Sequence[str],
     out: Path,
     project: Project,
+    machine: Machine,
     progress: Progress,
-) -> None:
-    """Reproduce the first surprising failure among `steps`, or else the first known one."""
+    include_data: bool,
+) -> list[str]:
+    """Reproduce the first surprising failure among `steps`, or else the first known one.
+
+    Returns the list of what the folder holds.
+    """
     failed = [s for s in stored.steps if s.outcome.failed and s.step in (steps or [s.step])]
     if not failed:
         hint = f"It has: {', '.join(f'{step.step} {step.outcome}' for step in stored.steps)}."
         raise BadInput(Problem(f"{stored.id} has no such failure to reproduce", hint))
     result = min(failed, key=lambda step: not step.verdict.surprising)
     refuse_if_used(out)
-    with open_run(project, stored_machine(matrix, stored), progress) as (planner, executor):
+    with open_run(project, stored_machine(matrix, stored, machine), progress) as (
+        planner,
+        executor,
+    ):
         if matrix.is_check:
             cell = replan_check(matrix, stored, planner, executor)
         else:
             cell = replan(matrix, stored, result.step, planner)
-        write_reproducer(matrix, cell, result, out, planner, executor)
+        if cell.case.private and not include_data:
+            return _write_draft(matrix, cell, result, out, planner, executor)
+        return write_reproducer(matrix, cell, result, out, planner, executor)
+
+
+def _write_draft(
+    matrix: Matrix, cell: Cell, result: StepResult, out: Path, planner: Planner, executor: Executor
+) -> list[str]:
+    """A bug report with no reproducer, since that would need the private model and its inputs."""
+    _, attempt, record = fail_again(cell, result, executor.jobs)
+    folder, task = executor.new_folder(), attempt.task(result.step)
+    _write_locks(folder, task, record, cell.spec(result.step), planner)
+    held = [*contents(folder), NO_SCRIPT]
+    return _hand_over(folder, draft(matrix, task, record, held), held, out)
+
+
+def _hand_over(folder: Path, readme: str, held: list[str], out: Path) -> list[str]:
+    (folder / "README.md").write_text(readme)
+    refuse_if_used(out)  # again, since measuring takes time
+    check_writable(out)
+    folder.chmod(out.stat().st_mode)
+    shutil.copytree(folder, out, dirs_exist_ok=True)
+    return held
 
 
 def write_reproducer(
     matrix: Matrix, cell: Cell, result: StepResult, out: Path, planner: Planner, executor: Executor
-) -> None:
+) -> list[str]:
     recorder, attempt, record = fail_again(cell, result, executor.jobs)
     folder, task = executor.new_folder(), attempt.task(result.step)
     (folder / "log.txt").write_text(record.log)
@@ -62,10 +97,9 @@ def write_reproducer(
     tried = _try(folder, task, written, record)
     locks = _write_locks(folder, task, record, written.spec, planner)
     note = task.step.bug_report(folder, task, record) if task.step.bug_report else ""
-    (folder / "README.md").write_text(summary(matrix, task, record, locks, written, note, tried))
-    check_writable(out)
-    folder.chmod(out.stat().st_mode)
-    shutil.copytree(folder, out, dirs_exist_ok=True)
+    held = contents(folder)
+    readme = summary(matrix, task, record, locks, written, held, note, tried)
+    return _hand_over(folder, readme, held, out)
 
 
 def fail_again(
@@ -79,7 +113,11 @@ def fail_again(
         if record.outcome.failed:
             return recorder, attempt, record
     why = f" ({record.message})" if record.message else ""
-    raise Fault(f"{result.step} is now {record.outcome}{why}, so there is no failure to reproduce")
+    variables = cell.case.requires.variables
+    unset = [name for name in variables if name not in revealed(variables)]
+    hint = f"It was measured with {listed(unset)}, which you have not set now." if unset else ""
+    cause = f"{result.step} is now {record.outcome}{why}, so there is no failure to reproduce"
+    raise Fault(cause, hint)
 
 
 def _try(folder: Path, task: Task, written: script.Script, failure: StepRecord) -> str:
@@ -89,9 +127,11 @@ def _try(folder: Path, task: Task, written: script.Script, failure: StepRecord) 
         return "The script has no limits of its own, so it was not run."
     # It starts TensorFlow anew for each stage, and a step's own limits must not end it first.
     limits = Limits((cell.limits.timeout + 60) * (len(written.order) + 1), cell.limits.memory)
+    needs = cell.case.requires
+    secrets = {name: needs.variables[name] for name in secret_names(needs.variables)}
     inputs = {"repro": task.jobs.copy(folder, None)}
     job = Job("tensorflow.reproducer.run", written.spec, None, inputs, limits, device=cell.device)
-    ran = task.jobs.run(job)
+    ran = task.jobs.run(replace(job, access=needs.access, variables=secrets))
     if ran.outcome is not Outcome.OK:
         raise Fault(f"the reproducer could not be run: {ran.message}")
     end = ran.finding(Replayed)

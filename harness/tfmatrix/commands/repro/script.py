@@ -11,6 +11,7 @@ from pathlib import Path
 from tfmatrix.envs.backend import WORKER_FILES, WORKER_PACKAGE
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.variables import public
 from tfmatrix.steps.jobs import Job, Jobs
 from tfmatrix.steps.step import Task
 from tfmatrix.steps.tensorflow import EXPORT, SAVE_AGAIN
@@ -87,7 +88,7 @@ def write(
     text = _SCRIPT.format(
         title=" ".join(title.split()),
         package=WORKER_PACKAGE,
-        variables=json.dumps(failing.worker_variables if failing else variables),
+        variables=json.dumps(public(failing.all_variables if failing else variables)),
         stages=pprint.pformat(plain, sort_dicts=False, width=100, compact=True),
         order=order,
     )

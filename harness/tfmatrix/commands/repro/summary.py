@@ -10,9 +10,17 @@ from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord
+from tfmatrix.model.variables import secret_names
 from tfmatrix.report.markdown import code_block, escaped, table
+from tfmatrix.report.redaction import gist
 from tfmatrix.results.stored import Matrix
 from tfmatrix.steps.step import Task
+from tfmatrix.words import listed
+
+NO_SCRIPT = (
+    "No script, since that would hold the private model and its inputs. To include them, add "
+    "--include-data. For a reproducer of made-up values, try tfmatrix explain."
+)
 
 
 class Requirement(NamedTuple):
@@ -29,7 +37,42 @@ def summary(
     record: StepRecord,
     locks: Sequence[Requirement],
     script: Script,
+    held: Sequence[str],
     *notes: str,
+) -> str:
+    writer = next((lock for lock in locks if lock.venv is None), locks[0])
+    secrets = secret_names(task.cell.case.requires.variables)
+    steps = [
+        "## To reproduce",
+        code_block("\n".join(_commands(locks, task)), "sh"),
+        f"It was run with {listed(secrets)} set. Those values are private, so set your own."
+        if secrets
+        else "",
+        *notes,
+        f"`repro.py` needs only TensorFlow, and runs {', '.join(script.order)}, each in a new "
+        "process."
+        if script.order
+        else "",
+        "`saved_model/` is the model as it was written. To write it again, run `repro.py save` "
+        f"under Python {writer.python} with `{writer.file}`."
+        if script.can_save_again
+        else "",
+    ]
+    return _report(matrix, task, record, record.message, steps, held)
+
+
+def draft(matrix: Matrix, task: Task, record: StepRecord, held: Sequence[str]) -> str:
+    """The report on a private model, which says only what kind of failure it is."""
+    return _report(matrix, task, record, gist(record.message), [], held)
+
+
+def _report(
+    matrix: Matrix,
+    task: Task,
+    record: StepRecord,
+    message: str,
+    steps: Sequence[str],
+    held: Sequence[str],
 ) -> str:
     cell, case, step = task.cell, task.cell.case, task.step.name
     release = cell.release_for(step)
@@ -37,28 +80,15 @@ def summary(
     model = f", on a model written by {written}" if step != "save" and written != release else ""
     counts = ", ".join(f"{count} {outcome}" for outcome, count in record.counts.items())
     flake = f" It does not fail every time ({counts})." if record.outcome is Outcome.FLAKY else ""
-    writer = next((lock for lock in locks if lock.venv is None), locks[0])
     parts = [
         f"# {escaped(case.title)}",
         f"`{step}` ends in **{record.outcome}** in its phase `{record.phase}`, with TensorFlow "
         f"{release} on the device `{escaped(cell.device.name)}`{model}.{flake}",
-        code_block(record.message),
+        code_block(message),
         *(f"- {escaped(link)}" for link in case.links),
-        "## To reproduce",
-        code_block("\n".join(_commands(locks, task)), "sh"),
-        *notes,
-        f"`repro.py` needs only TensorFlow, and runs {', '.join(script.order)}, each in a new "
-        "process. `calls.json` has any inputs and right answers."
-        if script.order
-        else "",
-        "`saved_model/` is the model as it was written. To write it again, run `repro.py save` "
-        f"under Python {writer.python} with `{writer.file}`."
-        if script.can_save_again
-        else "",
-        "`case/` has every file that the case could read. Look through it before you share it."
-        if not cell.existing_model
-        else "",
-        "`log.txt` is what the failing step printed.",
+        *steps,
+        "## What this folder holds",
+        "\n".join(f"- {escaped(line)}" for line in held),
         "## Releases",
         _releases(matrix, task.cell, step),
     ]

@@ -40,6 +40,9 @@ def confined(
     share(engine, launch.outbox)
     variables: Mapping[str, str] = {**worker_variables(INBOX, OUTBOX), **launch.variables}
     mounts = [*options.pop("mounts", ())]
+    mounts += [Mount(path, path, type="bind") for path in launch.access.paths]
+    if launch.access.network:
+        options["network_mode"] = "host"
     if engine.has_security_option("userns"):
         options["userns_mode"] = "host"  # a remapped user could not write to the caller's folders
     if launch.kernels:

@@ -61,8 +61,10 @@ class Engine:
             except ImageNotFound:
                 return None
 
-    def create(self, image: str, command: list[str], **options: Any) -> Container:
-        """Create a container with no network and no capabilities, since a model is code."""
+    def create(
+        self, image: str, command: list[str], network_mode: str = "none", **options: Any
+    ) -> Container:
+        """Create a container with no capabilities and no network, since a model is code."""
         if self._closed:
             raise Cancelled
         owner = f"{socket.gethostname()} {os.getpid()} {_born(os.getpid())}"
@@ -70,7 +72,7 @@ class Engine:
             image,
             entrypoint=command,
             labels={OWNER_LABEL: owner, _RUN_LABEL: self._run},
-            network_mode="none",
+            network_mode=network_mode,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             hostname="tfmatrix",

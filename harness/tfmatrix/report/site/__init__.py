@@ -10,9 +10,10 @@ import jinja2
 from tfmatrix.files import SITE_LISTING, refuse_foreign, write_atomically
 from tfmatrix.report.junit import junit
 from tfmatrix.report.site import data, models, overview
+from tfmatrix.report.site.contents import CONTENTS, contents, quotes_private_data
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.summary import summary
-from tfmatrix.results.folder import MATRIX, copy_files, write_keeping, write_matrix
+from tfmatrix.results.folder import MATRIX, copy_files, read_matrix, write_keeping, write_matrix
 from tfmatrix.results.history import HISTORY
 from tfmatrix.results.stored import Matrix
 from tfmatrix.words import safe
@@ -20,7 +21,8 @@ from tfmatrix.words import safe
 _HERE = Path(__file__).parent
 
 
-def write_site(site: Publication, out: Path) -> None:
+def write_site(site: Publication, out: Path) -> list[str]:
+    """Write a site, and return the list of what its folder holds."""
     columns = overview.columns(site.matrix)
     pages: dict[str, str | bytes] = {
         **{f"static/{path.name}": path.read_bytes() for path in (_HERE / "static").iterdir()},
@@ -30,14 +32,15 @@ def write_site(site: Publication, out: Path) -> None:
         },
         "feed.xml": _render("feed.xml", {"runs": site.history.runs}),
         "junit.xml": junit(site.matrix.cells, site.answer),
-        "summary.md": summary(site.matrix.cells, site.answer, site.diff),
+        "summary.md": summary(site.matrix.cells, site.answer, site.diff) + _footnote(site.matrix),
         "matrix.schema.json": json.dumps(Matrix.model_json_schema(), indent=1),
     }
-    _claim(out, [*pages, "index.html"])
+    _claim(out, [*pages, CONTENTS, "index.html"])
     files: dict[str, Path] = {}
     for folder in site.folders:  # a site is a results folder too
         files |= copy_files(site.matrix.files(), folder, out)
-    if out.resolve() != site.folders[0].resolve() or not (out / MATRIX).exists():
+    in_place = out.resolve() == site.folders[0].resolve() and (out / MATRIX).exists()
+    if not in_place:
         write_matrix(out, site.matrix)
     write_keeping(out / HISTORY, [site.history.model_dump_json(), "\n"])
     for name, content in pages.items():
@@ -52,8 +55,18 @@ def write_site(site: Publication, out: Path) -> None:
         "models": models.pages(site.answer, site.matrix.cells) if site.answer else (),
         **overview.first_screen(site, columns),
     }
+    held = list(contents(out, read_matrix(out) if in_place else site.matrix))
+    write_atomically(out / CONTENTS, ["This folder holds:\n", *(f"- {line}\n" for line in held)])
     # Last, so that it never leads nowhere.
     write_atomically(out / "index.html", _render("index.html", values))
+    return held
+
+
+def _footnote(matrix: Matrix) -> str:
+    if quotes_private_data(matrix):
+        return "\nThis summary quotes values and messages of private models and data.\n"
+    held = "\nOf private models and data, this summary holds names, outcomes and counts alone.\n"
+    return held if matrix.private_cases else ""
 
 
 def _claim(out: Path, names: Sequence[str]) -> None:

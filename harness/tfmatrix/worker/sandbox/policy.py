@@ -10,7 +10,9 @@ from typing import Iterable, Iterator, NamedTuple
 
 from ..protocol import Sandbox, Start
 
-# Not all of /usr, /etc or /opt, since applications and their secrets live there too.
+# Not all of /usr, /etc or /opt, since applications and their secrets live there too. All of /proc,
+# since TensorFlow aborts in a subprocess that cannot read its own command line. Landlock still
+# guards other processes' variables, memory and open files there.
 _SYSTEM = """
     /bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib* /usr/include /usr/share
     /usr/local/bin /usr/local/lib* /usr/local/share /nix/store /gnu/store
@@ -19,13 +21,11 @@ _SYSTEM = """
     /etc/hosts /etc/ssl/certs /etc/ssl/openssl.cnf /etc/pki/ca-trust /etc/pki/tls/certs
     /etc/pki/tls/openssl.cnf /etc/crypto-policies
     /etc/vulkan /etc/xdg/vulkan /usr/local/etc/vulkan /etc/glvnd /etc/drirc /etc/OpenCL
-    /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/version
-    /proc/filesystems /proc/sys/fs /proc/sys/kernel /proc/sys/vm
-    /sys/bus /sys/class /sys/dev /sys/devices /sys/fs/cgroup /sys/kernel/mm /sys/module
+    /proc /sys/bus /sys/class /sys/dev /sys/devices /sys/fs/cgroup /sys/kernel/mm /sys/module
 """
 _DEVICES = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/dri/renderD*"
 _NETWORK = "/etc/resolv.conf /etc/host.conf /etc/gai.conf /etc/services /etc/protocols"
-_GPU = "/proc /usr/local/cuda* /usr/local/nvidia /opt/cuda /etc/nvidia"
+_GPU = "/usr/local/cuda* /usr/local/nvidia /opt/cuda /etc/nvidia"
 _GPU_DEVICES = "/dev/nvidia* /dev/dxg"
 #: What a Python keeps below its prefix. The prefix itself may be a home folder, or /usr.
 _OF_A_PYTHON = ("bin", "lib", "lib64", "ssl", "pyvenv.cfg")
@@ -67,7 +67,7 @@ def server_policy(sandbox: Sandbox) -> Policy:
     read += [os.path.join(p, name) for p in (sys.prefix, sys.base_prefix) for name in _OF_A_PYTHON]
     read += [path for path in (*sys.path, *_library_folders()) if os.path.isabs(path)]
     written = [*_found(_DEVICES, _GPU_DEVICES if sandbox.gpu else ""), *sandbox.paths]
-    listed = ["/proc", "/dev" if sandbox.gpu else "/dev/dri"]
+    listed = ["/dev" if sandbox.gpu else "/dev/dri"]
     return Policy(_real(listed), _real(read), _real(written), (), sandbox.network)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from ... import calling, compat, difference, signatures, tensors
-from ...calls import Call, Rule, write_calls
+from ...calls import Call, Rule, read_calls, write_calls
 from ...flat_graph import functions_used
 from ...formats import MAIN_SIGNATURE
 from ...graph import node_name
@@ -19,11 +19,11 @@ from ...job import Job, Unsupported
 from ...tensors import Tensor
 from . import capture, graph_building
 from .cut_messages import Cut, Cutting, Edit
+from .making_up import Maker, is_a_setting
 
 #: A call with more values than this is not written for a case file.
 MAX_LITERALS = 200_000
-#: A constant with fewer values than this is a setting, such as an epsilon, and not a weight.
-_FEWEST_WEIGHTS = 5
+_SIZE_OPS = ("Shape", "ShapeN", "Size", "Rank")
 
 
 def run(job: Job[Cutting]) -> Cut:
@@ -40,13 +40,23 @@ def run(job: Job[Cutting]) -> Cut:
     fed = [n for n in dict.fromkeys(edge) if node_name(n) not in leaves and n not in weights]
     inputs = {name: _dense(stored, name) for name in fed}
     _fold(inputs, _constant_nodes(nodes), kept, leaves)
+    library, maker = stored.definition.library, Maker()
+    inner = [node for one in functions_used(kept.values(), library) for node in one.node_def]
+    sizes = _size_nodes(nodes)
+    data = [name for name in inputs if node_name(name) not in sizes]
+    made_up = False
     for edit in job.args.edits:
-        inputs = {name: _edited(value, edit) for name, value in inputs.items()}
-        if edit.kind == "make_up_weights":
-            weights = {name: _made_up_weight(value) for name, value in weights.items()}
-            _make_up_constants(leaves)
+        if edit.kind == "make_up":
+            inputs.update({name: maker.value(inputs[name], *edit.numbers) for name in data})
+            made_up = True
+        elif edit.kind == "make_up_weights":
+            weights = {name: maker.value(value, *edit.numbers) for name, value in weights.items()}
+            maker.replace_constants([*leaves.values(), *kept.values(), *inner], *edit.numbers)
+        else:
+            inputs = {name: _edited(value, edit) for name, value in inputs.items()}
+    for name in data if made_up else ():  # a slice of a made-up value is made up too
+        maker.remember(inputs[name])
     job.phase("call")
-    library = stored.definition.library
     keys = {name: f"x{i}" for i, name in enumerate(inputs)}
     named = {f"y{i}": name for i, name in enumerate(outputs)}
     model = tf.Module()
@@ -67,16 +77,17 @@ def run(job: Job[Cutting]) -> Cut:
     tf.saved_model.save(model, folder, signatures=function.get_concrete_function())
     right = {key: calling.from_tensorflow(value) for key, value in answers.items()}
     _write_call(job, Call({keys[name]: inputs[name] for name in inputs}, right, list(right)))
-    sizes = {name: value.array.size for name, value in weights.items()}
-    sizes.update({k: _constant(n).size for k, n in leaves.items() if n.op == "Const"})
-    inner = [node for one in functions_used(kept.values(), library) for node in one.node_def]
+    meta = signatures.meta_graph(folder, None)
+    written = read_calls(os.path.join(job.output, "calls"))[0].inputs
+    shapes = sum(inputs[name].array.size for name in inputs if name not in data)
+    fed_data = (tensors.parts_of(written[keys[name]])[0] for name in data)
     inner = [node for node in inner if node.op not in ("Const", "Identity", "NoOp")]
     return Cut(
         ops={name: node.op for name, node in kept.items()},
-        signature=signatures.specs(signatures.meta_graph(folder, None))[MAIN_SIGNATURE],
+        signature=signatures.specs(meta)[MAIN_SIGNATURE],
         sources={key: node_name(name) for key, name in named.items()},
         input_shapes=[list(value.array.shape) for value in inputs.values()],
-        weights={name: int(size) for name, size in sizes.items()},
+        contents=maker.contents(folder, meta, fed_data, shapes),
         inner_count=len(inner),
         inner_ops=sorted({node.op for node in inner}),
     )
@@ -127,6 +138,16 @@ def _constant_nodes(nodes: Mapping[str, Any]) -> set[str]:
     return found
 
 
+def _size_nodes(nodes: Mapping[str, Any]) -> set[str]:
+    """The nodes that compute with shapes and settings alone, and so hold none of the data."""
+    found: set[str] = set()
+    for name, node in nodes.items():
+        follows = node.input and found.issuperset(map(node_name, node.input))
+        if node.op in _SIZE_OPS or follows or is_a_setting(node):
+            found.add(name)
+    return found
+
+
 def _fold(
     inputs: dict[str, Tensor], constant: set[str], kept: Mapping[str, Any], leaves: dict[str, Any]
 ) -> None:
@@ -147,33 +168,10 @@ def _edited(value: Tensor, edit: Edit) -> Tensor:
         axis, size, start, stop = edit.numbers
         if array.ndim > axis and array.shape[axis] == size:
             return Tensor(value.dtype, np.take(array, range(start, stop), axis))
-    elif array.dtype.kind in "fc" and edit.kind == "round":
+    elif array.dtype.kind in "fc":
         with np.errstate(all="ignore"):
             return tensors.make(value.dtype, np.round(array, edit.numbers[0]))
-    elif edit.kind == "make_up" and array.dtype.kind in "fciu":
-        return _made_up(value)
     return value
-
-
-def _made_up(value: Tensor) -> Tensor:
-    return tensors.make(value.dtype, np.arange(value.array.size).reshape(value.array.shape) % 7 + 1)
-
-
-def _made_up_weight(value: Tensor) -> Tensor:
-    is_weight = value.array.dtype.kind in "fc" and value.array.size >= _FEWEST_WEIGHTS
-    return _made_up(value) if is_weight else value
-
-
-def _constant(node: Any) -> Any:
-    return tf.make_ndarray(node.attr["value"].tensor)
-
-
-def _make_up_constants(leaves: Mapping[str, Any]) -> None:
-    for node in (node for node in leaves.values() if node.op == "Const"):
-        dtype = tf.as_dtype(node.attr["dtype"].type)
-        if dtype.is_floating:
-            value = _made_up_weight(tensors.make(dtype.name, _constant(node)))
-            node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value.array, dtype))
 
 
 def _spec(stated: Any, value: Tensor, name: str) -> Any:

@@ -7,6 +7,10 @@ from typing import Mapping, Sequence
 
 from ...messages import Message, Reading, Signature
 
+#: Made-up numbers count from 1, lie within 1 of zero, are as large as the original's with either
+#: sign, are that large and positive, or are extreme.
+STYLES = range(5)
+
 
 @dataclass(frozen=True)
 class Capturing(Reading):
@@ -36,6 +40,7 @@ class Edit(Message):
     #: `slice`, `round`, `make_up` or `make_up_weights`.
     kind: str
     #: For `round`, the decimals. For `slice`: an axis, its present size, and the part to keep.
+    #: For the others, one of `STYLES`.
     numbers: Sequence[int] = ()
 
 
@@ -51,6 +56,17 @@ class Cutting(Message):
 
 
 @dataclass(frozen=True)
+class Contents(Message):
+    """How many values of each origin the files of a cut hold."""
+
+    made_up: int
+    #: Single numbers and short lists of sizes, which are part of the graph.
+    settings: int
+    #: The original's own, by `input`, `variable` and `constant`.
+    own: Mapping[str, int]
+
+
+@dataclass(frozen=True)
 class Cut(Message):
     """A model that was cut out of another."""
 
@@ -60,8 +76,7 @@ class Cut(Message):
     #: For each output, its node.
     sources: Mapping[str, str]
     input_shapes: Sequence[Sequence[int]]
-    #: The number of values in each constant and variable.
-    weights: Mapping[str, int]
+    contents: Contents
     #: The number of nodes in the bodies of its loops and conds, and their kinds.
     inner_count: int
     inner_ops: Sequence[str]
