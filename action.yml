@@ -28,11 +28,21 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv --clear "$RUNNER_TEMP/tfmatrix"
-        "$RUNNER_TEMP/tfmatrix/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
-        mkdir "$RUNNER_TEMP/tfmatrix/command"
-        ln -s ../bin/tfmatrix "$RUNNER_TEMP/tfmatrix/command"
-        echo "$RUNNER_TEMP/tfmatrix/command" >> "$GITHUB_PATH"
+        # Outside GitHub's own runners, and in a container, this Python needs the path of its
+        # shared library. Only our command gets that path, so that later steps are not affected.
+        home="$RUNNER_TEMP/tfmatrix"
+        libraries="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" -m venv --clear "$home"
+        "$home/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        mkdir "$home/command"
+        cat > "$home/command/tfmatrix" <<EOF
+        #!/usr/bin/env bash
+        export LD_LIBRARY_PATH=$(printf %q "$libraries")"\${LD_LIBRARY_PATH:+:\$LD_LIBRARY_PATH}"
+        exec $(printf %q "$home/bin/tfmatrix") "\$@"
+        EOF
+        chmod +x "$home/command/tfmatrix"
+        echo "$home/command" >> "$GITHUB_PATH"
     - shell: bash
       env:
         MODELS: ${{ inputs.models }}
