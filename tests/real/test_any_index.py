@@ -1,49 +1,26 @@
 """Locks from a mirror without upload times, and from indexes behind pip's network settings."""
 
-import contextlib
 import io
 import json
-import ssl
-import subprocess
-import threading
 import zipfile
 from datetime import date
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from mirror import mirror
+from packages import authority, environments_with, listening
 from support import ROOT
-from tfmatrix.config.project import load_project
 from tfmatrix.envs.locks import BRINGS_CUDA
 from tfmatrix.errors import Fault
-from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Extras, TensorFlowSpec, ToolSpec
 from tfmatrix.model.versions import branch, parse_terms
 from tfmatrix.results.collect import locked_packages
-from tfmatrix.run.runner import Machine, open_runner
 from tfmatrix.worker.subjects import TENSORFLOW
-
-
-class Notes(Progress):
-    def __init__(self):
-        self.said = []
-
-    def note(self, text):
-        self.said.append(text)
 
 
 @pytest.fixture
 def opened(tmp_path, monkeypatch):
-    """Opens the environments of an empty cache, with some variables."""
-    with contextlib.ExitStack() as stack:
-
-        def environments(**variables):
-            for name, value in {"TFMATRIX_CACHE": tmp_path / "cache", **variables}.items():
-                monkeypatch.setenv(name, str(value))
-            notes = Notes()
-            runner = stack.enter_context(open_runner(load_project(ROOT), Machine("venv"), notes))
-            return runner.environments, notes.said
-
+    with environments_with(tmp_path, monkeypatch) as environments:
         yield environments
 
 
@@ -120,19 +97,6 @@ class Private(BaseHTTPRequestHandler):
         pass
 
 
-@contextlib.contextmanager
-def private_index(certificate=None):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Private) as server:
-        server.paths, server.host = [], f"127.0.0.1:{server.server_port}"
-        if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 def lock_ours(environments):
     """Both we and uv ask the index."""
     assert len(environments.index.wheels("ours")) == 1
@@ -142,7 +106,7 @@ def lock_ours(environments):
 
 @pytest.mark.parametrize("variable", ["UV_INDEX", "PIP_EXTRA_INDEX_URL"])
 def test_a_private_package_from_an_extra_index_without_times(opened, variable):
-    with private_index() as extra:
+    with listening(Private) as extra:
         environments, _ = opened(**{variable: f"http://{extra.host}/simple"})
         (release,) = environments.resolve(parse_terms(["2.15.1"]))
         lock = environments.locks.get(TensorFlowSpec(release, Extras(("ours",))), "3.11")
@@ -152,22 +116,13 @@ def test_a_private_package_from_an_extra_index_without_times(opened, variable):
 
 @pytest.fixture(scope="module")
 def certificates(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("certificates")
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -keyout {0}.key -out {0}.pem"
-    leaf = "-addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1"
-    for name, more in (
-        ("authority", "-addext keyUsage=keyCertSign"),
-        ("index", f"-CA authority.pem -CAkey authority.key {leaf}"),
-    ):
-        command = f"{make.format(name)} -subj /CN={name} {more}"
-        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    return folder
+    return authority(tmp_path_factory.mktemp("certificates"))
 
 
 @pytest.mark.parametrize("setting", ["cert = {}/authority.pem", "trusted-host = 127.0.0.1", ""])
 def test_pips_certificate_settings(opened, certificates, tmp_path, setting):
     (tmp_path / "pip.conf").write_text(f"[global]\n{setting.format(certificates)}\n")
-    with private_index(certificates / "index.pem") as index:
+    with listening(Private, certificates / "index.pem") as index:
         address = f"https://{index.host}/simple"
         environments, _ = opened(
             UV_DEFAULT_INDEX=address, PIP_CONFIG_FILE=tmp_path / "pip.conf", PIP_CERT=""
@@ -180,7 +135,7 @@ def test_pips_certificate_settings(opened, certificates, tmp_path, setting):
 
 
 def test_pips_proxy(opened):
-    with private_index() as proxy, private_index() as index:
+    with listening(Private) as proxy, listening(Private) as index:
         address = f"http://{index.host}/simple"
         environments, _ = opened(UV_DEFAULT_INDEX=address, PIP_PROXY=proxy.host)
         assert lock_ours(environments) == {"ours": "1.0"}
