@@ -182,23 +182,38 @@ class Locks:
 
     def _compile(self, request: LockRequest, *options: str) -> str:
         files = {"in.txt": "\n".join(request.requirements), **(request.files or {})}
+        target = (
+            f"--python={self._pythons.for_building(request.python)}",
+            f"--python-version={request.python}",
+            *([f"--python-platform={self._platform}"] if self._platform else []),
+        )
         with self._cache.scratch() as folder:
             for name, content in files.items():
                 (folder / name).write_text(content)
             self._tools.uv(
                 *("pip", "compile", "in.txt", "--output-file=lock.txt"),
                 *("--generate-hashes", "--no-header", "--no-annotate"),
-                f"--python={self._pythons.for_building(request.python)}",
-                f"--python-version={request.python}",
-                *([f"--python-platform={self._platform}"] if self._platform else []),
+                *target,
                 *options,
                 *request.options,
                 folder=folder,
             )
-            pins = (folder / "lock.txt").read_text()
+            pins = self._with_all_hashes((folder / "lock.txt").read_text(), target, folder)
         if request.wheel:
             return re.sub(r" @ \S+", f"=={request.wheel.name.split('-')[1]}", pins)
         return pins
+
+    def _with_all_hashes(self, pins: str, target: tuple[str, ...], folder: Path) -> str:
+        """uv leaves out the hashes of some `find-links` files, except in its `pylock.toml`."""
+
+        def hashed(pin: re.Match[str]) -> str:
+            (folder / "pin.txt").write_text(pin[0])
+            command = ("pip", "compile", "pin.txt", "--no-deps", "--format=pylock.toml")
+            pylock = self._tools.uv(*command, *target, folder=folder)  # no file: it has addresses
+            hashes = {":".join(found) for found in re.findall(r'\b(sha\d{3}) = "(\w+)"', pylock)}
+            return " \\\n    --hash=".join([pin[0], *sorted(hashes)])
+
+        return re.sub(r"(?m)^\S+==\S+$", hashed, pins)
 
 
 def request_for(spec: EnvSpec, python: str, dependencies: bool = True) -> LockRequest:
