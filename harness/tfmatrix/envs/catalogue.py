@@ -13,8 +13,9 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
 from tfmatrix.envs import known
-from tfmatrix.envs.index import FRESH_SECONDS, Index, Wheel
+from tfmatrix.envs.index import FRESH_SECONDS, Index
 from tfmatrix.envs.selection import select, wants_nightlies
+from tfmatrix.envs.wheels import Wheel
 from tfmatrix.errors import BadInput, Fault
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Build, Release

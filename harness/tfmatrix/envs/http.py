@@ -10,6 +10,7 @@ import truststore
 from requests.adapters import BaseAdapter, HTTPAdapter, Retry
 
 from tfmatrix.envs.index_settings import IndexSettings
+from tfmatrix.errors import BadInput, Problem
 
 RETRIES = 3
 
@@ -54,18 +55,26 @@ class _Adapter(HTTPAdapter):
     def send(self, *args: Any, **kwargs: Any) -> requests.Response:
         if self._settings.proxy:
             kwargs["proxies"] = {"all": self._settings.proxy}
-        if self._trusted or self._settings.cert:
-            kwargs["verify"] = not self._trusted and self._settings.cert
+        kwargs["verify"] = not self._trusted
         return super().send(*args, **kwargs)
 
 
 class _Verifying(_Adapter):
-    """Trusts the operating system's certificates too."""
+    """Trusts the operating system's certificates and the user's too."""
 
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
-        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        super().init_poolmanager(*args, ssl_context=context, **kwargs)
+        super().init_poolmanager(*args, ssl_context=self._context(), **kwargs)
 
     def proxy_manager_for(self, proxy: str, **kwargs: Any) -> Any:
+        return super().proxy_manager_for(proxy, ssl_context=self._context(), **kwargs)
+
+    def _context(self) -> ssl.SSLContext:
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        return super().proxy_manager_for(proxy, ssl_context=context, **kwargs)
+        for path in self._settings.certs:
+            try:
+                context.load_verify_locations(*((None, path) if path.is_dir() else (path,)))
+            except OSError:
+                cause = "no certificate in PEM format can be read from this file"
+                hint = "Check pip's `cert`, REQUESTS_CA_BUNDLE and CURL_CA_BUNDLE."
+                raise BadInput(Problem(cause, hint, str(path))) from None
+        return context

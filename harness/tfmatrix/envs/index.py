@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from tfmatrix.envs import known
 from tfmatrix.envs.cache import Cache
-from tfmatrix.envs.index_settings import IndexSettings, read_settings
-from tfmatrix.errors import Fault
+from tfmatrix.envs.index_settings import IndexSettings, Source, read_settings
+from tfmatrix.envs.wheels import Wheel
+from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import digest, read_cached_json, write_cached_json
 from tfmatrix.model.progress import Progress
 
@@ -23,17 +24,8 @@ DEADLINE_SECONDS = 120
 T = TypeVar("T")
 
 
-class Wheel(NamedTuple):
-    """One file that the index lists."""
-
-    filename: str
-    uploaded: str | None
-    size: int | None
-    yanked: bool
-
-
 class Index:
-    """The package index that the user has chosen."""
+    """The package index that the user has chosen, with the places that `find-links` adds."""
 
     def __init__(self, cache: Cache, progress: Progress) -> None:
         self._cache, self._progress = cache, progress
@@ -52,12 +44,32 @@ class Index:
             ours = known.upload_time(name, wheel.filename.split("-")[1])
             return not ours or datetime.fromisoformat(wheel.uploaded) < ours + timedelta(days=1)
 
-        names = ("tensorflow-cpu", "tensorflow")
-        found = [true(name, wheel) for name in names for wheel in self.wheels(name, math.inf)]
+        if self.settings.no_index:
+            return False
+        found = [
+            true(name, wheel)
+            for name in ("tensorflow-cpu", "tensorflow")
+            for wheel in self._listed(name, self.settings.main, math.inf)
+        ]
         return 2 * sum(found) > len(found)  # wheels for other platforms may have come late
 
     def wheels(self, project: str, max_age: float = FRESH_SECONDS) -> list[Wheel]:
-        path = self._cache.root / "index" / f"{project}-{digest(self.settings.url)}.json"
+        settings = self.settings
+        sources = (*([] if settings.no_index else [settings.main]), *settings.find_links)
+        if not sources:
+            cause = "`no-index` is set, and `find-links` names nothing that exists"
+            hint = "Give a folder of wheels as `find-links` in your pip or uv settings."
+            raise BadInput(Problem(cause, hint))
+        found: dict[str, Wheel] = {}
+        for source in sources:
+            for wheel in self._listed(project, source, max_age):
+                found.setdefault(wheel.filename, wheel)  # the index knows times and yanks
+        return list(found.values())
+
+    def _listed(self, project: str, source: Source, max_age: float) -> list[Wheel]:
+        if source.path:
+            return self._fetch(project, source)
+        path = self._cache.root / "index" / f"{project}-{digest(source.url)}.json"
         try:
             cached = [Wheel(*row) for row in read_cached_json(path)]
             age = time.time() - path.stat().st_mtime
@@ -66,7 +78,7 @@ class Index:
         if cached is not None and 0 <= age < max_age:
             return cached
         try:
-            wheels = self._fetch(project)
+            wheels = self._fetch(project, source)
         except Fault as fault:
             if cached is None:
                 raise
@@ -76,37 +88,27 @@ class Index:
         write_cached_json(path, wheels)
         return wheels
 
-    def _fetch(self, project: str) -> list[Wheel]:
-        import pypi_simple
+    def _fetch(self, project: str, source: Source) -> list[Wheel]:
+        from pypi_simple import UnsupportedRepoVersionError
 
-        from tfmatrix.envs.http import http_session
+        from tfmatrix.envs.listing import list_wheels
 
-        def ask() -> pypi_simple.ProjectPage:
-            session = http_session(self.settings)
-            with pypi_simple.PyPISimple(self.settings.url, session=session) as client:
-                return client.get_project_page(project, timeout=TIMEOUT_SECONDS)
-
+        ask = functools.partial(list_wheels, project, source, self.settings, TIMEOUT_SECONDS)
         try:
-            page = _within(DEADLINE_SECONDS, ask)
-        except pypi_simple.NoSuchProjectError:
-            return []
-        except (
-            OSError,
-            ValueError,
-            pypi_simple.UnsupportedRepoVersionError,
-        ) as e:
+            return _within(DEADLINE_SECONDS, ask)
+        except (OSError, ValueError, UnsupportedRepoVersionError) as e:
             # Not the exception's own text, which holds the address and so any credentials.
             response = getattr(e, "response", None)
             cause = type(e).__name__ if response is None else f"HTTP {response.status_code}"
-            raise Fault(
-                f"cannot list {project} on the package index at {self.settings.host} ({cause})",
-                "Check the network, and the index in your pip or uv settings.",
-            ) from None
-        return [
-            Wheel(p.filename, str(p.upload_time) if p.upload_time else None, p.size, p.is_yanked)
-            for p in page.packages
-            if p.filename.endswith(".whl")
-        ]
+            kind = "package index" if source is self.settings.main else "`find-links` location"
+            where = f"the local {kind}" if source.path else f"the {kind} at {source.host}"
+            if source.path:
+                hint = "Check its path in your pip or uv settings."
+            elif cause in ("HTTP 401", "HTTP 403"):
+                hint = "Check the credentials in its address, your .netrc or your keyring."
+            else:
+                hint = "Check the network, and the index in your pip or uv settings."
+            raise Fault(f"cannot list {project} on {where} ({cause})", hint) from None
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:

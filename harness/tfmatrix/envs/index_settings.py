@@ -1,33 +1,62 @@
-"""Which package index the user has chosen, in uv's settings or pip's."""
+"""Where the user gets packages from, by uv's settings and pip's together."""
 
-import configparser
 import os
 import re
-import sys
-import tomllib
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
-import platformdirs
-from pydantic import BaseModel, Field
+from tfmatrix.envs.settings_files import FALSE, TRUE, UvFile, pip_options, uv_files
+from tfmatrix.errors import BadInput, Problem, suggest
 
-from tfmatrix.errors import BadInput, Problem
-from tfmatrix.files import shown
-
-_ADDRESS = re.compile(r"\b(?:https?|file)://[^\s`'\"<>)]+")
+_IN_ADDRESS = r"[^\s`'\"<>)]"
+_ADDRESS = re.compile(rf"\b(?:https?|file)://{_IN_ADDRESS}+")
+#: pip's `auto` asks no keyring when there is nobody to prompt, and uv can only run the program.
+_ASKS_KEYRING = {"auto": False, "disabled": False, "import": True, "subprocess": True}
 
 
 @dataclass(frozen=True, repr=False)  # no repr: an address may hold credentials
-class IndexSettings:
-    """The index's address, and the settings that uv needs to reach it."""
+class Source:
+    """An index, or a place that `find-links` names."""
 
+    #: A local path is an absolute `file://` address.
     url: str
-    extra_urls: tuple[str, ...] = ()
+    #: One folder or page has the files of all projects.
+    flat: bool = False
+    #: uv's setting. With `always`, a keyring is asked even without a user name.
+    authenticate: str = "auto"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    @property
+    def path(self) -> Path | None:
+        return Path(unquote(urlsplit(self.url).path)) if self.url.startswith("file:") else None
+
+    def with_login(self, user: str, password: str | None) -> "Source":
+        login = ":".join(quote(part, "") for part in (user, password) if part is not None)
+        return replace(
+            self, url=urlsplit(self.url)._replace(netloc=f"{login}@{self.host}").geturl()
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class IndexSettings:
+    """The sources of packages, and the settings that are needed to reach them."""
+
+    main: Source
+    extras: tuple[Source, ...] = ()
+    find_links: tuple[Source, ...] = ()
+    #: Only `find_links` may be asked.
+    no_index: bool = False
     #: pip takes the best version on any of its indexes, and uv the first index with the package.
     best_match: bool = False
-    #: A file of certificate authorities.
-    cert: str | None = None
+    #: Whether the `keyring` program is asked for passwords.
+    keyring: bool = False
+    #: Files or folders of certificate authorities, which are trusted beside the usual ones.
+    certs: tuple[Path, ...] = ()
     proxy: str | None = None
     #: Hosts, each with or without a port, whose certificates are not checked.
     trusted_hosts: tuple[str, ...] = ()
@@ -35,8 +64,15 @@ class IndexSettings:
     python_downloads: bool = True
 
     @property
-    def host(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+    def url(self) -> str:
+        return self.main.url
+
+    def redact(self, text: str) -> str:
+        """Take addresses out of a text, and the paths of local sources too."""
+        sources = (self.main, *self.extras, *self.find_links)
+        for start in sorted({str(one.path or one.url) for one in sources}, key=len, reverse=True):
+            text = re.sub(rf"(?<![\w/]){re.escape(start)}{_IN_ADDRESS}*", "<address>", text)
+        return without_addresses(text)
 
 
 def without_addresses(text: str) -> str:
@@ -45,134 +81,117 @@ def without_addresses(text: str) -> str:
 
 
 def read_settings() -> IndexSettings:
-    from pypi_simple import PYPI_SIMPLE_ENDPOINT
-
-    variable, files, pip = os.environ.get, _uv_files(), _pip_files()
-    main = [variable("UV_DEFAULT_INDEX"), variable("UV_INDEX_URL"), variable("PIP_INDEX_URL")]
-    extra = f"{variable('UV_INDEX', '')} {variable('UV_EXTRA_INDEX_URL', '')}".split()
-    for file in files:
-        for entry in file.index:
-            if entry.default or not entry.explicit:
-                named = f"{entry.name}={entry.url}" if entry.name else entry.url
-                (main if entry.default else extra).append(named)
-        main += [file.pip.index_url, file.index_url]
-        extra += [*file.pip.extra_index_url, *file.extra_index_url]
-    url = next(filter(None, [*main, pip.get("index-url")]), PYPI_SIMPLE_ENDPOINT)
-    pips = (variable("PIP_EXTRA_INDEX_URL") or pip.get("extra-index-url", "")).split()
-    cert, proxy, trusted = (
-        variable(f"PIP_{key.upper().replace('-', '_')}") or pip.get(key, "")
-        for key in ("cert", "proxy", "trusted-host")
-    )
-    cert = cert and os.path.abspath(os.path.expanduser(cert))
-    if cert and not os.path.exists(cert):
-        raise BadInput(Problem("pip's `cert` names this file, which is not there", where=cert))
-    hosts = [*trusted.split(), *variable("UV_INSECURE_HOST", "").split()]
+    variable, files, pip = os.environ.get, uv_files(), pip_options()
+    tables = [table for file in files for table in (file.pip, file)]
+    uv_extras = tuple(_uv_extras(files))
+    pip_extras = tuple(map(_source, pip.get("extra-index-url", "").split()))
+    uv_no_index = next((table.no_index for table in tables if table.no_index is not None), False)
+    providers = [variable("UV_KEYRING_PROVIDER"), variable("PIP_KEYRING_PROVIDER")]
+    providers += [*(table.keyring_provider for table in tables), pip.get("keyring-provider")]
+    proxy = pip.get("proxy")
+    hosts = [*pip.get("trusted-host", "").split(), *variable("UV_INSECURE_HOST", "").split()]
     hosts += [host for file in files for host in file.allow_insecure_host]
     downloads = [variable("UV_PYTHON_DOWNLOADS"), *(file.python_downloads for file in files)]
     return IndexSettings(
-        _address(url),
-        tuple(map(_address, extra + pips)),
-        best_match=bool(pips) and not extra,
-        cert=cert or None,
+        _main(files, pip),
+        uv_extras + pip_extras,
+        _find_links(files, pip),
+        no_index=uv_no_index or _pip_no_index(pip),
+        best_match=bool(pip_extras) and not uv_extras,
+        keyring=_asks_keyring(next(filter(None, providers), "auto")),
+        certs=_certs(pip),
         proxy=(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
         trusted_hosts=tuple(host.rpartition("://")[2].rstrip("/").lower() for host in hosts),
         python_downloads=next(filter(None, downloads), None) not in ("never", "manual"),
     )
 
 
-def _address(text: str) -> str:
-    """uv takes `NAME=ADDRESS`, and looks for that name's credentials among the variables."""
+def _main(files: Sequence[UvFile], pip: Mapping[str, str]) -> Source:
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"):
+        if text := os.environ.get(name):
+            return _named(text)
+    for file in files:
+        for source in _uv_indexes(file, default=True):
+            return source
+        if text := file.pip.index_url or file.index_url:
+            return _source(text, file.folder)
+    return _source(pip.get("index-url", PYPI_SIMPLE_ENDPOINT))
+
+
+def _uv_extras(files: Sequence[UvFile]) -> Iterator[Source]:
+    for name in ("UV_INDEX", "UV_EXTRA_INDEX_URL"):
+        yield from map(_named, os.environ.get(name, "").split())
+    for file in files:
+        yield from _uv_indexes(file, default=False)
+        for text in (*file.pip.extra_index_url, *file.extra_index_url):
+            yield _source(text, file.folder)
+
+
+def _uv_indexes(file: UvFile, default: bool) -> Iterator[Source]:
+    for entry in file.index:
+        if entry.default == default and (default or not entry.explicit):
+            source = _source(entry.url, file.folder, entry.name)
+            yield replace(source, flat=entry.format == "flat", authenticate=entry.authenticate)
+
+
+def _find_links(files: Sequence[UvFile], pip: Mapping[str, str]) -> tuple[Source, ...]:
+    """A local path that does not exist is left out. pip ignores it too, but uv would fail."""
+    found = [_source(text) for text in os.environ.get("UV_FIND_LINKS", "").split(",") if text]
+    for file in files:
+        found += [_source(text, file.folder) for text in (*file.pip.find_links, *file.find_links)]
+    found += map(_source, pip.get("find-links", "").split())
+    there = (one for one in found if one.path is None or os.path.exists(one.path))
+    return tuple(dict.fromkeys(replace(one, flat=True) for one in there))
+
+
+def _named(text: str) -> Source:
+    """uv's variables take `NAME=ADDRESS` as well as an address."""
     named = re.fullmatch(r"([\w.-]+)=(.*)", text)
-    if not named:
-        return text
-    prefix, parts = "UV_INDEX_" + re.sub(r"\W", "_", named[1]).upper(), urlsplit(named[2])
-    login = [quote(os.environ.get(f"{prefix}_{key}", ""), "") for key in ("USERNAME", "PASSWORD")]
-    if "@" in parts.netloc or not any(login):
-        return named[2]
-    return parts._replace(netloc=f"{':'.join(login)}@{parts.netloc}").geturl()
+    return _source(named[2], name=named[1]) if named else _source(text)
 
 
-class _UvIndex(BaseModel):
-    url: str
-    name: str | None = None
-    default: bool = False
-    explicit: bool = False
-
-
-class _UvAddresses(BaseModel):
-    index_url: str | None = Field(None, alias="index-url")
-    extra_index_url: tuple[str, ...] = Field((), alias="extra-index-url")
-
-
-class _UvFile(_UvAddresses):
-    index: tuple[_UvIndex, ...] = ()
-    allow_insecure_host: tuple[str, ...] = Field((), alias="allow-insecure-host")
-    python_downloads: str | None = Field(None, alias="python-downloads")
-    pip: _UvAddresses = Field(default_factory=lambda: _UvAddresses.model_validate({}))
-
-
-def _config_home() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-
-
-def _system_folders() -> list[Path]:
-    return [*map(Path, (os.environ.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(os.pathsep))]
-
-
-def _uv_files() -> list[_UvFile]:
-    """uv's settings files: the nearest project's, the user's and the system's, in that order."""
-    if chosen := os.environ.get("UV_CONFIG_FILE"):
-        levels = [[Path(chosen)]]
-    elif os.environ.get("UV_NO_CONFIG", "").lower() in ("1", "true", "yes", "on"):
-        levels = []
-    else:
-        above = (Path.cwd(), *Path.cwd().parents)
-        levels = [
-            [folder / name for folder in above for name in ("uv.toml", "pyproject.toml")],
-            [_config_home() / "uv" / "uv.toml"],
-            [folder / "uv" / "uv.toml" for folder in (*_system_folders(), Path("/etc"))],
-        ]
-    return [file for paths in levels if (file := next(filter(None, map(_read_uv, paths)), None))]
-
-
-def _read_uv(path: Path) -> _UvFile | None:
+def _source(text: str, folder: Path = Path(), name: str | None = None) -> Source:
+    """A path starts at `folder`. uv looks for a named index's credentials among the variables."""
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
-        if path.name == "pyproject.toml":
-            settings = settings.get("tool", {}).get("uv")
-        return None if settings is None else _UvFile.model_validate(settings)
-    except OSError:
-        return None
-    except ValueError as error:
-        if path.name == "pyproject.toml":
-            return None  # as uv does: it may be somebody else's
-        line = re.search(r"at line (\d+)", str(error))
-        raise _unreadable(path, int(line[1]) if line else 1) from None
+        parts = urlsplit(text)
+    except ValueError:  # its own words could hold credentials
+        raise BadInput(Problem("an address in your pip or uv settings is malformed")) from None
+    if parts.scheme == "file" or "://" not in text:
+        path = unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(text)
+        return Source(Path(os.path.abspath(folder / path)).as_uri())
+    if name and "@" not in parts.netloc:
+        prefix = "UV_INDEX_" + re.sub(r"\W", "_", name).upper()
+        user, password = (os.environ.get(f"{prefix}_{key}") for key in ("USERNAME", "PASSWORD"))
+        if user or password:
+            return Source(text).with_login(user or "", password or None)
+    return Source(text)
 
 
-def _pip_files() -> dict[str, str]:
-    chosen = os.environ.get("PIP_CONFIG_FILE", "")
-    if chosen == os.devnull:
-        return {}
-    users = [Path.home() / ".pip", _config_home() / "pip", platformdirs.user_config_path("pip")]
-    folders = [
-        *(folder / "pip" for folder in _system_folders()),
-        Path("/etc"),
-        *([] if os.path.exists(chosen) else users),
-        Path(sys.prefix),
-    ]
-    parser = configparser.RawConfigParser(strict=False)
-    for path in (*(folder / "pip.conf" for folder in folders), Path(chosen)):
-        try:
-            parser.read(path, "utf-8-sig")
-        except (configparser.Error, UnicodeDecodeError) as error:
-            line = getattr(error, "lineno", None) or getattr(error, "errors", [(1,)])[0][0]
-            raise _unreadable(path, line) from None
-    sections = filter(parser.has_section, ("global", "install"))
-    return {key.replace("_", "-"): value for name in sections for key, value in parser.items(name)}
+def _pip_no_index(pip: Mapping[str, str]) -> bool:
+    value = pip.get("no-index", "no").lower()
+    if value not in (*TRUE, *FALSE):
+        raise BadInput(Problem(f"pip's `no-index` cannot be '{value}'", "Write true or false."))
+    return value in TRUE
 
 
-def _unreadable(path: Path, line: int) -> BadInput:
-    """The error for unreadable settings. The parser's own words could hold credentials."""
-    cause = "these settings cannot be read, so the package index is not known"
-    return BadInput(Problem(cause, "Mend the file, or move it away.", f"{shown(path)}:{line}"))
+def _asks_keyring(provider: str) -> bool:
+    if provider not in _ASKS_KEYRING:
+        cause = f"`keyring-provider` in your pip or uv settings cannot be '{provider}'"
+        raise BadInput(Problem(cause, suggest(provider, _ASKS_KEYRING)))
+    return _ASKS_KEYRING[provider]
+
+
+def _certs(pip: Mapping[str, str]) -> tuple[Path, ...]:
+    name = "REQUESTS_CA_BUNDLE" if os.environ.get("REQUESTS_CA_BUNDLE") else "CURL_CA_BUNDLE"
+    paths = []
+    for setting, text in (("pip's `cert`", pip.get("cert")), (name, os.environ.get(name))):
+        if text:
+            path = os.path.abspath(os.path.expanduser(text))
+            if not os.path.exists(path):
+                raise BadInput(
+                    Problem(f"{setting} names this file, which is not there", where=path)
+                )
+            paths.append(Path(path))
+    return tuple(dict.fromkeys(paths))

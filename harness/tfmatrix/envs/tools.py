@@ -12,21 +12,11 @@ from uv import find_uv_bin
 
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.index import Index
-from tfmatrix.envs.index_settings import without_addresses
+from tfmatrix.envs.uv_setup import config_pipe, uv_variables
 from tfmatrix.errors import Cancelled, Fault
 from tfmatrix.worker.blame import says_disk_full
 
 TIMEOUT_SECONDS = 3600
-# uv's other variables could change what is resolved, and a lock must not depend on who made it.
-_UV_VARIABLES = (
-    "UV_HTTP_",
-    "UV_INDEX_STRATEGY",
-    "UV_KEYRING_",
-    "UV_OFFLINE",
-    "UV_PYTHON_DOWNLOADS",
-    "UV_PYTHON_INSTALL_",
-    "UV_CONCURRENT_",
-)
 # The command's group ends when our end of its input closes, which it does however we die.
 _ON_A_LIFELINE = (
     "/bin/sh",
@@ -70,6 +60,7 @@ class Tools:
         folder: Path | None = None,
         timeout: float = TIMEOUT_SECONDS,
         watch: Callable[[str], None] = lambda line: None,
+        descriptors: Sequence[int] = (),
     ) -> tuple[int, str]:
         """The exit status, and all that the program printed."""
         with subprocess.Popen(
@@ -81,6 +72,7 @@ class Tools:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
+            pass_fds=descriptors,
             start_new_session=True,
         ) as process:
             self._running.add(process)
@@ -108,15 +100,23 @@ class Tools:
         folder: Path | None = None,
         watch: Callable[[str], None] = lambda line: None,
     ) -> str:
-        command = [find_uv_bin(), "--no-config", "--color=never", *arguments]
-        variables = self._uv_variables()
-        if arguments[0] == "pip" and (cert := self._index.settings.cert):
-            variables["SSL_CERT_DIR" if os.path.isdir(cert) else "SSL_CERT_FILE"] = cert
-        with self._cache.lock("downloads", shared=True):
-            status, output = self.run(command, variables, folder=folder, watch=watch)
+        settings = self._index.settings
+        with (
+            self._cache.lock("downloads", shared=True),
+            self._cache.scratch() as scratch,
+            config_pipe(settings) as config,
+        ):
+            options = ("--no-config", f"--config-file=/dev/fd/{config}", "--color=never")
+            status, output = self.run(
+                [find_uv_bin(), *options, *arguments],
+                uv_variables(settings, self._cache.root / "downloads", scratch),
+                folder=folder,
+                watch=watch,
+                descriptors=[config],
+            )
         if status:
             start = max(output.find("error:"), output.find("×"), 0)
-            cause = " ".join(without_addresses(output[start:]).split())
+            cause = " ".join(settings.redact(output[start:]).split())
             if len(cause) > 900:  # a failed build: its start names the package, its end the cause
                 cause = f"{cause[:400]} [...] {cause[-400:]}"
             if says_disk_full(output):
@@ -125,32 +125,6 @@ class Tools:
             kind = unsolvable if "No solution found" in output else Fault
             raise kind(f"uv failed: {cause or f'status {status}'}")
         return output
-
-    def _uv_variables(self) -> dict[str, str]:
-        variables = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith(("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX"))
-            or name.startswith(_UV_VARIABLES)
-        }
-        # Addresses go by variable, since any user of the machine can read a command line.
-        settings = self._index.settings
-        if settings.extra_urls:
-            variables["UV_INDEX"] = " ".join(settings.extra_urls)
-        if settings.best_match:
-            variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
-        if settings.trusted_hosts:
-            variables["UV_INSECURE_HOST"] = " ".join(settings.trusted_hosts)
-        if settings.proxy:
-            variables = {n: v for n, v in variables.items() if not n.upper().endswith("_PROXY")}
-            variables |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), settings.proxy)
-        return variables | {
-            "UV_DEFAULT_INDEX": settings.url,
-            "UV_CACHE_DIR": str(self._cache.root / "downloads"),
-            "UV_SYSTEM_CERTS": "1",
-            # Old wrapt has no wheels. As pure Python it is the same for every back end and host.
-            "WRAPT_INSTALL_EXTENSIONS": "false",
-        }
 
 
 def _kill(process: subprocess.Popen[str]) -> None:
