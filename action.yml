@@ -14,8 +14,11 @@ inputs:
     description: A file of your own inputs, with or without recorded outputs.
     default: ""
   out:
-    description: Where the results and their site go.
+    description: Where the site goes, with a matrix.json that quotes none of your data.
     default: tfmatrix-results
+  include-data:
+    description: With "true", the site and the job summary keep the logs, messages and values.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -50,6 +53,7 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         INPUTS: ${{ inputs.inputs }}
         OUT: ${{ inputs.out }}
+        INCLUDE_DATA: ${{ inputs.include-data }}
       run: |
         # GitHub reads an unquoted 2.20 as the number 2.2, which is a release too.
         for given in "tf: $RELEASES" "baseline: $BASELINE"; do
@@ -64,11 +68,13 @@ runs:
         while IFS= read -r model; do
           [ -z "$model" ] || models+=("$model")
         done <<< "$MODELS"
-        status=0
-        tfmatrix check ${RELEASES:+--tf "$RELEASES"} --out "$OUT" ${BASELINE:+--baseline "$BASELINE"} \
+        # The results can quote your data, so they stay out of the folder that people upload.
+        results="$(mktemp -d -p "${RUNNER_TEMP:-}")" status=0 flags=()
+        [ "$INCLUDE_DATA" != true ] || flags+=(--include-data)
+        tfmatrix check ${RELEASES:+--tf "$RELEASES"} --out "$results" ${BASELINE:+--baseline "$BASELINE"} \
           ${INPUTS:+--inputs "$INPUTS"} -- "${models[@]}" || status=$?
-        if [ -f "$OUT/matrix.json" ]; then
-          tfmatrix report "$OUT" --out "$OUT"
+        if [ -f "$results/matrix.json" ]; then
+          tfmatrix report "$results" --out "$OUT" "${flags[@]}"
           cat "$OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"
         fi
         exit "$status"

@@ -71,7 +71,7 @@ def test_the_baselines_measurements_and_the_answer_reach_the_site(checked, tmp_p
 
 
 def test_a_checked_model_gives_a_reproducer(checked, tmp_path):
-    done = tfmatrix(checked.folder, "repro", "masked", "--out", tmp_path / "r")
+    done = tfmatrix(checked.folder, "repro", "masked", "--out", tmp_path / "r", "--include-data")
     assert done.code == 0, done
     venv = cache_root() / "venvs" / checked.step("masked", "load")["environments"][0]
     command = [venv / "bin" / "python", tmp_path / "r" / "repro.py"]

@@ -29,7 +29,7 @@ def test_inspect_agrees(run):
 
 
 def test_the_refusal_has_a_reproducer_and_can_be_accepted(run):
-    made = tfmatrix(run.folder, "repro", "classifier.model", "--out", "bug")
+    made = tfmatrix(run.folder, "repro", "classifier.model", "--out", "bug", "--include-data")
     assert made.code == 0, made
     assert "File format not supported" in (run.folder / "bug" / "README.md").read_text()
     assert tfmatrix(run.folder, "accept").code == 0

@@ -78,7 +78,7 @@ def test_inspect_takes_the_tree_and_agrees(run, models):
 
 
 def test_a_keras_file_has_a_reproducer_and_can_be_accepted(run):
-    made = tfmatrix(run.folder, "repro", "lstm.h5", "--out", "bug")
+    made = tfmatrix(run.folder, "repro", "lstm.h5", "--out", "bug", "--include-data")
     assert made.code == 0, made
     assert "time_major" in (run.folder / "bug" / "README.md").read_text()
     assert tfmatrix(run.folder, "accept").code == 0
