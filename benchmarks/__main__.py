@@ -15,7 +15,8 @@ PARTS = {
     "op_rows": op_rows.measure,
     "incremental": incremental.measure,
     "night": night.measure,
-    "backends": backends.measure,
+    "backends": backends.containers,
+    "sandbox": backends.sandbox,
     "check": checking.measure,
 }
 

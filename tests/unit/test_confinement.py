@@ -22,7 +22,8 @@ from tfmatrix_worker.sandbox.policy import server_policy
 root, version, port, snippets = json.load(sys.stdin)
 landlock.version = lambda: version
 mine, inputs, found = f"{root}/mine", f"{root}/in/input", {}
-policy = server_policy(Sandbox()).for_job(Start("", None, output=f"{root}/out/job/output"))
+job = Start("", None, imports=["layers"], output=f"{root}/out/job/output")
+policy = server_policy(Sandbox()).for_job(job)
 for name, code in snippets.items():
     ours, theirs = socket.socketpair()
     if not (pid := os.fork()):
@@ -77,12 +78,14 @@ ALLOWED = {
     "touch": "open('b', 'w'); os.utime('b', (5, 7)); assert os.stat('b').st_mtime == 7",
     "truncate": "open('c', 'w'); os.truncate('c', 3); assert os.stat('c').st_size == 3",
     "move between folders": "os.makedirs('d/e'); open('d/e/f', 'w'); os.rename('d/e/f', 'd/f')",
+    "miss a file": "assert subprocess.call(['cat', f'{mine}/no'])",
+    "look a user up": "subprocess.call(['id'], stdout=subprocess.DEVNULL)",
     "start Python": "subprocess.check_call([sys.executable, '-c', 'import ssl, sqlite3'])",
     "a pair of sockets": "a, b = socket.socketpair(); a.send(b'x'); assert b.recv(1) == b'x'",
     "its own status": "open('/proc/self/status').read(); open('/dev/null', 'w')",
     "a subprocess its own command": "subprocess.check_output(['cat', '/proc/self/cmdline'])",
 }
-NOTED = ("list", "chmod", "connect")
+NOTED = ("read", "read through a link", "list", "chmod", "connect")
 
 
 @pytest.fixture(scope="module", params=[landlock.OLDEST_VERSION, landlock.version()])
@@ -124,4 +127,4 @@ def test_it_works_and_is_not_taken_for_a_refusal(tried, name):
 
 def test_a_refusal_that_a_library_could_swallow_is_noted_with_its_flag(tried):
     flags = [tried[name][1].rpartition("add ")[2] for name in NOTED]
-    assert flags == ["--allow PATH", "--allow PATH", "--allow-network"]
+    assert flags == [*["--allow PATH"] * 4, "--allow-network"]

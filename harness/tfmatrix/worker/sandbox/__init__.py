@@ -42,7 +42,7 @@ def enter(policy: Policy, server: socket.socket) -> None:
     """Confine this process, which must have one thread, and hand its listener to the server."""
     kernel.drop_privileges()
     landlock.restrict(policy)
-    listener = seccomp.restrict(policy.network)
+    listener = seccomp.restrict(policy)
     rights = socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [listener])
     server.sendmsg([b"."], [rights])
     os.close(listener)

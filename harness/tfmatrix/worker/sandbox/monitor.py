@@ -52,7 +52,7 @@ class Monitor:
         if number in (seccomp.OPEN, seccomp.OPENAT):
             base, address, *_ = arguments if number == seccomp.OPENAT else [_AT_FDCWD, *arguments]
             with contextlib.suppress(OSError):
-                self._note_listing(caller, base, address)
+                self._note_opening(caller, base, address)
             return 0, _CONTINUE
         try:
             if number == seccomp.CONNECT:
@@ -68,11 +68,11 @@ class Monitor:
             self.refusal or f"the sandbox did not let it {what}. To allow that, add {flag}"
         )
 
-    def _note_listing(self, caller: _Caller, base: int, address: int) -> None:
-        with caller.opened(base, address, os.O_DIRECTORY) as handle:
-            folder = os.readlink(handle)
-        if not self._policy.may_list(folder):
-            self._note(f"list {folder}", "--allow PATH")
+    def _note_opening(self, caller: _Caller, base: int, address: int) -> None:
+        with caller.opened(base, address, 0) as handle:
+            path = os.readlink(handle)
+        if self._policy.withholds(path):
+            self._note(f"open {path}", "--allow PATH")
 
     def _refuse_connection(self, address: bytes) -> None:
         """The C library and CUDA try local daemons in passing, so those are not noted."""

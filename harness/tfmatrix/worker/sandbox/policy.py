@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
+import re
 import sys
 from typing import Iterable, Iterator, NamedTuple
 
@@ -30,6 +31,12 @@ _GPU_DEVICES = "/dev/nvidia* /dev/dxg"
 #: What a Python keeps below its prefix. The prefix itself may be a home folder, or /usr.
 _OF_A_PYTHON = ("bin", "lib", "lib64", "ssl", "pyvenv.cfg")
 _SHARED_MEMORY = "/dev/shm"
+#: The system's libraries look here in passing, and do as well without: for users, logs and devices.
+_PROBED = re.compile(
+    r"/(sys|run/(systemd|udev|nscd|resolvconf)|var/lib/sss|usr/local/cuda|dev(?!/shm))\b"
+    r"|/etc/(ssl|pki|selinux|authselect)/"
+    r"|/etc/(passwd|group|hostname|machine-id|timezone|(host|gai|resolv)\.conf)$"
+)
 
 
 class Policy(NamedTuple):
@@ -42,6 +49,8 @@ class Policy(NamedTuple):
     #: The folders in which it may write, but whose names it may not see.
     unlisted: tuple[str, ...]
     network: bool
+    #: The monitor sees every file that is opened, and not only the folders.
+    watch_files: bool = False
 
     def for_job(self, job: Start) -> Policy:
         """Add the job's own folder. A shared process gets the one that all its jobs' are in."""
@@ -51,14 +60,18 @@ class Policy(NamedTuple):
         return self._replace(
             written=(*self.written, os.path.dirname(own) if job.shared else own),
             unlisted=(_SHARED_MEMORY,) if locks else (),
+            # A custom layer may catch the refusal of its file, and go on as its owner's never does.
+            watch_files="case" not in job.inputs and bool(job.imports or "keras" in job.name),
         )
 
-    def may_list(self, path: str) -> bool:
-        return is_below(path, (*self.listed, *self.read, *self.written))
+    def withholds(self, path: str) -> bool:
+        """Whether a path that exists is closed to the job, and could matter to its model."""
+        opened = (*self.listed, *self.read, *self.written, *self.unlisted)
+        return path.startswith("/") and not (is_below(path, opened) or _PROBED.match(path))
 
 
 def is_below(path: str, roots: Iterable[str]) -> bool:
-    return any(f"{path}/".startswith(f"{root.rstrip('/')}/") for root in roots)
+    return f"{path}/".startswith(tuple(f"{root.rstrip('/')}/" for root in roots))
 
 
 def server_policy(sandbox: Sandbox) -> Policy:

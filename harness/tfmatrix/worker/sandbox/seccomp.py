@@ -10,6 +10,7 @@ import struct
 from typing import List, Tuple
 
 from . import kernel
+from .policy import Policy
 
 #: The calls that go to the `Monitor`, by their numbers on x86-64.
 OPEN, CONNECT, TRUNCATE, CHMOD, FCHMOD, OPENAT, FCHMODAT, UTIMENSAT = (
@@ -54,14 +55,15 @@ def _if_argument(index: int, value: int, body: Program, mask: int = 0xFFFFFFFF) 
     return [*load, (_IF_EQUAL, 0, len(body), value), *body]
 
 
-def _opening(flags: int) -> Program:
+def _opening(flags: int, watch_files: bool) -> Program:
     """Before Linux 6.2, Landlock lets a file that is opened for reading be truncated."""
     truncating = [
         _if_argument(flags, os.O_TRUNC | mode, _fail(), os.O_TRUNC | os.O_ACCMODE)
         for mode in (os.O_RDONLY, os.O_ACCMODE)
     ]
     listing = _if_argument(flags, os.O_DIRECTORY, _ASK, os.O_DIRECTORY | os.O_PATH | os.O_ACCMODE)
-    return [*truncating[0], *truncating[1], *listing, *_ALLOW]
+    watching = _if_argument(flags, 0, _ASK, os.O_PATH) if watch_files else listing
+    return [*truncating[0], *truncating[1], *watching, *_ALLOW]
 
 
 def _network() -> dict[int, Program]:
@@ -79,15 +81,15 @@ def _network() -> dict[int, Program]:
     return {**rules, _ACCEPT: _fail(), _ACCEPT4: _fail()}
 
 
-def restrict(network: bool) -> int:
+def restrict(policy: Policy) -> int:
     """Filter this thread and all that it starts. Returns the descriptor for the monitor."""
     rules = {
-        OPENAT: _opening(2),
-        OPEN: _opening(1),
+        OPENAT: _opening(2, policy.watch_files),
+        OPEN: _opening(1, policy.watch_files),
         **dict.fromkeys((TRUNCATE, CHMOD, FCHMOD, FCHMODAT, UTIMENSAT), _ASK),
         **dict.fromkeys(_FORBIDDEN, _fail(errno.EPERM)),
         **dict.fromkeys(_ABSENT, _fail(errno.ENOSYS)),
-        **({} if network else _network()),
+        **({} if policy.network else _network()),
     }
     program = [(_LOAD, 0, 0, _ARCHITECTURE), (_IF_EQUAL, 1, 0, _X86_64), *_fail(errno.ENOSYS)]
     program += [(_LOAD, 0, 0, _NUMBER), (_IF_AT_LEAST, 0, 1, _FIRST_UNKNOWN), *_fail(errno.ENOSYS)]
