@@ -33,9 +33,9 @@ _OF_A_PYTHON = ("bin", "lib", "lib64", "ssl", "pyvenv.cfg")
 _SHARED_MEMORY = "/dev/shm"
 #: The system's libraries look here in passing, and do as well without: for users, logs and devices.
 _PROBED = re.compile(
-    r"/(sys|run/(systemd|udev|nscd|resolvconf)|var/lib/sss|usr/local/cuda|dev(?!/shm))\b"
-    r"|/etc/(ssl|pki|selinux|authselect)/"
-    r"|/etc/(passwd|group|hostname|machine-id|timezone|(host|gai|resolv)\.conf)$"
+    r"/(sys|dev(?!/shm)|run/(systemd|udev|nscd|resolvconf)|var/lib/sss|usr/local/cuda)\b"
+    r"|/etc/((ssl|pki|selinux|authselect)/|[^/]+\.(conf|alias)$"
+    r"|(passwd|group|hostname|machine-id|timezone)$)"
 )
 
 
