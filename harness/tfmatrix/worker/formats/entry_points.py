@@ -9,8 +9,9 @@ from typing import Any, Callable, Iterable, Iterator, Mapping
 from .. import ops
 from ..graph import Graph, node_name
 from ..messages import Signature, TensorSpec
-from . import MAIN_SIGNATURE, OPTIONAL_SIGNATURE
+from . import MAIN_SIGNATURE, OPTIONAL_SIGNATURE, limits
 
+MAX_RESULTS = 100_000
 _TYPE_NAMES = {"float32": "FLOAT", "float64": "DOUBLE", "float16": "HALF"}
 #: Nodes that train, save or report, or whose value is no answer of the model.
 _NOT_AN_OUTPUT = re.compile(
@@ -63,6 +64,7 @@ def stated_ports(node: Any) -> Iterable[int]:
     counts = [node.attr[key].i for key in ("num_split", "num") if key in node.attr]
     counts += [len(node.attr[key].list.type) for key in ("Tout", "T") if key in node.attr]
     counts += [len(node.attr[key].list.shape) for key in ("_output_shapes",) if key in node.attr]
+    limits.check_count("results of one node", max(counts, default=0), MAX_RESULTS)
     return range(max([*counts, 2 if node.op.startswith(("TopK", "Unique")) else 1]))
 
 
@@ -91,7 +93,8 @@ def add_graph_signature(
                 queue += readers[node.name]
 
     def computes(node: Any) -> bool:
-        source = nodes.get(node_name(node.input[0]), node) if node.op == "Identity" else node
+        copies = node.op == "Identity" and node.input
+        source = nodes.get(node_name(node.input[0]), node) if copies else node
         in_a_branch = source.op == "Switch"  # such a node has no value when the other one is taken
         return bool(needs[node.name]) and not (in_a_branch or _NOT_AN_OUTPUT.match(node.op))
 
@@ -175,7 +178,8 @@ def _last_constants(nodes: Mapping[str, Any], readers: Mapping[str, list[Any]]) 
 def functions_of(meta: Any) -> dict[str, str]:
     """The functions that a loaded object offers, each with the traced version to call."""
     objects, found = meta.object_graph_def, {}
-    for child in objects.nodes[0].children if objects.nodes else ():
+    children = objects.nodes[0].children if objects.nodes else ()
+    for child in (child for child in children if 0 <= child.node_id < len(objects.nodes)):
         name, node = child.local_name, objects.nodes[child.node_id]
         if name in _KERAS_OWN or (name.startswith("_") and name != "__call__"):
             continue

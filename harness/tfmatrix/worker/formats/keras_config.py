@@ -7,9 +7,11 @@ import zipfile
 from typing import Any, Iterator, NamedTuple
 
 from ..messages import TensorSpec
-from . import H5, format_by_mark
+from . import H5, format_by_mark, limits
 
-MAX_CONFIG_BYTES = 64 << 20
+MAX_JSON_BYTES = 64 << 20
+#: Each model inside another adds three levels.
+MAX_DEPTH = 200
 
 
 class KerasFile(NamedTuple):
@@ -35,16 +37,33 @@ def read(path: str) -> KerasFile:
         is_archive = format_by_mark(raw.read(8)) is not H5 and zipfile.is_zipfile(raw)
     if is_archive:
         with zipfile.ZipFile(path) as archive:
-            if archive.getinfo("config.json").file_size > MAX_CONFIG_BYTES:
-                raise ValueError(f"its config.json is over {MAX_CONFIG_BYTES >> 20} MB")
-            about, config = (json.loads(archive.read(f"{n}.json")) for n in ("metadata", "config"))
+            about, config = (_member(archive, f"{name}.json") for name in ("metadata", "config"))
         return KerasFile(config, about["keras_version"])
     import h5py
 
     with h5py.File(path, "r") as file:
-        config, version = file.attrs.get("model_config"), file.attrs.get("keras_version", "")
-    version = version.decode() if isinstance(version, bytes) else str(version)
-    return KerasFile(None if config is None else json.loads(config), version)
+        config, version = (_attribute(file, name) for name in ("model_config", "keras_version"))
+    return KerasFile(None if config is None else limits.load_json(config, MAX_DEPTH), version or "")
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> Any:
+    size = archive.getinfo(name).file_size
+    limits.check_bytes(f"its {name}", size, MAX_JSON_BYTES)
+    with archive.open(name) as member:
+        # Asked for everything, zipfile inflates past the stated size before it checks.
+        return limits.load_json(member.read(size), MAX_DEPTH)
+
+
+def _attribute(file: Any, name: str) -> str | None:
+    if name not in file.attrs:
+        return None
+    # The strings of an array can all point at the same bytes, so read no array.
+    if file.attrs.get_id(name).shape != ():
+        raise ValueError(f"its attribute {name} is not one string")
+    value = file.attrs[name]
+    text = value.decode() if isinstance(value, bytes) else str(value)
+    limits.check_bytes(f"its attribute {name}", len(text), MAX_JSON_BYTES)
+    return text
 
 
 def layers_of(model: dict[str, Any]) -> list[dict[str, Any]]:
@@ -82,8 +101,8 @@ def ends_of(model: dict[str, Any]) -> Ends | None:
         outputs = [layers[-1]["config"]["name"]] if layers else []
         readers = [(key, layer) for layer in layers[is_input : is_input + 1] if layer in embeddings]
     specs = {key: spec for key, spec in inputs.items() if spec}
-    limits = {key: layer["config"]["input_dim"] for key, layer in readers}
-    return Ends(specs, outputs, limits) if len(specs) == len(inputs) else None
+    ids = {key: max(int(layer["config"]["input_dim"]), 1) for key, layer in readers}
+    return Ends(specs, outputs, ids) if len(specs) == len(inputs) else None
 
 
 def _named(ends: Any, key: str = "") -> Iterator[tuple[str, str]]:

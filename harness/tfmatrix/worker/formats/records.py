@@ -8,9 +8,11 @@ import struct
 import zlib
 from typing import Any, BinaryIO, Callable, Iterator
 
+from . import limits
+
 MAX_RECORD_BYTES = 256 << 20
-#: What reading a file that is cut short, or is of another kind, can raise.
-DAMAGE = (ValueError, struct.error, zlib.error)
+#: What reading a file that is cut short, or is of another kind or is too large, can raise.
+DAMAGE = (ValueError, struct.error, zlib.error, limits.OverLimit)
 _CRC_MASK = 0xA282EAD8
 
 
@@ -49,8 +51,12 @@ def opened(path: str) -> Iterator[BinaryIO]:
     """A plain file starts with a length and its checksum. A gzip header can look like a length."""
     with open(path, "rb") as file:
         head = file.peek(12)[:12]
-        plain = not head or head[8:] == masked(_slow_crc32c(head[:8]))
+        plain = not head or _is_a_header(head)
         yield file if plain else io.BufferedReader(_Inflating(file))
+
+
+def _is_a_header(header: bytes) -> bool:
+    return header[8:] == masked(_slow_crc32c(header[:8]))
 
 
 def _slow_crc32c(data: bytes) -> int:
@@ -66,6 +72,8 @@ def read_records(file: BinaryIO, crc32c: Callable[[bytes], int] | None = None) -
     """Each record. Their checksums are checked if `crc32c` is given."""
     for header in iter(lambda: file.read(12), b""):
         length, _ = struct.unpack("<QI", header)
+        if length > MAX_RECORD_BYTES and _is_a_header(header):
+            limits.check_bytes("a record", length, MAX_RECORD_BYTES)
         record = file.read(length) if length <= MAX_RECORD_BYTES else b""
         checksum = file.read(4)
         if len(record) < length or len(checksum) < 4:

@@ -7,6 +7,8 @@ import itertools
 import json
 from typing import Any, Iterator
 
+from . import limits
+
 MAX_LINE = 32 << 20
 
 
@@ -33,7 +35,7 @@ def _lines(path: str) -> Iterator[str]:
     with open(path, encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
             if len(line) == MAX_LINE:
-                raise BadRow(number, f"this line is over {MAX_LINE >> 20} MB")
+                raise BadRow(number, f"this line is over the limit of {MAX_LINE >> 20} MB")
             try:
                 line.encode()
             except UnicodeEncodeError:
@@ -45,8 +47,10 @@ def _json_rows(lines: Iterator[str]) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield number, json.loads(line)
-            except (ValueError, RecursionError) as error:
+                yield number, limits.load_json(line)
+            except limits.OverLimit as error:
+                raise BadRow(number, str(error)) from None
+            except ValueError as error:
                 raise BadRow(number, f"not valid JSON: {getattr(error, 'msg', error)}") from None
 
 

@@ -11,8 +11,9 @@ import struct
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..messages import Signature, TensorSpec
-from . import MAIN_SIGNATURE
+from . import MAIN_SIGNATURE, limits
 
+MAX_ITEMS = 5_000_000
 _DTYPES = """float32 float16 int32 uint8 int64 string bool int16 complex64 int8 float64 complex128
     uint64 resource variant uint32 uint16 int4 bfloat16""".split()
 IF, WHILE, _VAR_HANDLE, _ASSIGN_VARIABLE = 118, 119, 142, 144
@@ -59,11 +60,25 @@ class Subgraph(NamedTuple):
     operators: list[Operator]
 
 
+class _Buffer:
+    """A flatbuffer. Tables can share a vector, so its size does not bound the work to read it."""
+
+    def __init__(self, data: Any) -> None:
+        self.data, self._items = data, 0
+
+    def counted(self, items: range) -> range:
+        self._items += len(items)
+        limits.check_count("flatbuffer items", self._items, MAX_ITEMS)
+        return items
+
+
 class _Table:
     """One table of a flatbuffer. Reading past the end raises struct.error."""
 
-    def __init__(self, data: Any, pointer: int) -> None:
-        self._data = data
+    __slots__ = ("_buffer", "_start")
+
+    def __init__(self, buffer: _Buffer, pointer: int) -> None:
+        self._buffer = buffer
         self._start = pointer + self._read("<I", pointer)
 
     def number(self, field: int, code: str) -> int:
@@ -71,13 +86,13 @@ class _Table:
         return self._read(code, at) if at else 0
 
     def numbers(self, field: int) -> list[int]:
-        return [self._read("<i", at) for at in self._items(field, 4)]
+        return [self._read("<i", at) for at in self._buffer.counted(self._items(field, 4))]
 
     def tables(self, field: int) -> list[_Table]:
-        return [_Table(self._data, at) for at in self._items(field, 4)]
+        return [_Table(self._buffer, at) for at in self._buffer.counted(self._items(field, 4))]
 
     def table(self, field: int) -> _Table | None:
-        return _Table(self._data, self._field(field)) if self._field(field) else None
+        return _Table(self._buffer, self._field(field)) if self._field(field) else None
 
     def span(self, field: int) -> range:
         return self._items(field, 1)
@@ -87,11 +102,15 @@ class _Table:
         return self._field(field)
 
     def text(self, field: int) -> str:
-        span = self.span(field)
-        return str(self._data[span.start : span.stop].rstrip(b"\0").decode("utf-8", "replace"))
+        span = self._buffer.counted(self.span(field))
+        return str(
+            self._buffer.data[span.start : span.stop].rstrip(b"\0").decode("utf-8", "replace")
+        )
 
     def _read(self, code: str, at: int) -> int:
-        return int(struct.unpack_from(code, self._data, at)[0])
+        if at < 0:  # `struct` would count from the end
+            raise struct.error("an offset lies before the start")
+        return int(struct.unpack_from(code, self._buffer.data, at)[0])
 
     def _field(self, field: int) -> int:
         layout = self._start - self._read("<i", self._start)
@@ -105,7 +124,7 @@ class _Table:
             return range(0)
         start = at + self._read("<I", at) + 4
         end = start + size * self._read("<I", start - 4)
-        if end > len(self._data):
+        if end > len(self._buffer.data):
             raise struct.error("a vector runs past the end")
         return range(start, end, size)
 
@@ -113,7 +132,8 @@ class _Table:
 def read(path: str) -> TfliteFile:
     """Raises ValueError, IndexError or struct.error if the file is cut short or is another kind."""
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-        model = _Table(data, 0)
+        whole = _Buffer(data)
+        model = _Table(whole, 0)
         subgraphs, buffers = model.tables(2), model.tables(4)
         ends = (max(b.span(0).stop, b.number(1, "<Q") + b.number(2, "<Q")) for b in buffers)
         if data[4:8] != b"TFL3" or max(ends, default=0) > len(data):
@@ -140,7 +160,7 @@ def read(path: str) -> TfliteFile:
         notes = {note.text(0): buffers[note.number(1, "<I")] for note in model.tables(6)}
         conversion, oldest = notes.get("CONVERSION_METADATA"), notes.get("min_runtime_version")
         start = conversion.span(0).start if conversion else 0
-        environment = _Table(data, start).table(0) if start else None
+        environment = _Table(whole, start).table(0) if start else None
         return TfliteFile(
             entry_points,
             environment.text(0) if environment else None,
@@ -152,7 +172,7 @@ def read(path: str) -> TfliteFile:
 
 def read_subgraphs(path: str) -> list[Subgraph]:
     with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-        model = _Table(data, 0)
+        model = _Table(_Buffer(data), 0)
         codes = model.tables(1)
         return [
             Subgraph(
@@ -169,7 +189,7 @@ def with_more_outputs(path: str, more: Mapping[int, Sequence[int]]) -> bytes:
     """The file with more tensors among each subgraph's outputs, which keep their values."""
     with open(path, "rb") as file:
         data = bytearray(file.read())
-    subgraphs = _Table(data, 0).tables(2)
+    subgraphs = _Table(_Buffer(data), 0).tables(2)
     for number, tensors in more.items():
         outputs = list(dict.fromkeys([*subgraphs[number].numbers(2), *tensors]))
         data += bytes(-len(data) % 4)
