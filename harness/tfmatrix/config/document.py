@@ -15,6 +15,7 @@ from tfmatrix.files import shown
 MAX_BYTES = 16 << 20
 MAX_DEPTH = 64
 MAX_VALUES = 1_000_000  # counted with aliases expanded
+_MOST_PROBLEMS = 100
 
 Location = tuple[str | int, ...]
 
@@ -31,6 +32,10 @@ _WORDS: dict[str, Any] = {
 }
 _INTEGER = re.compile(r"[-+]?\d+(_\d{3})*")
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
+
+
+class TooLarge(BadInput):
+    """A file is past a limit, though it may be valid YAML."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ def _read_text(path: Path) -> str:
     except OSError as error:
         raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
     if len(raw) > MAX_BYTES:
-        raise BadInput(Problem(f"is larger than {MAX_BYTES >> 20} MB", where=shown(path)))
+        raise TooLarge(Problem(f"is larger than {MAX_BYTES >> 20} MB", where=shown(path)))
     try:
         return raw.decode(encoding_of(raw))
     except UnicodeDecodeError as error:
@@ -140,7 +145,7 @@ def _check_size(text: str, path: Path) -> None:
             limits = f"{MAX_VALUES} values or {MAX_BYTES >> 20} MB"
             cause = f"with its aliases expanded, the file has over {limits}"
         if cause:
-            raise BadInput(Problem(cause, where=f"{shown(path)}:{event.start_mark.line + 1}"))
+            raise TooLarge(Problem(cause, where=f"{shown(path)}:{event.start_mark.line + 1}"))
 
 
 def _syntax_problem(error: yaml.YAMLError, text: str, path: Path) -> Problem:
@@ -189,7 +194,7 @@ class _Builder:
 
     def _entries(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         self._check_depth(node, depth)
-        merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        sources: list[dict[str, tuple[yaml.Node, yaml.Node]]] = []
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
@@ -197,7 +202,7 @@ class _Builder:
             elif key.value == "<<" and not key.style:
                 for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     if isinstance(source, yaml.MappingNode):
-                        merged = {**self._entries(source, depth + 1), **merged}
+                        sources.append(self._entries(source, depth + 1))
                     else:
                         self._complain(key, "only a mapping can be merged with <<")
             elif key.value in own:
@@ -205,16 +210,20 @@ class _Builder:
                 self._complain(key, f"duplicate key '{key.value}'", f"It is on line {first} too.")
             else:
                 own[key.value] = key, value
-        return {**merged, **own}
+        if not sources:
+            return own
+        return {name: entry for some in (*reversed(sources), own) for name, entry in some.items()}
 
     def _check_depth(self, node: yaml.Node, depth: int) -> None:
         if depth > MAX_DEPTH:  # aliases can nest what is flat as written
             self._complain(node, _TOO_DEEP)
-            raise BadInput(*self.problems)
+            raise TooLarge(*self.problems)
 
     def _complain(self, node: yaml.Node, cause: str, hint: str = "") -> None:
         where = f"{shown(self.document.path)}:{node.start_mark.line + 1}"
         self.problems.append(Problem(cause, hint, where))
+        if len(self.problems) == _MOST_PROBLEMS:
+            raise BadInput(*self.problems)
 
 
 @functools.lru_cache(1024)
