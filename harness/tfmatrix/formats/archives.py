@@ -12,9 +12,12 @@ from typing import IO, NoReturn
 
 from tfmatrix.errors import BadInput, Problem, is_disk_full
 from tfmatrix.files import shown
+from tfmatrix.formats import guard
 
 MAX_ARCHIVE_BYTES = 64 << 30
 MAX_ARCHIVE_FILES = 100_000
+#: Weights hardly compress. Above the size, this ratio marks a bomb, which would fill the disk.
+MAX_RATIO, _RATIO_ABOVE = 100, 1 << 30
 ARCHIVES = (".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar", ".zip")
 # Each decompressor, and each clash between two members' names, has an error of its own.
 UNREADABLE = (
@@ -25,6 +28,11 @@ UNREADABLE = (
 
 def unpack(archive: Path, scratch: Path) -> Path:
     target = _Target(archive, Path(tempfile.mkdtemp(dir=scratch)).resolve())
+    guard.run(shown(archive), lambda: _unpack(archive, target), archive.stat().st_size)
+    return target.folder
+
+
+def _unpack(archive: Path, target: "_Target") -> None:
     try:
         if archive.name.lower().endswith(".zip"):
             _unzip(archive, target)
@@ -35,7 +43,6 @@ def unpack(archive: Path, scratch: Path) -> Path:
             raise
         cause = f"this archive is cut short or cannot be read ({error})".splitlines()[0]
         raise BadInput(Problem(cause, "Download or pack it again.", shown(archive))) from None
-    return target.folder
 
 
 class _Target:
@@ -44,12 +51,16 @@ class _Target:
     def __init__(self, archive: Path, folder: Path) -> None:
         self.folder, self._where = folder, shown(archive)
         self._size = self._count = 0
+        self._plausible = max(archive.stat().st_size * MAX_RATIO, _RATIO_ABOVE)
 
     def admit(self, name: str, length: int) -> Path:
         self._size, self._count = self._size + length, self._count + 1
         if self._size > MAX_ARCHIVE_BYTES or self._count > MAX_ARCHIVE_FILES:
             limits = f"{MAX_ARCHIVE_BYTES >> 30} GB or {MAX_ARCHIVE_FILES} files"
             raise BadInput(Problem(f"it holds over {limits}", "Unpack it yourself.", self._where))
+        if self._size > self._plausible:
+            cause = f"it unpacks to over the limit of {MAX_RATIO} times its size"
+            raise BadInput(Problem(cause, "Unpack it yourself.", self._where))
         return self.inside(self.folder / name.replace("\\", "/"), name)
 
     def inside(self, path: Path, name: str) -> Path:

@@ -12,7 +12,7 @@ from tfmatrix.config import assets
 from tfmatrix.config.model_files import format_by_content, format_of
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
-from tfmatrix.formats import folders, mlflow
+from tfmatrix.formats import folders, guard, mlflow
 from tfmatrix.formats.archives import ARCHIVES, unpack
 from tfmatrix.formats.outline import NeedsCode, NotAModel, Outline, Unreadable, Unusable
 from tfmatrix.formats.protos import FILES, model_file
@@ -231,9 +231,10 @@ class _Search:
 
     def _mlflow(self, folder: Path, root: Path) -> None:
         """The model in an MLflow folder goes by the folder's name, and takes its pins."""
-        inside, pins = folder.relative_to(root), mlflow.read_pins(folder)
-        own = [i for i, model in enumerate(self.models) if model.path.is_relative_to(folder)]
+        inside = folder.relative_to(root)
         where = shown(self.path / inside)
+        pins = guard.run(where, lambda: mlflow.read_pins(folder))
+        own = [i for i, model in enumerate(self.models) if model.path.is_relative_to(folder)]
         if not own and not any(other.where.startswith(where) for other in self.others):
             self._pass_over("this MLflow folder holds no TensorFlow or Keras model", "", where)
         for i in own:

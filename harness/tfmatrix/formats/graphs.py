@@ -1,5 +1,6 @@
 """Read the outline of a frozen graph, or of a TF1 checkpoint with its meta graph."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ def read_checkpoint(file: Path, _: str) -> Outline:
     index, graph = file.with_suffix(".index"), file.with_suffix(".meta")
     if not any(".data-" in part.name for part in model_source(file, CHECKPOINT)[1] or ()):
         raise Unreadable(f"this checkpoint has no {file.stem}.data file", "Copy all its files.")
-    if not index.exists() or not index.read_bytes().endswith(_TABLE_MAGIC):
+    if not index.exists() or not _is_a_table(index):
         cause = f"this checkpoint's {index.name} is missing, cut short or of another kind"
         raise Unreadable(cause, "Copy all its files again.")
     if not graph.exists():
@@ -50,6 +51,13 @@ def read_checkpoint(file: Path, _: str) -> Outline:
     return Outline([Graph(meta)], str(writer) if writer else None)
 
 
+def _is_a_table(index: Path) -> bool:
+    with index.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - len(_TABLE_MAGIC), 0))
+        return file.read() == _TABLE_MAGIC
+
+
 def _is_a_graph(meta: Any) -> bool:
     """Protobuf takes many kinds of file for an empty or a senseless graph."""
+    protos.check_nodes([meta])
     return bool(meta.graph_def.node) and all(node.name and node.op for node in meta.graph_def.node)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tfmatrix.formats import protos
+from tfmatrix.formats import guard, protos
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras_blockers import keras_blockers
 from tfmatrix.formats.prediction import Obstacle, obstacle
@@ -23,6 +23,11 @@ _NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", 
 
 
 def inspect_model(model: Model) -> Inspection:
+    tables()  # loaded here, once, and not in each child
+    return guard.run(model.name, lambda: _inspect(model), model.outline.size)
+
+
+def _inspect(model: Model) -> Inspection:
     graphs, names = model.outline.graphs, tables().releases
     loads, runs = tables().everywhere, tables().everywhere
     found: dict[tuple[object, ...], Blocker] = {}

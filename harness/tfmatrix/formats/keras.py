@@ -1,7 +1,9 @@
 """Read the outline of a Keras archive or HDF5 file, whatever its name."""
 
+import contextlib
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from tfmatrix.formats import protos
@@ -64,24 +66,37 @@ def _is_other_zip(file: Path) -> bool:
 def _holds_weights(file: Path) -> bool:
     import h5py  # slow to import, and most runs have no use for it
 
-    with h5py.File(file, "r") as data:
+    def has_group(data: h5py.File, name: str) -> bool:
+        """A link is not followed, since it may lead in a circle or to any other file."""
+        is_own = isinstance(data.get(name, getlink=True), h5py.HardLink)
+        return is_own and isinstance(data[name], h5py.Group)
+
+    with _damage_named(), h5py.File(file, "r") as data:
         return any(name in data.attrs for name in _WEIGHTS_ATTRIBUTES) or any(
-            isinstance(data.get(name), h5py.Group) for name in _WEIGHTS_GROUPS
+            has_group(data, name) for name in _WEIGHTS_GROUPS
         )
 
 
-def _read(file: Path) -> Outline:
+@contextlib.contextmanager
+def _damage_named() -> Iterator[None]:
     try:
+        yield
+    except (*UNREADABLE, TypeError, AttributeError, IndexError):
+        raise Unreadable("this is cut short, or is not a Keras model", "Copy it again.") from None
+
+
+def _read(file: Path) -> Outline:
+    meta = protos.new("MetaGraphDef")
+    with _damage_named():
         found = keras_config.read(str(file))
         ends = keras_config.ends_of(found.config) if found.config else None
-    except (*UNREADABLE, OSError, KeyError, TypeError, AttributeError, ValueError):
-        raise Unreadable("this is cut short, or is not a Keras model", "Copy it again.") from None
+        if ends:
+            outputs = dict.fromkeys(ends.outputs, TensorSpec())
+            signature = Signature(ends.inputs, outputs)
+            entry_points.add_bare_signatures(meta, {MAIN_SIGNATURE: signature})
     if found.config is None:
         raise NeedsCode("an HDF5 file that describes no model, as `save_weights` writes")
-    meta, version = protos.new("MetaGraphDef"), version_of(found)
-    if ends:
-        outputs = dict.fromkeys(ends.outputs, TensorSpec())
-        entry_points.add_bare_signatures(meta, {MAIN_SIGNATURE: Signature(ends.inputs, outputs)})
+    version = version_of(found)
     return Outline(
         [Graph(meta)],
         likely_writer=_likely_writer(version),

@@ -11,13 +11,16 @@ from packaging.specifiers import Specifier
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from tfmatrix.config.document import encoding_of, read_document
+from tfmatrix.config.document import TooLarge, encoding_of, read_document
 from tfmatrix.config.fields import as_list, as_text
 from tfmatrix.errors import BadInput
 from tfmatrix.formats import protos
 from tfmatrix.model.versions import branch_name
+from tfmatrix.worker.formats import limits
 
 MANIFEST = "MLmodel"
+MAX_REQUIREMENTS_BYTES = 4 << 20
+MAX_INCLUDED = 100
 _TENSORFLOW = (
     "tensorflow",
     *(f"tensorflow-{build}" for build in ("cpu", "gpu", "macos", "intel", "aarch64", "cpu-aws")),
@@ -98,7 +101,7 @@ def _requirements(lines: Iterable[str]) -> list[Requirement]:
     """Other lines are pip's options, paths and addresses."""
     found = []
     for line in lines:
-        with contextlib.suppress(InvalidRequirement):
+        with contextlib.suppress(InvalidRequirement, RecursionError):
             found.append(Requirement(line))
     return found
 
@@ -113,6 +116,8 @@ def _pip_lines(lines: Iterable[str], folder: Path, visited: set[Path]) -> Iterat
             file = folder / include[1]
             if file.is_file() and file.resolve() not in visited:
                 visited.add(file.resolve())
+                limits.check_count("requirements files", len(visited), MAX_INCLUDED)
+                limits.check_bytes(f"its {file.name}", file.stat().st_size, MAX_REQUIREMENTS_BYTES)
                 raw = file.read_bytes()
                 text = raw.decode(encoding_of(raw), "replace").removeprefix("\ufeff")
                 joined = re.sub(r"(?m)^([^#\n]*)\\\r?\n", r"\1", text)
@@ -135,10 +140,13 @@ def _conda_lines(folder: Path) -> Iterator[str]:
 
 
 def _yaml(file: Path) -> dict[str, Any]:
-    with contextlib.suppress(BadInput):
-        if file.is_file() and isinstance(data := read_document(file).data, dict):
-            return data
-    return {}
+    try:
+        data = read_document(file).data if file.is_file() else None
+    except TooLarge:
+        raise  # it may be sound, and pin the baseline
+    except BadInput:
+        return {}
+    return data if isinstance(data, dict) else {}
 
 
 def _texts(items: Iterable[Any]) -> list[str]:

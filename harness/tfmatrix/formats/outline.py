@@ -34,6 +34,10 @@ class NeedsCode(Unusable):
         )
         super().__init__(f"this is {what}, so it cannot be run without the model's code", hint)
 
+    def __reduce__(self) -> tuple[type[Unusable], tuple[str, ...]]:
+        """It leaves the reader's process as its message, which `__init__` would wrap again."""
+        return Unusable, self.args
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -59,3 +63,8 @@ class Outline:
     id_limits: Mapping[str, int] = field(default_factory=dict)
     keras: KerasFile | None = None
     tflite: TfliteFile | None = None
+
+    @property
+    def size(self) -> int:
+        """The bytes of its graphs, without their large constants."""
+        return sum(graph.proto.ByteSize() for graph in self.graphs)

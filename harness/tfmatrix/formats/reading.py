@@ -1,8 +1,9 @@
 """Read any model's outline, or say what its file is if it is not a model."""
 
+import importlib
 from pathlib import Path
 
-from tfmatrix.formats import graphs, keras, tflite
+from tfmatrix.formats import graphs, guard, keras, protos, tflite
 from tfmatrix.formats.outline import Outline, Unreadable
 from tfmatrix.formats.savedmodel import reading as savedmodel
 from tfmatrix.model.case import model_source
@@ -29,12 +30,19 @@ _LFS = b"version https://git-lfs"
 
 
 def read_outline(path: Path, kind: Format, where: str) -> Outline:
-    """Raises Unreadable for a file, and BadInput for a SavedModel."""
+    """Raises Unreadable, or BadInput for a damaged SavedModel."""
     if kind != SAVED_MODEL:
         for file in model_source(path, kind)[1] or ():
             refuse_pointer(file)
         _refuse_other_kind(path, kind)
-    return _READERS[kind](path, where)
+    # What the readers need is loaded here, once, and not in each child.
+    protos.new("MetaGraphDef")
+    if kind == H5:
+        importlib.import_module("h5py")
+    try:
+        return guard.run(where, lambda: _READERS[kind](path, where))
+    except guard.Refused as error:
+        raise Unreadable(error.problems[0].cause, error.problems[0].hint) from None
 
 
 def refuse_pointer(file: Path) -> None:

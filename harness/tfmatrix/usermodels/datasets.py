@@ -12,11 +12,11 @@ from typing import Any
 import google_crc32c
 from google.protobuf.message import DecodeError
 
-from tfmatrix.errors import BadInput, Problem
+from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.files import files_below, shown
-from tfmatrix.formats import npy, protos
+from tfmatrix.formats import guard, npy, protos
 from tfmatrix.model.case import Source
-from tfmatrix.worker.formats import records, rows
+from tfmatrix.worker.formats import limits, records, rows
 from tfmatrix.worker.messages import Dataset, WrittenCall
 
 MAX_FILES = 200_000
@@ -90,10 +90,14 @@ def read_dataset(path: Path) -> GivenDataset | None:
     """None if the path is not a dataset, but a file of calls."""
     if path.is_dir():
         return _media(path)
+    return guard.run(shown(path), lambda: _read_file(path))
+
+
+def _read_file(path: Path) -> GivenDataset | None:
     with path.open("rb") as file:
         start = file.read(1 << 16)
     source, kind = (path.parent, (path,)), _TEXT_KINDS.get(path.suffix.lower())
-    if start.startswith(b"\x93NUMPY"):
+    if start.startswith(npy.MAGIC):
         return GivenDataset(path, "npy", source, row_shape=_npy_shape(path, start)[1:])
     if kind:
         return text_dataset(path, kind)
@@ -144,16 +148,9 @@ def _media(folder: Path) -> GivenDataset:
 
 def _npy_shape(path: Path, start: bytes) -> list[int]:
     try:
-        header, end = npy.read_header(start)
-        shape, dtype = list(header["shape"]), str(header["descr"])
-    except (ValueError, SyntaxError, IndexError, KeyError, TypeError):
-        raise BadInput(Problem("this .npy file's header is damaged", where=shown(path))) from None
-    size = re.fullmatch(r"[<>|]([biufcSU])(\d+)", dtype)
-    if not size:
-        hint = "Save numbers, or strings with dtype str or bytes: objects are pickles."
-        raise BadInput(Problem("this is not a plain array", hint, shown(path)))
-    if os.path.getsize(path) < end + math.prod(shape) * int(size[2]) * (4 if size[1] == "U" else 1):
-        raise BadInput(Problem("this .npy file is cut short", "Copy it again.", shown(path)))
+        shape = npy.read_header(start, os.path.getsize(path)).shape
+    except Invalid as error:
+        raise BadInput(Problem(str(error), error.hint, shown(path))) from None
     if not shape or not shape[0]:
         raise BadInput(Problem("this array has no rows", where=shown(path)))
     return shape
@@ -163,6 +160,8 @@ def _features(path: Path) -> list[str]:
     try:
         with records.opened(str(path)) as file:
             first = next(records.read_records(file, google_crc32c.value), None)
+    except limits.OverLimit:
+        raise
     except records.DAMAGE as error:
         hint = "Only a TFRecord file may be compressed."
         raise BadInput(

@@ -1,7 +1,6 @@
 """Inputs that somebody has supplied: `--inputs`, and TF Serving's warm-up requests."""
 
 import base64
-import contextlib
 import itertools
 import json
 import os
@@ -18,14 +17,15 @@ import google_crc32c
 from google.protobuf.message import DecodeError
 
 from tfmatrix.config import values
-from tfmatrix.config.document import MAX_DEPTH, Document, Location, read_document
+from tfmatrix.config.document import Document, Location, read_document
 from tfmatrix.config.fields import as_list, as_text
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import bad_json, shown
-from tfmatrix.formats import protos
+from tfmatrix.formats import guard, npy, protos
 from tfmatrix.formats.archives import UNREADABLE
 from tfmatrix.usermodels.datasets import GivenDataset, read_dataset, text_dataset
 from tfmatrix.usermodels.literals import dense, element_count, from_tensor_proto
+from tfmatrix.worker.formats.limits import OverLimit, load_json
 from tfmatrix.worker.formats.records import masked, read_records
 from tfmatrix.worker.messages import WrittenCall
 
@@ -73,7 +73,7 @@ def _composites(inputs: Mapping[str, Any]) -> set[str]:
 
 def read_inputs(path: Path) -> Sequence[GivenCall | GivenDataset]:
     if path.suffix.lower() == ".npz":
-        return [_read_npz(path)]
+        return [guard.run(shown(path), lambda: _read_npz(path))]
     if dataset := read_dataset(path):
         return [dataset]
     if zipfile.is_zipfile(path):
@@ -81,19 +81,12 @@ def read_inputs(path: Path) -> Sequence[GivenCall | GivenDataset]:
         raise BadInput(Problem("this is a zip file", hint, shown(path)))
     if path.suffix.lower() != ".json":
         return _calls(read_document(path))
-    with contextlib.suppress(RecursionError):
-        document = _read_json(path)
-        if not _too_deep(document.data):
-            return _request_body(document) or _calls(document)
-    raise BadInput(Problem(f"nested more than {MAX_DEPTH} deep", where=f"{shown(path)}:1"))
+    return guard.run(shown(path), lambda: _json_calls(path), path.stat().st_size)
 
 
-def _too_deep(data: Any) -> bool:
-    level: list[Any] = [[data]]
-    for _ in range(MAX_DEPTH + 1):
-        items = (one.values() if isinstance(one, dict) else one for one in level)
-        level = [item for some in items for item in some if isinstance(item, list | dict)]
-    return bool(level)
+def _json_calls(path: Path) -> Sequence[GivenCall | GivenDataset]:
+    document = _read_json(path)
+    return _request_body(document) or _calls(document)
 
 
 def _request_body(document: Document) -> list[GivenCall | GivenDataset]:
@@ -182,7 +175,9 @@ def _read_json(path: Path) -> Document:
     if path.stat().st_size > MAX_BYTES:
         raise _too_large(path)
     try:
-        return _JsonDocument(path, json.loads(path.read_bytes(), object_pairs_hook=mapping))
+        return _JsonDocument(path, load_json(path.read_bytes(), object_pairs_hook=mapping))
+    except OverLimit as error:
+        raise BadInput(Problem(str(error), where=f"{shown(path)}:1")) from None
     except ValueError as error:
         raise bad_json(path, error) from None
 
@@ -220,11 +215,11 @@ def _read_npz(path: Path) -> GivenCall:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise _too_large(path)
-            for name in archive.namelist():
-                array, key = archive.read(name), name.removesuffix(".npy")
-                if not array.startswith(b"\x93NUMPY") or b"'descr': '|O'" in array[:200]:
-                    hint = "Save strings with dtype str or bytes: objects are pickles."
-                    raise BadInput(Problem(f"'{key}' is not a plain array", hint, shown(path)))
+            for entry in archive.infolist():
+                with archive.open(entry) as member:
+                    array = member.read(entry.file_size)  # inflate no more than was stated
+                key = entry.filename.removesuffix(".npy")
+                _check_array(key, array, path)
                 side, _, rest = key.partition("/")
                 side, key = (side, rest) if rest and side in sides else ("inputs", key)
                 sides[side][key] = {"npy": base64.b64encode(array).decode()}
@@ -233,6 +228,16 @@ def _read_npz(path: Path) -> GivenCall:
             Problem("this is cut short, or is not an .npz file", where=shown(path))
         ) from None
     return GivenCall(sides["inputs"], sides["outputs"])
+
+
+def _check_array(key: str, array: bytes, path: Path) -> None:
+    if not array.startswith(npy.MAGIC) or b"'descr': '|O'" in array[:200]:
+        hint = "Save strings with dtype str or bytes: objects are pickles."
+        raise BadInput(Problem(f"'{key}' is not a plain array", hint, shown(path)))
+    try:
+        npy.read_header(array, len(array))
+    except Invalid as error:
+        raise BadInput(Problem(f"'{key}': {error}", error.hint, shown(path))) from None
 
 
 def read_warm_ups(folder: Path) -> list[GivenCall]:
@@ -270,6 +275,8 @@ def _warm_up_records(path: Path) -> Iterator[bytes]:
                 yield record
     except struct.error:
         raise ValueError("the file is cut short") from None
+    except OverLimit as error:
+        raise ValueError(str(error)) from None
     except OSError as error:
         raise ValueError(f"it cannot be read: {error.strerror}") from None
 
