@@ -37,13 +37,13 @@ class Reference:
 
     @functools.cached_property
     def _model(self) -> Any:
-        from tfmatrix.formats.protos import read_model  # protobuf is slow to import
+        from tfmatrix.formats import guard, protos  # protobuf is slow to import
 
         assert isinstance(self._case.model, Path)
         try:
             if self._case.format != SAVED_MODEL:
                 return None
-            return read_model(self._case.model)
+            return guard.run(self._case.id, functools.partial(protos.read_model, self._case.model))
         except (BadInput, OSError):
             return None  # the cell will report it
 

@@ -74,8 +74,9 @@ class Guesser:
         info = infos.pop(key)
         if info.HasField("coo_sparse"):
             return "sparse", [None, info, info]
-        if info.HasField("composite_tensor"):
+        if len(info.composite_tensor.components) > 1:
             sparse = info.composite_tensor.type_spec.type_spec_class == _SPARSE_SPEC
+            sparse &= len(info.composite_tensor.components) > 2
             return "sparse" if sparse else "ragged", list(info.composite_tensor.components)
         names: list[str] = []
         while f"{key}_{len(names) + 1}" in infos:
@@ -99,7 +100,8 @@ class Guesser:
         if kind == "sparse":
             shape = _filled(self._sparse_shape(parts), sizes)
             indices = [
-                [row, *(chance.randrange(size) for size in shape[1:])] for row in range(shape[0])
+                [row, *(chance.randrange(size or 1) for size in shape[1:])]
+                for row in range(shape[0])
             ]
             values = self._values(parts[1], len(indices), chance)
             return {
@@ -128,6 +130,7 @@ class Guesser:
             state = spec.type_state.tuple_value.values
             if (
                 spec.type_spec_class == _SPARSE_SPEC
+                and state
                 and len(state[0].tensor_shape_value.dim) == rank
             ):
                 return protos.shape_of(state[0].tensor_shape_value)
@@ -163,7 +166,8 @@ class Guesser:
         stated = protos.shape_of(info.tensor_shape)
         if node is None or ("_output_shapes" not in node.attr and "shape" not in node.attr):
             return stated
-        port = int(info.name.partition(":")[2] or 0)
+        suffix = info.name.partition(":")[2]
+        port = int(suffix[:9]) if suffix.isdecimal() else 0
         inferred = (
             list(node.attr["_output_shapes"].list.shape)[port:]
             if "_output_shapes" in node.attr
@@ -233,7 +237,7 @@ def _vocabulary(graph: Graph, folder: Path) -> list[bytes]:
     )
     if tables and graph.proto.object_graph_def.nodes:  # TF2 keeps a table's keys in the main graph
         words += [
-            w for n in graph.main.nodes.values() if len(keys := strings_of(n)) > 1 for w in keys
+            w for n in graph.main.nodes.values() if len(known := strings_of(n)) > 1 for w in known
         ]
     elif tables:
         imports = (
@@ -241,7 +245,8 @@ def _vocabulary(graph: Graph, folder: Path) -> list[bytes]:
             for n in graph.main.nodes.values()
             if n.op.startswith(("LookupTableImport", "InitializeTableV2"))
         )
-        sources = filter(None, (graph.source(graph.main, node.input[1]) for node in imports))
+        keys = [name for node in imports for name in node.input[1:2]]
+        sources = filter(None, (graph.source(graph.main, name) for name in keys))
         words += [word for _, node in sources for word in strings_of(node)]
     plain = [word for word in words if not word.startswith((b"[", b"<", b"##"))] if tables else []
     return plain[:: max(1, len(plain) // _MOST_WORDS)] or list(_WORDS)

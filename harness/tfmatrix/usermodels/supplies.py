@@ -1,8 +1,10 @@
 """Gather the calls from which the search for each signature's inputs starts."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from tfmatrix.formats import guard
 from tfmatrix.formats.discovery import Model
 from tfmatrix.usermodels.datasets import GivenDataset
 from tfmatrix.usermodels.given import WARM_UP, GivenCall, read_warm_ups
@@ -28,6 +30,12 @@ class Supplies:
 
 
 def supplies_for(model: Model, graph: Graph, given: Sequence[Given], batch: int | None) -> Supplies:
+    requests = model.path / WARM_UP
+    size = model.outline.size + (requests.stat().st_size if os.path.isfile(requests) else 0)
+    return guard.run(model.name, lambda: _supplies(model, graph, given, batch), size)
+
+
+def _supplies(model: Model, graph: Graph, given: Sequence[Given], batch: int | None) -> Supplies:
     warm_ups, error = _warm_ups(model)
     own = {name: _fitting(graph, name, given, batch) for name in graph.signatures}
     by_name = {
