@@ -100,6 +100,8 @@ def _parse(file: Path) -> ast.Module:
     except SyntaxError as error:
         where = f"{shown(file)}:{error.lineno or 1}"
         raise BadInput(Problem(f"not valid Python: {error.msg}", where=where)) from None
+    except (RecursionError, MemoryError):  # Python's parser reports deep nesting as either
+        raise BadInput(Problem("this is too deeply nested for Python", where=shown(file))) from None
     except (OSError, ValueError) as error:
         raise BadInput(Problem(f"cannot be read: {error}", where=shown(file))) from None
 
