@@ -19,7 +19,8 @@ from tfmatrix.results.collect import Collected
 from tfmatrix.results.stored import CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
-MOST_UNPACKED_BYTES = 1 << 30
+#: About 200,000 cells. A value can take thirty times the memory of its text.
+MOST_UNPACKED_BYTES, MOST_UNPACKED_VALUES = 256 << 20, 12_000_000
 _BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
 C = TypeVar("C")
 S = TypeVar("S", bound=Stored)
@@ -129,8 +130,9 @@ def _text(path: Path) -> str:
         return path.read_text("utf-8-sig")
     with gzip.open(path) as file:
         data = file.read(MOST_UNPACKED_BYTES + 1)
-    if len(data) > MOST_UNPACKED_BYTES:
-        cause = f"this unpacks to over {MOST_UNPACKED_BYTES >> 30} GB"
+    if len(data) > MOST_UNPACKED_BYTES or sum(map(data.count, b"[{,")) > MOST_UNPACKED_VALUES:
+        limits = f"{MOST_UNPACKED_BYTES >> 20} MB or {MOST_UNPACKED_VALUES:,} values"
+        cause = f"this unpacks to over the limit of {limits}"
         raise BadInput(Problem(cause, "Unpack it with gunzip first.", shown(path)))
     return data.decode("utf-8-sig")
 
@@ -152,7 +154,10 @@ def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, ob
         raise BadInput(Problem("this is cut short, or is not gzip", where=shown(path))) from None
     except OSError as error:
         raise BadInput(Problem(f"cannot be read: {error.strerror}", where=shown(path))) from None
-    except (ValueError, RecursionError) as error:
+    except (MemoryError, RecursionError):
+        cause = "this is too large for the memory, or too deeply nested"
+        raise BadInput(Problem(cause, where=shown(path))) from None
+    except ValueError as error:
         raise bad_json(path, error) from None
     if not isinstance(data, dict) or "format" not in data:
         raise BadInput(Problem(f"this is not {what}", where=shown(path)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import FailFast, Field
 
 from tfmatrix.files import FORMAT, digest
 from tfmatrix.model.plan import Cell
@@ -50,7 +50,7 @@ class Plan(Stored):
     releases: dict[str, str]
     cases: dict[str, CaseInfo]
     devices: dict[str, DeviceInfo]
-    cells: tuple[PlannedCell, ...]
+    cells: Annotated[tuple[PlannedCell, ...], FailFast()]
 
 
 def freeze(

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 from packaging.version import Version
-from pydantic import AfterValidator, BaseModel, ConfigDict, field_serializer
+from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, field_serializer
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
@@ -374,7 +374,7 @@ class Matrix(Stored):
     baselines: tuple[CellResult, ...] | None = None
     #: The cells that tried a remedy.
     remedies: tuple[CellResult, ...] | None = None
-    cells: tuple[CellResult, ...]
+    cells: Annotated[tuple[CellResult, ...], FailFast()]
 
     def files(self) -> Iterator[str]:
         """The locks and logs that it points to."""
