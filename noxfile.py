@@ -83,13 +83,18 @@ def traps(session: nox.Session) -> None:
 
 @nox.session
 def fuzz(session: nox.Session) -> None:
-    """Fuzz our parsers with atheris: `-- SECONDS [PARSER...]`, by default a minute for each."""
+    """Fuzz our parsers with atheris: `-- SECONDS [PARSER...]`, by default a minute for each.
+
+    With no parser named, it also tries the files that are built to exhaust time or memory.
+    """
     install(session)
     session.install("--quiet", "atheris")
     seconds, *names = session.posargs or ["60"]
     listed = session.run("python", "tests/fuzz", silent=True, stderr=subprocess.DEVNULL)
     for name in names or str(listed).split():
         session.run("python", "tests/fuzz", name, seconds, str(session.cache_dir / "fuzz"))
+    if not names:
+        session.run("python", "tests/fuzz/bombs.py")
 
 
 @nox.session

@@ -1,5 +1,6 @@
 """`PARSER SECONDS FOLDER`: fuzz one parser, or with no arguments list them. See `nox -s fuzz`."""
 
+import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -7,9 +8,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["tfmatrix"]):
-    from parsers import PARSERS, feed
+    from mutating import mutator
+    from parsers import MESSAGES, NATIVE, PARSERS, feed, unguarded
+    from tfmatrix.formats import guard
 
 BY_NAME = {parser.__name__: parser for parser in PARSERS}
+CAP_MB, CAP_SECONDS = 2000, 10
 
 
 def main(name, seconds, kept):
@@ -18,8 +22,12 @@ def main(name, seconds, kept):
     for number, seed in enumerate(PARSERS[parser]):
         (corpus / f"seed-{number}").write_bytes(seed)
     folder = Path(tempfile.mkdtemp(dir=kept))
-    flags = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", "-timeout=20"]
-    atheris.Setup([name, *flags, str(corpus)], lambda data: feed(parser, folder, data))
+    if parser not in NATIVE:  # the fuzzer sees no coverage in a child process
+        guard.run = unguarded
+    resource.setrlimit(resource.RLIMIT_AS, (CAP_MB << 20, CAP_MB << 20))
+    flags = [f"-max_total_time={seconds}", f"-artifact_prefix={corpus}-", f"-timeout={CAP_SECONDS}"]
+    more = {"custom_mutator": mutator(MESSAGES[parser])} if parser in MESSAGES else {}
+    atheris.Setup([name, *flags, str(corpus)], lambda data: feed(parser, folder, data), **more)
     atheris.Fuzz()
 
 

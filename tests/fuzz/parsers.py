@@ -1,41 +1,59 @@
 """Each parser of ours, as a function of bytes. It may refuse them, and must raise nothing else."""
 
+import base64
 import contextlib
+import gzip
 import io
 import json
 import shutil
+import struct
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from pathlib import Path
 
-import google_crc32c
-import numpy as np
+import samples
+from google.protobuf import text_format
+from samples import MODEL, STORED
 from tfmatrix.config.case import read_case
+from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.editing import with_expectations
 from tfmatrix.config.project import load_project
-from tfmatrix.errors import BadInput, Invalid
+from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.formats import protos
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.inspecting import inspect_model
+from tfmatrix.formats.npy import read_npy
 from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
-from tfmatrix.model.versions import parse_terms
+from tfmatrix.model.versions import parse_runtimes, parse_set, parse_terms
 from tfmatrix.report.junit import junit
 from tfmatrix.report.summary import summary
 from tfmatrix.results.diff import diff
 from tfmatrix.results.folder import read_matrix
+from tfmatrix.results.history import read_history
 from tfmatrix.results.identity import case_digest
+from tfmatrix.results.ledger import read_ledger
+from tfmatrix.results.plans import read_plan
 from tfmatrix.results.stored import CheckOptions
 from tfmatrix.run.scrub import scrub
 from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.targets import find_targets
-from tfmatrix.worker.formats.records import masked
+from tfmatrix.worker.formats import records, rows, tflite_file, tflite_graph
+from tfmatrix.worker.formats.limits import OverLimit
 from tfmatrix.worker.steps.iree import mlir
 
-STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
-MODEL = STORED / "cases" / "archived" / "asset"
 PROJECT = load_project(STORED)
+GZIP = b"\x1f"
+
+
+def unguarded(where, read, size=0):
+    """Stands for `guard.run`, in this process."""
+    try:
+        return read()
+    except (OverLimit, MemoryError) as error:
+        raise BadInput(Problem(repr(error), where=where)) from None
 
 
 def write(path, data):
@@ -45,9 +63,13 @@ def write(path, data):
 
 
 def releases(folder, data):
+    text = data.decode("utf-8", "replace")
     with contextlib.suppress(Invalid):
-        terms = parse_terms([data.decode("utf-8", "replace")])
+        terms = parse_terms([text])
         assert parse_terms([term.text for term in terms]) == terms
+        parse_set([text])
+    with contextlib.suppress(Invalid):
+        parse_runtimes([text])
 
 
 def case(folder, data):
@@ -56,6 +78,12 @@ def case(folder, data):
     found = read_case(write(folder / "cases" / "a.yaml", data), PROJECT)
     assert case_digest(found)
     return found
+
+
+def case_code(folder, data):
+    write(folder / "code" / "a.yaml", b"title: a\nmodel: a.py\n")
+    write(folder / "code" / "a.py", data)
+    assert load_cases([folder / "code"], PROJECT)
 
 
 def accept(folder, data):
@@ -76,37 +104,89 @@ def settings(folder, data):
 
 
 def inputs(folder, data):
-    name = {b"PK": "a.npz", b'{"': "a.json"}.get(data[:2], "a.yaml")
+    name = "a.json" if data.startswith(b'{"') else "a.yaml"
     json.dumps([vars(call) for call in read_inputs(write(folder / name, data))], default=str)
 
 
+def arrays(folder, data):
+    """The data is an .npz file, or else its one member, since a changed member fails its CRC."""
+    packed = data if data.startswith(b"PK") else samples.zipped({"x.npy": data})
+    (call,) = read_inputs(write(folder / "a.npz", packed))
+    for value in call.inputs.values():
+        read_npy(base64.b64decode(value["npy"]))
+
+
 def warm_ups(folder, data):
-    parts = len(data).to_bytes(8, "little"), data
-    write(folder / WARM_UP, b"".join(part + masked(google_crc32c.value(part)) for part in parts))
+    write(folder / WARM_UP, samples.record(data))
     with contextlib.suppress(ValueError):
         read_warm_ups(folder)
 
 
+def look_at(path):
+    models = find_models([path], path.parent).models
+    for found in models:
+        inspect_model(found)
+        find_targets([found], Selection((found.path,), (), (), CheckOptions()))
+    return models
+
+
 def model(folder, data):
-    (found,) = find_models([write(folder / "saved_model.pb", data)], folder).models
-    look_at(found)
+    look_at(write(folder / "saved_model.pb", data))
 
 
-def look_at(found):
-    inspect_model(found)
-    find_targets([found], Selection((found.path,), (), (), CheckOptions()))
+def text_model(folder, data):
+    look_at(write(folder / "saved_model.pbtxt", data))
 
 
-def other_format(folder, data):
-    name = {b"PK\x03\x04": "m.keras", b"\x89HDF": "m.h5"}.get(data[:4], "m.pb")
-    path = write(folder / ("m.tflite" if data[4:8] == b"TFL3" else name), data)
-    for found in find_models([path], folder).models:
-        look_at(found)
+def frozen_graph(folder, data):
+    look_at(write(folder / ("m.pbtxt" if data.isascii() and b"node" in data else "m.pb"), data))
+
+
+def checkpoint(folder, data):
+    write(folder / "m.index", bytes.fromhex("57fb808b247547db"))
+    write(folder / "m.data-00000-of-00001", b"")
+    look_at(write(folder / "m.meta", data))
+
+
+def keras(folder, data):
+    """The data is an archive, or else its two members with a line break between them."""
+    metadata, _, config = data.partition(b"\n")
+    packed = data if data.startswith(b"PK") else samples.keras(config, metadata)
+    look_at(write(folder / "m.keras", packed))
+
+
+def hdf5(folder, data):
+    look_at(write(folder / "m.data", data))
+
+
+def tflite(folder, data):
+    path = write(folder / "m.tflite", data)
+    if any(found.outline.tflite for found in look_at(path)):
+        # Only a worker reads the operators, and there any of these fails the step.
+        with contextlib.suppress(IndexError, struct.error, OverLimit):
+            found = tflite_file.read(str(path)), tflite_file.read_subgraphs(str(path))
+            tflite_graph.fill(protos.new("MetaGraphDef"), *found)
+
+
+def mlflow(folder, data):
+    """The data is three files, with a form feed between them."""
+    names = "requirements.txt", "conda.yaml", "python_env.yaml"
+    for name, content in zip(names, [*data.split(b"\f"), b"", b""], strict=False):
+        write(folder / name, content)
+    write(folder / "m.pbtxt", b'node { name: "n" op: "NoOp" }')
+    assert find_models([write(folder / "MLmodel", b"")], folder).models
 
 
 def dataset(folder, data):
     name = {b"\x93": "a.npy", b"{": "a.jsonl", b"x": "a.csv"}.get(data[:1], "a.tfrecord")
-    assert read_inputs(write(folder / name, data))[0].describe()
+    (found,) = read_inputs(path := write(folder / name, data))
+    assert found.describe()
+    with contextlib.suppress(*records.DAMAGE):  # a worker reads the rest, and catches these
+        if found.kind == "tfrecord":
+            with records.opened(str(path)) as file:
+                assert list(records.read_records(file))
+        elif found.kind != "npy":
+            assert list(rows.read_rows(str(path), found.kind))
 
 
 def archive(folder, data):
@@ -119,9 +199,21 @@ def archive(folder, data):
 
 
 def results(folder, data):
-    matrix = read_matrix(write(folder / "matrix.json", data))
+    matrix = read_matrix(write(folder / f"matrix.json{'.gz' * (data[:1] == GZIP)}", data))
     summary(matrix.cells, None, diff(matrix, matrix))
     junit(matrix.cells)
+
+
+def plan(folder, data):
+    read_plan(write(folder / "plan.json", data))
+
+
+def history(folder, data):
+    read_history(write(folder / "history.json", data))
+
+
+def ledger(folder, data):
+    assert all(e.name is not None for e in read_ledger(write(folder / "b.json", data)).entries)
 
 
 def messages(folder, data):
@@ -132,50 +224,109 @@ def messages(folder, data):
     assert mlir.diagnostics(text)
 
 
-def packed():
-    zipped, tarred, arrays = io.BytesIO(), io.BytesIO(), io.BytesIO()
-    with zipfile.ZipFile(zipped, "w") as one, tarfile.open(fileobj=tarred, mode="w") as other:
-        one.writestr("m/saved_model.pb", b"\x08\x01", zipfile.ZIP_DEFLATED)
-        other.addfile(tarfile.TarInfo("m/saved_model.pb"))
-    with zipfile.ZipFile(arrays, "w") as npz:
-        npz.writestr("inputs/x.npy", b"\x93NUMPY")
-    return zipped.getvalue(), tarred.getvalue()[:1024], arrays.getvalue()
+def tarred():
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as file:
+        file.addfile(tarfile.TarInfo("m/m.pbtxt"))
+        member = tarfile.TarInfo("m/g.pbtxt")
+        member.size = len(samples.GRAPH)
+        file.addfile(member, io.BytesIO(samples.GRAPH.encode()))
+        member = tarfile.TarInfo("m/link")
+        member.type, member.linkname = tarfile.SYMTYPE, "g.pbtxt"
+        file.addfile(member)
+    return data.getvalue()[:3072]
 
 
-def keras_archive():
-    layers = [
-        {"class_name": "InputLayer", "config": {"name": "x", "batch_shape": [None, 2]}},
-        {"class_name": "Embedding", "config": {"name": "y", "input_dim": 5}},
-    ]
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
-        file.writestr("metadata.json", '{"keras_version": "3.4.1"}')
-        file.writestr(
-            "config.json", json.dumps({"class_name": "Sequential", "config": {"layers": layers}})
-        )
-    return data.getvalue()
+def binary(kind, text):
+    return text_format.Parse(text, protos.new(kind)).SerializeToString(deterministic=True)
 
 
-def array():
-    np.save(data := io.BytesIO(), [[1.5, 2]])
-    return data.getvalue()
+def predicting(tensor):
+    shape = "tensor_shape { dim { size: 2 } }"
+    request = f'inputs {{ key: "x" value {{ {shape} {tensor} }} }}'
+    return binary("serving.PredictionLog", f"predict_log {{ request {{ {request} }} }}")
 
 
-GRAPH = protos.read_model(MODEL).meta_graphs[0].graph_def
-ZIP, TAR, NPZ = packed()
+def stored(name):
+    return (STORED / name).read_bytes()
+
+
+FEATURES = 'features { feature { key: "a" value { int64_list { value: 1 } } } }'
+RECORD = samples.record(binary("Example", FEATURES))
+CLASSIFY = f"classify_log {{ request {{ input {{ example_list {{ examples {{ {FEATURES} }}}}}}}}}}"
+ARRAYS = [samples.array(values) for values in ([[1.5, 2]], ["a", "bc"], [1j], [b"a"])]
+METHODS = zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA
+#: The message that each of these reads.
+MESSAGES = {
+    model: "SavedModel",
+    frozen_graph: "GraphDef",
+    checkpoint: "MetaGraphDef",
+    warm_ups: "serving.PredictionLog",
+}
+#: Its reader is C code, which may hang or crash. It is the guard that is under test.
+NATIVE = {hdf5}
 #: Each parser, and what it starts from.
 PARSERS = {
-    releases: [b"2.8.0rc0, v2.15, 2.7..2.10, 2.17..nightly, ..2.6, image:a, a.whl"],
+    releases: [
+        b"2.8.0rc0, v2.15, 2.7..2.10, 2.17..nightly, ..2.6, image:a, a.whl",
+        b"litert=1.2..latest",
+    ],
+    case_code: [
+        b"import os.path\nfrom . import b\ndef export(path, n=1):\n"
+        b"    open(f'v_{n}.txt').read(), 'a.yaml', 'data/*.csv'\n"
+    ],
     case: [path.read_bytes() for path in STORED.glob("cases/*.yaml")]
     + [b"title: &t a\nsaved_model: archived/asset\nlinks: [*t]\nexpect: []\n<<: {repeats: 2}\n"],
     accept: [b"title: a\nsaved_model: archived/asset\nexpect:\n- {step: load, outcome: crash} # c"],
     settings: [(STORED / "matrix.yaml").read_bytes()],
-    inputs: [NPZ, b'{"inputs": {"x": {"ragged": [[1]]}}}', b"- {x: {generate: range, low: 1}}"],
-    warm_ups: [bytes.fromhex("32160a1412120a0178120d08011204120208012a04") + bytes(3)],
-    model: [(MODEL / "saved_model.pb").read_bytes()],
-    other_format: [keras_archive(), GRAPH.SerializeToString(deterministic=True)],
-    dataset: [array(), b'{"x": [1, 2]}\n', b'x,y\n1,"[2, 3]"\n'],
-    archive: [ZIP, TAR],
-    results: [(STORED / "checked" / "matrix.json").read_bytes()],
+    inputs: [
+        b'{"inputs": {"x": {"ragged": [[1]]}}}',
+        b'{"signature_name": "s", "inputs": [{"b64": "YQ=="}]}',
+        b'{"context": {"c": 1}, "examples": [{"x": 1}]}',
+        b'{"instances": [[1, 2]]}',
+        b'{"calls": [{"inputs": {"x": {"values": [1], "shape": [1]}}, "outputs": {"y": [2]}}]}',
+        b"- {x: {generate: range, low: 1}, s: {sparse: {indices: [[0]], values: [1], shape: [2]}}}",
+    ],
+    arrays: [*ARRAYS, samples.zipped({"inputs/x.npy": ARRAYS[0], "outputs/y.npy": ARRAYS[1]})],
+    warm_ups: [
+        predicting("dtype: 1 float_val: 1"),
+        predicting("dtype: 14 half_val: 1"),
+        predicting('dtype: 7 tensor_content: "\\001\\001ab"'),
+        binary("serving.PredictionLog", CLASSIFY),
+    ],
+    model: [
+        (MODEL / "saved_model.pb").read_bytes(),
+        binary("SavedModel", samples.FUNCTIONS),
+        binary("SavedModel", samples.COMPOSITES),
+    ],
+    text_model: [samples.FUNCTIONS.encode(), samples.COMPOSITES.encode()],
+    frozen_graph: [samples.GRAPH.encode(), binary("GraphDef", samples.GRAPH)],
+    checkpoint: [binary("MetaGraphDef", f"graph_def {{ {samples.GRAPH} }}")],
+    keras: [
+        samples.keras(),
+        b'{"keras_version": "3.4.1"}\n' + samples.SEQUENTIAL.encode(),
+        b'{"keras_version": "2.15.0"}\n' + samples.FUNCTIONAL.encode(),
+    ],
+    hdf5: [
+        samples.hdf5(model_config=samples.FUNCTIONAL, keras_version="2.10.0"),
+        samples.hdf5({"vars/0": [1.0]}, layer_names=["a"]),
+    ],
+    tflite: [samples.tflite(), samples.tflite({7: []})],
+    mlflow: [
+        b"-r requirements.txt\ntensorflow>=2.15,<2.16 ; python_version < '3.12' \\\n --hash=a # c\f"
+        b"dependencies: [python=3.10, 'c::tensorflow 2.15.*', pip: [keras==3.4.1]]\fpython: 3.10.1"
+    ],
+    dataset: [
+        *(ARRAYS[0], b'{"x": [1, 2]}\n{"x": 3}\n', b'x,y\n1,"[2, 3]"\n4,5\n'),
+        *(RECORD * 2, gzip.compress(RECORD, mtime=0), zlib.compress(RECORD)),
+    ],
+    archive: [
+        *(samples.zipped({"m/m.pbtxt": samples.GRAPH}, method) for method in METHODS),
+        *(tarred(), gzip.compress(tarred(), mtime=0)),
+    ],
+    results: [stored("checked/matrix.json"), gzip.compress(stored("checked/matrix.json"), mtime=0)],
+    plan: [stored("results/plan.json")],
+    history: [stored("results/history.json")],
+    ledger: [stored("results/backports.json")],
     messages: [
         b'File "/a/lib/python3.8/site-packages/b.py", line 1\n  f()\nF0000 1 2 c:3] Check failed',
         b'func.func @"a"(%arg0: tensor<f32> {tf_saved_model.index_path = ["x\\22"]}) -> '
