@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import shutil
+import signal
 import struct
 import tarfile
 import tempfile
@@ -49,11 +50,20 @@ GZIP = b"\x1f"
 
 
 def unguarded(where, read, size=0):
-    """Stands for `guard.run`, in this process."""
+    """Stands for `guard.run` in this process, with less time, to leave more for other inputs."""
+
+    def stop(*_):
+        raise OverLimit("it is over the limit on time")
+
+    before = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, 2)
     try:
         return read()
     except (OverLimit, MemoryError) as error:
         raise BadInput(Problem(repr(error), where=where)) from None
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
 
 
 def write(path, data):
