@@ -19,8 +19,9 @@ from tfmatrix.results.collect import Collected
 from tfmatrix.results.stored import CellResult, Matrix, Stored
 
 MATRIX = "matrix.json"
-#: About 200,000 cells. A value can take thirty times the memory of its text.
-MOST_UNPACKED_BYTES, MOST_UNPACKED_VALUES = 256 << 20, 12_000_000
+MOST_UNPACKED_BYTES = 1 << 30
+#: What each 4 MB of a packed file may hold. Real results hold under half of that.
+_PACKED_PART, _BYTES_OF_A_PART, _VALUES_OF_A_PART = 4 << 20, 256 << 20, 12_000_000
 _BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
 C = TypeVar("C")
 S = TypeVar("S", bound=Stored)
@@ -128,11 +129,13 @@ def own_file(folder: Path, name: str) -> Path | None:
 def _text(path: Path) -> str:
     if path.suffix != ".gz":
         return path.read_text("utf-8-sig")
+    parts = 1 + path.stat().st_size // _PACKED_PART
+    size, values = min(parts * _BYTES_OF_A_PART, MOST_UNPACKED_BYTES), parts * _VALUES_OF_A_PART
     with gzip.open(path) as file:
-        data = file.read(MOST_UNPACKED_BYTES + 1)
-    if len(data) > MOST_UNPACKED_BYTES or sum(map(data.count, b"[{,")) > MOST_UNPACKED_VALUES:
-        limits = f"{MOST_UNPACKED_BYTES >> 20} MB or {MOST_UNPACKED_VALUES:,} values"
-        cause = f"this unpacks to over the limit of {limits}"
+        data = file.read(size + 1)
+    # A value can take thirty times the memory of its text.
+    if len(data) > size or sum(map(data.count, b"[{,")) > values:
+        cause = f"this unpacks to over the limit of {size >> 20} MB or {values:,} values"
         raise BadInput(Problem(cause, "Unpack it with gunzip first.", shown(path)))
     return data.decode("utf-8-sig")
 
