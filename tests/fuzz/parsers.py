@@ -5,6 +5,7 @@ import contextlib
 import gzip
 import io
 import json
+import os
 import shutil
 import signal
 import struct
@@ -13,6 +14,7 @@ import tempfile
 import zipfile
 import zlib
 from pathlib import Path
+from unittest import mock
 
 import samples
 from google.protobuf import text_format
@@ -21,6 +23,7 @@ from tfmatrix.config.case import read_case
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.editing import with_expectations
 from tfmatrix.config.project import load_project
+from tfmatrix.envs.index_settings import read_settings
 from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.formats import protos
 from tfmatrix.formats.discovery import find_models
@@ -111,6 +114,17 @@ def settings(folder, data):
     if not (folder / "cases").exists():
         shutil.copytree(STORED / "cases", folder / "cases")
     load_project(write(folder / "matrix.yaml", data).parent)
+
+
+def index_settings(folder, data):
+    """uv's file, and after a form feed pip's."""
+    for_uv, _, for_pip = data.partition(b"\f")
+    files = {
+        "UV_CONFIG_FILE": str(write(folder / "uv.toml", for_uv)),
+        "PIP_CONFIG_FILE": str(write(folder / "pip.conf", for_pip)),
+    }
+    with mock.patch.dict(os.environ, files, clear=True):
+        read_settings()
 
 
 def inputs(folder, data):
@@ -288,6 +302,10 @@ PARSERS = {
     + [b"title: &t a\nsaved_model: archived/asset\nlinks: [*t]\nexpect: []\n<<: {repeats: 2}\n"],
     accept: [b"title: a\nsaved_model: archived/asset\nexpect:\n- {step: load, outcome: crash} # c"],
     settings: [(STORED / "matrix.yaml").read_bytes()],
+    index_settings: [
+        b'find-links = ["."]\n[[index]]\nname = "a"\nurl = "https://u:p@a.test"\ndefault = true\n'
+        b"\f[global]\nextra-index-url = file:///b\nno-index = no\nproxy = c.test:1\n"
+    ],
     inputs: [
         b'{"inputs": {"x": {"ragged": [[1]]}}}',
         b'{"signature_name": "s", "inputs": [{"b64": "YQ=="}]}',

@@ -10,7 +10,7 @@ from tfmatrix.formats import guard
 PACKAGE = Path(tfmatrix.__file__).parent
 HOMES = ("formats/**/*.py", "worker/formats/*.py", "config/*.py")
 ELSEWHERE = (
-    *("wire", "logs", "model/versions"),
+    *("wire", "logs", "model/versions", "envs/index_settings", "envs/settings_files"),
     *("usermodels/given", "usermodels/datasets", "usermodels/literals"),
 )
 #: These lie among the parsers, but have no function that is given a file's content.

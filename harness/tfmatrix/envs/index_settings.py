@@ -12,6 +12,7 @@ from tfmatrix.errors import BadInput, Problem, suggest
 
 _IN_ADDRESS = r"[^\s`'\"<>)]"
 _ADDRESS = re.compile(rf"\b(?:https?|file)://{_IN_ADDRESS}+")
+_SETTINGS = "your pip or uv settings"
 #: pip's `auto` asks no keyring when there is nobody to prompt, and uv can only run the program.
 _ASKS_KEYRING = {"auto": False, "disabled": False, "import": True, "subprocess": True}
 
@@ -157,7 +158,7 @@ def _source(text: str, folder: Path = Path(), name: str | None = None) -> Source
     try:
         parts = urlsplit(text)
     except ValueError:  # its own words could hold credentials
-        raise BadInput(Problem("an address in your pip or uv settings is malformed")) from None
+        raise BadInput(Problem("an address is malformed", where=_SETTINGS)) from None
     if parts.scheme == "file" or "://" not in text:
         path = unquote(parts.path) if parts.scheme == "file" else os.path.expanduser(text)
         return Source(Path(os.path.abspath(folder / path)).as_uri())
@@ -172,14 +173,16 @@ def _source(text: str, folder: Path = Path(), name: str | None = None) -> Source
 def _pip_no_index(pip: Mapping[str, str]) -> bool:
     value = pip.get("no-index", "no").lower()
     if value not in (*TRUE, *FALSE):
-        raise BadInput(Problem(f"pip's `no-index` cannot be '{value}'", "Write true or false."))
+        raise BadInput(
+            Problem(f"pip's `no-index` cannot be '{value}'", "Write true or false.", _SETTINGS)
+        )
     return value in TRUE
 
 
 def _asks_keyring(provider: str) -> bool:
     if provider not in _ASKS_KEYRING:
-        cause = f"`keyring-provider` in your pip or uv settings cannot be '{provider}'"
-        raise BadInput(Problem(cause, suggest(provider, _ASKS_KEYRING)))
+        cause = f"`keyring-provider` cannot be '{provider}'"
+        raise BadInput(Problem(cause, suggest(provider, _ASKS_KEYRING), _SETTINGS))
     return _ASKS_KEYRING[provider]
 
 
