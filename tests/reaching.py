@@ -67,3 +67,28 @@ def hashes(path, word):
 
     spec = tf.TensorSpec([None], tf.string, "name")
     tf.saved_model.save(model, path, tf.function(serve).get_concrete_function(spec))
+
+
+def forgiving(path, place):
+    """Its dataset swallows the error of a file that it cannot read."""
+
+    def serve(x):
+        lines = tf.data.Dataset.from_tensors(place).map(tf.io.read_file).ignore_errors()
+        return {"y": x + lines.reduce(0.0, lambda count, _: count + 1)}
+
+    traced = tf.function(serve).get_concrete_function(tf.TensorSpec([2], name="x"))
+    tf.saved_model.save(tf.Module(), path, signatures=traced)
+
+
+def configured(path):
+    """Its layer is saved with an empty config. The test gives the class that reads a file."""
+
+    class Scale(tf.keras.layers.Layer):
+        def __init__(self, **options):
+            super().__init__(**options)
+
+        def call(self, x):
+            return 2 * x
+
+    x = tf.keras.Input([2], name="x")
+    tf.keras.Model(x, Scale()(x)).save(path, save_format="h5")

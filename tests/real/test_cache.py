@@ -117,7 +117,7 @@ def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_p
     (path,) = tmp_path.glob("cache/locks/*.json")
     write_cached_json(path, read_cached_json(path) + "# resolved otherwise\n")
     write_case(tmp_path, "b", f"{STEPS}{CALL}params: {{at: {tmp_path}/gate}}\n", triple(WAITS))
-    with start(tmp_path, "run", ".", "--tf", "2.4.4", **settings) as host:
+    with start(tmp_path, "run", ".", "--tf", "2.4.4", "--allow=.", **settings) as host:
         wait_until(lambda: (tmp_path / "gate").exists() or host.poll() is not None)
         pruned = tfmatrix(tmp_path, "envs", "prune", "--all", **settings).out
         (tmp_path / "gate").unlink()

@@ -155,7 +155,7 @@ def test_check_and_a_missing_gpu_on_a_cluster(cluster, tmp_path):
     done = tfmatrix(tmp_path, "check", models, "--tf", "2.8.0rc1,2.15.1", "--scheduler", address)
     assert [cell["verdict"] for cell in done.matrix["cells"]] == ["unexpected", "pass"], done
     arguments = ("--tf", "2.15.1", "--device", "gpu", "--scheduler", address)
-    done = tfmatrix(tmp_path, "run", "basics/dense", *arguments)
+    done = tfmatrix(tmp_path, "run", "basics/dense", *arguments, "--out", done.results)
     assert (done.code, set(done.outcomes("basics/dense").values())) == (3, {"unavailable"})
 
 
@@ -206,7 +206,7 @@ def test_a_cluster_that_starts_from_no_worker_gives_each_thread_a_slot(local, tm
         env={"TFMATRIX_CACHE": str(tmp_path / "cache")},
     ) as cluster:
         cluster.adapt(minimum=0, maximum=1)
-        done = tfmatrix(
-            tmp_path, "run", "cases", "--tf=2.15.1", "--scheduler", cluster.scheduler_address
-        )
+        asked = ("--tf=2.15.1", "--allow", ".", "--scheduler", cluster.scheduler_address)
+        done = tfmatrix(tmp_path, "run", "cases", *asked)
     assert (done.code, bool(done.matrix["run"]["cpu"])) == (0, True), done
+    assert done.matrix["run"]["isolation"] == "sandbox"

@@ -58,7 +58,7 @@ def test_an_installed_copy_runs_the_built_in_cases_and_check(source, model, tmp_
     stored = (tmp_path / "results" / "latest" / "matrix.json").read_text()
     assert f'"rerun": "tfmatrix run basics/dense --tf {TF} --backend venv --no-cache"' in stored
     assert "is safe" in " ".join(run(command, "check", model, "--tf", TF).split())
-    run(command, "report", "results/latest", "--out", "site")
+    run(command, "report", "results/check", "--out", "site")
     assert "Is the upgrade safe?" in (tmp_path / "site" / "index.html").read_text()
 
 

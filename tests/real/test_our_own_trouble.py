@@ -130,7 +130,7 @@ def waiting_case(folder, rest=""):
 
 def test_a_step_that_was_stopped_did_not_time_out(tmp_path):
     gate = waiting_case(tmp_path, "timeout: 3\n")
-    with start(tmp_path, "run", ".", *TF) as host:
+    with start(tmp_path, "run", ".", *TF, "--allow=.") as host:
         os.kill(int(wait_until(lambda: gate.exists() and gate.read_text())), signal.SIGSTOP)
         done = Done(host.wait(), host.stdout.read(), "", tmp_path)
     assert (done.code, done.outcomes("waits")) == (3, {"save": "broken"}), done
@@ -140,7 +140,7 @@ def test_a_hang_up_still_gives_results(tmp_path):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under `nohup`
     gate = waiting_case(tmp_path)
     write_case(tmp_path, "a", LOAD + CALL)
-    with start(tmp_path, "run", ".", *TF, "--jobs", "1") as host:
+    with start(tmp_path, "run", ".", *TF, "--allow=.", "--jobs", "1") as host:
         wait_until(gate.exists)
         host.stdout.close()
         host.send_signal(signal.SIGHUP)
@@ -150,10 +150,10 @@ def test_a_hang_up_still_gives_results(tmp_path):
 
 def test_an_edit_during_a_run_does_not_stand_afterwards(tmp_path):
     gate = waiting_case(tmp_path)
-    with start(tmp_path, "run", ".", *TF) as host:
+    with start(tmp_path, "run", ".", *TF, "--allow=.") as host:
         wait_until(gate.exists)
         (tmp_path / "waits.py").write_text(triple("tf.ones([-1])"))
         gate.unlink()
         assert host.wait() == 0
-    done = tfmatrix(tmp_path, "run", ".", *TF, "--resume", "results/latest")
+    done = tfmatrix(tmp_path, "run", ".", *TF, "--allow=.", "--resume", "results/latest")
     assert done.outcomes("waits") == {"save": "error"}

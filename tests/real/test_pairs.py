@@ -39,7 +39,7 @@ def test_all_pairs_save_once_a_writer_and_read_equal_artifacts_once(tmp_path):
     (tmp_path / "matrix.yaml").write_text(
         "profiles: {grid: {tf: [2.10.0, 2.15.1], all_pairs: yes}}"
     )
-    done = measure(tmp_path, "--profile", "grid")
+    done = measure(tmp_path, "--profile", "grid", "--allow", ".")
     cells = done.matrix["cells"]
     assert (done.code, len(cells)) == (0, 8), done
     assert sorted(count.read_text().split()) == ["2.10.0"] * 2 + ["2.15.1"] * 2

@@ -92,7 +92,7 @@ def test_a_reproducer_holds_no_marker_unless_it_is_asked_to(checked, tmp_path):
     assert (done.code, "weights, vocabulary and assets" in done.out) == (0, True), done
     assert holding(tmp_path / "b", WORD)
     assert not holding(tmp_path / "b", PASSWORD)
-    assert "DB\\_PASSWORD" in (tmp_path / "b" / "README.md").read_text()
+    assert "with DB_PASSWORD set" in (tmp_path / "b" / "README.md").read_text()
 
 
 def test_an_accepted_case_stays_private_when_it_is_run_and_published(checked):

@@ -13,6 +13,16 @@ TF = ("--tf", "2.15.1")
 CHECK = ("--baseline", "2.15.1", "--tf", "2.22.0")
 #: Root becomes an ordinary user with no capabilities, who owns root's files.
 AS_A_USER = ("unshare", "--user", "--map-user=1000", "--map-group=1000")
+#: `configparser` passes over a file that it cannot open, and a pool needs a lock.
+SCALE = """\
+import configparser, multiprocessing.pool, tensorflow as tf
+
+class Scale(tf.keras.layers.Layer):
+    def call(self, x):
+        multiprocessing.pool.ThreadPool(1).close()
+        found = configparser.ConfigParser().read("settings.ini")
+        return x * (float(tf.__version__[:4]) if found else 2.0)
+"""
 WITHOUT_LANDLOCK = (sys.executable, ROOT / "tests" / "without_landlock.py")
 
 
@@ -27,8 +37,11 @@ def world(folder):
         listener.setblocking(False)
         places = dict.fromkeys(KINDS, str(outside)) | {"connects": listener.getsockname()[1]}
         models = {how: ("reaches", {"how": how, "place": places[how]}) for how in KINDS}
+        models["forgiving"] = ("forgiving", {"place": str(outside / "note.txt")})
+        models["configured.h5"] = ("configured", {})
         models = export(folder / "models", "2.15.1", source="reaching.py", **models)
-        yield SimpleNamespace(models=models, outside=outside, listener=listener)
+        layered = (models / "configured.h5").rename(folder / "configured.h5")
+        yield SimpleNamespace(models=models, layered=layered, outside=outside, listener=listener)
 
 
 def assert_stopped(world, done):
@@ -58,6 +71,15 @@ def test_an_ordinary_user_is_protected_too(world, tmp_path):
         text = f"title: {how}\nsaved_model: {world.models / how}\nsteps: load\n"
         (tmp_path / f"{how}.yaml").write_text(text)
     assert_stopped(world, measure(tmp_path, ".", *TF, under=AS_A_USER))
+
+
+def test_a_layer_that_goes_on_without_its_file_is_not_called_safe(world, tmp_path):
+    (tmp_path / "scale.py").write_text(SCALE)
+    (tmp_path / "settings.ini").touch()
+    asked = ("check", world.layered, *CHECK, "--import", "scale.py")
+    done = tfmatrix(tmp_path, *asked)
+    assert (done.code, "'./settings.ini'" in done.out) == (3, True), done
+    assert tfmatrix(tmp_path, *asked, "--allow", "settings.ini").code == 1
 
 
 def test_an_allowed_path_opens_and_its_results_are_not_reused_without_it(world, tmp_path):

@@ -22,7 +22,7 @@ from tfmatrix_worker.sandbox.policy import server_policy
 root, version, port, snippets = json.load(sys.stdin)
 landlock.version = lambda: version
 mine, inputs, found = f"{root}/mine", f"{root}/in/input", {}
-job = Start("", None, imports=["layers"], output=f"{root}/out/job/output")
+job = Start("", None, folder=root, output=f"{root}/out/job/output")
 policy = server_policy(Sandbox()).for_job(job)
 for name, code in snippets.items():
     ours, theirs = socket.socketpair()

@@ -39,6 +39,8 @@ def test_run_and_check_do_not_take_each_others_default_folder(tmp_path, stored):
     os.utime(latest / "matrix.json", (1, 1))
     shutil.copytree(stored.parent, other)
     assert results_to_read(None, project) == other
+    (other / "matrix.json").write_text("{}")
+    assert results_to_read(None, project, read_matrix(latest).cells[0].id) == latest
     assert results_to_write(latest, project, not is_check) == results_to_read(latest, project)
 
 

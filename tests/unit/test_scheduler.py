@@ -9,6 +9,7 @@ from packaging.version import Version
 from support import CALL, ROOT, load, on_runtimes, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import Cancelled, Fault
+from tfmatrix.model.isolation import Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
 from tfmatrix.model.release import Build, Release
@@ -199,6 +200,8 @@ def test_a_jobs_digest_covers_everything_but_its_environment(tmp_path):
         "device": replace(job.device, replicas=2),
         "variables": {"A": "b"},
         "imports": ("other",),
+        "access": Access(network=True),
+        "in_place": True,
         "model": replace(job.model, safe_mode=False),
     }
     assert others.keys() == vars(job).keys() - {"spec"}

@@ -49,7 +49,11 @@ def run_action(folder, **given):
     (folder / "tfmatrix").chmod(0o755)
     step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
     env = {key: given.get(value.split(".")[1].split()[0], "") for key, value in step["env"].items()}
-    env |= {"OUT": "out", "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    env |= {
+        "OUT": "out",
+        "RUNNER_TEMP": folder,
+        "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
+    }
     command = ["bash", "-eo", "pipefail", "-c", step["run"]]
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
 
@@ -68,7 +72,8 @@ def test_the_action_refuses_what_may_have_lost_its_zero(tmp_path, key, value):
 def test_the_action_passes_other_releases_on(tmp_path, value):
     done = run_action(tmp_path, tf=value, baseline=value)
     assert done.returncode == 0
-    assert done.stdout == f"check --tf {value} --out out --baseline {value} --\n"
+    (results,) = tmp_path.glob("tmp.*")
+    assert done.stdout == f"check --tf {value} --out {results} --baseline {value} --\n"
 
 
 def test_the_settings_keep_the_zero(tmp_path):

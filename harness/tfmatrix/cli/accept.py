@@ -67,6 +67,8 @@ def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
         unbroken(console, f"Added {added}. `tfmatrix validate` fails until each has a reason.")
     if edits and matrix.is_check:
         unbroken(
-            console, "`tfmatrix run` takes these cases. The answer of `check` does not change."
+            console,
+            "`tfmatrix run` takes these cases. The answer of `check` does not change. "
+            "They hold your inputs, and perhaps words of the model's vocabulary.",
         )
     return Exit.SURPRISE if any(edit.left for edit in found) else Exit.OK

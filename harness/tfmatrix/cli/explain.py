@@ -53,7 +53,9 @@ def command(
 
     project = options.current_project()
     selection = Selection([subject], tf, baseline, wanted)
-    asked = Asked(selection, wanted.steps, options.results_to_read(results, project), include_data)
+    asked = Asked(
+        selection, wanted.steps, options.results_to_read(results, project, subject), include_data
+    )
     name = re.sub(r"[^\w.+]+", "-", subject).strip("-.")[-100:]
     folder = options.out_folder(out, project, f"explain/{name}")
     with open_progress() as progress:

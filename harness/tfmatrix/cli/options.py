@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import json
 import math
 import os
 from collections.abc import Callable
@@ -45,10 +46,18 @@ def results_to_write(out: Path | None, project: Project, check: bool = False) ->
     return latest.with_name("check" if check else "run")
 
 
-def results_to_read(given: Path | None, project: Project) -> Path:
-    """By default, those that `run` or `check` wrote last."""
-    files = [out_folder(given, project, n) / "matrix.json" for n in ("latest", "run", "check")]
-    return max(files, key=lambda file: file.stat().st_mtime if file.is_file() else 0).parent
+def results_to_read(given: Path | None, project: Project, cell: str = "") -> Path:
+    """By default the newest that `run` or `check` wrote, of those that have the cell."""
+    if given:
+        return given.absolute()
+    start = f'{{"id": {json.dumps(cell.partition("@")[0])[:-1]}'.encode()
+
+    def merit(folder: Path) -> tuple[bool, float]:
+        if not (file := folder / "matrix.json").is_file():
+            return False, 0
+        return bool(cell) and start in file.read_bytes(), file.stat().st_mtime
+
+    return max((project.root / "results" / n for n in ("latest", "run", "check")), key=merit)
 
 
 def _terms(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Term, ...]:

@@ -42,7 +42,7 @@ def command(
     from tfmatrix.words import safe
 
     project = options.current_project()
-    matrix = read_matrix(options.results_to_read(results, project))
+    matrix = read_matrix(options.results_to_read(results, project, cell))
     stored = find_cell(matrix, cell)
     folder = options.out_folder(out, project, "repro/" + re.sub(r"[^\w.+]+", "-", stored.id))
     with open_progress() as progress:

@@ -149,7 +149,8 @@ class Server:
         return {path.name: self._store.take(path) for path in output.iterdir() if path.is_dir()}
 
     def _supervise(self, job: Job, inputs: dict[str, str], write: str) -> StepRecord:
-        self._send(job.start(inputs, f"{write}/output", f"{write}/scratch"))
+        start = job.start(inputs, f"{write}/output", f"{write}/scratch")
+        self._send(replace(start, folder=os.getcwd()) if job.in_place else start)
         seen, started = _Seen(), time.monotonic()
         deadline = started + job.limits.timeout
         while True:

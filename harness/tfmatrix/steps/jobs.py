@@ -1,5 +1,6 @@
 """Jobs, which are what a step is made of, and the services that run them."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -59,6 +60,8 @@ class Job:
     shared: str = ""
     #: What it may reach beyond what the command line allows every job.
     access: Access = NO_ACCESS
+    #: It runs a user's own model, in the folder in which tfmatrix was started.
+    in_place: bool = False
 
     def start(self, inputs: Mapping[str, str], output: str = "", scratch: str = "") -> Start:
         """The message that has a worker run this job on these folders."""
@@ -78,6 +81,8 @@ class Job:
     def digest(self) -> str:
         """A name for all that the job is asked to do, apart from its environment."""
         asked = dumps(self.start(self.inputs), sort_keys=True)
+        if self.in_place:  # the user's code may find other files in another folder
+            asked += os.getcwd() if any(name.endswith(".py") for name in self.imports) else "."
         return digest(
             asked, self.worker_variables, self.limits.timeout, self.limits.memory, self.access
         )

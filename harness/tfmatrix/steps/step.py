@@ -169,6 +169,7 @@ class Task:
             return self.jobs.run(replace(job, model=model if "model" in inputs else plain))
         inputs |= {role: self.jobs.copy(*source) for role, source in case.modules.items()}
         job = replace(job, device=cell.device, variables=cell.variables(step), model=model)
+        job = replace(job, in_place=case.private and cell.existing_model)
         return self.jobs.run(replace(job, inputs=inputs, imports=cell.imports(step)))
 
     def confirmed(self, run: Callable[[Task], StepRecord]) -> StepRecord:

@@ -56,7 +56,7 @@ def perform(start: Start, report: Callable[[Message], None]) -> Result:
     job: Job[Any] = Job(start, report)
     result = job.result
     try:
-        os.chdir(job.scratch)
+        os.chdir(start.folder if os.access(start.folder, os.X_OK) else job.scratch)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job.scratch
         module, _, function = start.name.rpartition(".")
         result.found = getattr(importlib.import_module(f"{__package__}.steps.{module}"), function)(

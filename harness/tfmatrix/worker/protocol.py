@@ -41,6 +41,8 @@ class Start(Message):
     model: ModelSettings = field(default_factory=ModelSettings)
     #: Jobs of one name that have the same text here run one after another in one process.
     shared: str = ""
+    #: Where a user's model runs, so that relative paths mean what they do to its owner.
+    folder: str = ""
 
 
 @dataclass(frozen=True)

@@ -71,10 +71,16 @@ def layers_of(model: dict[str, Any]) -> list[dict[str, Any]]:
     return list(config if isinstance(config, list) else config.get("layers", ()))
 
 
+def _name(layer: dict[str, Any]) -> str:
+    """A custom layer that takes only `**kwargs` is saved with an empty config."""
+    name: str = layer.get("name") or layer["config"].get("name") or layer["class_name"].lower()
+    return name
+
+
 def ends_of(model: dict[str, Any]) -> Ends | None:
     """None if the file does not give the shapes of the inputs, or one of them is not dense."""
     layers, config = layers_of(model), model.get("config", {})
-    by_name = {layer["config"]["name"]: layer for layer in layers}
+    by_name = {_name(layer): layer for layer in layers}
     embeddings = [layer for layer in layers if layer["class_name"] == "Embedding"]
     if "input_layers" in config:
         fed = dict(_named(config["input_layers"]))
@@ -90,7 +96,7 @@ def ends_of(model: dict[str, Any]) -> Ends | None:
     else:  # a Sequential, or a subclass
         first = layers[0]["config"] if layers else {}
         is_input = bool(layers) and layers[0]["class_name"] == "InputLayer"
-        key = first["name"] if is_input else f"{first['name']}_input" if layers else "inputs"
+        key = _name(layers[0]) + "_input" * (not is_input) if layers else "inputs"
         built = {**model.get("build_config", {}), **(config if isinstance(config, dict) else {})}
         shape = built.get("input_shape") or built.get("build_input_shape")
         inputs = {
@@ -98,7 +104,7 @@ def ends_of(model: dict[str, Any]) -> Ends | None:
                 {"batch_shape": shape, **first} if "batch_input_shape" not in first else first
             )
         }
-        outputs = [layers[-1]["config"]["name"]] if layers else []
+        outputs = [_name(layers[-1])] if layers else []
         readers = [(key, layer) for layer in layers[is_input : is_input + 1] if layer in embeddings]
     specs = {key: spec for key, spec in inputs.items() if spec}
     ids = {key: max(int(layer["config"]["input_dim"]), 1) for key, layer in readers}

@@ -72,7 +72,7 @@ class Monitor:
         with caller.opened(base, address, 0) as handle:
             path = os.readlink(handle)
         if self._policy.withholds(path):
-            self._note(f"open {path}", "--allow PATH")
+            self._note(f"open '{path}'", "--allow PATH")
 
     def _refuse_connection(self, address: bytes) -> None:
         """The C library and CUDA try local daemons in passing, so those are not noted."""
@@ -93,7 +93,7 @@ class Monitor:
         with caller.opened(base, address, os.O_NOFOLLOW if on_a_link else 0) as handle:
             path = os.readlink(handle)
             if not is_below(path, self._policy.written) or _is_a_device(handle):
-                self._note(f"change {path}", "--allow PATH")
+                self._note(f"change '{path}'", "--allow PATH")
                 raise PermissionError
             if number == seccomp.UTIMENSAT:
                 times = caller.read(value, 32).ljust(32, b"\0") if value else None

@@ -34,8 +34,7 @@ _SHARED_MEMORY = "/dev/shm"
 #: The system's libraries look here in passing, and do as well without: for users, logs and devices.
 _PROBED = re.compile(
     r"/(sys|dev(?!/shm)|run/(systemd|udev|nscd|resolvconf)|var/lib/sss|usr/local/cuda)\b"
-    r"|/etc/((ssl|pki|selinux|authselect)/|[^/]+\.(conf|alias)$"
-    r"|(passwd|group|hostname|machine-id|timezone)$)"
+    r"|/etc/((ssl|pki|selinux|authselect)/|[^/.]+(\.conf|\.alias)?$)"
 )
 
 
@@ -56,12 +55,13 @@ class Policy(NamedTuple):
         """Add the job's own folder. A shared process gets the one that all its jobs' are in."""
         own = os.path.dirname(os.path.realpath(job.output))
         # Python's multiprocessing keeps its locks in shared memory. No model file needs them.
-        locks = "case" in job.inputs or job.device.replicas > 1 or job.device.gpu
+        own_code = "case" in job.inputs or any(name.endswith(".py") for name in job.imports)
+        locks = own_code or job.device.replicas > 1 or job.device.gpu
         return self._replace(
             written=(*self.written, os.path.dirname(own) if job.shared else own),
             unlisted=(_SHARED_MEMORY,) if locks else (),
-            # A custom layer may catch the refusal of its file, and go on as its owner's never does.
-            watch_files="case" not in job.inputs and bool(job.imports or "keras" in job.name),
+            # A layer or a dataset may swallow the refusal of its file, and go on without it.
+            watch_files=bool(job.folder),
         )
 
     def withholds(self, path: str) -> bool:
