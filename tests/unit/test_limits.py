@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import bombs
@@ -132,3 +133,16 @@ def test_a_reader_that_crashes_is_bad_input_and_a_bug_is_not():
     with pytest.raises(ZeroDivisionError) as caught:
         guard.run("a", lambda: 1 / 0)
     assert "in <lambda>" in caught.value.__notes__[0]
+
+
+def test_a_reader_that_ends_between_two_polls_has_not_crashed(monkeypatch):
+    real = psutil.Process.memory_info
+
+    def late(process):
+        if process.pid == os.getpid():
+            return real(process)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        raise psutil.ZombieProcess(process.pid)
+
+    monkeypatch.setattr(psutil.Process, "memory_info", late)
+    assert guard.run("a", lambda: time.sleep(0.1) or "read") == "read"

@@ -5,6 +5,7 @@ decompressor, shared tables, or functions that call each other. And a damaged on
 the HDF5 library. Only a process of its own can be stopped in every such case.
 """
 
+import contextlib
 import gc
 import os
 import pickle
@@ -80,11 +81,12 @@ def _in_child(read: Callable[[], T], seconds: float, memory: int) -> T:
     sender.close()
     try:
         child = psutil.Process(pid)
-        while not receiver.poll(_POLL_SECONDS):
-            if child.memory_info().rss > ceiling:
-                raise MemoryError
+        with contextlib.suppress(psutil.ZombieProcess):  # it may have answered since the poll
+            while not receiver.poll(_POLL_SECONDS):
+                if child.memory_info().rss > ceiling:
+                    raise MemoryError
         answer = receiver.recv_bytes()
-    except (EOFError, psutil.ZombieProcess):
+    except EOFError:
         answer = b""
     finally:
         receiver.close()
