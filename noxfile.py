@@ -1,4 +1,4 @@
-"""Every chore is a session. `nox` alone runs the tests and the linters."""
+"""Every chore is a session. `nox` alone runs the linters and the tests."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nox
 
-nox.options.sessions = ["tests", "lint"]
+nox.options.sessions = ["lint", "tests"]
 nox.options.reuse_venv = "yes"
 
 # By file, since a file's tests share their runs.
@@ -43,7 +43,7 @@ def matrix(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """The tests, on real TensorFlow releases, a real Docker engine and a real browser."""
+    """The quick tests, and then those on real TensorFlow releases, Docker and a browser."""
     install(session, "dev")
     if not any(map(shutil.which, ("chromium", "google-chrome"))):
         if os.geteuid() == 0 and shutil.which("apt-get"):
@@ -55,7 +55,9 @@ def tests(session: nox.Session) -> None:
             apt_install(session, "mesa-vulkan-drivers", "libvulkan1")
         else:
             session.warn("One test needs a Vulkan driver, such as that of mesa-vulkan-drivers.")
-    session.run("pytest", *(session.posargs or (*PARALLEL, "-m", "not long")))
+    if not session.posargs:
+        session.run("pytest", "tests/unit", "--numprocesses=auto")
+    session.run("pytest", *(session.posargs or ("tests/real", *PARALLEL, "-m", "not long")))
 
 
 @nox.session
@@ -146,6 +148,13 @@ def schemas(session: nox.Session) -> None:
     """Write the JSON Schemas of case files and matrix.yaml."""
     install(session)
     session.run("python", "-m", "tfmatrix.config.schemas")
+
+
+@nox.session
+def versions(session: nox.Session) -> None:
+    """Record each job's version beside the digest of its code: `-- --same-results` if it stays."""
+    install(session)
+    session.run("python", "-m", "tools.job_versions", *session.posargs)
 
 
 @nox.session

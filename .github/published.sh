@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Keep the last run on a branch, for the next night to go on from.
+# Keep the last run on a branch, for the next night to resume from.
 #   get BRANCH FOLDER   writes the run to FOLDER, which is not made if there is no such branch
 #   put BRANCH SITE     replaces the branch with one commit that holds this site's results
 set -euo pipefail

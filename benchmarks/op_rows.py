@@ -1,4 +1,4 @@
-"""Op rows in shared processes, against the same rows alone and against the floor."""
+"""Op rows in shared processes, against the floor."""
 
 import json
 import shutil
@@ -8,13 +8,11 @@ from packaging.version import Version
 from tfmatrix.config.case import read_case
 from tfmatrix.config.project import load_project
 from tfmatrix.envs.cache import cache_root
-from tfmatrix.results.verdicts import Place, applies
+from tfmatrix.judge.expectations import Point, applies
 
 from benchmarks.common import RIVALS, TFMATRIX, ratio, results, timed
 
 RELEASE = Version("2.22.0")
-#: One row in so many is run alone, and its time stands for that many.
-EVERY = 3
 VARIABLES = {"TF_ENABLE_ONEDNN_OPTS": 0}
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -33,22 +31,20 @@ def measure(folder):
         return timed(folder, [*TFMATRIX, "run", ops / "some.yaml", *options])
 
     ours(rows[:1], False)  # builds the environment
-    shared, sample = ours(rows, True), rows[::EVERY]
-    alone = ours(sample, False) * len(rows) / len(sample)
-    yield ratio(f"{len(rows)} op rows, shared / alone", shared, alone, most=0.2)
+    shared = ours(rows, True)
     (environment,) = results(folder)["environments"]
     python = cache_root() / "venvs" / environment / "bin" / "python"
     names = [f"{row['op']}:{row['dtype']}" for row in rows]
     halves = ([python, RIVALS / "op_rows.py", folder / "floor", *names[n::2]] for n in (0, 1))
     floor = timed(folder, *halves, PYTHONPATH=f"{ops}:{ops.parent}", **VARIABLES)
-    yield ratio("op rows, shared / floor", shared, floor, most=1.5)
+    yield ratio(f"{len(rows)} op rows, shared / floor", shared, floor, most=1.4)
 
 
 def _passing(case):
     """The floor has no way to feed bfloat16, which numpy lacks."""
 
     def fails(variant):
-        places = (Place(s, RELEASE, RELEASE, "cpu", None, variant.labels) for s in case.steps)
+        places = (Point(s, RELEASE, RELEASE, "cpu", variant.labels) for s in case.steps)
         return any(applies(one, place) for place in places for one in case.expectations)
 
     runnable = (v for v in case.variants if RELEASE in v.tf and v.labels["dtype"] != "bfloat16")

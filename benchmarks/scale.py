@@ -12,11 +12,11 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
 from tfmatrix.model.release import Release
 from tfmatrix.report.findings import print_results
-from tfmatrix.results.collect import collect
 from tfmatrix.results.folder import write_results
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.plans import PLAN, freeze, write_plan
 from tfmatrix.results.stored import ShardInfo
+from tfmatrix.run.collect import collect
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.shards import Costs, split
 from tfmatrix.run.store import Store
@@ -37,7 +37,7 @@ def measure(folder):
         command, root = [sys.executable, "-m", __name__], Path(__file__).parents[1]
         seconds.append(sum(timed(here, [*command, half], PYTHONPATH=root) for half in HALVES))
     detail = f"{seconds[1]:.1f} s against {seconds[0]:.1f} s"
-    yield Figure("100,000 cells / 10,000", seconds[1] / seconds[0], detail, most=12)
+    yield Figure("100,000 cells / 10,000", seconds[1] / seconds[0], detail, most=11)
     for half in HALVES:
         yield Figure(
             f"peak MB of {half}", int((here / half).read_text()) >> 10, "100,000", most=1024

@@ -29,3 +29,17 @@ def engine():
     assert done.code == 0, done
     os.environ["TFMATRIX_DOCKER_BASE"] = "tfmatrix-base:{python}"
     return docker.from_env()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give each test its time limit, and mark what it needs so that CI can split them."""
+    for item in items:
+        if item.path.parent.name == "unit":
+            item.add_marker(pytest.mark.timeout(120))
+        elif item.path.parent.name == "ground_truth" or item.get_closest_marker("long"):
+            item.add_marker(pytest.mark.timeout(4 * 3600))
+        if "engine" in item.fixturenames or "docker" in item.nodeid:
+            item.add_marker(pytest.mark.docker)
+        elif item.path.name == "test_site.py":
+            item.add_marker(pytest.mark.browser)

@@ -1,26 +1,40 @@
 """Run `check` with no TensorFlow: an index, an executor and model files that are made up."""
 
 import contextlib
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
-from support import identities, release, runtime_release
-from tfmatrix.commands.check.job import measure
+from support import identities, runtime_release
 from tfmatrix.config.project import load_project
 from tfmatrix.envs.selection import select
 from tfmatrix.formats import protos
+from tfmatrix.jobs.job import Jobs
 from tfmatrix.model.isolation import NO_ACCESS
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.versions import parse_terms
-from tfmatrix.results.collect import collect
-from tfmatrix.results.stored import CheckOptions
+from tfmatrix.results.answers import CheckOptions
+from tfmatrix.run.collect import collect
+from tfmatrix.run.executor import Executor as RealExecutor
 from tfmatrix.run.planner import Planner
+from tfmatrix.run.runner import Machine
+from tfmatrix.run.runtimes import Runtimes
+from tfmatrix.usermodels.checking import measure
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.worker.messages import Compared, Exercise, Explored, OutputResult
+from tfmatrix.worker.messages import (
+    Compared,
+    Described,
+    Exercise,
+    Explored,
+    OutputResult,
+    Signature,
+    TensorSpec,
+)
 
 INDEX = "1.15.5 2.0.4 2.14.1 2.15.0 2.15.1 2.16.1 2.16.2 2.21.0 2.22.0 2.22.1"
-RELEASES = [release(name) for name in INDEX.split()]
+RELEASES = [runtime_release(name, "tensorflow") for name in INDEX.split()]
 FLOAT = 1
 
 
@@ -42,8 +56,8 @@ def graph(*nodes, inputs=("x",), outputs=None, signatures=("serving_default",)):
     return meta
 
 
-def saved_model(folder, writer="2.15.1", signatures=("serving_default",)):
-    saved, meta = protos.new("SavedModel"), graph(("y", "Neg", "x"), signatures=signatures)
+def saved_model(folder, writer="2.15.1", signatures=("serving_default",), op="Neg"):
+    saved, meta = protos.new("SavedModel"), graph(("y", op, "x"), signatures=signatures)
     meta.meta_info_def.tags.append("serve")
     meta.meta_info_def.tensorflow_version = writer
     saved.meta_graphs.append(meta)
@@ -82,15 +96,20 @@ class Executor:
 
     def __init__(self, folder, record_of, search=explored):
         self.new_folder, self._record_of, self._search = lambda: folder, record_of, search
-        self.measured = []
+        self.measured, self.announced, self.done = [], [], 0
+        self.announce = self.announced.append
 
-    def execute(self, plan):
+    def execute(self, plan, tasks=None):
+        self.done += tasks or 0
         return {cell.id: self._measure(cell) for cell in plan}
 
     execute_all = execute
 
-    def collect(self, plan, records):
-        return collect(plan, records, None, "venv", identities())
+    def expect(self, cell):
+        self.expected = cell.reader
+
+    def collect(self, plan, records, *judge):
+        return collect(plan, records, None, "venv", identities(), *judge)
 
     def _measure(self, cell):
         if cell.exploring:
@@ -114,11 +133,71 @@ def planner(folder):
         return sorted({one for term in terms for one in select(term, RELEASES, False)})
 
     environments = SimpleNamespace(catalogue=catalogue, resolve=resolve, define=None)
-    return Planner(load_project(folder), environments, Progress())
+    project = load_project(folder)
+    return Planner(project, environments, Runtimes(project, catalogue, Progress()), Progress())
 
 
 def check(model, executor, tf="2.22.0", baseline=None, waiver=None, **options):
     """The results of `check`, whose answer is under `check`."""
     releases = parse_terms([tf]), parse_terms([baseline]) if baseline else ()
     selection = Selection([model], *releases, CheckOptions(**options), waiver=waiver)
-    return measure([selection], planner(model.parent), executor, Progress()).matrix
+    planning = planner(model.parent)
+    return measure(
+        [selection.on_its_device(planning.project)], planning, executor, Progress()
+    ).matrix
+
+
+class Workers:
+    """Answers jobs in place of the worker, so that the real executor and steps can run.
+
+    `misbehave(job)` may give a job's record. Equal jobs run once, as they do with the real cache.
+    """
+
+    def __init__(self, folder, misbehave=lambda job: None):
+        self.folder, self.misbehave, self.ran, self._records = folder, misbehave, [], {}
+        self.jobs = Jobs(self._run, lambda *_: "model", None, None, Path, lambda: False, None)
+
+    def executor(self, progress=None):
+        environments = SimpleNamespace(
+            backend_name="venv", isolation=lambda _: "none", announce=str
+        )
+        runner = SimpleNamespace(
+            jobs=self.jobs,
+            slots=1,
+            environments=environments,
+            hardware=lambda: ("a processor", None),
+            store=SimpleNamespace(snapshot=lambda root, _: root),
+            pool=SimpleNamespace(retire=id),
+            cache=SimpleNamespace(new_folder=lambda: Path(tempfile.mkdtemp(dir=self.folder))),
+            run_alone=None,
+            stop=str,
+        )
+        return RealExecutor(runner, load_project(self.folder), Machine(), progress or Progress())
+
+    def loads(self):
+        """The runtime and the release of each job that has loaded the model to call it."""
+        return [(job.kind.name, str(job.spec.release)) for job in self.ran if job.kind.runtime]
+
+    def _run(self, job):
+        key = job.spec, job.digest
+        if key not in self._records:
+            self.ran.append(job)
+            self._records[key] = self.misbehave(job) or self._passing(job)
+        return self._records[key]
+
+    def _passing(self, job):
+        name, args = job.kind.name, job.args
+        if name == "explore":
+            calls = args.supplies[args.signature].guesses[0]
+            found = Explored(calls, Exercise(), 0, (), serves_up_to=0.4)
+            return StepRecord(Outcome.OK, "call", found=found)
+        if name == "describe":
+            signatures = {args.signature: Signature({}, {"y": TensorSpec("float32")})}
+            found = Described(signatures, all(call.outputs for call in args.calls), False, 2, 6)
+            return StepRecord(Outcome.OK, products={"calls": job.digest}, found=found)
+        if name == "compare" or (job.kind.runtime and args.compare):
+            return ended("ok")
+        roles = ["model"]
+        if job.kind.runtime:
+            roles = [f"answers{n}" for n in range(len(args.signatures))] or ["answers"]
+        return StepRecord(Outcome.OK, "call", products={r: f"{r} {job.digest}" for r in roles})

@@ -24,15 +24,20 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.release import Build, Release
-from tfmatrix.results.collect import collect
 from tfmatrix.results.identity import Identities
+from tfmatrix.run.collect import collect
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.runtimes import Runtimes
 from tfmatrix.run.store import Store
 
 ROOT = Path(__file__).resolve().parents[1]
 CASES = ROOT / "cases"
-COMMAND = [sys.executable, "-m", "tfmatrix"]
+COMMAND = [
+    sys.executable,
+    "-m",
+    "tfmatrix",
+]  #: No command of a test may hang the run, even outside a test's own time limit.
+COMMAND_SECONDS = 4 * 3600
 
 #: y = 3 * x. `before` runs first, so that a case can misbehave.
 TRIPLE = """\
@@ -112,6 +117,7 @@ def tfmatrix(folder, *arguments, under=(), **more):
         capture_output=True,
         text=True,
         check=False,
+        timeout=COMMAND_SECONDS,
     )
     assert "bug in tfmatrix" not in done.stderr, done.stderr
     return Done(done.returncode, done.stdout, done.stderr, Path(folder))
@@ -193,15 +199,18 @@ def pin_iree(folder):
     (folder / "matrix.yaml").write_text(yaml.safe_dump(settings))
 
 
-def runtime_release(name):
-    return Release(Version(name), (Build("any", ("3.11",), datetime(2026, 1, 1, tzinfo=UTC)),))
+def runtime_release(name, distribution="any"):
+    return Release(
+        Version(name), (Build(distribution, ("3.11",), datetime(2026, 1, 1, tzinfo=UTC)),)
+    )
 
 
 def on_runtimes(project, cells, newest=(), **asked):
     """Put cells on the releases asked for, with an index whose runtimes all have `newest`."""
     index = SimpleNamespace(runtime_releases=lambda _: list(map(runtime_release, newest)))
+    index.select_runtime = lambda _, span, everything: [runtime_release(span.text)]
     runtimes = Runtimes(project, index, Progress())
-    axes = {name: list(map(runtime_release, versions)) for name, versions in asked.items()}
+    axes = runtimes.named(f"{name}={one}" for name, releases in asked.items() for one in releases)
     return [one for cell in cells for one in runtimes.cells(cell, axes)]
 
 

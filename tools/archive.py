@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import base64
-import json
 import shutil
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import load_project
+from tfmatrix.config.writing import CaseDraft
 from tfmatrix.files import move_whole, tree_size, write_atomically
-from tfmatrix.formats.npy import read_npy
+from tfmatrix.model.case import Requirements
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord
-from tfmatrix.model.versions import branch_name, parse_terms
+from tfmatrix.model.versions import branch_name, parse_set, parse_terms
 from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Axes
 from tfmatrix.run.runner import Machine
 from tfmatrix.steps.attempt import Attempt
+from tfmatrix.worker.data.calls import read_answers, read_calls
+from tfmatrix.worker.data.tensors import Tensor
 
 #: A case's id is its path below `cases`, so these are `archive/WRITER/NAME`.
 ARCHIVE = Path("results/archive/cases/archive")
@@ -49,43 +51,38 @@ def _keep(cell: Cell, record: CellRecord, archive: Path, executor: Executor) -> 
     if record.steps["load"].outcome is not Outcome.OK:
         return "left out: its own writer does not load it"
     attempt = Attempt(cell, executor.jobs)
-    model, stored = map(executor.jobs.folder, (attempt.model("save"), attempt.calls().folder))
-    calls = [
-        {side: call[side] for side in ("inputs", "outputs")}
-        for call in json.loads((stored / "calls.json").read_text())
-    ]
-    values = [value for call in calls for side in call.values() for value in side.values()]
+    model, settled = executor.jobs.folder(attempt.model("save")), attempt.calls()
+    calls = read_calls(str(executor.jobs.folder(settled.folder)))
+    if "reference" in settled.references:
+        answers = read_answers(str(executor.jobs.folder(settled.references["reference"])))
+        for call, answer in zip(calls, answers, strict=True):
+            call.outputs = answer | call.outputs
+    values = [value for call in calls for value in (*call.inputs.values(), *call.outputs.values())]
     if tree_size(model) > MAX_MODEL_BYTES:
         return f"left out: it is over {MAX_MODEL_BYTES} bytes"
-    if any("parts" in value or "complex" in value["dtype"] for value in values):
+    if any(not isinstance(value, Tensor) or "complex" in value.dtype for value in values):
         return "left out: its values are composite or complex"
-    case = {
-        "format": 1,
-        "title": f"As {cell.writer} saved it: {cell.case.title}",
-        "saved_model": name,
-        "signature": cell.variant.signature,
-        "calls": [
-            {
-                side: {key: _literal(value, stored) for key, value in call[side].items()}
-                for side in call
-            }
-            for call in calls
-        ],
-        "steps": ["load"],
-        "requires": {"tf": f"{branch_name(cell.writer.version)}.."},
-    }
+    draft = CaseDraft(
+        title=f"As {cell.writer} saved it: {cell.case.title}",
+        saved_model=name,
+        signature=cell.variant.signature,
+        calls=[{"inputs": _literals(c.inputs), "outputs": _literals(c.outputs)} for c in calls],
+        steps=["load"],
+        requires=Requirements(tf=parse_set([f"{branch_name(cell.writer.version)}.."])),
+    )
     move_whole(shutil.copytree(model, executor.new_folder() / "model"), folder)
-    text = yaml.safe_dump(case, sort_keys=False, default_flow_style=None, width=100)
-    write_atomically(folder.with_name(f"{name}.yaml"), text)
+    write_atomically(folder.with_name(f"{name}.yaml"), draft.text())
     return "kept"
 
 
-def _literal(tensor: dict[str, Any], folder: Path) -> dict[str, Any]:
-    file = tensor.get("file")
-    values = read_npy((folder / file).read_bytes())[1] if file else tensor["values"]
-    if tensor["dtype"] == "string":
-        values = [{"base64": base64.b64encode(v.encode("latin-1")).decode()} for v in values]
-    return {"values": values, "shape": tensor["shape"]}
+def _literals(tensors: Mapping[str, Any]) -> dict[str, Any]:
+    def plain(item: Any) -> Any:
+        return {"base64": base64.b64encode(item).decode()} if isinstance(item, bytes) else item
+
+    return {
+        key: {"values": [*map(plain, one.array.ravel().tolist())], "shape": [*one.array.shape]}
+        for key, one in tensors.items()
+    }
 
 
 if __name__ == "__main__":

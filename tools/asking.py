@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tfmatrix.errors import Fault
+from tfmatrix.jobs.job import Job
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Limits
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.run.runner import Runner
-from tfmatrix.steps.jobs import Job
-from tfmatrix.steps.tensorflow import EXPORT
+from tfmatrix.steps.saving import EXPORT
 from tfmatrix.worker.messages import CaseFunction
 
 

@@ -25,8 +25,8 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.release import EnvSpec, TensorFlowSpec
 from tfmatrix.model.versions import branch
 from tfmatrix.run.runner import Machine, open_runner
-from tfmatrix.run.runtimes import toolchain_for
-from tfmatrix.worker.subjects import RUNTIMES
+from tfmatrix.run.runtimes import published_release
+from tfmatrix.runtimes.registry import LINES
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
 
 def _add_times(catalogue: Catalogue) -> None:
     times = json.loads(known.TIMES.read_text())
-    lines = [catalogue.releases(False), *map(catalogue.runtime_releases, RUNTIMES.values())]
+    lines = [catalogue.releases(False), *map(catalogue.runtime_releases, LINES.values())]
     for release in (release for line in lines for release in line):
         for build in release.builds:
             time = build.uploaded.isoformat(timespec="seconds")
@@ -64,10 +64,10 @@ def _wanted(catalogue: Catalogue, project: Project) -> Iterator[tuple[EnvSpec, s
         yield toolchain.spec, toolchain.spec.python, True
         if importer := toolchain.hosted_importer:
             yield importer, importer.python, False
-    for runtime in RUNTIMES.values():
+    for runtime in LINES.values():
         for release in catalogue.runtime_releases(runtime):
             if not release.version.is_prerelease:
-                spec = toolchain_for(runtime, release, None).spec
+                spec = published_release(runtime, release, None).spec
                 yield spec, spec.python, True
 
 

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from tfmatrix.commands.search.lines import by_branch
 from tfmatrix.config.project import load_project
 from tfmatrix.files import write_atomically
 from tfmatrix.formats.protos import DESCRIPTORS
@@ -19,6 +18,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Extras, TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Machine, Runner, open_runner
+from tfmatrix.search.releases.lines import by_branch
 
 from tools.asking import ask
 

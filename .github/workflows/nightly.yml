@@ -29,7 +29,8 @@ jobs:
           .github/published.sh get published published
           earlier=()
           [ ! -d published ] || earlier=(--resume published --costs published)
-          shards=$(tfmatrix plan --profile nightly "${earlier[@]}" --shards 16 --out plan --json)
+          plan=$(tfmatrix plan --profile nightly "${earlier[@]}" --shards 16 --out plan --json)
+          shards=$(python3 -c 'import json, sys; print(json.dumps(json.load(sys.stdin)["shards"]))' <<< "$plan")
           echo "shards=$shards" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

@@ -9,7 +9,7 @@ expect:
     message: "Check failed: in.dims() >= 2"
     reason: The kernel that conjugates demands two dimensions, and aborts.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: illegal op still exists
     reason: The importer has no lowering for the op.

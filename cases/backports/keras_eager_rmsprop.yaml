@@ -13,7 +13,7 @@ expect:
     message: Tensor.op is meaningless when eager execution is enabled
     reason: The optimizer asks an eager tensor for its op.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: unrecognized dtype 'f16'
     reason: The runtime's Python binding does not know float16.

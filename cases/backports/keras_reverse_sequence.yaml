@@ -11,7 +11,7 @@ expect:
     message: Cannot convert a symbolic Keras input/output to a numpy array
     reason: The function does not dispatch on Keras's symbolic tensors.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: illegal op still exists
     reason: The importer has no lowering for the op.

@@ -20,7 +20,7 @@ requires:
       sha256: bd944e5f1b3ad9b70dd9d00010a517059e19265671076b8b0a4a58d9491842bc
 expect:
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: could not lower resource op cf.cond_br
     reason: The importer flattens control flow into branches, and cannot pass a variable along one.

@@ -13,7 +13,7 @@ calls:
 requires: {tf: 2.11..}
 expect:
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: could not lower resource op cf.cond_br
     reason: The importer flattens control flow into branches, and cannot pass a variable along one.

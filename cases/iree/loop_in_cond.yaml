@@ -9,7 +9,7 @@ calls:
 requires: {writer: 2.0..}
 expect:
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     phase: import
     message: could not lower resource op cf.cond_br

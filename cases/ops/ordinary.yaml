@@ -159,34 +159,34 @@ expect:
     message: [failed to materialize conversion, failed to legalize unresolved materialization]
     reason: The output's size is known only at run time, and TensorFlow cannot convert its type to StableHLO.
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     variant: {op: Max}
     outcome: mismatch
     reason: The maximum of numbers that are all negative comes out as minus zero.
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     variant: {op: InvertPermutation}
     outcome: mismatch
     reason: The scatter writes over its own indices while it reads them.
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     variant: {op: Betainc}
     outcome: error
     message: "'scf.while' op region control flow edge"
     reason: The compiler lowers the op's loop to one whose operands do not fit together.
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     variant: {op: ResizeBilinear}
     outcome: error
     message: "'vector.transfer_read' op inferred mask type"
     reason: The compiler vectorises the op with a mask of the wrong rank.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {op: [Asin, Atan]}
     outcome: mismatch
     reason: This compiler approximates atan, and asin through it, to 2e-4 only.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {op: [AdjustContrastv2, AdjustHue, AdjustSaturation, BatchMatMulV3, BesselI0e, BesselI1e,
       Betainc, Bincount, Bucketize, Cholesky, ConjugateTranspose, Cross, CumulativeLogsumexp,
       DataFormatDimMap, DataFormatVecPermute, DenseBincount, DepthToSpace,
@@ -209,20 +209,20 @@ expect:
     message: illegal op still exists
     reason: The importer has no lowering for the op.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {op: [Bitcast, FFT, IFFT, IRFFT, MaxPool3DGrad, MaxPoolGrad, NextAfter, RFFT, Tan]}
     outcome: error
     phase: compile
     message: failed to legalize operation
     reason: The op is imported, but the compiler has no lowering for what it becomes.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {op: [PlaceholderWithDefault, TensorListPopBack]}
     outcome: error
     message: must be ranked tensor
     reason: The importer loses the output's rank, and cannot return a tensor without one.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {op: [Angle, Complex, ComplexAbs, Conj, Imag, Real]}
     outcome: error
     message: [could not map abi type 'unknown', unrecognized dtype 'unknown']

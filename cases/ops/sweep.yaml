@@ -245,7 +245,7 @@ expect:
     message: "undefined symbol: exp"
     reason: The module calls the C library's exp, which IREE does not link.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant:
       row:
         - cholesky
@@ -259,25 +259,25 @@ expect:
     message: illegal op still exists
     reason: The importer has no lowering for the op.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: [uint8_add_wraps, uint8_reduce_max, uint8_to_float]}
     outcome: error
     message: iree_input.cast.buffer_view_to_tensor
     reason: The compiler cannot take an unsigned tensor as an input.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: tan}
     outcome: error
     message: "'math.tan'"
     reason: The CPU back end has no lowering for tan.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: float16_matmul}
     outcome: error
     message: could not map abi type 'f16'
     reason: The runtime's Python binding does not know float16.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: [asin, acos]}
     outcome: mismatch
     reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.

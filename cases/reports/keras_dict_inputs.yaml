@@ -19,7 +19,7 @@ expect:
     reason: >-
       The model that Keras restores has lost its inputs' keys, so the second save makes some up.
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     outcome: error
     message: stablehlo.dynamic_broadcast_in_dim
     reason: The compiler cannot broadcast to an open batch size.

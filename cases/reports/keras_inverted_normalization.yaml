@@ -19,7 +19,7 @@ expect:
     outcome: mismatch
     reason: "The layer's saved configuration leaves `invert` out."
   - step: iree
-    toolchain: 2023-12
+    runtime: {iree: 2023-12}
     outcome: error
     message: stablehlo.dynamic_broadcast_in_dim
     reason: The compiler cannot broadcast to an open batch size.

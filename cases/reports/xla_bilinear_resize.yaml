@@ -18,7 +18,7 @@ expect:
     outcome: mismatch
     reason: XLA accepts half-pixel centres, but doubles some pixels that fall right on an input's.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: illegal op still exists
     reason: The importer has no lowering for the op.

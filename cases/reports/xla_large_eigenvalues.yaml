@@ -17,7 +17,7 @@ expect:
     message: values differ
     reason: On an Intel Xeon, XLA returns the diagonal as it was. On an AMD EPYC these releases are right.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: illegal op still exists
     reason: The importer has no lowering for the op.

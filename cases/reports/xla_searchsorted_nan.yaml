@@ -16,7 +16,7 @@ expect:
     message: [No registered 'UpperBound', "UpperBound: unsupported op"]
     reason: XLA has no kernel for UpperBound.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     outcome: error
     message: illegal op still exists
     reason: The importer has no lowering for the op.

@@ -28,7 +28,7 @@ expect:
     message: [tf_type.variant, "'mhlo.while' op operand"]
     reason: The importer cannot turn the list that the loop carries into a tensor.
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: [cond_in_loop, map, scan, switch]}
     outcome: error
     message: could not lower resource op

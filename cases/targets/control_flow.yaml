@@ -16,7 +16,7 @@ iree: {target: [vmvx, vulkan-spirv]}
 requires: {writer: 2.0..}
 expect:
   - step: iree
-    toolchain: 2023-02
+    runtime: {iree: 2023-02}
     variant: {row: loop_in_cond}
     outcome: error
     phase: import

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import functools
 import hashlib
 import json
 import os
@@ -159,3 +160,28 @@ def refuse_if_used(out: Path) -> None:
 def bad_json(path: Path, error: Exception) -> BadInput:
     where = f"{shown(path)}:{getattr(error, 'lineno', 1)}"
     return BadInput(Problem(f"not valid JSON: {getattr(error, 'msg', error)}", where=where))
+
+
+@functools.cache
+def source_digest() -> str:
+    """Names the exact code of this tfmatrix. No result is reused or dropped because of it."""
+    root = Path(__file__).parent
+    files = (path for path in root.rglob("*.py") if "builtin" not in path.relative_to(root).parts)
+    return digest(sorted((p.relative_to(root).as_posix(), file_digest(p)) for p in files))[:16]
+
+
+# Field 7 of the message: its tag, its length and its text.
+_RANDOM_ID = re.compile(rb":([\x10-\x28])([0-9a-f-]+)\Z")
+
+
+def folder_digest(root: Path, files: Iterable[Path]) -> str:
+    return digest(sorted((file.relative_to(root).as_posix(), _content(file)) for file in files))
+
+
+def _content(file: Path) -> str:
+    """Two saves of one model differ only in the random id that ends `fingerprint.pb`."""
+    if file.name == "fingerprint.pb" and file.stat().st_size < 256:
+        found = _RANDOM_ID.search(data := file.read_bytes())
+        if found and found[1][0] == len(found[2]):
+            return digest(data[: found.start()].hex())
+    return file_digest(file)

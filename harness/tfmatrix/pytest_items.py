@@ -12,8 +12,6 @@ from typing import Any
 
 import pytest
 
-from tfmatrix.commands.check.job import measure
-from tfmatrix.commands.run import Request, find_axes
 from tfmatrix.config.beside import looks_like_a_case
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import PROJECT_FILES, load_project
@@ -26,12 +24,14 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.report.words import explained
+from tfmatrix.results.answers import Answer, CheckOptions
 from tfmatrix.results.describe import release_argument
-from tfmatrix.results.stored import Answer, CheckOptions
 from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
+from tfmatrix.run.selection import Request, find_axes
 from tfmatrix.usermodels.baselines import readers_of
+from tfmatrix.usermodels.checking import measure
 from tfmatrix.usermodels.request import Selection, selections
 from tfmatrix.words import safe
 

@@ -30,23 +30,24 @@ from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.inspecting import inspect_model
 from tfmatrix.formats.npy import read_npy
 from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
-from tfmatrix.model.versions import parse_runtimes, parse_set, parse_terms
+from tfmatrix.model.versions import parse_set, parse_terms
 from tfmatrix.report.junit import junit
 from tfmatrix.report.summary import summary
+from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.diff import diff
 from tfmatrix.results.folder import read_matrix
 from tfmatrix.results.history import read_history
 from tfmatrix.results.identity import case_digest
 from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import read_plan
-from tfmatrix.results.stored import CheckOptions
 from tfmatrix.run.scrub import scrub
+from tfmatrix.runtimes.registry import parse_runtimes
 from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.targets import find_targets
-from tfmatrix.worker.formats import records, rows, tflite_file, tflite_graph
+from tfmatrix.worker.formats import rows, tflite_file, tflite_graph
 from tfmatrix.worker.formats.limits import OverLimit
-from tfmatrix.worker.steps.iree import mlir
+from tfmatrix.worker.runtimes.iree import mlir
 
 PROJECT = load_project(STORED)
 GZIP = b"\x1f"
@@ -205,11 +206,8 @@ def dataset(folder, data):
     name = {b"\x93": "a.npy", b"{": "a.jsonl", b"x": "a.csv"}.get(data[:1], "a.tfrecord")
     (found,) = read_inputs(path := write(folder / name, data))
     assert found.describe()
-    with contextlib.suppress(*records.DAMAGE):  # a worker reads the rest, and catches these
-        if found.kind == "tfrecord":
-            with records.opened(str(path)) as file:
-                assert list(records.read_records(file))
-        elif found.kind != "npy":
+    with contextlib.suppress(ValueError, OverLimit):  # a worker reads the rest, and catches these
+        if found.kind not in ("npy", "tfrecord"):
             assert list(rows.read_rows(str(path), found.kind))
 
 

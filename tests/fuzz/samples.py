@@ -6,10 +6,9 @@ import struct
 import zipfile
 from pathlib import Path
 
-import google_crc32c
 import h5py
 import numpy as np
-from tfmatrix.worker.formats.records import masked
+from tfmatrix.formats.records import checksum
 
 STORED = Path(__file__).resolve().parents[1] / "formats" / "1"
 MODEL = STORED / "cases" / "archived" / "asset"
@@ -103,7 +102,7 @@ def npy(header):
 
 def record(data, length=None):
     parts = (len(data) if length is None else length).to_bytes(8, "little"), data
-    return b"".join(part + masked(google_crc32c.value(part)) for part in parts)
+    return b"".join(part + checksum(part) for part in parts)
 
 
 def field(number, content):

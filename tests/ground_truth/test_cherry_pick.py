@@ -42,7 +42,7 @@ def test_a_cherry_pick_is_told_from_the_release_that_it_fixes(tmp_path):
     wheel = cherry_pick(tmp_path, fixed.read_bytes())
 
     done = tfmatrix(tmp_path, "backports", CASE, "--tf", f"2.7.0,{wheel}", "--json", "--jobs", "1")
-    (entry,) = json.loads(done.out)
+    (entry,) = json.loads(done.out)["entries"]
     assert (done.code, entry["status"], entry["first_bad"]) == (0, "landed", "2.7.0"), done
     assert entry["first_fixed"].startswith("2.7.0+")
     assert [seen["counts"] for seen in entry["measured"]] == [{"error": 8}, {"ok": 8}]
@@ -53,6 +53,6 @@ def test_a_cherry_pick_is_told_from_the_release_that_it_fixes(tmp_path):
     assert claimed.code == 1
     assert "claimed but still failing" in claimed.out
     bisected = tfmatrix(tmp_path, "bisect", CASE, "--tf", f"2.7.0,{wheel}", "--json")
-    (boundary,) = json.loads(bisected.out)
+    (boundary,) = json.loads(bisected.out)["boundaries"]
     assert (boundary["before"], boundary["from"], boundary["to"]) == ("2.7.0", "error", "ok")
     assert "equal ends of a branch enclose no change" in bisected.err

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from support import CASES, export, tfmatrix, write_case
 
-#: Each wrong answer of XLA and TFLite, a release that has it, and an op that the cut must keep.
+#: Each wrong answer of XLA and TFLite, a release that has it, and an op that the subgraph keeps.
 #: `tflite_keras` is not here: its fault lies in how Keras 3 saves, and burying it saves anew.
 WRONG = {
     "tflite_l2_normalize": ("2.22.0", "Rsqrt"),
@@ -85,7 +85,7 @@ def export(path):
     spec = tf.TensorSpec([1024], name="x")
     tf.saved_model.save(tf.Module(), path, tf.function(serve).get_concrete_function(spec))
 """
-#: XLA refuses the lookup, and no cut can keep a table.
+#: XLA refuses the lookup, and no subgraph can keep a table.
 WITH_A_TABLE = """\
 import tensorflow as tf
 
@@ -120,7 +120,9 @@ def test_it_says_how_far_it_got_with_a_table(tmp_path):
 def test_bisect_takes_a_model(tmp_path):
     model = export(tmp_path / "models", "2.15.1", plain=("resized", {"kind": "plain"})) / "plain"
     done = tfmatrix(tmp_path, "bisect", model, "--tf", "2.21.0,2.22.0", "--json")
-    assert [(b["after"], b["to"]) for b in json.loads(done.out)] == [("2.22.0", "mismatch")], done
+    assert [(b["after"], b["to"]) for b in json.loads(done.out)["boundaries"]] == [
+        ("2.22.0", "mismatch")
+    ], done
 
 
 def test_the_text_encoders_abort_comes_down_to_its_cond(tmp_path):

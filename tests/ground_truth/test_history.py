@@ -9,7 +9,8 @@ from tfmatrix.results.ledger import read_ledger
 def test_the_signature_fix_reached_four_branches(tmp_path):
     done = tfmatrix(tmp_path, "backports", "signatures/input_order", "--tf", "2.3..2.9", "--json")
     found = [
-        (e["branch"], e["first_bad"], e["first_fixed"], e["status"]) for e in json.loads(done.out)
+        (e["branch"], e["first_bad"], e["first_fixed"], e["status"])
+        for e in json.loads(done.out)["entries"]
     ]
     assert found == [
         ("2.3", None, None, "never_affected"),
@@ -33,7 +34,9 @@ def test_the_signature_fix_reached_four_branches(tmp_path):
 
 def test_the_text_encoder_aborts_from_2_7_to_2_10(tmp_path):
     done = tfmatrix(tmp_path, "bisect", "xla/text_encoder", "--tf", "2.6..2.12", "--json")
-    assert [(b["before"], b["after"], b["from"], b["to"]) for b in json.loads(done.out)] == [
+    assert [
+        (b["before"], b["after"], b["from"], b["to"]) for b in json.loads(done.out)["boundaries"]
+    ] == [
         ("2.6.5", "2.7.0rc0", "error", "crash"),
         ("2.10.1", "2.11.0rc0", "crash", "error"),
     ]

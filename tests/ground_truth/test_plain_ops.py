@@ -9,7 +9,7 @@ import pytest
 from packaging.version import Version
 from support import CASES, load, tfmatrix
 from tfmatrix.envs.cache import cache_root
-from tfmatrix.results.verdicts import Place, applies
+from tfmatrix.judge.expectations import Point, applies
 
 SCRIPT = Path(__file__).with_name("plain_ops.py")
 #: Between them, these have each wrong answer of a final release, and lack each that was mended.
@@ -28,6 +28,6 @@ def test_the_script_and_the_expectations_agree(tmp_path, release):
     compared = [one for one in seen if one["row"] in rows]
     assert len(compared) >= 25
     for one in compared:
-        place = Place(one["step"], version, version, "cpu", None, one["row"])
+        place = Point(one["step"], version, version, "cpu", None, one["row"])
         expected = any(e.outcome == "mismatch" and applies(e, place) for e in case.expectations)
         assert (one["wrong"] is not None) == expected, one

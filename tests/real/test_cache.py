@@ -105,7 +105,7 @@ def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_p
     assert printed.count("TensorFlow 2.4.4: installing") == 1
     assert len(list(tmp_path.glob("results/latest/previous/matrix-*.json"))) == 1
 
-    (listed,) = json.loads(tfmatrix(tmp_path, "envs", "--json", **settings).out)
+    (listed,) = json.loads(tfmatrix(tmp_path, "envs", "--json", **settings).out)["environments"]
     # TensorFlow would still import, and then fail in its own code. The write reaches uv's copy too.
     installed = next(tmp_path.glob(f"cache/venvs/{listed['id']}/lib/*/site-packages"))
     with (installed / "tensorflow/python/saved_model/save.py").open("a") as file:

@@ -7,8 +7,7 @@ import pytest
 from packages import add_wheel, authority, environments_with, served, simple_index
 from support import tfmatrix, write_case
 from tfmatrix.errors import BadInput, Fault
-from tfmatrix.model.release import ToolSpec
-from tfmatrix.worker.subjects import TENSORFLOW
+from tfmatrix.model.release import TENSORFLOW, ToolSpec
 
 OURS = ToolSpec("ours", ("ours",), "3.11", date(2026, 1, 1), TENSORFLOW)
 PASSWORD = "s3/c@ret"

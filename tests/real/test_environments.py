@@ -6,13 +6,13 @@ import pytest
 from support import CALL, ROOT, measure, triple, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.envs.locks import build_for
+from tfmatrix.jobs.job import Job
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Device, Limits
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
-from tfmatrix.results.collect import locked_packages
+from tfmatrix.run.collect import locked_packages
 from tfmatrix.run.runner import Machine, open_runner
-from tfmatrix.steps.jobs import Job
 
 LOAD = "steps: load\n"
 TEXT = """\
@@ -87,7 +87,7 @@ def test_a_gpu_that_tensorflow_cannot_see_is_never_green(runner, monkeypatch):
 def test_outputs_from_the_cpu_do_not_pass_for_a_gpus(tmp_path):
     code = """\
         from types import SimpleNamespace
-        from tfmatrix_worker import devices
+        from tfmatrix_worker.tensorflow import devices
         job = SimpleNamespace(device=SimpleNamespace(gpu=True), result=SimpleNamespace())
         devices.prove_placement(job, [tf.ones([2]) * 2])
     """

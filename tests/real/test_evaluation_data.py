@@ -1,12 +1,13 @@
 """Real evaluation data reaches the model, in batches, as the rows that the file holds."""
 
+import gzip
 import json
 
 import numpy as np
 import pytest
 from support import export, tfmatrix
 from tfmatrix.envs.cache import cache_root
-from tfmatrix.worker.calls import read_calls
+from tfmatrix.worker.data.calls import read_calls
 
 TF = ("--tf", "2.15.1")
 ROWS = [
@@ -94,12 +95,15 @@ def test_images_are_resized_and_the_last_fixed_batch_is_filled(files, tmp_path):
         ("bad.csv", b"0,1,2\n3,four,5\n", "bad.csv:2"),
         ("latin.csv", b"0,1,2\n" + b"3,4,5\n" * 5000 + b"\xe9,4,5\n", "latin.csv:5002"),
         ("gap.jsonl", b'{"size": [1, 2], "city": "a"}\n{"size": [1, 2]}\n', "gap.jsonl:2"),
-        ("cut.gz", None, "cut short"),
+        ("cut.gz", lambda whole: whole[:-12], "cut.gz, after record"),
+        ("cut.tfrecord", lambda whole: gzip.decompress(whole) + b"\7", "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_row_exits_2_with_its_place(files, tmp_path, name, content, said):
-    (files / name).write_bytes(content or (files / "rows.gz").read_bytes()[:-12])
+    (files / name).write_bytes(
+        content((files / "rows.gz").read_bytes()) if callable(content) else content
+    )
     done = check(files, tmp_path, name)
     assert done.code == 2, done
     assert said in done.err

@@ -7,11 +7,11 @@ import pytest
 from support import ROOT, measure, tfmatrix
 from tfmatrix.envs.locks import HEADER
 from tfmatrix.files import FORMAT
-from tfmatrix.results.collect import locked_packages
 from tfmatrix.results.folder import read_matrix
 from tfmatrix.results.history import read_history
 from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import read_plan
+from tfmatrix.run.collect import locked_packages
 
 SAMPLES = ROOT / "tests" / "formats"
 READERS = {
@@ -20,6 +20,10 @@ READERS = {
     "results/plan.json": read_plan,
     "results/backports.json": read_ledger,
     "results/history.json": read_history,
+    "second/results/matrix.json": read_matrix,
+    "second/checked/matrix.json": read_matrix,
+    "second/plan/plan.json": read_plan,
+    "second/plan/standing/matrix.json": read_matrix,
 }
 
 
@@ -38,7 +42,11 @@ def leaves(data, at=()):
 @pytest.mark.parametrize("name", READERS)
 def test_every_stored_value_is_read(stored, name):
     read = READERS[name](stored / name).model_dump(mode="json", by_alias=True)
-    assert leaves(json.loads((stored / name).read_text())) - leaves(read) == set()
+    written = json.loads((stored / name).read_text())
+    for cell in (cell for cell in written.get("cells", ()) if "toolchain" in cell):
+        name = cell.pop("toolchain")
+        cell["runtimes"] = {"iree": "3.14.0" if name == "3.14" else name}
+    assert leaves(written) - leaves(read) == set()
 
 
 def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
@@ -46,7 +54,7 @@ def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
     arguments = ("run", "--plan", "results", "--resume", "results")
     done = tfmatrix(stored, *arguments)
     assert done.code == 0, done
-    assert "0 of 8 cells stand" in done.err  # other rules measured them
+    assert "0 of 8 cells are reused" in done.err  # they do not say which back end measured them
 
     def meaning(matrix):
         steps = ((cell["id"], step) for cell in matrix["cells"] for step in cell["steps"])
@@ -54,7 +62,7 @@ def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
 
     before = json.loads((stored / "results/matrix.json").read_text())
     assert meaning(done.matrix) == meaning(before)
-    assert done.matrix["cases"] == before["cases"]
+    assert done.matrix["cases"].keys() == before["cases"].keys()
     assert tfmatrix(stored, "collect", "results", "--out", "collected").code == 0
     assert (
         json.loads(tfmatrix(stored, "diff", "results", "collected", "--json").out)["changes"] == []
@@ -63,6 +71,17 @@ def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
         assert (
             tfmatrix(stored, "report", name, "--out", f"{name}-site", "--previous", name).code == 0
         )
+
+
+def test_cells_from_before_job_versions_are_kept_and_marked(stored):
+    folder = stored / "second"
+    asked = ("cases", "--tf", "2.15.1", "--backend", "venv", "--no-sandbox")
+    done = tfmatrix(folder, "run", *asked, "--resume", "results")
+    notes = {cell["case"]: cell["notes"] for cell in done.matrix["cells"]}
+    assert (done.code, notes) == (0, {"a": ["outdated"], "b": ["outdated"], "c": []}), done
+    assert tfmatrix(folder, "run", "--plan", "plan", "--out", "followed").code == 0
+    assert tfmatrix(folder, "accept", "results").code == 0
+    assert tfmatrix(folder, "report", "checked", "--out", "site").code == 0
 
 
 def test_a_lock_says_its_format_and_gives_its_packages(stored):

@@ -76,7 +76,7 @@ def test_shards_of_pairs_merge_into_the_local_matrix(folder, local):
 def test_a_frozen_plan_is_followed_until_a_case_changes(folder, local, tmp_path):
     shutil.copytree(folder / "cases", tmp_path / "cases")
     listed = tfmatrix(tmp_path, "plan", *PAIRS, "--shards", "2", "--out", "p", "--json")
-    assert [(s["shard"], s["readers"]) for s in json.loads(listed.out)] == [
+    assert [(s["shard"], s["readers"]) for s in json.loads(listed.out)["shards"]] == [
         ("1/2", ["2.8.0rc1"]),
         ("2/2", ["2.15.1"]),
     ]

@@ -114,7 +114,10 @@ def test_a_pinned_writer_saves_and_converts(run):
 
 
 def test_the_text_route(run):
-    found = [run.step("text", "iree", toolchain=name)["outcome"] for name in ("2023-02", "2023-12")]
+    found = [
+        run.step("text", "iree", runtimes={"iree": name})["outcome"]
+        for name in ("2023-02", "2023-12")
+    ]
     assert found == ["unsupported", "ok"]
 
 
@@ -126,7 +129,7 @@ def test_a_download_is_checked_against_its_hash(run):
         assert words in step["message"]
 
 
-def test_a_run_goes_on_from_stored_results_with_an_empty_cache(run, tmp_path):
+def test_a_run_resumes_from_stored_results_with_an_empty_cache(run, tmp_path):
     for file in ("right.yaml", "right.py", "wrong.yaml", "wrong.py"):
         shutil.copy(run.folder / file, tmp_path)
     shutil.copy(run.results / "matrix.json", tmp_path / "stored.json")
@@ -139,4 +142,4 @@ def test_a_run_goes_on_from_stored_results_with_an_empty_cache(run, tmp_path):
     assert all("numpy" in env["packages"] for env in done.matrix["environments"].values())
 
     (tmp_path / "right.py").write_text(triple("# edited"))
-    assert "1 of 2 cells stand" in tfmatrix(tmp_path, *arguments).err
+    assert "1 of 2 cells are reused" in tfmatrix(tmp_path, *arguments).err

@@ -62,7 +62,7 @@ def test_a_night_that_loses_shards_is_published_and_fails(tmp_path):
     assert execute(tmp_path / "remote", "git", "rev-list", "--count", "published") == "1\n"
 
 
-def test_a_night_goes_on_from_what_was_published(tmp_path):
+def test_a_night_resumes_from_what_was_published(tmp_path):
     execute(tmp_path, "git", "init", "--bare", "remote")
     execute(tmp_path, "git", "clone", "remote", work := tmp_path / "work")
     wrong = "steps: load\n" + CALL.replace("6]", "7]")
@@ -82,7 +82,7 @@ def test_a_night_goes_on_from_what_was_published(tmp_path):
         shutil.rmtree(work / "published", ignore_errors=True)
         execute(work, ROOT / ".github/published.sh", "get", "published", "published")
         cells = {cell.case: cell for cell in read_matrix(work / "site").cells}
-        return json.loads(listed.out)[0]["cells"], status.split()[0], cells
+        return json.loads(listed.out)["shards"][0]["cells"], status.split()[0], cells
 
     count, status, first = night()
     assert (count, status) == (4, "status=1")

@@ -148,7 +148,7 @@ def test_a_hang_up_still_gives_results(tmp_path):
     assert (done.code, done.cell("a")["verdict"]) == (3, "pass")
 
 
-def test_an_edit_during_a_run_does_not_stand_afterwards(tmp_path):
+def test_an_edit_during_a_run_is_not_reused_afterwards(tmp_path):
     gate = waiting_case(tmp_path)
     with start(tmp_path, "run", ".", *TF, "--allow=.") as host:
         wait_until(gate.exists)

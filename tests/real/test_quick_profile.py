@@ -33,9 +33,9 @@ def test_the_abort_is_a_crash_and_the_run_goes_on(run):
 
 
 def test_a_loop_in_a_cond_fails_on_the_old_toolchain_alone(run):
-    assert "cf.cond_br" in run.step(LOOP, "iree", toolchain="2023-02")["message"]
-    for toolchain in ("2023-12", "3.14"):
-        step = run.step(LOOP, "iree", toolchain=toolchain)
+    assert "cf.cond_br" in run.step(LOOP, "iree", runtimes={"iree": "2023-02"})["message"]
+    for toolchain in ("2023-12", "3.14.0"):
+        step = run.step(LOOP, "iree", runtimes={"iree": toolchain})
         assert (step["outcome"], step["drift"]) == ("ok", 0)
 
 

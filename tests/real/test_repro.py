@@ -96,7 +96,7 @@ def test_a_wrong_answer_is_shown(run):
     folder = repro(run, "wrong", "--step", "resave")
     ran = execute(venv_of(run, "wrong", "save") / "bin" / "python", folder / "repro.py")
     assert ran.returncode == 1
-    assert "reload failed" in ran.stderr
+    assert "compare failed" in ran.stderr
     assert run.step("wrong", "resave")["message"] in ran.stderr
 
 

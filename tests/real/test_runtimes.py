@@ -67,7 +67,9 @@ def test_a_flag_that_the_compiler_lacks_is_not_the_models_failure(tmp_path):
     (tmp_path / "matrix.yaml").write_text(yaml.safe_dump({"toolchains": toolchains}))
     write_case(tmp_path, "a", CALL + "steps: iree\niree: {toolchain: [unknown, value]}\n")
     done = measure(tmp_path, "a.yaml", *TF)
-    assert [done.step("a", "iree", toolchain=name)["outcome"] for name in flags] == ["broken"] * 2
+    assert [done.step("a", "iree", runtimes={"iree": name})["outcome"] for name in flags] == [
+        "broken"
+    ] * 2
 
 
 def test_both_converters_files_run_on_the_oldest_and_a_new_litert(tmp_path):
@@ -95,7 +97,7 @@ def test_bisect_follows_a_runtime(tmp_path):
     """IREE's own `iree-run-module` crashes on the older one's module too."""
     asked = ("bisect", CASES / "iree" / "bare_cond.yaml", *TF, "--json", "--runtime")
     done = tfmatrix(tmp_path, *asked, "iree=2.9.0,3.14.0")
-    (found,) = json.loads(done.out)
+    (found,) = json.loads(done.out)["boundaries"]
     assert [found[key] for key in ("runtime", "before", "from", "after", "to")] == [
         "iree",
         "2.9.0",

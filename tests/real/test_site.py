@@ -1,4 +1,4 @@
-"""The site in headless Chromium, opened from a file, and the files that stand beside it."""
+"""The site in headless Chromium, opened from a file, and the files beside it."""
 
 import json
 import shutil
@@ -13,8 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from support import CASES, ROOT, export, judged, tfmatrix, write_case
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
-from tfmatrix.results.collect import Collected
-from tfmatrix.results.folder import write_results
+from tfmatrix.results.folder import Collected, write_results
 from tfmatrix.results.stored import RunInfo
 from tfmatrix.worker.messages import OutputResult
 

@@ -197,17 +197,17 @@ def test_only_tensorflows_exceptions_are_errors(run, name):
 @pytest.mark.parametrize("name", ["many_v1", "many_v2"])
 @pytest.mark.parametrize("toolchain", ["2023-02", "2023-12"])
 def test_iree_pairs_inputs_and_outputs_by_name_and_keeps_64_bits(run, name, toolchain):
-    step = run.step(name, "iree", toolchain=toolchain)
+    step = run.step(name, "iree", runtimes={"iree": toolchain})
     assert step["outcome"] == "ok", step
 
 
 def test_a_toolchain_that_does_not_fit_the_reader_is_not_tried(run):
-    assert run.step("many_v1", "iree", toolchain="3.14")["outcome"] == "unsupported"
+    assert run.step("many_v1", "iree", runtimes={"iree": "3.14.0"})["outcome"] == "unsupported"
 
 
 @pytest.mark.parametrize("toolchain", ["2023-02", "2023-12"])
 def test_a_misspelt_exported_name_is_the_cases_fault(run, toolchain):
-    step = run.step("wrong_name", "iree", toolchain=toolchain)
+    step = run.step("wrong_name", "iree", runtimes={"iree": toolchain})
     assert step["outcome"] == "broken"
     assert "exported_names" in step["message"]
 

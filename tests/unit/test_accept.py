@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import judged, load, tfmatrix, write_case
-from tfmatrix.commands.accept.propose import propose, seen_steps
 from tfmatrix.config.editing import with_expectations
+from tfmatrix.judge.proposals import propose, seen_steps
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.results.folder import write_results

@@ -7,12 +7,14 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from tfmatrix.results.audit import due
+from tfmatrix.steps.registry import VERSIONS
 
 START = datetime(2026, 1, 1, 3, tzinfo=UTC)
 
 
-def record(measured, seconds=1):
-    return SimpleNamespace(measured=measured, steps={"load": SimpleNamespace(seconds=seconds)})
+def record(measured, seconds=1, versions=VERSIONS):
+    steps = {"load": SimpleNamespace(seconds=seconds)}
+    return SimpleNamespace(measured=measured, steps=steps, versions=versions)
 
 
 def table(readers, rows):
@@ -56,3 +58,10 @@ def test_a_night_audits_fewer_cells_where_they_take_longer():
         for name in chosen:
             records[name].measured = now.timestamp()
     assert (counts[:25], counts[25:28]) == ([12] * 25, [100] * 3)
+
+
+def test_outdated_cells_are_audited_before_older_ones():
+    cells, records = table(3, 20)
+    for row in (4, 9):
+        records[2, row] = record((START + timedelta(5)).timestamp(), versions={"load": 0})
+    assert due(cells, records, (START + timedelta(6)).date()) == {(2, 4), (2, 9)}

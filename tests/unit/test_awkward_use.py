@@ -48,7 +48,7 @@ def test_many_expectations_cost_work_in_proportion(tmp_path, monkeypatch):
         f"- {{step: load, outcome: error, variant: {{row: r{i}}}}}\n" for i in range(300)
     )
     spelt, spell = [], case_module.label_text
-    for module in ("config.case", "results.verdicts"):
+    for module in ("config.case", "judge.expectations"):
         monkeypatch.setattr(f"tfmatrix.{module}.label_text", lambda v: spelt.append(v) or spell(v))
     cells = cells_of(write_case(tmp_path, "a", rows))
     assert {cell.verdict for cell in cells} == {"fixed"}
@@ -73,10 +73,10 @@ def test_a_windows_path_is_called_one(tmp_path):
         load(tmp_path / "a.yaml")
 
 
-def test_a_null_in_a_large_json_file_gets_its_line(tmp_path):
+def test_a_null_in_a_large_json_file_gets_its_place(tmp_path):
     calls = [json.dumps({"inputs": {"x": [0.5] * 120_000 + [last]}}) for last in (1, 2, None)]
     (tmp_path / "in.json").write_text("[\n" + ",\n".join(calls) + "]")
-    with pytest.raises(BadInput, match=r"in\.json:4: 'x'.*null"):
+    with pytest.raises(BadInput, match=r"in\.json, at \[2\]\.inputs\.x: .*null"):
         read_inputs(tmp_path / "in.json")
 
 

@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from tfmatrix.worker.blame import Ending, classify, excuse_for_ending
+from tfmatrix.worker.process.blame import Ending, classify, excuse_for_ending
 
 SOURCE = """
 class Tensor:

@@ -1,16 +1,19 @@
 """How outputs are compared: bands, random outputs, near-ties, and references that prove nothing."""
 
+import tempfile
 import tracemalloc
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tfmatrix.worker.calls import Call, Rule
-from tfmatrix.worker.compare import check_answers, compare
+from tfmatrix.worker.compare.comparison import compare
+from tfmatrix.worker.data.calls import Call, Rule, write_answers, write_calls
+from tfmatrix.worker.data.tensors import make
 from tfmatrix.worker.job import Job, Mismatch, NothingCompared, UnfitCall
+from tfmatrix.worker.jobs import compare as comparing
+from tfmatrix.worker.messages import Comparing
 from tfmatrix.worker.protocol import Start
-from tfmatrix.worker.tensors import make
 
 
 def f32(data):
@@ -27,8 +30,13 @@ def judged(got, reference, rules=None, **call):
 
 
 def step(calls, answers, rules):
-    job = Job(Start("", None), lambda _: None)
-    check_answers(job, calls, answers, rules)
+    """Run the job that compares, on calls and answers that have been stored."""
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = {role: f"{folder}/{role}" for role in ("calls", "answers")}
+        write_calls(inputs["calls"], calls, rules)
+        write_answers(inputs["answers"], answers)
+        job = Job(Start("", Comparing(None), inputs=inputs), lambda _: None)
+        comparing.run(job)
     return job.result
 
 

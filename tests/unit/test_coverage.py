@@ -3,19 +3,19 @@
 import numpy as np
 import pytest
 from fakes import FLOAT, graph
-from tfmatrix.worker import literals
-from tfmatrix.worker.calls import Call, Rule, read_calls, write_calls
 from tfmatrix.worker.coverage import state
 from tfmatrix.worker.coverage.search import find_calls
 from tfmatrix.worker.coverage.sites import Sites
 from tfmatrix.worker.coverage.tally import Seen, Tally
 from tfmatrix.worker.coverage.trials import Trials
 from tfmatrix.worker.coverage.variations import Variations
-from tfmatrix.worker.dataflow import Flow
+from tfmatrix.worker.data import literals
+from tfmatrix.worker.data.calls import Call, Rule, read_calls, write_calls
+from tfmatrix.worker.data.tensors import make
 from tfmatrix.worker.formats import entry_points
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.dataflow import Flow
+from tfmatrix.worker.graphs.graph import Graph
 from tfmatrix.worker.messages import Exercise, Signature, TensorSpec, WrittenCall
-from tfmatrix.worker.tensors import make
 
 NAME, BOOL = "serving_default", 10
 SPECS = Signature({"x": TensorSpec("float32", [None, 2])}, {})

@@ -2,8 +2,8 @@
 
 import pytest
 from tfmatrix.formats import protos
-from tfmatrix.worker.dataflow import trace_outputs
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.dataflow import trace_outputs
+from tfmatrix.worker.graphs.graph import Graph
 
 FLOAT, BOOL, HALF = 1, 10, 19
 

@@ -3,17 +3,17 @@
 import gzip
 import zlib
 
-import google_crc32c
 import numpy as np
 import pytest
 from tfmatrix.errors import BadInput
+from tfmatrix.formats import records
 from tfmatrix.usermodels.given import read_inputs
-from tfmatrix.worker.formats import keras_config, records, rows
+from tfmatrix.worker.formats import keras_config, rows
 
 
 def tfrecord(*contents):
     def checked(data):
-        return data + records.masked(google_crc32c.value(data))
+        return data + records.checksum(data)
 
     return b"".join(checked(len(one).to_bytes(8, "little")) + checked(one) for one in contents)
 
@@ -28,14 +28,13 @@ def tfrecord(*contents):
     ],
 )
 @pytest.mark.parametrize("size", [0, 0x088B1F])  # the second length reads as gzip's magic number
-def test_records_come_back_however_they_are_packed(tmp_path, pack, size):
+def test_the_first_record_is_read_however_the_file_is_packed(tmp_path, pack, size):
     contents = [b"a" * size, b"second"]
     (path := tmp_path / "eval-0-of-1.tfrecord").write_bytes(pack(tfrecord(*contents)))
-    with records.opened(str(path)) as file:
-        assert list(records.read_records(file, google_crc32c.value)) == contents
-    path.write_bytes(path.read_bytes()[:-3])
-    with pytest.raises(records.DAMAGE), records.opened(str(path)) as file:
-        list(records.read_records(file))
+    assert records.first_record(path) == contents[0]
+    path.write_bytes(pack(tfrecord(contents[0])[:-3]))
+    with pytest.raises(records.DAMAGE):
+        records.first_record(path)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ ELSEWHERE = (
 #: These lie among the parsers, but have no function that is given a file's content.
 OTHERS = (
     *("formats/guard", "formats/savedmodel/rewrite"),
-    *("config/case_schema", "config/schemas", "config/starter"),
+    *("config/case_schema", "config/schemas", "config/starter", "config/writing"),
 )
 
 

@@ -7,7 +7,7 @@ import venv
 import pytest
 from tfmatrix.envs import backend
 from tfmatrix.envs.gpus import find_gpus
-from tfmatrix.worker.cuda import PIP_CUDA
+from tfmatrix.worker.process.cuda import PIP_CUDA
 
 DRIVER = """\
 #!/bin/sh
@@ -36,7 +36,7 @@ def test_a_server_starts_again_with_the_cuda_that_pip_installed(tmp_path):
     backend.write_worker(inbox := tmp_path / "in")
     for name in ("server", "smoke"):
         code = "import os\nserve = lambda *_: print(*map('='.join, os.environ.items()), sep='\\n')"
-        (inbox / backend.WORKER_PACKAGE / f"{name}.py").write_text(code)
+        (inbox / backend.WORKER_PACKAGE / "process" / f"{name}.py").write_text(code)
     printed = subprocess.check_output(
         [tmp_path / "env/bin/python", "-m", backend.WORKER_PACKAGE, "serve", "any", "0", "1"],
         cwd=inbox,

@@ -5,15 +5,15 @@ import ast
 import numpy as np
 import pytest
 from support import load, release, tfmatrix, write_case
-from tfmatrix.commands.hunt.graph import Graph, Model
-from tfmatrix.commands.hunt.merging import merge
-from tfmatrix.commands.hunt.shrinking import shrink
-from tfmatrix.commands.hunt.trials import Trial
 from tfmatrix.config.project import load_project
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.run.planner import Axes, plan_cells
-from tfmatrix.worker.graphs import growing
-from tfmatrix.worker.graphs.messages import Node
+from tfmatrix.search.hunt.graph import Graph, Model
+from tfmatrix.search.hunt.merging import merge
+from tfmatrix.search.hunt.shrinking import shrink
+from tfmatrix.search.hunt.trials import Ending, Trial
+from tfmatrix.worker.random_graphs import growing
+from tfmatrix.worker.random_graphs.messages import Node
 
 
 def chain(number, *ops):
@@ -54,8 +54,8 @@ def test_a_statement_that_rounding_could_change_is_left_out(code, value, kept):
     assert growing._beyond_doubt(exact, disturbed) == kept
 
 
-def test_a_cut_is_fed_what_the_dropped_statements_gave():
-    model = Model([chain(1, "a", "b", "c", "d").cut([2, 3])])
+def test_a_subgraph_is_fed_what_the_dropped_statements_gave():
+    model = Model([chain(1, "a", "b", "c", "d").subgraph([2, 3])])
     assert model.call == {"inputs": {"x1": 1}, "outputs": {"y2": 3}}
     assert "y1 = tf.b(x1)\n        y2 = tf.c(y1)\n" in model.source
 
@@ -66,15 +66,15 @@ def test_failures_shrink_together_to_the_ops_that_fail_in_the_same_way():
     def run(trials, apart):
         rounds.append(len(trials))
         both = {t: {"c", "d"} <= set(t.graph.ops) for t in trials}
-        return {t: Outcome.MISMATCH if both[t] else Outcome.ERROR for t in trials}
+        return {t: Ending(Outcome.MISMATCH if both[t] else Outcome.ERROR) for t in trials}
 
     failures = [Trial(chain(3, *"abcdefg"), "tflite", 0), Trial(chain(1, *"cxyzd"), "tflite", 0)]
-    found = shrink(dict.fromkeys(failures, Outcome.MISMATCH), run).values()
+    found = shrink(dict.fromkeys(failures, Ending(Outcome.MISMATCH)), run).values()
     assert [(t.graph.ops, t.graph.open_batch) for t in found] == [(("c", "d"), False)] * 2
     assert rounds[0] == 2
 
 
-def test_duplicates_are_merged_and_a_relapse_is_new(tmp_path):
+def test_duplicates_are_merged_and_a_regression_is_new(tmp_path):
     rest = """
         steps: tflite
         ops: [a, [b, c]]
@@ -83,7 +83,7 @@ def test_duplicates_are_merged_and_a_relapse_is_new(tmp_path):
     case, project = load(write_case(tmp_path, "known", rest)), load_project(tmp_path)
     axes = Axes([release("2.9.0"), release("2.10.0")], [project.devices["cpu"]])
     failures = [
-        (Trial(chain(1, *ops), step, place), Outcome(outcome))
+        (Trial(chain(1, *ops), step, place), Ending(Outcome(outcome)))
         for ops, step, place, outcome in [
             ("xyz", "tflite", 0, "mismatch"),
             ("yx", "tflite", 1, "mismatch"),

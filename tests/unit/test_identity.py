@@ -4,18 +4,18 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from support import ROOT, identities, load, release, triple, write_case
+from support import ROOT, identities, load, on_runtimes, release, triple, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
-from tfmatrix.results.collect import collect
 from tfmatrix.results.diff import diff
 from tfmatrix.results.folder import write_results
 from tfmatrix.results.plans import freeze
 from tfmatrix.results.resume import StoredRun
 from tfmatrix.results.stored import RunInfo
+from tfmatrix.run.collect import collect
 from tfmatrix.run.frozen import cells_from_plan
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.runtimes import Runtimes
@@ -66,9 +66,8 @@ def project(tmp_path, monkeypatch):
 
 def cells(folder, name, readers=(RELEASE,)):
     project = load_project(folder)
-    return plan_cells(
-        project, [load(folder / f"{name}.yaml")], Axes(readers, [project.devices["cpu"]])
-    )
+    axes = Axes(readers, [project.devices["cpu"]])
+    return on_runtimes(project, plan_cells(project, [load(folder / f"{name}.yaml")], axes))
 
 
 def collected(plan, known):
@@ -114,14 +113,13 @@ def test_an_edit_during_a_run_leaves_the_digests_of_what_ran(project):
     assert collected(plan, running).matrix == untouched
 
 
-def test_results_of_other_rules_or_another_back_end_do_not_stand(project):
+def test_results_of_another_back_end_or_isolation_are_not_reused(project):
     write_results(project / "out", collected(cells(project, "a"), identities()))
     earlier = StoredRun(project / "out")
-    assert earlier.why_unusable("ours", "venv", "sandbox") is None
-    assert earlier.why_unusable("other", "venv", "sandbox")
-    assert earlier.why_unusable("ours", "docker", "container")
-    assert earlier.why_unusable("ours", "venv", "none")
-    assert earlier.why_unusable("ours", "venv", "sandbox", ["--allow-network"])
+    assert earlier.why_unusable("venv", "sandbox") is None
+    assert earlier.why_unusable("docker", "container")
+    assert earlier.why_unusable("venv", "none")
+    assert earlier.why_unusable("venv", "sandbox", ["--allow-network"])
 
 
 def test_an_existing_model_has_one_reference_unless_the_case_states_every_output(project):

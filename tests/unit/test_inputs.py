@@ -69,14 +69,14 @@ def test_inputs_read_alike(tmp_path, how, name, text):
     ("text", "words"),
     [
         ('{"x": 1,\n "x": 2}', "a.json:2: duplicate key 'x'"),
-        ('{"inputs": {"x": 1},\n\t"output": {}}', "a.json:2: unknown key 'output'"),
-        ('{"x": 1,\n "y": [[1], []]}', "a.json:2: 'y': the rows differ"),
+        ('{"inputs": {"x": 1},\n\t"output": {}}', "a.json, at output: unknown key 'output'"),
+        ('{"x": 1,\n "y": [[1], []]}', "a.json, at y: 'y': the rows differ"),
         ('{"x": 1,\n "y": 2,}', "a.json:2: not valid JSON"),
         ('{"x": ' + "[" * 700 + "]" * 700 + "}", "a.json:1: nested more than"),
     ],
     ids=lambda text: text[:20],
 )
-def test_a_mistake_in_json_gets_file_line_and_cause(tmp_path, text, words):
+def test_a_mistake_in_json_gets_file_place_and_cause(tmp_path, text, words):
     (tmp_path / "a.json").write_text(text)
     with pytest.raises(BadInput) as caught:
         read_inputs(tmp_path / "a.json")

@@ -3,22 +3,16 @@
 from dataclasses import replace
 
 import pytest
-from tfmatrix.commands.check.perf import ratio
 from tfmatrix.errors import Problem
-from tfmatrix.judge.answer import answer_of, exit_code, passed_over_answers, stored_answer
+from tfmatrix.judge.answer import answer_of, exit_code, passed_over_answers
 from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.model import Evidence, graded, judge_model
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
-from tfmatrix.results.stored import (
-    CellResult,
-    Footing,
-    Matrix,
-    Performance,
-    Reach,
-    StepResult,
-    WaiverInfo,
-)
+from tfmatrix.results.answers import Footing, WaiverInfo
+from tfmatrix.results.folder import read_matrix, write_matrix
+from tfmatrix.results.stored import CellResult, Matrix, Performance, Reach, StepResult
+from tfmatrix.usermodels.perf import ratio
 from tfmatrix.worker.messages import tap_key
 
 MATCHES, CONSTANT = OutputResult(Compared.MATCHES), OutputResult(Compared.CONSTANT)
@@ -213,8 +207,9 @@ def test_each_release_has_its_own_answer_and_a_safe_one_says_what_it_rests_on():
         assert words in found.sentence
 
 
-def test_results_stored_without_an_answer_are_never_called_safe():
-    assert stored_answer(Matrix(cells=(pair().target,))).answer == "unknown"
+def test_results_stored_without_an_answer_are_never_called_safe(tmp_path):
+    write_matrix(tmp_path, Matrix(cells=(pair().target,)))
+    assert read_matrix(tmp_path).check.answer == "unknown"
 
 
 STEADY = [1.0, 1.01, 0.99, 1.02, 0.98, 1.0, 1.0, 1.03, 0.97]
@@ -252,7 +247,9 @@ def test_a_slowdown_counts_only_beyond_its_spread(times, limit, answer):
 def test_a_waiver_excuses_its_own_model_until_it_expires(after, expired, other, code):
     pairs = [pair(after=STEPS[after]), pair(after=STEPS[other], model="other")]
     own, rest = answers_for(pairs)
-    waiver = WaiverInfo(reason="soon", until="2030-01-01", expired=expired)
+    waiver = WaiverInfo(
+        reason="soon", until="2030-01-01", expired=expired, answers=("unsafe", "unknown")
+    )
     models = [own.model_copy(update={"waiver": waiver}), rest]
     assert exit_code(models) == code
     assert (answer_of(models, pairs).answer == "safe") == (after == other == "ok")

@@ -15,8 +15,8 @@ from tfmatrix.config.sources import find_modules
 from tfmatrix.errors import BadInput
 from tfmatrix.formats import guard, mlflow, protos
 from tfmatrix.formats.discovery import find_models
+from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.folder import read_matrix
-from tfmatrix.results.stored import CheckOptions
 from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.targets import find_targets

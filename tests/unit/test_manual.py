@@ -14,7 +14,7 @@ from tfmatrix.cli import COMMANDS, main
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import load_project
 from tfmatrix.config.schemas import schemas
-from tfmatrix.results.collect import exit_code
+from tfmatrix.judge.expectations import exit_code
 from tfmatrix.results.folder import read_matrix
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

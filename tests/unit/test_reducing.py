@@ -5,11 +5,10 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tfmatrix.commands.explain.probes import fails_alike
-from tfmatrix.commands.explain.reducing import fewest_ops, simplest_values
-from tfmatrix.commands.explain.wording import drift_plot
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
+from tfmatrix.report.subgraphs import drift_plot
+from tfmatrix.search.reducing import fewest_ops, simplest_values
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -75,18 +74,20 @@ RANKS = "InvalidArgumentError: Output shapes of then and else branches do not ma
         (error(RANKS.format("f32[1,4]", "{{node cond}}")), True),
         (error("InvalidArgumentError: You must feed a value for placeholder tensor 'x'"), False),
         (error(RANKS.format("f32[1,4]", "cond"), phase="load"), False),
-        (error(RANKS.format("f32[1,4]", "cond"), outcome=Outcome.CRASH), False),
+        (error("SIGABRT: " + RANKS.format("f32[1,4]", "cond"), outcome=Outcome.CRASH), False),
         (error(RANKS.format("f32[1,4]", "cond"), outcome=Outcome.BROKEN), False),
         (StepRecord(Outcome.MISMATCH, "compare"), False),
     ],
 )
-def test_a_cut_must_fail_in_the_same_way(other, alike):
-    assert fails_alike(error(RANKS.format("f32[3,77,4]", "{{node model/cond_1}}")), other) == alike
+def test_a_subgraph_must_fail_in_the_same_way(other, alike):
+    assert (
+        error(RANKS.format("f32[3,77,4]", "{{node model/cond_1}}")).failure == other.failure
+    ) == alike
 
 
 def test_a_refusal_of_another_op_is_another_failure():
     refusals = [error(f"could not lower resource op {op}") for op in ("cf.cond_br", "cf.br")]
-    assert not fails_alike(*refusals)
+    assert refusals[0].failure != refusals[1].failure
 
 
 def test_a_layers_name_stays_text_in_the_plot():

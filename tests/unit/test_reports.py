@@ -12,8 +12,8 @@ from tfmatrix.report.table import print_table
 from tfmatrix.results.folder import write_results
 from tfmatrix.results.ledger import read_ledger
 from tfmatrix.run.scrub import scrub
-from tfmatrix.worker.steps.iree import mlir
-from tfmatrix.worker.steps.iree.messages import Interface
+from tfmatrix.worker.runtimes.iree import mlir
+from tfmatrix.worker.runtimes.iree.messages import Interface
 
 
 def printed(function, *arguments):

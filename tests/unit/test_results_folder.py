@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import ROOT, tfmatrix
-from tfmatrix.cli.options import results_to_read, results_to_write
+from tfmatrix.cli.folders import results_to_read, results_to_write
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import BadInput
 from tfmatrix.results.folder import read_matrix, write_matrix

@@ -7,12 +7,12 @@ from support import judged, load, tfmatrix, write_case
 from tfmatrix.errors import BadInput, Invalid
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
-from tfmatrix.model.versions import parse_runtimes
 from tfmatrix.report.table import print_table
 from tfmatrix.report.text import open_console
 from tfmatrix.results.folder import write_results
-from tfmatrix.worker import blame
-from tfmatrix.worker.steps.iree import mlir
+from tfmatrix.runtimes.registry import parse_runtimes
+from tfmatrix.worker.process import blame
+from tfmatrix.worker.runtimes.iree import mlir
 
 LINE = ["3.8.0", "3.9.0", "3.10.0", "3.14.0"]
 ERROR = StepRecord(Outcome.ERROR, "compile", "cannot lower it")
@@ -25,7 +25,7 @@ def _in_the_project(tmp_path, monkeypatch):
 
 def failing_on(*versions):
     return lambda cell, step: (
-        ERROR if step == "iree" and cell.runtimes["iree"] in versions else None
+        ERROR if step == "iree" and cell.runtimes["iree"].name in versions else None
     )
 
 
@@ -45,21 +45,46 @@ def test_what_names_no_release_of_a_runtime_is_refused(text, said):
 
 
 @pytest.mark.parametrize(
-    ("case", "reader", "index", "toolchain", "runtimes"),
+    ("case", "reader", "index", "runtimes"),
     [
-        ("steps: iree", "2.22.0", ["3.14.0"], "3.14", {"iree": "3.14.0"}),
-        ("steps: iree", "2.22.0", ["3.15.0", "3.16.0rc1"], "3.15.0", {"iree": "3.15.0"}),
-        ("steps: iree", "2.22.0", ["3.13.0"], "3.14", {"iree": "3.14.0"}),  # a mirror that lags
-        ("steps: iree", "2.22.0", [], "3.14", {"iree": "3.14.0"}),
-        ("steps: iree", "2.15.1", ["3.15.0"], "2023-12", None),
-        ("iree: {toolchain: 3.14}", "2.22.0", ["3.15.0"], "3.14", {"iree": "3.14.0"}),
-        ("steps: tflite", "2.22.0", ["2.4.1"], None, None),  # the standby was not needed
+        ("steps: iree", "2.22.0", ["3.14.0"], {"iree": "3.14.0"}),
+        ("steps: iree", "2.22.0", ["3.15.0", "3.16.0rc1"], {"iree": "3.15.0"}),
+        ("steps: iree", "2.22.0", ["3.13.0"], {"iree": "3.14.0"}),  # a mirror that lags
+        ("steps: iree", "2.22.0", [], {"iree": "3.14.0"}),
+        ("steps: iree", "2.15.1", ["3.15.0"], {"iree": "2023-12"}),
+        ("iree: {toolchain: 3.14}", "2.22.0", ["3.15.0"], {"iree": "3.14.0"}),
+        ("steps: tflite", "2.22.0", ["2.4.1"], None),  # TensorFlow has its own interpreter
     ],
 )
-def test_the_newest_readers_get_the_newest_iree(tmp_path, case, reader, index, toolchain, runtimes):
+def test_the_newest_readers_get_the_newest_iree(tmp_path, case, reader, index, runtimes):
     path = write_case(tmp_path, "a", case)
     (cell,) = judged(path, [reader], lambda *_: None, newest=index).matrix.cells
-    assert (cell.id, cell.toolchain, cell.runtimes) == (f"a@{reader}:cpu", toolchain, runtimes)
+    assert (cell.id, cell.runtimes) == (f"a@{reader}:cpu", runtimes)
+
+
+@pytest.mark.parametrize(
+    ("written", "verdicts"),
+    [
+        ("runtime: {iree: 2023-12}", ["unexpected", "known", "unexpected"]),
+        ("toolchain: 2023-12", ["unexpected", "known", "unexpected"]),  # as it was once written
+        ("toolchain: [2023-02, 3.14]", ["known", "unexpected", "known"]),
+        ("runtime: {iree: ..3.14}", ["unexpected", "unexpected", "known"]),
+    ],
+)
+def test_the_toolchains_of_2023_are_releases_with_names(tmp_path, written, verdicts):
+    entry = f"{{step: iree, outcome: error, {written}, reason: r}}"
+    path, line = (
+        write_case(tmp_path, "a", f"steps: iree\nexpect: [{entry}]\n"),
+        ["2023-02", "2023-12", "3.14.0"],
+    )
+    cells = judged(path, ["2.15.1"], failing_on(*line), iree=line[::-1]).matrix.cells
+    assert [cell.id for cell in cells] == [f"a[iree={name}]@2.15.1:cpu" for name in line]
+    assert [cell.verdict for cell in cells] == verdicts
+
+
+def test_a_name_that_no_toolchain_has_is_refused(tmp_path):
+    with pytest.raises(BadInput, match=r"(?s)'2023-2' is not a release of IREE.*Did you mean"):
+        judged(write_case(tmp_path, "a", "steps: iree"), ["2.15.1"], failing_on(), iree=["2023-2"])
 
 
 @pytest.mark.parametrize("written", ["{iree: 3.9..3.10}", "iree=3.9..3.10", "{iree: [3.9, 3.10]}"])
@@ -83,7 +108,7 @@ def test_accept_narrows_by_the_runtime(tmp_path):
     write_results(tmp_path / "results" / "latest", judged(path, ["2.22.0"], outcomes, iree=LINE))
     assert tfmatrix(tmp_path, "accept").code == 0
     (entry,) = load(path).expectations
-    assert str(entry.runtimes["iree"]) == "3.9.0..3.10.0"
+    assert [span.text for span in entry.runtimes["iree"].spans] == ["3.9.0..3.10.0"]
     cells = judged(path, ["2.22.0"], outcomes, iree=LINE).matrix.cells
     assert [cell.verdict for cell in cells] == ["pass", "known", "known", "pass"]
 

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import load, release, write_case
-from tfmatrix.commands.search import backports, bisect
-from tfmatrix.commands.search.lines import REPEATS, by_branch
-from tfmatrix.commands.search.probing import Search
 from tfmatrix.errors import Exit
+from tfmatrix.model.plan import REPEATS
 from tfmatrix.model.project import Device
 from tfmatrix.report.backports import print_bisection, print_ledger
 from tfmatrix.report.text import open_console
 from tfmatrix.results.ledger import Observation, read_ledger, update_ledger
+from tfmatrix.search.releases import backports, bisect
+from tfmatrix.search.releases.lines import by_branch
+from tfmatrix.search.releases.probing import Search
 
 OUTCOMES = {".": "ok", "e": "error", "c": "crash", "?": "broken", "m": "mismatch", "b": "blocked"}
 CLAIM = "fix: {step: load, branches: {2.1: pull/1}}\n"

@@ -1,5 +1,6 @@
 """Splitting a plan and merging its shards, as properties."""
 
+import contextlib
 import json
 from dataclasses import replace
 
@@ -12,12 +13,12 @@ from tfmatrix.errors import BadInput
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.model.release import TensorFlowSpec
-from tfmatrix.results.collect import collect
 from tfmatrix.results.folder import read_matrix, write_results
 from tfmatrix.results.merge import Part, merge
 from tfmatrix.results.plans import PLAN, freeze, read_plan, write_plan
-from tfmatrix.results.stored import ShardInfo
+from tfmatrix.results.stored import RunInfo, ShardInfo
 from tfmatrix.run.cluster.placement import place, priorities
+from tfmatrix.run.collect import collect
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.run.shards import Costs, balance, split
 
@@ -112,7 +113,7 @@ def test_foreign_and_conflicting_shards_are_refused_and_a_retry_is_not(planner, 
     assert retried.cells[0].verdict == "pass"
 
 
-def test_collect_goes_on_from_its_own_output_and_copies_only_the_shards_files(planner, tmp_path):
+def test_collect_resumes_from_its_own_output_and_copies_only_the_shards_files(planner, tmp_path):
     cells = planner([4, 5])
     plan = frozen(cells, 2)
     for index in (1, 2):
@@ -152,3 +153,23 @@ def test_dask_starts_with_saving_and_within_a_stage_with_the_longest_environment
     assert sorted(given, key=given.get, reverse=True) == [
         (stage, spec) for stage in ("save", "resave", "read") for spec in (long, short)
     ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "refused"),
+    [
+        ({"rules": "a", "versions": {"load": 1}}, {"rules": "b", "versions": {"load": 1}}, False),
+        ({"rules": "a", "versions": {"load": 1}}, {"rules": "b", "versions": {"load": 2}}, True),
+        ({"rules": "a"}, {"rules": "b"}, True),
+    ],
+)
+def test_shards_that_other_jobs_measured_are_refused(planner, folder, one, other, refused):
+    cells = planner([4, 5])
+    plan = freeze(cells, split(cells, 2, Costs()), 2, "venv", identities())
+    runs = (RunInfo(tfmatrix="0", started="", seconds=0, cpu="", **keys) for keys in (one, other))
+    parts = [
+        Part(folder, measured(cells, plan, n).amended(run=run).matrix)
+        for n, run in enumerate(runs, 1)
+    ]
+    with pytest.raises(BadInput, match="another version") if refused else contextlib.nullcontext():
+        assert len(merge(plan, parts).cells) == len(cells)

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
-from tfmatrix.worker.calls import Call, Rule
-from tfmatrix.worker.compare import compare, tolerance_of
+from tfmatrix.worker.compare.comparison import compare, tolerance_of
+from tfmatrix.worker.data.calls import Call, Rule
+from tfmatrix.worker.data.literals import build_calls
+from tfmatrix.worker.data.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
 from tfmatrix.worker.job import Broken
-from tfmatrix.worker.literals import build_calls
 from tfmatrix.worker.messages import Signature, TensorSpec, WrittenCall
-from tfmatrix.worker.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
 
 DTYPES = "bool int8 uint64 int64 float16 float32 float64 complex64 complex128".split()
 shapes = npst.array_shapes(min_dims=0, min_side=0, max_side=3)

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import identities, judged, write_case
+from tfmatrix.jobs.combine import repeated
+from tfmatrix.judge.expectations import exit_code
 from tfmatrix.model.outcomes import FAILURES, Outcome
 from tfmatrix.model.records import StepRecord
-from tfmatrix.results.collect import collect, exit_code
-from tfmatrix.steps.combine import repeated
+from tfmatrix.run.collect import collect
 
 EXPECT = """\
 steps: [save, load]

@@ -4,13 +4,12 @@ import gzip
 import math
 import struct
 
-import google_crc32c
 import pytest
 from tfmatrix.formats import protos
+from tfmatrix.formats.records import checksum
 from tfmatrix.usermodels.given import WARM_UP, read_warm_ups
 from tfmatrix.usermodels.literals import from_tensor_proto
-from tfmatrix.worker.formats.records import masked
-from tfmatrix.worker.literals import build_calls
+from tfmatrix.worker.data.literals import build_calls
 from tfmatrix.worker.messages import Signature, TensorSpec, WrittenCall
 
 DTYPES = {protos.dtype_name(number): number for number in range(1, 24)}
@@ -34,7 +33,7 @@ def predict(value):
 
 def framed(*records):
     parts = (part for one in records for part in (struct.pack("<Q", len(one)), one))
-    return b"".join(part + masked(google_crc32c.value(part)) for part in parts)
+    return b"".join(part + checksum(part) for part in parts)
 
 
 def read(folder, content):

@@ -15,25 +15,33 @@ import click
 from tfmatrix.errors import Cancelled, Exit, TfmatrixError, is_disk_full
 from tfmatrix.words import safe
 
-COMMANDS = (
-    "run",
-    "plan",
-    "collect",
-    "check",
-    "inspect",
-    "downgrade",
-    "explain",
-    "hunt",
-    "backports",
-    "bisect",
-    "diff",
-    "accept",
-    "repro",
-    "report",
-    "validate",
-    "init",
-    "envs",
-)
+#: By who uses them, the commands and what `--help` says of each.
+GROUPS = {
+    "To check your own models": {
+        "check": "Say whether an upgrade is safe for your models.",
+        "inspect": "Predict which releases load a model, offline.",
+        "init": "Write a matrix.yaml for a folder of models or cases.",
+        "explain": "Reduce a failing model to the ops at fault.",
+        "bisect": "Find the release at which an outcome changes.",
+        "downgrade": "Write a proven copy of a model for an older release.",
+        "repro": "Make a folder for an upstream bug report.",
+    },
+    "To write and run cases": {
+        "run": "Run cases on releases, and print the table.",
+        "validate": "Check matrix.yaml and the cases, offline.",
+        "accept": "Write unexpected failures into their cases.",
+        "diff": "Show what changed between two runs.",
+        "backports": "Find the branches that got a fix.",
+        "hunt": "Look for wrong answers in random graphs.",
+    },
+    "To publish a table": {
+        "plan": "Freeze a run's cells, and split them into shards.",
+        "collect": "Merge the shards of one plan.",
+        "report": "Write a static site from results.",
+    },
+    "To manage the cache": {"envs": "List or prune the cached environments."},
+}
+COMMANDS = [name for group in GROUPS.values() for name in group]
 #: For so long after an interrupt, another is ignored.
 REPORT_SECONDS = 10
 
@@ -43,6 +51,12 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, group in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in group.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -86,7 +100,7 @@ def _set_up_process() -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # under `nohup` the run goes on
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # under `nohup` the run continues
         signal.signal(signal.SIGHUP, interrupt)
 
 

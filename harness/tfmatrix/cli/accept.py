@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
 from tfmatrix.errors import Exit
 
 if TYPE_CHECKING:
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 @click.argument("results", required=False, type=click.Path(path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Show the entries; change no file.")
 @options.machine
-def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
+@options.as_json
+def command(results: Path | None, dry_run: bool, machine: Machine, as_json: bool) -> Exit:
     """Write a run's unexpected failures into their cases' `expect` blocks.
 
     RESULTS is a results folder or a matrix.json. [the newest results]
@@ -32,8 +33,8 @@ def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
     from tfmatrix.results.folder import matrix_file, read_matrix
     from tfmatrix.words import counted
 
-    project, console = options.current_project(), open_console()
-    file = matrix_file(options.results_to_read(results, project))
+    project, console = options.current_project(), open_console(stderr=as_json)
+    file = matrix_file(folders.results_to_read(results, project))
     matrix = read_matrix(file)
     if matrix.is_check:
         with open_progress() as progress:
@@ -42,7 +43,7 @@ def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
         found = list(edits_for_run(matrix, file.parent, project))
     for edit in found:
         for step in dict.fromkeys(
-            f"{seen.place.step} on {seen.place.release}" for seen in edit.left
+            f"{seen.point.step} on {seen.point.release}" for seen in edit.left
         ):
             unbroken(
                 console,
@@ -71,4 +72,7 @@ def command(results: Path | None, dry_run: bool, machine: Machine) -> Exit:
             "`tfmatrix run` takes these cases. The answer of `check` does not change. "
             "They hold your inputs, and perhaps words of the model's vocabulary.",
         )
+    if as_json:
+        files = [{"file": shown(e.path), "entries": e.entries, "left": len(e.left)} for e in found]
+        options.print_json(written=not dry_run, edits=files)
     return Exit.SURPRISE if any(edit.left for edit in found) else Exit.OK

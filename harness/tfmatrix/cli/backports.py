@@ -1,12 +1,11 @@
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
 from tfmatrix.errors import BadInput, Exit, Problem
 
 if TYPE_CHECKING:
@@ -17,11 +16,11 @@ if TYPE_CHECKING:
 @click.command("backports")
 @click.argument("names", nargs=-1, metavar="[CASE]...")
 @options.releases("--tf", help="The branches to search, and any wheel of your own. [the claimed]")
-@options.steps("--step", "NAME", help="The step to follow. [the one claimed or known to fail]")
+@options.steps("The step to follow. [the one claimed or known to fail]")
 @click.option(
     "--discover", is_flag=True, help="Search whatever differs between the ends of a branch of --tf."
 )
-@options.devices
+@options.device
 @options.variant
 @options.out("results")
 @options.machine
@@ -31,7 +30,7 @@ def command(
     tf: tuple[Term, ...],
     steps: tuple[str, ...],
     discover: bool,
-    devices: tuple[str, ...],
+    device: str | None,
     variant: dict[str, list[str]],
     out: Path | None,
     machine: Machine,
@@ -41,14 +40,15 @@ def command(
 
     Without a CASE, takes every case that claims a fix, or with --discover every case.
     """
-    from tfmatrix.commands.search import discovery
-    from tfmatrix.commands.search.backports import exit_code, find_backports
-    from tfmatrix.commands.search.probing import searches
+    from tfmatrix.commands import backports
+    from tfmatrix.commands.backports import find_backports
     from tfmatrix.config.discovery import load_cases
     from tfmatrix.report.backports import print_ledger
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console
     from tfmatrix.results.ledger import LEDGER
+    from tfmatrix.search.releases.backports import exit_code
+    from tfmatrix.search.releases.probing import searches
 
     project = options.current_project()
     if discover and not tf:
@@ -57,19 +57,17 @@ def command(
     cases = [case for case in cases if names or discover or case.fix]
     if not cases:
         raise BadInput(Problem("no case claims a fix", "Name a case, and the branches with --tf."))
-    wanted = searches(cases, options.one_device(project, devices), steps, variant)
-    ledger = options.out_folder(out, project, "") / LEDGER
+    wanted = searches(cases, project.device(device or "cpu"), steps, variant)
+    ledger = folders.out_folder(out, project, "") / LEDGER
     with open_progress() as progress:
         fault = None
         if discover:
-            wanted, fault = discovery.discover(
+            wanted, fault = backports.discover(
                 wanted, steps, tf, ledger, project, machine, progress
             )
         entries = find_backports(wanted, tf, ledger, project, machine, progress)
     if as_json:
-        click.echo(
-            json.dumps([e.model_dump(mode="json", by_alias=True) for e in entries], indent=2)
-        )
+        options.print_json(entries=entries)
     else:
         print_ledger(open_console(), entries)
     if fault:

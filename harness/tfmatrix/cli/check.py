@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
+from tfmatrix.cli.model_options import own_models
 from tfmatrix.errors import Exit
+from tfmatrix.jobs.step import InCheck
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.steps.step import InCheck
 from tfmatrix.words import listed
 
 if TYPE_CHECKING:
     from tfmatrix.model.versions import Term
-    from tfmatrix.results.stored import CheckOptions
+    from tfmatrix.results.answers import CheckOptions
     from tfmatrix.run.runner import Machine
 
 
@@ -24,11 +25,7 @@ def _steps(when: InCheck) -> list[str]:
 @click.command("check")
 @click.argument("paths", nargs=-1, metavar="[MODEL_OR_FOLDER]...")
 @options.releases("--tf", help="The releases to try. [latest]")
-@options.own_models
-@options.steps("--steps", "NAMES", help=f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
-@options.runtimes
-@options.tolerance
-@click.option("--no-safe-mode", is_flag=True, help="Let Keras run code that a file holds.")
+@own_models(f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
 @click.option("--perf", is_flag=True, help="Compare times and memory with the baseline's.")
 @click.option(
     "--max-slowdown", type=click.FloatRange(1), metavar="X", help="Fail beyond this ratio."
@@ -46,11 +43,11 @@ def command(
     machine: Machine,
     as_json: bool,
 ) -> Exit:
-    """Is this upgrade safe for my own models?
+    """Say whether an upgrade is safe for your own models.
 
-    With no path, this checks the `models` of matrix.yaml. A key there can stand for a path.
+    With no path, this checks the `models` of matrix.yaml. A key there can replace a path.
     """
-    from tfmatrix.commands.check.job import check
+    from tfmatrix.commands.check import check
     from tfmatrix.judge.answer import exit_code
     from tfmatrix.report.check import print_check
     from tfmatrix.report.progress import open_progress
@@ -60,7 +57,7 @@ def command(
     for name in set(_steps(InCheck.NEVER)) & set(wanted.steps):
         raise click.BadParameter(f"'{name}' needs a case file", param_hint="--steps")
     project = options.current_project()
-    folder = options.results_to_write(out, project, check=True)
+    folder = folders.results_to_write(out, project, check=True)
     chosen = selections(Selection(paths, tf, baseline, wanted), project)
     with open_progress() as progress:
         matrix = check(chosen, folder, project, machine, progress)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from tfmatrix.cli import options
+from tfmatrix.cli.model_options import own_models
 from tfmatrix.errors import Exit
 
 if TYPE_CHECKING:
     from tfmatrix.model.versions import Term
-    from tfmatrix.results.stored import CheckOptions
+    from tfmatrix.results.answers import CheckOptions
     from tfmatrix.run.runner import Machine
 
 
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="MODEL", type=Path)
 @options.releases("--to", required=True, help="The older release that must run it.")
 @click.option("--out", required=True, type=Path, metavar="DIR", help="Where to write the copy.")
-@options.own_models
+@own_models("Prove these steps too.")
 @options.machine
+@options.as_json
 def command(
     path: Path,
     to: tuple[Term, ...],
@@ -27,6 +29,7 @@ def command(
     baseline: tuple[Term, ...],
     wanted: CheckOptions,
     machine: Machine,
+    as_json: bool,
 ) -> Exit:
     """Write a copy that an older release runs, and prove that its answers are the same."""
     from tfmatrix.commands.downgrade import downgrade
@@ -34,14 +37,22 @@ def command(
     from tfmatrix.report.check import print_proof
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, paragraph
-    from tfmatrix.results.stored import Answer
+    from tfmatrix.results.answers import Answer
     from tfmatrix.usermodels.request import Selection
     from tfmatrix.words import counted
 
     selection, project = Selection([path], to, baseline, wanted), options.current_project()
     with open_progress() as progress:
         result = downgrade(selection, out.absolute(), project, machine, progress)
-    console, release = open_console(), result.release
+    if as_json:
+        options.print_json(
+            release=str(result.release),
+            written=shown(out.absolute()) if result.proven else None,
+            removed=result.removed,
+            blockers=result.left,
+            answer=result.answer and result.answer.model_dump(mode="json", exclude_none=True),
+        )
+    console, release = open_console(stderr=as_json), result.release
     for blocker in result.left:
         lack = f"{release} lacks {blocker.name} (since {blocker.since})"
         role = "inference" if blocker.inference else "the loader"

@@ -1,9 +1,7 @@
 from __future__ import annotations
 
 import contextlib
-import json
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -51,7 +49,7 @@ def list_environments(as_json: bool) -> None:
     with _opened() as (cache, environments):
         stamps = environments.installed.stamps()
     if as_json:
-        click.echo(json.dumps([asdict(stamp) for stamp in stamps], indent=2))
+        options.print_json(environments=stamps)
         return
     console = open_console()
     used_at = {s: f"{datetime.fromtimestamp(s.last_used):%F %R}" for s in stamps}
@@ -65,7 +63,8 @@ def list_environments(as_json: bool) -> None:
 @command.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--all", "everything", is_flag=True, help="Every one that no run is using.")
-def prune(ids: tuple[str, ...], everything: bool) -> Exit:
+@options.as_json
+def prune(ids: tuple[str, ...], everything: bool, as_json: bool) -> Exit:
     """Remove the named ones, or as many as exceed the budget. Results are kept.
 
     Cached results that only another version of tfmatrix could use are removed.
@@ -75,16 +74,21 @@ def prune(ids: tuple[str, ...], everything: bool) -> Exit:
     with _opened() as (cache, environments):
         removed, kept = job.prune(cache, environments.installed, ids, everything)
     for stamp, fault in kept.items():
-        click.echo(f"Kept {stamp.name}: {fault or 'a run is using it.'}", err=bool(fault))
+        click.echo(
+            f"Kept {stamp.name}: {fault or 'a run is using it.'}", err=as_json or bool(fault)
+        )
     for stamp in removed:
-        click.echo(f"Removed {stamp.name} ({stamp.backend}).")
-    click.echo(f"Freed {_size(sum(stamp.size for stamp in removed))}.")
+        click.echo(f"Removed {stamp.name} ({stamp.backend}).", err=as_json)
+    click.echo(f"Freed {_size(sum(stamp.size for stamp in removed))}.", err=as_json)
+    if as_json:
+        options.print_json(removed=removed, kept=list(kept))
     return Exit.FAULT if any(kept.values()) else Exit.OK
 
 
 @command.command()
 @click.argument("pythons", nargs=-1, metavar="[PYTHON]...")
-def base(pythons: tuple[str, ...]) -> None:
+@options.as_json
+def base(pythons: tuple[str, ...], as_json: bool) -> None:
     """Make base images from this machine's Pythons, with no registry. [3.8 3.10 3.11]"""
     import re
 
@@ -94,9 +98,12 @@ def base(pythons: tuple[str, ...]) -> None:
     for minor in pythons:
         if not re.fullmatch(r"3\.\d+", minor):
             raise BadInput(Problem(f"'{minor}' is not a Python minor", "Write it like 3.11."))
-    engine = Engine()
+    engine, images = Engine(), []
     with _opened() as (cache, environments):
         for minor in pythons or ("3.8", "3.10", "3.11"):
             python = environments.pythons.find([minor], "the base image")
             with cache.scratch() as scratch:
-                click.echo(f"{make_base(engine, python, scratch)} has Python {python.version}.")
+                images.append(make_base(engine, python, scratch))
+            click.echo(f"{images[-1]} has Python {python.version}.", err=as_json)
+    if as_json:
+        options.print_json(images=images)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
 from tfmatrix.errors import Exit
 
 MOST_GRAPHS = 10_000_000
@@ -15,7 +15,7 @@ MOST_GRAPHS = 10_000_000
 @click.command("hunt")
 @options.releases("--tf", help="Such as 2.15,latest,nightly. [latest]")
 @options.releases("--writer", "writers", help="Save on these, and read on each of --tf.")
-@options.steps("--steps", "NAMES", help="Also iree. [load,resave,jit_compile,tflite]")
+@options.steps("Also iree. [load,resave,jit_compile,tflite]")
 @options.runtimes
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Which graphs. [0]")
 @click.option(
@@ -33,19 +33,19 @@ def command(
 
     It exits with 1 if it finds one that no case of the project knows.
     """
-    from tfmatrix.commands.hunt.job import Bounds, hunt
-    from tfmatrix.commands.run import Request
+    from tfmatrix.commands.hunt import Bounds, hunt
     from tfmatrix.model.versions import parse_terms
     from tfmatrix.report.hunting import print_findings
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console
+    from tfmatrix.run.selection import Request
 
     project = options.current_project()
     asked["tf"] = asked["tf"] or parse_terms(["latest"])
     request = Request(project, **asked)
     bounds = Bounds(seed, count or (MOST_GRAPHS if minutes else 1000), (minutes or math.inf) * 60)
     with open_progress() as progress:
-        found = hunt(request, bounds, options.out_folder(out, project, f"hunt/{seed}"), progress)
+        found = hunt(request, bounds, folders.out_folder(out, project, f"hunt/{seed}"), progress)
     if as_json:
         click.echo(found.model_dump_json(indent=2))
     else:

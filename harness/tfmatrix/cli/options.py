@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
-import json
-import math
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,13 +11,12 @@ import click
 
 from tfmatrix.errors import suggest
 from tfmatrix.model.backends import BACKEND_CHOICES
+from tfmatrix.runtimes.registry import LINES
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.worker.subjects import RUNTIMES
 
 if TYPE_CHECKING:
-    from tfmatrix.model.project import Device, Project
+    from tfmatrix.model.project import Project
     from tfmatrix.model.versions import RuntimeTerms, Term
-    from tfmatrix.results.stored import CheckOptions
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,34 +25,6 @@ def current_project() -> Project:
     from tfmatrix.config.project import load_project
 
     return load_project(Path.cwd())
-
-
-def out_folder(out: Path | None, project: Project, name: str) -> Path:
-    return out.absolute() if out else project.root / "results" / name
-
-
-def results_to_write(out: Path | None, project: Project, check: bool = False) -> Path:
-    """By default `results/latest`, unless that would replace the results of the other command."""
-    from tfmatrix.results.folder import holds_a_check
-
-    latest = out_folder(out, project, "latest")
-    if out or holds_a_check(latest) in (None, check):
-        return latest
-    return latest.with_name("check" if check else "run")
-
-
-def results_to_read(given: Path | None, project: Project, cell: str = "") -> Path:
-    """By default the newest that `run` or `check` wrote, of those that have the cell."""
-    if given:
-        return given.absolute()
-    start = f'{{"id": {json.dumps(cell.partition("@")[0])[:-1]}'.encode()
-
-    def merit(folder: Path) -> tuple[bool, float]:
-        if not (file := folder / "matrix.json").is_file():
-            return False, 0
-        return bool(cell) and start in file.read_bytes(), file.stat().st_mtime
-
-    return max((project.root / "results" / n for n in ("latest", "run", "check")), key=merit)
 
 
 def _terms(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Term, ...]:
@@ -99,7 +66,7 @@ def _variant(
 
 def _runtimes(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> RuntimeTerms:
     from tfmatrix.errors import Invalid
-    from tfmatrix.model.versions import parse_runtimes
+    from tfmatrix.runtimes.registry import parse_runtimes
 
     try:
         return parse_runtimes(texts)
@@ -113,8 +80,10 @@ def releases(*names: str, help: str, required: bool = False) -> Callable[[F], F]
     )
 
 
-def steps(flag: str, metavar: str, help: str) -> Callable[[F], F]:
-    return click.option(flag, "steps", metavar=metavar, multiple=True, callback=_steps, help=help)
+def steps(help: str) -> Callable[[F], F]:
+    return click.option(
+        "--steps", "--step", "steps", metavar="NAMES", multiple=True, callback=_steps, help=help
+    )
 
 
 def out(default: str) -> Callable[[F], F]:
@@ -134,11 +103,9 @@ runtimes = click.option(
     metavar="NAME=RELEASES",
     multiple=True,
     callback=_runtimes,
-    help=f"Releases of {' or '.join(RUNTIMES)}, such as {min(RUNTIMES)}=3.10..latest.",
+    help=f"Releases of {' or '.join(LINES)}, such as {min(LINES)}=3.10..latest.",
 )
-tolerance = click.option(
-    "--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]"
-)
+device = click.option("--device", metavar="NAME", help="Such as gpu or cpu-no-onednn. [cpu]")
 include_data = click.option(
     "--include-data",
     is_flag=True,
@@ -155,6 +122,16 @@ backend = click.option(
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
 
+def print_json(stored: object = None, /, **keys: object) -> None:
+    """Print what `--json` asks for: a record that has its format, or else an object of `keys`."""
+    import pydantic_core
+
+    from tfmatrix.files import FORMAT
+
+    data = {"format": FORMAT, **keys} if stored is None else stored
+    click.echo(pydantic_core.to_json(data, indent=2).decode())
+
+
 def plan(help: str) -> Callable[[F], F]:
     path = click.Path(exists=True, path_type=Path)
     return click.option("--plan", type=path, metavar="FILE", help=help)
@@ -167,7 +144,7 @@ def selection(command: F) -> F:
             "--all-releases", is_flag=True, help="Every patch and candidate, not the newest."
         ),
         variant,
-        steps("--steps", "NAMES", help="Only these steps, and those that they read from."),
+        steps("Only these steps, and those that they read from."),
         devices,
         runtimes,
         releases("--via", "vias", help="Re-save on these between the writer and the reader."),
@@ -205,73 +182,3 @@ def machine(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(machine=Machine(backend, jobs, not no_cache, address, access), **rest)
 
     return with_machine
-
-
-def one_device(project: Project, names: tuple[str, ...]) -> Device:
-    from tfmatrix.commands.run import find_devices
-
-    if len(names) > 1:
-        raise click.UsageError("--device takes one device here")
-    return find_devices(project, names or ["cpu"])[0]
-
-
-def own_models(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options that say how to run a model. The command gets most of them as `wanted`."""
-    file = click.Path(exists=True, path_type=Path)
-    many = functools.partial(click.option, multiple=True)
-
-    @releases("--baseline", help="The release to compare with. [the one that wrote it]")
-    @many("--inputs", type=file, metavar="FILE", help="Your own calls or evaluation data.")
-    @click.option("--batch", type=click.IntRange(1), metavar="N", help="Rows in a call. [32]")
-    @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
-    @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
-    @many("--env", "variables", metavar="NAME[=VALUE]", help="Set this variable, or pass it on.")
-    @functools.wraps(command)
-    def with_options(**given: Any) -> Any:
-        names = given.keys() & inspect.signature(_check_options).parameters
-        return command(wanted=_check_options(**{name: given.pop(name) for name in names}), **given)
-
-    return with_options
-
-
-def _check_options(
-    inputs: tuple[Path, ...],
-    packages: tuple[str, ...],
-    imports: tuple[str, ...],
-    variables: tuple[str, ...],
-    steps: tuple[str, ...] = (),
-    tolerance: float | None = None,
-    batch: int | None = None,
-    no_safe_mode: bool = False,
-    perf: bool = False,
-    max_slowdown: float | None = None,
-    runtimes: RuntimeTerms | None = None,
-) -> CheckOptions:
-    from tfmatrix.config.fields import check_requirement, check_variables
-    from tfmatrix.errors import Invalid
-    from tfmatrix.results.stored import CheckOptions
-
-    for name in (text for text in variables if "=" not in text and text not in os.environ):
-        raise click.BadParameter(
-            f"{name} is not set. Set it, or write NAME=VALUE.", param_hint="--env"
-        )
-    pairs = (t.partition("=")[::2] if "=" in t else (t, os.environ[t]) for t in variables)
-    for flag, number in (("--tolerance", tolerance), ("--max-slowdown", max_slowdown)):
-        if number is not None and not math.isfinite(number):
-            raise click.BadParameter("it must be a finite number", param_hint=flag)
-    try:
-        return CheckOptions(
-            inputs=tuple(dict.fromkeys(map(os.path.relpath, inputs))),
-            steps=steps,
-            tolerance=tolerance,
-            packages=tuple(map(check_requirement, packages)),
-            imports=imports,
-            batch=batch,
-            runtimes=tuple(f"{n}={s.text}" for n, spans in (runtimes or {}).items() for s in spans),
-            safe_mode=not no_safe_mode,
-            perf=perf or max_slowdown is not None,
-            max_slowdown=max_slowdown,
-            variables={**check_variables(dict(pairs))},
-        )
-    except Invalid as error:
-        raise click.BadParameter(f"{error}. {error.hint}", param_hint=["--with", "--env"]) from None

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
 from tfmatrix.errors import Exit
 
 
@@ -21,7 +21,7 @@ from tfmatrix.errors import Exit
     "--resume",
     type=click.Path(exists=True, path_type=Path),
     metavar="RESULTS",
-    help="Let these results stand, but for what has changed and an audit of the oldest cells.",
+    help="Reuse these results. Only changed cells and a sample of the oldest are planned.",
 )
 @options.out("results/latest")
 @options.as_json
@@ -35,19 +35,18 @@ def command(
     **what: Any,
 ) -> Exit:
     """Freeze a run's cells and releases, and split them into shards."""
-    import json
 
     from tfmatrix.commands.plan import make_plan
-    from tfmatrix.commands.run import Request
     from tfmatrix.files import shown
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import columns, open_console, unbroken
-    from tfmatrix.results.plans import PLAN, STANDING_SHARD
+    from tfmatrix.results.plans import PLAN, REUSED_SHARD
     from tfmatrix.run.runner import Machine
+    from tfmatrix.run.selection import Request
 
     project = options.current_project()
     request = Request(project, machine=Machine(backend), costs=costs, resume=resume, **what)
-    folder = options.results_to_write(out, project)
+    folder = folders.results_to_write(out, project)
     with open_progress() as progress:
         plan = make_plan(request, shards, folder, progress)
     readers: dict[int, list[str]] = {}
@@ -56,12 +55,12 @@ def command(
     rows = [
         (f"{shard}/{shards}", len(found), [name for name in plan.releases if name in found])
         for shard, found in sorted(readers.items())
-        if shard != STANDING_SHARD
+        if shard != REUSED_SHARD
     ]
     if as_json:
         gpus = {f"{c.shard}/{shards}" for c in plan.cells if plan.devices[c.device].gpu}
         jobs = [{"shard": s, "cells": n, "readers": r, "gpu": s in gpus} for s, n, r in rows]
-        click.echo(json.dumps(jobs))
+        options.print_json(plan=shown(folder / PLAN), shards=jobs)
     else:
         console = open_console()
         body = [(shard, str(count), ", ".join(names)) for shard, count, names in rows]

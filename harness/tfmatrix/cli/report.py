@@ -12,7 +12,7 @@ from tfmatrix.cli import options
     "--previous",
     type=Path,
     metavar="DIR",
-    help="The site or results to compare with, whose history goes on. [the site in --out]",
+    help="The site or results to compare with, whose history is continued. [the site in --out]",
 )
 @click.option(
     "--also",
@@ -22,14 +22,23 @@ from tfmatrix.cli import options
     help="Show the cases of these results too, if the first has none of them. Repeatable.",
 )
 @options.include_data
+@options.as_json
 def command(
-    results: Path, out: Path, previous: Path | None, also: tuple[Path, ...], include_data: bool
+    results: Path,
+    out: Path,
+    previous: Path | None,
+    also: tuple[Path, ...],
+    include_data: bool,
+    as_json: bool,
 ) -> None:
     """Write a static site, with badges, a feed, a summary and JUnit XML."""
     from tfmatrix.commands.report import publish
     from tfmatrix.files import shown
 
     held = publish(results, previous, out.absolute(), options.current_project(), also, include_data)
+    if as_json:
+        options.print_json(folder=shown(out.absolute()), contents=held)
+        return
     click.echo(f"Wrote {shown(out.absolute() / 'index.html')}. Its folder holds:")
     for line in held:
         click.echo(f"- {line}")

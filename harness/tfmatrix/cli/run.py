@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tfmatrix.cli import options
+from tfmatrix.cli import folders, options
 from tfmatrix.errors import Exit
 
 if TYPE_CHECKING:
@@ -30,10 +30,11 @@ def _shard(ctx: click.Context, param: click.Parameter, text: str | None) -> tupl
     "--resume",
     type=click.Path(exists=True, path_type=Path),
     metavar="RESULTS",
-    help="Keep what these results measured, and measure the rest.",
+    help="Reuse the unchanged cells of these results, and measure the rest.",
 )
 @options.scheduler
 @click.option("--dry-run", is_flag=True, help="List the cells; install and run nothing.")
+@options.as_json
 def command(
     out: Path | None,
     machine: Machine,
@@ -41,14 +42,17 @@ def command(
     plan: Path | None,
     resume: Path | None,
     dry_run: bool,
+    as_json: bool,
     **what: Any,
 ) -> Exit:
     """Run cases on TensorFlow releases, and print the table."""
-    from tfmatrix.commands.run import Request, planned, run_matrix
+    from tfmatrix.commands.run import run_matrix
+    from tfmatrix.judge.expectations import exit_code
     from tfmatrix.report.findings import print_results
     from tfmatrix.report.progress import open_progress
     from tfmatrix.report.text import open_console, unbroken
-    from tfmatrix.results.collect import exit_code
+    from tfmatrix.results.folder import matrix_text
+    from tfmatrix.run.selection import Request, planned
     from tfmatrix.words import counted
 
     if plan and (machine.backend or any(what.values())):
@@ -60,14 +64,22 @@ def command(
     if dry_run:
         with open_progress() as progress, planned(request, progress) as (executor, cells, _):
             chosen = executor.backend
+        if as_json:
+            options.print_json(
+                backend=chosen, cells=[{"id": c.id, "steps": [*c.steps]} for c in cells]
+            )
+            return Exit.OK
         console = open_console()
         for cell in cells:
             unbroken(console, f"{cell.id}  {' '.join(cell.steps)}")
         unbroken(console, f"{counted(len(cells), 'cell')} would run on the {chosen} back end.")
         return Exit.OK
 
-    folder = options.results_to_write(out, project)
+    folder = folders.results_to_write(out, project)
     with open_progress() as progress:
         matrix = run_matrix(request, folder, progress)
-    print_results(matrix.cells, folder)
+    if as_json:
+        click.echo("".join(matrix_text(matrix)), nl=False)
+    else:
+        print_results(matrix.cells, folder)
     return exit_code(matrix.cells) if matrix.cells else Exit.OK

@@ -6,7 +6,8 @@ from tfmatrix.errors import BadInput, Exit, Problem
 
 @click.command("validate")
 @click.argument("names", nargs=-1, metavar="[CASE_FILE_OR_FOLDER]...")
-def command(names: tuple[str, ...]) -> Exit:
+@options.as_json
+def command(names: tuple[str, ...], as_json: bool) -> Exit:
     """Check matrix.yaml and the cases, offline and without TensorFlow."""
     from tfmatrix.config.discovery import load_cases
     from tfmatrix.config.project import model_problems
@@ -24,5 +25,8 @@ def command(names: tuple[str, ...]) -> Exit:
     problems += [] if names else model_problems(project, project.models)
     if problems:
         raise BadInput(*problems)
-    click.echo("1 case is valid." if len(cases) == 1 else f"{len(cases)} cases are valid.")
+    if as_json:
+        options.print_json(cases=[case.id for case in cases])
+    else:
+        click.echo("1 case is valid." if len(cases) == 1 else f"{len(cases)} cases are valid.")
     return Exit.OK

@@ -12,15 +12,15 @@ from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
+from tfmatrix.results.answers import Answer, ModelAnswer
 from tfmatrix.results.inspection import Blocker
-from tfmatrix.results.stored import Answer, ModelAnswer
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.usermodels.baselines import Baseline, settle
+from tfmatrix.usermodels.baselines import Baseline, announce, settle
 from tfmatrix.usermodels.comparison import Comparison, answers_for
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import find_targets
+from tfmatrix.usermodels.targets import asked_steps, find_targets
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,18 @@ def downgrade(
     with open_run(project, replace(machine, must_confine=True), progress) as (planner, executor):
         model = find_saved_model(Path(wanted.paths[0]), executor.new_folder())
         refuse_inside(out, [model])
-        promised = [name for name, step in STEPS.items() if step.promised]
-        targets = find_targets([model], replace(wanted, only=promised))
+        asked = asked_steps(model, wanted.options)
+        only = [name for name, step in STEPS.items() if step.promised or name in asked]
+        targets = find_targets([model], replace(wanted, only=only).on_its_device(project))
         release, copy = planner.one_release(wanted.tf, "--to"), executor.new_folder() / "copy"
         assert release is not None
         result = Downgrade(release, *rewrite(model.path, copy, release.version))
         if not result.left:
-            found, comparison = settle(targets, planner, executor), Comparison(planner, executor)
+            announce(targets, planner, executor)
+            found, comparison = (
+                settle(targets, planner, executor, counted=True),
+                Comparison(planner, executor),
+            )
             measured = comparison.measure(found, lambda one: _of_the_copy(one, copy, project))
             if executor.interrupted:
                 raise KeyboardInterrupt

@@ -4,11 +4,9 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfmatrix.commands.recall import find_case
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import SITE_LISTING, shown
-from tfmatrix.judge.answer import stored_answer
-from tfmatrix.model.case import Export
+from tfmatrix.model.case import Case, Export
 from tfmatrix.model.project import Project
 from tfmatrix.report.redaction import redacted, redacted_history
 from tfmatrix.report.site import write_site
@@ -17,10 +15,11 @@ from tfmatrix.report.site.publication import Publication
 from tfmatrix.results.diff import diff
 from tfmatrix.results.folder import MATRIX, check_writable, matrix_file, read_matrix
 from tfmatrix.results.history import HISTORY, read_history
-from tfmatrix.results.identity import case_digest
 from tfmatrix.results.ledger import LEDGER, read_ledger
 from tfmatrix.results.merge import beside
 from tfmatrix.results.stored import Matrix
+from tfmatrix.results.upgrade import digests_of
+from tfmatrix.run.recall import find_case
 
 MOST_SOURCE_BYTES = 200_000
 
@@ -53,16 +52,18 @@ def publish(
         history = redacted_history(history, changed if matrix.is_check else hidden)
     changes = diff(before, matrix) if before and before.run != matrix.run else None
     ledger = folder / LEDGER if (folder / LEDGER).exists() else project.root / "results" / LEDGER
+    shown_cases = () if matrix.is_check else matrix.cases.keys() - hidden
+    unchanged = {name: _unchanged(matrix, name, project) for name in shown_cases}
     measured = {(name, case.digest) for name, case in matrix.cases.items() if name not in hidden}
-    sources = () if matrix.is_check else matrix.cases.keys() - hidden
+    measured |= {(name, one) for name, (_, digests) in unchanged.items() for one in digests}
     site = Publication(
         matrix,
         [folder, *(matrix_file(other).parent for other in also)],
         changes,
         history.with_run(matrix, before if changes else None, changes),
         [e for e in read_ledger(ledger).entries if (e.case, e.case_digest) in measured],
-        {name: _source(matrix, name, project) for name in sources},
-        stored_answer(matrix),
+        {name: _source(case) if case else {} for name, (case, _) in unchanged.items()},
+        matrix.check,
     )
     check_writable(out)
     return write_site(site, out)
@@ -83,15 +84,19 @@ def _earlier(previous: Path | None, out: Path) -> Path | None:
     return out / MATRIX if (out / HISTORY).exists() and (out / MATRIX).exists() else None
 
 
-def _source(matrix: Matrix, name: str, project: Project) -> dict[str, str]:
-    """The text of a case's files, or nothing if they have changed since the run."""
+def _unchanged(matrix: Matrix, name: str, project: Project) -> tuple[Case | None, set[str]]:
+    """A case and its digests, or nothing if its files have changed since the run."""
     with contextlib.suppress(BadInput, OSError):
         case = find_case(matrix, name, project)
-        if case_digest(case) == matrix.cases[name].digest:
-            functions = [code for code in (case.model, case.custom) if isinstance(code, Export)]
-            code = [file for f in functions for file in f.named if file.suffix == ".py"]
-            return {
-                file.name: file.read_bytes()[:MOST_SOURCE_BYTES].decode("utf-8-sig", "replace")
-                for file in (case.path, *code)
-            }
-    return {}
+        if matrix.cases[name].digest in (digests := digests_of(case)):
+            return case, digests
+    return None, set()
+
+
+def _source(case: Case) -> dict[str, str]:
+    functions = [code for code in (case.model, case.custom) if isinstance(code, Export)]
+    code = [file for f in functions for file in f.named if file.suffix == ".py"]
+    return {
+        file.name: file.read_bytes()[:MOST_SOURCE_BYTES].decode("utf-8-sig", "replace")
+        for file in (case.path, *code)
+    }

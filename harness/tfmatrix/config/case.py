@@ -13,6 +13,7 @@ from tfmatrix.config.document import Document, Location, plain, read_document
 from tfmatrix.config.fields import as_list, as_text, validate
 from tfmatrix.config.model_files import format_of
 from tfmatrix.config.sources import find_export, find_modules
+from tfmatrix.config.upgrade import upgraded_expectation
 from tfmatrix.config.variants import read_variants
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.model.case import (
@@ -30,6 +31,7 @@ from tfmatrix.model.case import (
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Extras
+from tfmatrix.model.versions import RuntimeSet
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.formats import FORMATS, SAVED_MODEL
 from tfmatrix.worker.messages import WrittenCall
@@ -67,8 +69,10 @@ class _Reader:
     def read(self) -> Case:
         file, needs = self.file, self.file.requires
         self._check_names(("requires", "device"), "device", needs.device, self.project.devices)
-        for name in (name for name, step in STEPS.items() if step.paired):
-            self._check_toolchains((name, "toolchain"), getattr(file, name).toolchain)
+        for name, step in STEPS.items():
+            if step.line and (pinned := getattr(getattr(file, name, None), "toolchain", None)):
+                toolchains = self.project.toolchains_of(step.line.name)
+                self._check_names((name, "toolchain"), "toolchain", pinned, toolchains)
         variants, steps = read_variants(file, self.document, self.problems), self._steps()
         model, custom = self._model(variants), self._custom(variants)
         written_by, downloads = self._written_by(), self._downloads()
@@ -133,9 +137,6 @@ class _Reader:
         for name in names:
             if name not in known:
                 self._complain(location, f"unknown {what} '{name}'", suggest(name, known))
-
-    def _check_toolchains(self, location: Location, names: Iterable[str]) -> None:
-        self._check_names(location, "toolchain", names, self.project.toolchains)
 
     def _check_returned_calls(self, variants: tuple[Variant, ...]) -> None:
         for calls in (v.calls for v in variants if any(call.returned for call in v.calls)):
@@ -268,7 +269,7 @@ class _Reader:
         steps: dict[str, str],
         labels: dict[str, set[str]],
     ) -> list[Expectation]:
-        """An entry stands for one expectation, or for one in each of the places under `only`."""
+        """An entry makes one expectation, or one for each item under `only`."""
         whole, found = self._expectation(at, entry, steps, labels), []
         for i, place in enumerate(entry.only):
             here = (*at, "only", i)
@@ -307,10 +308,6 @@ class _Reader:
                 phases = STEPS[step].phases
                 self._check_names((*at, "phase"), f"phase of {step}", [entry.phase], phases)
         self._check_names((*at, "device"), "device", entry.device, self.project.devices)
-        self._check_toolchains((*at, "toolchain"), entry.toolchain)
-        used = {runtime.name for step in entry.step if (runtime := STEPS[step].runtime)}
-        for name in entry.runtime.keys() - used:
-            self._complain((*at, "runtime"), f"no step of this expectation runs on '{name}'")
         if not all(message.strip() for message in entry.message):
             self._complain((*at, "message"), "an empty message would match anything")
         compares = entry.outcome in (Outcome.MISMATCH, Outcome.FLAKY)
@@ -323,8 +320,7 @@ class _Reader:
             tf=entry.tf,
             writer=entry.writer,
             devices=entry.device,
-            toolchains=entry.toolchain,
-            runtimes=entry.runtime,
+            runtimes=self._runtimes(at, entry),
             variant=self._narrowed((*at, "variant"), entry.variant, labels),
             phase=entry.phase,
             messages=entry.message,
@@ -333,6 +329,21 @@ class _Reader:
             reason=entry.reason.strip(),
             where=self.document.where(*at),
         )
+
+    def _runtimes(self, at: Location, entry: ExpectSection) -> dict[str, RuntimeSet]:
+        """A toolchain with a name of its own is also meant by the version that it pins."""
+        used = {line.name for step in entry.step if (line := STEPS[step].line)}
+        self._check_names((*at, "toolchain"), "toolchain", entry.toolchain, self.project.toolchains)
+        found = {}
+        for name, releases in entry.runtime.items():
+            table = self.project.toolchains_of(name)
+            self._check_names((*at, "runtime"), f"release of {name}", releases.names, table)
+            if name not in used:
+                self._complain((*at, "runtime"), f"no step of this expectation runs on '{name}'")
+            pinning = {one.name for one in table.values() if str(one.version) in releases}
+            found[name] = replace(releases, names=releases.names | pinning)
+        entry = entry.model_copy(update={"runtime": found}) if found else entry
+        return upgraded_expectation(entry, self.project).runtime
 
     def _fix(self, steps: dict[str, str]) -> Fix | None:
         fix = self.file.fix

@@ -49,7 +49,7 @@ class PointsSection(Section):
 
 
 def with_values_apart(written: Any) -> Any:
-    """In a file, the variants' keys stand beside `tf`."""
+    """In a file, the variants' keys are written beside `tf`."""
     if not isinstance(written, dict):
         return written
     values = {key: value for key, value in written.items() if key != "tf"}
@@ -175,6 +175,7 @@ class ExpectSection(Section):
     tf: Versions = VersionSet()
     writer: Versions = VersionSet()
     device: Many[Text] = ()
+    #: An earlier spelling of `runtime`, which `upgrade.py` migrates.
     toolchain: Many[Text] = ()
     runtime: RuntimeSets = Field(default_factory=dict)
     variant: dict[str, Any] = Field(default_factory=dict)

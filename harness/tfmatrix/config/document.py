@@ -48,7 +48,7 @@ class Scalar:
 
 @dataclass
 class Document:
-    """The data of a YAML file, with the line on which each value stands."""
+    """The data of a YAML file, with the line of each value."""
 
     path: Path
     data: Any = None
@@ -176,7 +176,7 @@ class _Builder:
         if len(location) <= 6:  # deeper than that lie only the items of tensors
             self.document.lines.setdefault(location, node.start_mark.line + 1)
         if node.tag == "tag:yaml.org,2002:str" and isinstance(node, yaml.ScalarNode):
-            return node.value if node.style else _scalar(node.value)
+            return node.value if node.style else unquoted(node.value)
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, (*location, i)) for i, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
@@ -190,7 +190,7 @@ class _Builder:
         if not node.tag.startswith("tag:yaml.org,2002:") or "python/" in node.tag:
             self._complain(node, f"unknown tag '{node.tag}'")
         assert isinstance(node, yaml.ScalarNode)
-        return node.value if node.style else _scalar(node.value)
+        return node.value if node.style else unquoted(node.value)
 
     def _entries(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         self._check_depth(node, depth)
@@ -227,7 +227,7 @@ class _Builder:
 
 
 @functools.lru_cache(1024)
-def _scalar(text: str) -> str | Scalar:
+def unquoted(text: str) -> str | Scalar:
     if len(text) > 300:  # no number, and slow to tell from one
         return text
     word = text.lower()

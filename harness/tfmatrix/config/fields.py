@@ -24,13 +24,14 @@ from tfmatrix.config.document import Document, Scalar, plain
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import FORMAT
 from tfmatrix.model.versions import (
+    RuntimeSet,
     RuntimeTerms,
     Term,
     VersionSet,
-    parse_runtimes,
     parse_set,
     parse_terms,
 )
+from tfmatrix.runtimes.registry import parse_runtimes
 from tfmatrix.steps.registry import STEPS
 
 T = TypeVar("T")
@@ -227,14 +228,17 @@ def parse_runtime_terms(value: Any) -> RuntimeTerms:
     return parse_runtimes(f"{k}={','.join(map(as_text, as_list(v)))}" for k, v in value.items())
 
 
-def parse_runtime_sets(value: Any) -> dict[str, VersionSet]:
-    return {
-        name: parse_set(s.text for s in spans) for name, spans in parse_runtime_terms(value).items()
-    }
+def parse_runtime_sets(value: Any) -> dict[str, RuntimeSet]:
+    sets = {}
+    for name, terms in parse_runtime_terms(value).items():
+        texts = [term.text for term in terms if not isinstance(term, str)]
+        names = frozenset(term for term in terms if isinstance(term, str))
+        sets[name] = RuntimeSet(names, parse_set(texts).spans if texts else ())
+    return sets
 
 
 Runtimes = Annotated[RuntimeTerms, PlainValidator(parse_runtime_terms)]
-RuntimeSets = Annotated[dict[str, VersionSet], PlainValidator(parse_runtime_sets)]
+RuntimeSets = Annotated[dict[str, RuntimeSet], PlainValidator(parse_runtime_sets)]
 
 
 def validate(schema: type[M], document: Document) -> M:

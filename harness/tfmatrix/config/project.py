@@ -16,6 +16,7 @@ from tfmatrix.config.project_schema import (
 )
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import shown
+from tfmatrix.jobs.step import InCheck
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.project import (
     Device,
@@ -24,13 +25,12 @@ from tfmatrix.model.project import (
     Limits,
     Profile,
     Project,
-    Toolchain,
     Waiver,
 )
-from tfmatrix.model.release import ToolSpec
-from tfmatrix.model.versions import OwnBuild, Term
+from tfmatrix.model.release import RuntimeRelease, ToolSpec
+from tfmatrix.model.versions import OwnBuild, RuntimeTerms, Term
+from tfmatrix.runtimes.registry import LINES, runtime_texts
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.steps.step import InCheck
 from tfmatrix.worker.messages import OutputRule
 
 PROJECT_FILES = ("matrix.yaml", "matrix.yml")
@@ -57,7 +57,7 @@ def load_project(start: Path) -> Project:
         profile = replace(_profile(section, BUILTIN, cases), ledger=ledger)
         profiles[name] = replace(profile, cases=(cases,), include=()) if has_cases else profile
     profiles |= {name: _profile(section, root, cases) for name, section in own.profiles.items()}
-    # The user's own come first, since a reader is paired with the first that fits it.
+    # The user's own come first, since a reader takes the first that fits it.
     toolchains = own.toolchains | base.toolchains | own.toolchains
     project = Project(
         root=root,
@@ -126,6 +126,8 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         ),
         variables=section.env,
         steps=section.steps,
+        runtimes=runtime_texts(section.runtime),
+        device=section.device,
         tolerance=section.tolerance,
         outputs={key: OutputRule(**dict(rule)) for key, rule in section.outputs.items()},
         safe_mode=section.safe_mode,
@@ -146,12 +148,11 @@ def _anchored(terms: tuple[Term, ...], root: Path) -> tuple[Term, ...]:
     )
 
 
-def _toolchain(name: str, section: ToolchainSection) -> Toolchain:
-    subject = next(step.runtime for step in STEPS.values() if step.runtime and step.paired)
-    spec = ToolSpec(name, section.packages, section.python, section.as_of, subject)
+def _toolchain(name: str, section: ToolchainSection) -> RuntimeRelease:
+    spec = ToolSpec(name, section.packages, section.python, section.as_of, LINES[section.runtime])
     importer = section.hosted_importer
     hosted = replace(spec, name=f"{name} importer", packages=(importer,)) if importer else None
-    return Toolchain(spec, section.readers, hosted, section.flags, section.or_newer)
+    return RuntimeRelease(spec, section.readers, hosted, section.flags, section.or_newer)
 
 
 def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
@@ -191,6 +192,16 @@ def _check(project: Project, own: ProjectFile, document: Document) -> None:
             for i, path in enumerate(section.cases)
             if not os.path.exists(project.root / path)
         ]
+    for name, model in own.models.items():
+        known(("models", name, "device"), "device", model.device or "cpu", project.devices)
+    entries: list[tuple[Location, RuntimeTerms]] = [
+        *((("profiles", name), one.runtime) for name, one in own.profiles.items()),
+        *((("models", name), one.runtime) for name, one in own.models.items()),
+    ]
+    for at, runtimes in entries:
+        for line, terms in runtimes.items():
+            for term in (term for term in terms if isinstance(term, str)):
+                known((*at, "runtime"), f"release of {line}", term, project.toolchains_of(line))
     problems += [
         document.problem(("devices", name, "replicas"), "replicas are logical CPUs, not GPUs")
         for name, device in own.devices.items()

@@ -29,6 +29,7 @@ from tfmatrix.config.fields import (
 )
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.model.versions import VersionSet
+from tfmatrix.runtimes.registry import LINES
 
 Backend = Annotated[str, BeforeValidator(Choice("back end", BACKEND_CHOICES))]
 WaivedAnswer = Annotated[str, BeforeValidator(Choice("answer", ("unsafe", "unknown")))]
@@ -61,8 +62,9 @@ class DeviceSection(Section):
 
 
 class ToolchainSection(Section):
-    """The pinned packages of a compiler, and the readers that it is paired with."""
+    """A release of a runtime with pinned packages, and the readers that take it by default."""
 
+    runtime: Annotated[str, BeforeValidator(Choice("runtime", LINES))] = "iree"
     readers: Versions
     packages: Annotated[Many[Package], Field(min_length=1)]
     python: Python
@@ -106,6 +108,8 @@ class ModelSection(Section):
     imports: Many[Text] = Field((), alias="import")
     env: Variables = Field(default_factory=dict)
     steps: Many[StepName] = ()
+    runtime: Runtimes = Field(default_factory=dict)
+    device: Text | None = None
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)
     safe_mode: Plain[bool] = True

@@ -17,7 +17,7 @@ from tfmatrix.config.fields import (
     parse_runtime_terms,
 )
 from tfmatrix.config.project_schema import ProjectFile
-from tfmatrix.worker.subjects import RUNTIMES
+from tfmatrix.runtimes.registry import LINES
 
 _SCALAR = {"type": ["string", "number", "boolean"]}
 
@@ -45,7 +45,7 @@ class _AsWritten(GenerateJsonSchema):
         several = {"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]}
         if schema["function"]["function"] not in (parse_runtime_terms, parse_runtime_sets):
             return super().function_plain_schema(schema)
-        by_name = {"properties": dict.fromkeys(RUNTIMES, several), "additionalProperties": False}
+        by_name = {"properties": dict.fromkeys(LINES, several), "additionalProperties": False}
         return {"anyOf": [{"type": "object", **by_name}, *several["anyOf"]]}
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:

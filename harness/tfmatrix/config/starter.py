@@ -11,7 +11,7 @@ _GATE_HEAD = """\
 #   inputs: eval/data.tfrecord
 #   outputs: {scores: {atol: 1e-4}}
 #   waive: {reason: Retrained next quarter, until: 2030-01-01}
-# Where a `baseline` stands below, the file does not say who wrote it. Put in the release you run.
+# Where there is a `baseline` below, the file does not say who wrote it. Put in the release you run.
 format: 1
 """
 FILES = {

@@ -12,20 +12,18 @@ from tfmatrix.envs.locks import Lock
 from tfmatrix.envs.pythons import Pythons
 from tfmatrix.envs.tools import Tools
 from tfmatrix.errors import Fault
-from tfmatrix.files import digest
 from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
-from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.release import TENSORFLOW, EnvSpec
 from tfmatrix.model.versions import OwnBuild
 from tfmatrix.worker import protocol
 
 WORKER_PACKAGE = "tfmatrix_worker"
 START_SECONDS = 600
 _WORKER = Path(protocol.__file__).parent
-# Read once, so that a run ships the very code that its cache keys name.
+# Read once, so that all of a run's servers have the same code.
 WORKER_FILES = {p.relative_to(_WORKER).as_posix(): p.read_bytes() for p in _WORKER.rglob("*.py")}
-WORKER_DIGEST = digest(sorted((name, code.hex()) for name, code in WORKER_FILES.items()))
 
 Watch = Callable[[str], None]
 
@@ -59,6 +57,8 @@ class Launch:
     #: Where the driver keeps the kernels that it compiles for the GPU, from one job to the next.
     kernels: Path | None = None
     access: Access = NO_ACCESS
+    #: The module of the worker that the server imports before it forks.
+    subject: str = TENSORFLOW.module
 
 
 @dataclass(frozen=True)

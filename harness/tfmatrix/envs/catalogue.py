@@ -18,9 +18,8 @@ from tfmatrix.envs.selection import select, wants_nightlies
 from tfmatrix.envs.wheels import Wheel
 from tfmatrix.errors import BadInput, Fault
 from tfmatrix.model.progress import Progress
-from tfmatrix.model.release import Build, Release
+from tfmatrix.model.release import Build, Release, ReleaseLine
 from tfmatrix.model.versions import Span
-from tfmatrix.worker.subjects import Subject
 
 OLDEST = Version("1.15.0.dev0")
 # In order of preference. The CPU builds are a third of the size, but some were never published.
@@ -71,7 +70,9 @@ class Catalogue:
                 self._say(f"The newest nightly, {chosen[-1]}, is {age.days} days old.")
         return chosen
 
-    def runtime_releases(self, runtime: Subject, max_age: float = FRESH_SECONDS) -> list[Release]:
+    def runtime_releases(
+        self, runtime: ReleaseLine, max_age: float = FRESH_SECONDS
+    ) -> list[Release]:
         """The versions that all of a runtime's packages have. Each package is one of the builds."""
         first, *others = (
             dict(self._builds(name, self._index.wheels(name, max_age), Version("0")))
@@ -84,7 +85,7 @@ class Catalogue:
             releases.append(Release(version, tuple(replace(b, yanked=yanked) for b in builds)))
         return releases
 
-    def select_runtime(self, runtime: Subject, span: Span, everything: bool) -> list[Release]:
+    def select_runtime(self, runtime: ReleaseLine, span: Span, everything: bool) -> list[Release]:
         with contextlib.suppress(BadInput, Fault):  # it may have just been published
             return select(span, self.runtime_releases(runtime), everything, runtime.title)
         return select(span, self.runtime_releases(runtime, 0), everything, runtime.title)
@@ -100,7 +101,7 @@ class Catalogue:
         fitting: dict[Version, list[tuple[Wheel, list[str]]]] = defaultdict(list)
         for wheel in wheels:
             if self._linux_x86 and not re.search(r"linux|-any\.", wheel.filename):
-                continue  # a short cut past most of a long list
+                continue  # a shortcut past most of a long list
             try:
                 _, version, _, tags = parse_wheel_filename(wheel.filename)
             except InvalidWheelFilename:

@@ -31,8 +31,8 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Build, EnvSpec, Release, TensorFlowSpec, ToolSpec
 from tfmatrix.model.versions import OwnBuild, Term
-from tfmatrix.worker.blame import says_disk_full
-from tfmatrix.worker.cuda import PIP_CUDA
+from tfmatrix.worker.process.blame import says_disk_full
+from tfmatrix.worker.process.cuda import PIP_CUDA
 
 #: An installed environment takes about this many times its TensorFlow wheel.
 _UNPACKED = 4

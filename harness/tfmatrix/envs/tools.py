@@ -14,7 +14,7 @@ from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.index import Index
 from tfmatrix.envs.uv_setup import config_pipe, uv_variables
 from tfmatrix.errors import Cancelled, Fault
-from tfmatrix.worker.blame import says_disk_full
+from tfmatrix.worker.process.blame import says_disk_full
 
 TIMEOUT_SECONDS = 3600
 # The command's group ends when our end of its input closes, which it does however we die.

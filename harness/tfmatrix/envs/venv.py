@@ -20,7 +20,7 @@ from tfmatrix.envs.locks import Lock
 from tfmatrix.envs.seals import intact, seal
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import digest, tree_size
-from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.release import TENSORFLOW, EnvSpec
 from tfmatrix.model.versions import OwnBuild
 from tfmatrix.worker.messages import dumps
 from tfmatrix.worker.protocol import Sandbox
@@ -52,7 +52,7 @@ class VenvBackend:
             self._tools.uv("venv", "--relocatable", "--no-project", f"--python={env.base}", draft)
             backend.install(self._tools, env.lock, scratch, watch, f"--python={draft}")
             watch("smoke test")
-            self._smoke(str(draft / "bin" / "python"), env.spec.subject.name)
+            self._smoke(str(draft / "bin" / "python"), env.spec.subject.module)
             seal(draft)
             size = tree_size(draft)
             self._folder(env.id).parent.mkdir(exist_ok=True)
@@ -64,14 +64,14 @@ class VenvBackend:
 
     def start(self, env: Environment, launch: Launch) -> _Server:
         python = env.base if env.ready_made else str(self._folder(env.id) / "bin" / "python")
-        return _Server(python, env.spec.subject.name, launch)
+        return _Server(python, launch)
 
     def identify(self, own: OwnBuild) -> tuple[str, dict[str, str]]:
         python = shutil.which(os.path.expanduser(own.location))
         if python is None:
             raise BadInput(Problem(f"there is no interpreter '{own.location}'"))
         python = os.path.abspath(python)  # not resolved: a virtualenv's is a link out of it
-        return python, self._smoke(python, "tensorflow")
+        return python, self._smoke(python, TENSORFLOW.module)
 
     def capacity(self) -> None:
         """Servers are this machine's own processes."""
@@ -104,7 +104,7 @@ def _variables(python: str, code: Path, home: Path, gpu: str | None) -> dict[str
 
 
 class _Server:
-    def __init__(self, python: str, subject: str, launch: Launch) -> None:
+    def __init__(self, python: str, launch: Launch) -> None:
         self.inbox, self.outbox = str(launch.inbox), str(launch.outbox)
         self._log = launch.outbox / "server.log"
         self._killing = threading.Lock()
@@ -113,7 +113,7 @@ class _Server:
         variables = _variables(python, launch.inbox, launch.outbox, launch.gpu)
         if launch.kernels:
             variables |= backend.kernel_cache_variables(str(launch.kernels))
-        command = [python, "-m", WORKER_PACKAGE, "serve", subject, fd, fd]
+        command = [python, "-m", WORKER_PACKAGE, "serve", launch.subject, fd, fd]
         if (access := launch.access).sandbox:
             paths = [*access.paths, *([str(launch.kernels)] if launch.kernels else [])]
             command.append(dumps(Sandbox(paths, access.network, launch.gpu is not None)))

@@ -9,7 +9,7 @@ from tfmatrix.formats import protos
 from tfmatrix.formats.outline import NeedsCode, Outline, Unreadable, Unusable
 from tfmatrix.model.case import model_source
 from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, entry_points
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 #: A checkpoint's index ends in these bytes.
 _TABLE_MAGIC = bytes.fromhex("57fb808b247547db")

@@ -16,7 +16,7 @@ from tfmatrix.formats.savedmodel.tables import tables
 from tfmatrix.results.inspection import Blocker, Inspection, SignatureInfo, TensorInfo
 from tfmatrix.worker.formats import KERAS, SAVED_MODEL
 from tfmatrix.worker.formats.tflite_file import TfliteFile
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 # XLA compiles these with the function around them, or they never run inside it.
 _NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}

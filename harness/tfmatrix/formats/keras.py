@@ -23,7 +23,7 @@ from tfmatrix.worker.formats import (
     format_by_name,
     keras_config,
 )
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 from tfmatrix.worker.messages import Signature, TensorSpec
 
 #: From each Keras on, the first TensorFlow branch whose newest patch has at least that Keras.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tfmatrix.worker.formats.keras_config import KerasFile
 from tfmatrix.worker.formats.tflite_file import TfliteFile
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 #: The branch that is taken to have written a file that gives no sign of its age. It is the last
 #: one before Keras 3, and reads nearly everything that older ones wrote.

@@ -17,7 +17,7 @@ from tfmatrix import wire
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
 from tfmatrix.worker.formats import limits
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 DESCRIPTORS = Path(__file__).with_name("descriptors.pb")
 FILES = ("saved_model.pb", "saved_model.pbtxt")

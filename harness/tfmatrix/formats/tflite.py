@@ -7,7 +7,7 @@ from tfmatrix.formats import protos
 from tfmatrix.formats.outline import USUAL_WRITER, Outline, Unreadable
 from tfmatrix.model.versions import branch, branch_name
 from tfmatrix.worker.formats import entry_points, tflite_file
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 
 def read(file: Path, _: str) -> Outline:

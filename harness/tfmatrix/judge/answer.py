@@ -8,20 +8,12 @@ from packaging.version import Version
 from tfmatrix.errors import Exit, Problem
 from tfmatrix.judge.claims import SLOWER, Pair
 from tfmatrix.judge.steps import Change, called, passed
-from tfmatrix.model.outcomes import Verdict
-from tfmatrix.results.stored import (
-    Answer,
-    CellResult,
-    CheckAnswer,
-    Coverage,
-    Matrix,
-    ModelAnswer,
-    Reason,
-)
+from tfmatrix.results.answers import Answer, CheckAnswer, Coverage, ModelAnswer, Reason
+from tfmatrix.results.stored import CellResult
+from tfmatrix.runtimes.registry import line_title
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.messages import Compared
-from tfmatrix.worker.subjects import RUNTIMES
 
 _SOURCES = {"given": "your inputs", "warm_up": "warm-up requests", "generated": "generated inputs"}
 _NAME_THEM = "Repair it, or leave it aside by naming the models themselves."
@@ -64,27 +56,6 @@ def exit_code(models: Sequence[ModelAnswer]) -> Exit:
         return Exit.SURPRISE
     codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
     return codes[Answer.gravest(model.unexcused for model in models)]
-
-
-def stored_answer(matrix: Matrix) -> CheckAnswer | None:
-    """The first release stored no answer and could miss a wrong one, so it never gives safe."""
-    if matrix.check or not matrix.is_check:
-        return matrix.check
-    bad = {(c.case, c.reader) for c in matrix.cells if c.verdict is Verdict.UNEXPECTED}
-    models = [
-        ModelAnswer(
-            model=name,
-            release=release,
-            answer=Answer.UNSAFE if (name, release) in bad else Answer.UNKNOWN,
-        )
-        for name, release in dict.fromkeys((cell.case, cell.reader) for cell in matrix.cells)
-    ]
-    again = "An earlier tfmatrix stored these results, so run `check` again for a full answer."
-    return CheckAnswer(
-        answer=Answer.gravest(model.answer for model in models),
-        sentence=" ".join([*_unsafe(models), again]),
-        models=tuple(models),
-    )
 
 
 def _releases(models: Iterable[ModelAnswer]) -> list[str]:
@@ -216,7 +187,9 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
     )
     used = {item: None for cell in checked for item in (cell.runtimes or {}).items()}
     if used:
-        yield f"That is with {listed([f'{RUNTIMES[name].title} {at}' for name, at in used])}."
+        yield f"That is with {listed([f'{line_title(name)} {at}' for name, at in used])}."
+    if devices := sorted({cell.device for cell in checked} - {"cpu"}):
+        yield f"Both sides ran on the device {listed(devices)}."
     yield from _left_aside(there)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tfmatrix.judge.steps import Change, called, change_of, changed_across, passed, ran
-from tfmatrix.model.case import split_labels
 from tfmatrix.model.records import REFUSED, differing
-from tfmatrix.results.stored import Answer, CellResult, Claim, Reason, StepResult
+from tfmatrix.results.answers import Answer, Claim, Reason
+from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import LOADERS, STEPS
 from tfmatrix.words import listed
 from tfmatrix.worker.formats import OPTIONAL_SIGNATURE
@@ -78,9 +78,9 @@ class Pair:
     ignored: bool = False
 
     def changes(self) -> Iterator[tuple[StepResult, Change]]:
-        named = split_labels(self.target.variant, self.target.runtimes)[1]
+        named = self.target.asked
         for after in self.target.steps:
-            before, runtime = self.baseline.step(after.step), STEPS[after.step].runtime
+            before, runtime = self.baseline.step(after.step), STEPS[after.step].line
             assert before is not None, "both cells have the same steps"
             on_a_runtime = runtime is not None and runtime.name in named
             yield after, change_of(before, after, after.step in self.asked, on_a_runtime)
@@ -118,7 +118,7 @@ class Settled:
 
 
 def settled(kind: str, subject: str, cell: str | None, *reasons: Reason) -> Settled:
-    """A claim that was measured. It is `safe` only if nothing stands against it."""
+    """A claim that was measured. It is `safe` only if there is no reason against it."""
     answer = Answer.gravest([Answer.SAFE, *(reason.answer for reason in reasons)])
     return Settled(Claim(kind=kind, subject=subject, cell=cell, answer=answer), reasons)
 

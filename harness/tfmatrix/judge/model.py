@@ -8,9 +8,13 @@ from dataclasses import dataclass, replace
 
 from tfmatrix.judge import claims
 from tfmatrix.judge.claims import Pair, Settled, settled, unknown
+from tfmatrix.judge.expectations import Judgement
 from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
-from tfmatrix.results.stored import Answer, CellResult, Claim, Coverage, Footing, ModelAnswer
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.records import StepRecord
+from tfmatrix.results.answers import Answer, Claim, Coverage, Footing, ModelAnswer
+from tfmatrix.results.stored import CellResult
 from tfmatrix.worker.formats import MAIN_SIGNATURE
 
 _VERDICTS = {
@@ -145,6 +149,11 @@ def _coverage(pairs: Sequence[Pair], found: Sequence[Claim]) -> Coverage:
         ),
         missed=tuple(dict.fromkeys(words for reach in reaches for words in reach.missed)) or None,
     )
+
+
+def pending(cell: Cell, step: str, record: StepRecord) -> Judgement:
+    """A step of a check has no verdict until `graded` has its baseline's to compare it with."""
+    return Judgement(Verdict.UNRESOLVED, notes=record.notes)
 
 
 def graded(pair: Pair) -> CellResult:

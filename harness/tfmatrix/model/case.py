@@ -13,7 +13,7 @@ from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import Extras
 from tfmatrix.model.variables import Variables
-from tfmatrix.model.versions import Span, VersionSet
+from tfmatrix.model.versions import RuntimeSet, Span, VersionSet
 from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
 from tfmatrix.worker.messages import Exercise, OutputRule, WrittenCall
 
@@ -23,15 +23,14 @@ Source = tuple[Path, tuple[Path, ...] | None]
 
 @dataclass(frozen=True)
 class Expectation:
-    """A known failure: the steps and places that it applies to, and how they fail."""
+    """A known failure: where it applies, and how the steps fail."""
 
     steps: tuple[str, ...]
     outcome: Outcome
     tf: VersionSet = field(default_factory=VersionSet)
     writer: VersionSet = field(default_factory=VersionSet)
     devices: tuple[str, ...] = ()
-    toolchains: tuple[str, ...] = ()
-    runtimes: Mapping[str, VersionSet] = field(default_factory=dict)
+    runtimes: Mapping[str, RuntimeSet] = field(default_factory=dict)
     #: For each key, the values that it applies to, as `label_text` spells them.
     variant: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     phase: str | None = None
@@ -62,16 +61,9 @@ class Export:
 class StepOptions:
     """The base of a step's options, which a case file gives in a section named after the step."""
 
-    def for_a_cut(self) -> Self:
-        """These options for a model that `explain` has cut, whose one function is the signature."""
+    def for_a_subgraph(self) -> Self:
+        """These options for a subgraph from `explain`, whose one function is the signature."""
         return self
-
-    def in_digest(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """What the options add to a case's digest: to each variant's part, and to the whole.
-
-        Stored files hold that digest, so options that are at their defaults add nothing.
-        """
-        return {type(self).__name__: vars(self)} if self != type(self)() else {}, {}
 
 
 @dataclass(frozen=True)
@@ -236,14 +228,6 @@ def label_text(value: Any) -> str:
 def variant_name(case: str, labels: Mapping[str, Any]) -> str:
     inside = ",".join(f"{_quoted(k)}={_quoted(label_text(v))}" for k, v in labels.items())
     return f"{case}[{inside}]" if inside else case
-
-
-def split_labels(
-    labels: Mapping[str, Any], runtimes: Mapping[str, str] | None
-) -> tuple[dict[str, Any], dict[str, str]]:
-    """Split a cell's labels into its variant's own, and the runtimes that were asked for."""
-    asked = {name: text for name, text in (runtimes or {}).items() if labels.get(name) == text}
-    return {key: value for key, value in labels.items() if key not in asked}, asked
 
 
 def _quoted(text: str) -> str:

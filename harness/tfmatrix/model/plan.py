@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from tfmatrix.model.case import Case, Variant, variant_name
 from tfmatrix.model.outcomes import RESAVE, SAVE
-from tfmatrix.model.project import Device, Limits, Toolchain
-from tfmatrix.model.release import Release, TensorFlowSpec
+from tfmatrix.model.project import Device, Limits
+from tfmatrix.model.release import Release, RuntimeRelease, TensorFlowSpec
 from tfmatrix.model.variables import Variables
 from tfmatrix.worker.messages import Exploring
 
@@ -17,11 +18,16 @@ from tfmatrix.worker.messages import Exploring
 READ = "read"
 
 
+#: How often a step runs to rule out a flake. One that fails half the time gives one outcome in all
+#: of them with a chance of 2 * 0.5**8, under 1%.
+REPEATS = 8
+
+
 class Sharing(Enum):
     """Whether a cell's jobs run in processes that other cells of its case use too."""
 
     ALONE = auto()
-    #: A pass stands. Anything else is measured again alone.
+    #: A pass is accepted. Anything else is measured again alone.
     SHARED = auto()
     #: Even a pass is measured again alone.
     AUDITED = auto()
@@ -40,8 +46,8 @@ class Cell:
     device: Device
     #: Each step, and the step whose artifact it reads, in the order in which they run.
     steps: Mapping[str, str]
-    #: By runtime, the toolchain for the steps that have one.
-    toolchains: Mapping[str, Toolchain]
+    #: The release of each runtime that has an environment of its own.
+    runtimes: Mapping[str, RuntimeRelease]
     limits: Limits
     #: The release that re-saves, in a chain of three.
     via: Release | None = None
@@ -51,17 +57,26 @@ class Cell:
     control: "Cell | None" = None
     #: If this is set, the cell only searches for inputs, and its one step has that job's record.
     exploring: Exploring | None = None
+    #: It only asks whether a baseline runs the model, for which the reference's own job will do.
+    is_trial: bool = False
+    #: If the model has no state, a cell for each of its signatures that one load can serve.
+    together: tuple["Cell", ...] = ()
 
     @functools.cached_property
     def id(self) -> str:
         chain = self.releases
         releases = ">".join(map(str, chain if len(set(chain)) > 1 or self.via else chain[:1]))
-        return f"{variant_name(self.case.id, self.variant.labels)}@{releases}:{self.device.name}"
+        return f"{variant_name(self.case.id, self.labels)}@{releases}:{self.device.name}"
 
     @property
-    def runtimes(self) -> dict[str, str]:
-        """The release of each runtime whose toolchain lies on its line."""
-        return {name: str(t.version) for name, t in self.toolchains.items() if t.version}
+    def asked(self) -> dict[str, str]:
+        """The release of each runtime that the user has asked for."""
+        return {name: release.name for name, release in self.runtimes.items() if release.asked}
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        """What tells it from its case's other cells on the same releases and device."""
+        return {**self.variant.labels, **self.asked}
 
     @property
     def existing_model(self) -> bool:

@@ -13,8 +13,14 @@ class Progress:
     def activity(self, subject: str, doing: str | None) -> None:
         """Show what is being done to an environment. None means that it is over."""
 
-    def planned(self, cells: int) -> None:
-        """Count this many more cells as waiting to run."""
+    def working(self, job: object, doing: str | None) -> None:
+        """Say what a job is doing, for whoever asks meanwhile. None means that it has ended."""
 
-    def measured(self, cell: Cell, record: CellRecord) -> None:
-        """Count a cell as done."""
+    def planned(self, tasks: int) -> None:
+        """Count this many more tasks as waiting. As a rule, each is one cell."""
+
+    def taken_back(self, tasks: float) -> None:
+        """Count this many tasks as waiting again."""
+
+    def measured(self, cell: Cell, record: CellRecord, tasks: float) -> None:
+        """Count a cell as done, and with it this many tasks."""

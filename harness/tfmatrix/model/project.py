@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
-
+from tfmatrix.errors import BadInput, Problem, suggest
 from tfmatrix.model.isolation import Access
-from tfmatrix.model.release import ToolSpec
+from tfmatrix.model.release import RuntimeRelease
 from tfmatrix.model.versions import RuntimeTerms, Term, VersionSet
 from tfmatrix.worker.messages import OutputRule
 
@@ -24,31 +23,6 @@ class Device:
     variables: Mapping[str, str] = field(default_factory=dict)
     #: The releases that have it.
     tf: VersionSet = field(default_factory=VersionSet)
-
-
-@dataclass(frozen=True)
-class Toolchain:
-    """The pinned packages of a compiler and its runtime."""
-
-    spec: ToolSpec
-    #: The readers that it is paired with by default.
-    readers: VersionSet
-    #: A script that runs on top of the reader. None when `spec` has an importer of its own.
-    hosted_importer: ToolSpec | None
-    flags: tuple[str, ...] = ()
-    #: Its readers are paired with the newest release of its packages, and not with these pins.
-    or_newer: bool = False
-    #: A step uses it only where the reader cannot do the work itself.
-    standby: bool = False
-
-    @property
-    def version(self) -> Version | None:
-        """Its place on its runtime's line of releases, if its packages are those of the line."""
-        pins = dict(package.partition("==")[::2] for package in self.spec.packages)
-        try:
-            return Version(pins[self.spec.subject.packages[0]])
-        except (KeyError, InvalidVersion):
-            return None
 
 
 @dataclass(frozen=True)
@@ -100,6 +74,8 @@ class GatedModel:
     imports: tuple[str, ...]
     variables: Mapping[str, str]
     steps: tuple[str, ...]
+    runtimes: tuple[str, ...]
+    device: str | None
     tolerance: float | None
     outputs: Mapping[str, OutputRule]
     safe_mode: bool
@@ -128,12 +104,21 @@ class Project:
     default_profile: str
     profiles: Mapping[str, Profile]
     devices: Mapping[str, Device]
-    toolchains: Mapping[str, Toolchain]
+    toolchains: Mapping[str, RuntimeRelease]
     limits: Limits
     backend: str
     docker: DockerSettings
     cache_budget: int
     models: Mapping[str, GatedModel]
+
+    def device(self, name: str) -> Device:
+        if name not in self.devices:
+            raise BadInput(Problem(f"unknown device '{name}'", suggest(name, self.devices)))
+        return self.devices[name]
+
+    def toolchains_of(self, runtime: str) -> dict[str, RuntimeRelease]:
+        """A runtime's table of defaults: each reader takes the first that fits it."""
+        return {n: one for n, one in self.toolchains.items() if one.spec.subject.name == runtime}
 
     def included(self, profile: Profile) -> list[Profile]:
         """The profiles that one includes, and those that they include, each once."""

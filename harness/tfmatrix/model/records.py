@@ -1,5 +1,6 @@
 """What was measured, before anyone has judged it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -20,8 +21,11 @@ ENDING_NOTES = (
     REFUSED,
 )
 
-#: Stands in place of a back end for packages that were laid over another environment.
+#: Takes the place of a back end for packages that were laid over another environment.
 OVERLAY = "overlay"
+
+_PLAIN_WORD = re.compile(r"(?<!\S)[A-Za-z][A-Za-z_.]*[A-Za-z](?=[:,.]?(?:\s|$))")
+_WORDS_IN_A_KEY = 10
 
 M = TypeVar("M", bound=Message)
 
@@ -42,6 +46,22 @@ class EnvironmentRecord:
 
 def differing(outputs: Mapping[str, OutputResult] | None) -> dict[str, OutputResult]:
     return {key: out for key, out in (outputs or {}).items() if out.result is Compared.DIFFERS}
+
+
+def failure_key(
+    outcome: Outcome,
+    phase: str | None,
+    message: str | None,
+    outputs: Mapping[str, OutputResult] | None,
+) -> str | None:
+    """Say which failure a step has. Steps fail in the same way exactly if their keys are equal.
+
+    Node names, shapes and line numbers differ from model to model, so only plain words count.
+    """
+    if not outcome.failed:
+        return None
+    words = " ".join(_PLAIN_WORD.findall(message or "")[:_WORDS_IN_A_KEY])
+    return f"{phase}: {'wrong values' if differing(outputs) else words}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,10 +98,16 @@ class StepRecord:
     inherited: bool = False
     #: The release that runs this step cannot load and call the artifact at all.
     unreadable: bool = False
+    #: The release of a runtime that ran it, since the reader no longer comes with that runtime.
+    fallback: Mapping[str, str] = field(default_factory=dict)
 
     def finding(self, kind: type[M]) -> M:
         assert isinstance(self.found, kind)
         return self.found
+
+    @property
+    def failure(self) -> str | None:
+        return failure_key(self.outcome, self.phase, self.message, self.outputs)
 
     @property
     def drift(self) -> float | None:
@@ -113,6 +139,8 @@ class CellRecord:
     shared: bool = False
     #: It was measured both alone and in shared processes, and passed in only one of the two.
     disagreed: bool = False
+    #: The version of each kind of job that measured it.
+    versions: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def measured(self) -> float | None:

@@ -1,13 +1,36 @@
-"""A TensorFlow build, and the environments that are made from one."""
+"""Releases of TensorFlow and of runtimes, and the environments that are made from them."""
 
+import functools
+import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import ClassVar
 
-from packaging.version import Version
+from packaging.version import InvalidVersion, Version
 
-from tfmatrix.model.versions import OwnBuild
-from tfmatrix.worker.subjects import TENSORFLOW, Subject
+from tfmatrix.model.versions import OwnBuild, VersionSet
+
+
+@dataclass(frozen=True)
+class ReleaseLine:
+    """Something whose releases are tested: TensorFlow, or a runtime with wheels of its own."""
+
+    #: As in `--runtime NAME=RELEASES`.
+    name: str
+    title: str
+    #: The module of the worker that a fork server imports in its environments.
+    module: str
+    #: The top-level modules whose exceptions are its own, and not the case's or ours.
+    modules: tuple[str, ...] = ()
+    #: The packages that share its version numbers. A release has them all.
+    packages: tuple[str, ...] = ()
+    #: What its releases before some version need, although their wheels do not say so.
+    unstated: tuple[tuple[str, str], ...] = ()
+    #: TensorFlow comes with its own copy, which is used unless a release is asked for.
+    bundled: bool = False
+
+
+TENSORFLOW = ReleaseLine("tensorflow", "TensorFlow", "tensorflow.subject")
 
 
 @dataclass(frozen=True)
@@ -61,27 +84,63 @@ class TensorFlowSpec:
     release: Release
     extras: Extras = field(default_factory=Extras)
     gpu: bool = False
-    subject: ClassVar[Subject] = TENSORFLOW
+    subject: ClassVar[ReleaseLine] = TENSORFLOW
 
     def __str__(self) -> str:
         python = [f"Python {self.extras.python}"] if self.extras.python else []
-        more = [*self.extras.packages, *python, *(["CUDA"] if self.gpu else [])]
+        version = self.release.version
+        names = {"{minor}": f"{version.major}.{version.minor}", "{version}": str(version)}
+        packages = [
+            re.sub("{minor}|{version}", lambda m: names[m[0]], p) for p in self.extras.packages
+        ]
+        more = [*packages, *python, *(["CUDA"] if self.gpu else [])]
         return " + ".join([f"TensorFlow {self.release}", *more])
 
 
 @dataclass(frozen=True)
 class ToolSpec:
-    """An environment with a toolchain's packages, which live apart from any TensorFlow."""
+    """An environment with a runtime's packages, which live apart from any TensorFlow."""
 
     name: str
     packages: tuple[str, ...]
     python: str
     #: None if nobody knows when the packages were uploaded.
     as_of: date | None
-    subject: Subject
+    subject: ReleaseLine
 
     def __str__(self) -> str:
         return f"{self.subject.title} {self.name}"
 
 
 EnvSpec = TensorFlowSpec | ToolSpec
+
+
+@dataclass(frozen=True)
+class RuntimeRelease:
+    """One release of a runtime: from the index, or a toolchain that `matrix.yaml` defines."""
+
+    spec: ToolSpec
+    #: The readers that take it by default.
+    readers: VersionSet = field(default_factory=VersionSet)
+    #: A script that runs on top of the reader. None when `spec` has an importer of its own.
+    hosted_importer: ToolSpec | None = None
+    flags: tuple[str, ...] = ()
+    #: Its readers take the newest release on the index, if that is newer.
+    or_newer: bool = False
+    #: The user has asked for it, so it is part of its cell's id.
+    asked: bool = False
+
+    @functools.cached_property
+    def version(self) -> Version | None:
+        """None if its packages are not those under which the runtime is published today."""
+        pins = dict(package.partition("==")[::2] for package in self.spec.packages)
+        try:
+            return Version(pins[self.spec.subject.packages[0]])
+        except (KeyError, InvalidVersion):
+            return None
+
+    @property
+    def name(self) -> str:
+        """Its version, unless it has a name that is more than a short form of that."""
+        by_version = f"{self.version}.".startswith(f"{self.spec.name}.")
+        return str(self.version) if by_version else self.spec.name

@@ -8,8 +8,7 @@ from typing import Literal
 
 from packaging.version import InvalidVersion, Version
 
-from tfmatrix.errors import Invalid, closest, suggest
-from tfmatrix.worker.subjects import RUNTIMES
+from tfmatrix.errors import Invalid, closest
 
 _EXAMPLES = "Write 2.15, 2.8.0rc0, 2.7..2.10, 2.17.., latest or nightly."
 _MOVING = ("latest", "nightly")
@@ -35,7 +34,7 @@ class Bound:
         if self.minor:
             return (branch(other) > branch(self.version)) - (branch(other) < branch(self.version))
         if not self.version.local:
-            other = Version(other.public)  # a local build of a release stands where it does
+            other = Version(other.public)  # a local build of a release sorts where it does
         return (other > self.version) - (other < self.version)
 
 
@@ -68,8 +67,8 @@ class OwnBuild:
 
 
 Term = Span | OwnBuild
-#: For each runtime that is named, its releases.
-RuntimeTerms = Mapping[str, tuple[Span, ...]]
+#: For each runtime that is named, its releases. Text is the name of a toolchain.
+RuntimeTerms = Mapping[str, tuple[Span | str, ...]]
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,32 @@ class VersionSet:
         return ", ".join(span.text for span in self.spans) or "any"
 
 
+@dataclass(frozen=True)
+class RuntimeSet:
+    """Some releases of a runtime: toolchains by their names, and others by their versions."""
+
+    names: frozenset[str] = frozenset()
+    spans: tuple[Span, ...] = ()
+
+    def __contains__(self, name: str) -> bool:
+        version = version_named(name)
+        return name in self.names or bool(version and any(s.covers(version) for s in self.spans))
+
+
+@functools.cache
+def version_named(name: str) -> Version | None:
+    """The version that a runtime's release is called by. None for a toolchain's own name."""
+    try:
+        return Version(name) if re.match(r"\d+\.\d+\.\d", name) else None
+    except InvalidVersion:
+        return None
+
+
+def release_order(name: str) -> tuple[Version, str]:
+    """Sorts the names of a runtime's releases. Toolchains with names of their own come first."""
+    return version_named(name) or Version("0"), name
+
+
 def parse_terms(texts: Iterable[str]) -> tuple[Term, ...]:
     pieces = [piece.strip() for text in texts for piece in text.split(",")]
     if not any(pieces):
@@ -96,32 +121,14 @@ def parse_set(texts: Iterable[str]) -> VersionSet:
     spans = []
     for term in parse_terms(texts):
         if isinstance(term, OwnBuild):
-            raise Invalid(f"'{term.text}' cannot stand here", "Name its version instead.")
+            raise Invalid(f"'{term.text}' is not allowed here", "Name its version instead.")
         if isinstance(term.low, str) or isinstance(term.high, str):
             raise Invalid(
-                f"'{term.text}' moves with every release, so it cannot stand here",
+                f"'{term.text}' moves with every release, so it is not allowed here",
                 "Use an open range such as 2.17.., which covers nightlies too.",
             )
         spans.append(term)
     return VersionSet(tuple(spans))
-
-
-def parse_runtimes(texts: Iterable[str]) -> dict[str, tuple[Span, ...]]:
-    """Read texts of the form NAME=RELEASES."""
-    found: dict[str, tuple[Span, ...]] = {}
-    for text in texts:
-        name, equals, releases = text.partition("=")
-        name = name.strip().lower()
-        if not equals:
-            raise Invalid(f"'{text}' is not NAME=RELEASES", f"Write {min(RUNTIMES)}=latest.")
-        if name not in RUNTIMES:
-            raise Invalid(f"unknown runtime '{name}'", suggest(name, RUNTIMES))
-        for term in parse_terms([releases]):
-            if isinstance(term, OwnBuild) or "nightly" in (term.low, term.high):
-                cause = f"'{term.text}' is not a published release of {RUNTIMES[name].title}"
-                raise Invalid(cause, "Name a version, a range or latest.")
-            found[name] = (*found.get(name, ()), term)
-    return found
 
 
 @functools.cache

@@ -18,16 +18,9 @@ from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import COSTS, cost_words, label
+from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
-from tfmatrix.results.stored import (
-    Answer,
-    CellResult,
-    CheckOptions,
-    Matrix,
-    ModelAnswer,
-    Remedy,
-    StepResult,
-)
+from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import listed
 from tfmatrix.worker.formats import SAVED_MODEL
@@ -46,6 +39,7 @@ _TITLES = {
     "recorded_differ": "DIFFERS FROM YOUR RECORDED OUTPUTS",
     "recorded_differ_on_both": "DIFFERS FROM YOUR RECORDED OUTPUTS, AND THE BASELINE DIFFERS TOO",
 }
+_FAILURE_WORDS = {Verdict.UNEXPECTED: "NEW FAILURE", Verdict.KNOWN: "fails on both"}
 _QUOTES_A_FAILURE = ("does_not_load", "no_inputs", "no_baseline", "stand_in")
 Finding = tuple[CellResult, StepResult]
 
@@ -79,9 +73,6 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         for note in dict.fromkeys(_output_notes(own)):
             paragraph(console, note, 2)
         _print_times(console, own, answer.models)
-    if any(step.outcome.failed for cell in cells for step in cell.steps):
-        console.print()
-        paragraph(console, "FAIL makes the answer unsafe; fail does not.", style="dim")
     _print_explain_command(console, cells, out, (matrix.run and matrix.run.flags) or ())
 
 
@@ -93,7 +84,7 @@ def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) ->
             if step.outcome is not Outcome.OK:
                 detail = f"{step.outcome}: {step.message}"
             if change not in (Change.FAILS_ON_BOTH, Change.NOT_RUN):
-                paragraph(console, f"{pair.baseline.name}, {LOADERS[step.step]} loader: {detail}")
+                paragraph(console, f"{pair.baseline.name}, {_step_name(step)}: {detail}")
     _print_unknown(console, [answer], [pair.target for pair in pairs])
     if answer.coverage:
         paragraph(console, coverage_line([answer.coverage]))
@@ -102,7 +93,7 @@ def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) ->
 def _print_explain_command(
     console: Console, cells: Sequence[CellResult], out: Path, flags: Sequence[str]
 ) -> None:
-    """Offer it for a SavedModel that loads, since only then can the fault be cut out."""
+    """Offer it for a SavedModel that loads, since only then can a subgraph show the fault."""
     for cell in (cell for cell in cells if cell.step(SAVED_MODEL.loader)):
         for step in cell.steps:
             if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and step.phase != "load":
@@ -161,7 +152,7 @@ def _stages(step: StepResult) -> tuple[str, ...]:
         return "ok", "ok", "CHANGED" if step.verdict is Verdict.UNEXPECTED else "ok"
     at = _STAGES.index(step.phase) if step.phase in _STAGES else int(step.phase is not None)
     if step.outcome.failed:
-        word = "FAIL" if step.verdict is Verdict.UNEXPECTED else "fail"
+        word = _FAILURE_WORDS.get(step.verdict, "fails, unresolved")
     else:
         word = "not checked" if "nothing_compared" in (step.notes or ()) else str(step.outcome)
     return *["ok"] * at, word, *["-"] * (2 - at)
@@ -172,7 +163,13 @@ def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     for cell, step in findings:
         message = step.message or ""
         known = cause_of(message, step.outcome)
-        cause = cell.name if step.phase == "compare" else known.words if known else message[:60]
+        cause = (
+            cell.name
+            if step.phase == "compare"
+            else known.words
+            if known
+            else step.failure or message
+        )
         groups.setdefault(cause, []).append((cell, step))
     return list(groups.values())
 
@@ -187,9 +184,7 @@ def _print_cause(
     paragraph(console, f"{title}{cached}: {(step.message or step.outcome)[:400]}", style=style)
     for name, group in itertools.groupby(findings, key=lambda finding: finding[0].case):
         found = list(group)
-        steps = dict.fromkeys(
-            f"{LOADERS[s.step]} loader" if s.step in LOADERS else s.step for _, s in found
-        )
+        steps = dict.fromkeys(_step_name(s) for _, s in found)
         paragraph(
             console, f"{name} on {listed(_releases(c for c, _ in found))} ({', '.join(steps)})", 2
         )
@@ -288,3 +283,7 @@ def _print_unknown(
 
 def _releases(cells: Iterable[CellResult]) -> list[str]:
     return sorted({cell.reader for cell in cells}, key=Version)
+
+
+def _step_name(step: StepResult) -> str:
+    return f"{LOADERS[step.step]} loader" if step.step in LOADERS else step.step

@@ -1,4 +1,4 @@
-"""What stands under the table: each surprise and fault, and how to see it again."""
+"""What is printed under the table: each surprise and fault, and how to see it again."""
 
 from collections import Counter
 from collections.abc import Sequence

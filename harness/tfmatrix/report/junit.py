@@ -6,7 +6,8 @@ from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.report.words import explained
-from tfmatrix.results.stored import Answer, CellResult, CheckAnswer
+from tfmatrix.results.answers import Answer, CheckAnswer
+from tfmatrix.results.stored import CellResult
 from tfmatrix.words import safe
 
 

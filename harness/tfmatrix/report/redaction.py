@@ -12,9 +12,10 @@ from dataclasses import replace
 
 from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
+from tfmatrix.results.answers import ModelAnswer, Reason
 from tfmatrix.results.changes import Change, Side
 from tfmatrix.results.history import History
-from tfmatrix.results.stored import CellResult, Matrix, ModelAnswer, Reason, StepResult
+from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.worker.messages import OutputResult
 
 LEFT_OUT = "[Details are left out, since they may quote private data.]"
@@ -113,6 +114,7 @@ def _step(step: StepResult, from_a_job: bool) -> StepResult:
     return replace(
         step,
         message=step.message if ours else _optional(step.message),
+        failure=None,
         outputs=_outputs(step.outputs),
         across=_outputs(step.across),
         expected=step.expected and step.expected.partition(" with '")[0],

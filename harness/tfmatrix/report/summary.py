@@ -7,8 +7,9 @@ from tfmatrix.model.outcomes import Verdict
 from tfmatrix.report import diff as diff_report
 from tfmatrix.report.markdown import escaped, table
 from tfmatrix.report.words import explained, tally
+from tfmatrix.results.answers import Answer, CheckAnswer
 from tfmatrix.results.changes import Diff
-from tfmatrix.results.stored import Answer, CellResult, CheckAnswer
+from tfmatrix.results.stored import CellResult
 from tfmatrix.words import counted
 
 MOST_ROWS = 30

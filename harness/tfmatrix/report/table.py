@@ -9,12 +9,13 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from tfmatrix.model.case import split_labels, variant_name
+from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.versions import release_order
 from tfmatrix.report.text import one_line, paragraph
 from tfmatrix.results.stored import CellResult, StepResult
+from tfmatrix.runtimes.registry import line_title
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.worker.subjects import RUNTIMES
 
 LABEL_WIDTH = 46
 GAP = 2
@@ -45,6 +46,7 @@ _MARKS = {
     "inherited": ("i", "the reader fails in the same way with a model of its own"),
     "breach": ("B", "a breach of TensorFlow's promise"),
     Verdict.UNPROMISED: ("u", "unpromised: an older release reading a newer one's model"),
+    "outdated": ("*", "outdated: reused from a run whose jobs have changed since"),
 }
 
 
@@ -97,13 +99,12 @@ def print_table(console: Console, cells: Sequence[CellResult]) -> None:
 
 def _place(cell: CellResult, by_runtime: bool) -> tuple[str, Column]:
     """A cell's row and column. With only one reader, the columns are a runtime's releases."""
-    asked = split_labels(cell.variant, cell.runtimes)[1]
+    asked = cell.asked
     if not (by_runtime and asked):
         return cell.name, Column("", Version(cell.reader), release_heading(cell.reader))
     runtime, version = next(iter(asked.items()))
     name = variant_name(cell.case, {k: v for k, v in cell.variant.items() if k != runtime})
-    title = RUNTIMES[runtime].title if runtime in RUNTIMES else runtime
-    return name, Column(runtime, Version(version), (title, version))
+    return name, Column(runtime, release_order(version)[0], (line_title(runtime), version))
 
 
 def release_heading(release: str) -> tuple[str, str]:
@@ -159,14 +160,18 @@ def _symbol(step: StepResult) -> str:
 def _mark(cell: CellResult) -> str:
     has = {*cell.notes, *(step.verdict for step in cell.steps)}
     return next(
-        (f" {_MARKS[key][0]}" for key in ("breach", Verdict.UNPROMISED, "inherited") if key in has),
+        (
+            f" {_MARKS[key][0]}"
+            for key in ("breach", Verdict.UNPROMISED, "inherited", "outdated")
+            if key in has
+        ),
         "",
     )
 
 
 def _runtime_devices(cell: CellResult) -> Iterator[str]:
     """Name the driver's device, since one that computes in software must not pass for a GPU."""
-    for step in (step for step in cell.steps if step.step in STEPS and STEPS[step.step].paired):
+    for step in (step for step in cell.steps if step.step in STEPS and STEPS[step.step].line):
         if step.computed_on:
             yield f"{cell.name}: {step.step} ran on {one_line(', '.join(step.computed_on))}."
 
@@ -178,7 +183,7 @@ def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str])
     keys = [f"{symbol} {outcome}" for outcome, symbol in SYMBOLS.items() if outcome in seen]
     keys += ["+ fixed"] if Verdict.FIXED in verdicts else []
     readers = {cell.reader for cell in cells}
-    if len(readers) == 1 and any(split_labels(cell.variant, cell.runtimes)[1] for cell in cells):
+    if len(readers) == 1 and any(cell.asked for cell in cells):
         paragraph(console, f"The reader is TensorFlow {readers.pop()}.", style="dim")
     paragraph(console, f"One character a step: {', '.join(steps)}.", style="dim")
     paragraph(console, "   ".join(keys), 2, "dim")

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tfmatrix.model.case import split_labels
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.results.stored import CellResult, Ratio
+from tfmatrix.runtimes.registry import line_title
 from tfmatrix.words import counted
-from tfmatrix.worker.subjects import RUNTIMES
 
 COSTS = {
     "load": "load",
@@ -19,9 +18,8 @@ COSTS = {
 
 def label(cell: CellResult) -> str:
     """The tags and the signature that a cell of `check` stands for."""
-    labels, asked = split_labels(cell.variant, cell.runtimes)
-    runtimes = (f"on {RUNTIMES[name].title} {asked[name]}" for name in asked if name in RUNTIMES)
-    return " ".join([" ".join(labels.values()) or "(none)", *runtimes])
+    runtimes = (f"on {line_title(name)} {release}" for name, release in cell.asked.items())
+    return " ".join([" ".join(cell.labels.values()) or "(none)", *runtimes])
 
 
 def cost_words(key: str, found: Ratio) -> tuple[str, str, str, str]:

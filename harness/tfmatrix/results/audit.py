@@ -6,15 +6,17 @@ from datetime import UTC, date, datetime
 
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import CellRecord
+from tfmatrix.steps.registry import is_outdated
 
 #: Every cell is measured again within so many days.
 DAYS = 30
 
 
 def due(cells: Sequence[Cell], records: Mapping[str, CellRecord], today: date) -> set[str]:
-    """The ids of the oldest cells that took a thirtieth of the time, and of any that are overdue.
+    """Pick the cells to measure again, up to 1/30 of the total run time, and any that are overdue.
 
-    Cells of one day go reader by reader, so that a night builds few environments.
+    Outdated cells come first, and then the oldest. Cells of one day go reader by reader, so that a
+    night builds few environments.
     """
 
     def day(cell: Cell) -> date:
@@ -25,7 +27,10 @@ def due(cells: Sequence[Cell], records: Mapping[str, CellRecord], today: date) -
         seconds = sum(step.seconds for step in records[cell.id].steps.values())
         return max(round(1000 * seconds * cell.repeats), 1)
 
-    oldest = sorted((c for c in cells if c.id in records), key=lambda c: (day(c), c.reader))
+    oldest = sorted(
+        (cell for cell in cells if cell.id in records),
+        key=lambda cell: (not is_outdated(records[cell.id].versions), day(cell), cell.reader),
+    )
     *starts, total = itertools.accumulate(map(milliseconds, oldest), initial=0)
     return {
         cell.id

@@ -8,7 +8,7 @@ from pydantic import Field
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.results.stored import Stored
+from tfmatrix.results.base import Stored
 
 
 class Kind(StrEnum):
@@ -48,8 +48,7 @@ class Change(Stored):
     kind: Kind
     cell: str
     case: str
-    #: None in a history that the first release wrote.
-    variant: dict[str, Any] | None = None
+    variant: dict[str, Any]
     step: str
     before: Side | None
     after: Side
@@ -57,8 +56,6 @@ class Change(Stored):
 
     @property
     def name(self) -> str:
-        if self.variant is None:
-            return self.cell.rpartition("@")[0]  # ids had this form when `variant` was not stored
         return variant_name(self.case, self.variant)
 
 

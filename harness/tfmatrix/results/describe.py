@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tfmatrix.model.backends import backend_for
-from tfmatrix.model.case import Case, label_text, split_labels
+from tfmatrix.model.case import Case, label_text
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.release import Release
 from tfmatrix.results.identity import Identities
@@ -22,12 +22,12 @@ def cell_name(cell: Cell) -> dict[str, Any]:
     return {
         "id": cell.id,
         "case": cell.case.id,
-        "variant": dict(cell.variant.labels),
+        "variant": cell.labels,
         "writer": str(cell.writer),
         "via": str(cell.via) if cell.via else None,
         "reader": str(cell.reader),
         "device": cell.device.name,
-        "runtimes": cell.runtimes or None,
+        "runtimes": {name: release.name for name, release in cell.runtimes.items()} or None,
     }
 
 
@@ -69,10 +69,9 @@ def rerun_command(cell: Cell, backend: str, flags: Iterable[str] = ()) -> str:
         words += ["--via", release_argument(cell.via)]
     if cell.device.name != "cpu":
         words += ["--device", cell.device.name]
-    labels, asked = split_labels(cell.variant.labels, cell.runtimes)
-    for name, version in asked.items():
+    for name, version in cell.asked.items():
         words += ["--runtime", f"{name}={version}"]
-    for key, value in labels.items():
+    for key, value in cell.variant.labels.items():
         words += ["--variant", f"{key}={label_text(value)}"]
     words += backend_arguments(backend, cell.releases)
     return shlex.join(["tfmatrix", "run", *words, *flags, "--no-cache"])

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from packaging.version import Version
 
-from tfmatrix.model.case import split_labels, variant_name
+from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.versions import branch
+from tfmatrix.model.versions import branch, release_order
 from tfmatrix.results.changes import Change, Diff, Kind, OtherChange, Side
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.results.upgrade import comparable
 from tfmatrix.steps.registry import STEPS
 
 #: Drift below this is a few roundings of a float32, and comes and goes.
@@ -74,12 +75,9 @@ def _successors(old: Matrix, new: Matrix) -> dict[str, str]:
 
 def _newer_runtimes(old: Matrix, new: Matrix) -> dict[tuple[str, str], str]:
     """Pair a runtime's newest release that is gone with the newest that has come."""
-    before, after = (
-        {pair for c in m.cells for pair in split_labels(c.variant, c.runtimes)[1].items()}
-        for m in (old, new)
-    )
+    before, after = ({pair for c in m.cells for pair in c.asked.items()} for m in (old, new))
     gone, came = (
-        dict(sorted(pairs, key=lambda pair: Version(pair[1])))
+        dict(sorted(pairs, key=lambda pair: release_order(pair[1])))
         for pairs in (before - after, after - before)
     )
     return {(name, version): came[name] for name, version in gone.items() if name in came}
@@ -89,8 +87,7 @@ def _key(
     cell: CellResult, moved: Mapping[str, str], newer: Mapping[tuple[str, str], str]
 ) -> tuple[str, ...]:
     releases = (cell.writer, cell.via or "", cell.reader)
-    asked = split_labels(cell.variant, cell.runtimes)[1]
-    labels = cell.variant | {name: newer.get((name, v), v) for name, v in asked.items()}
+    labels = cell.variant | {name: newer.get((name, v), v) for name, v in cell.asked.items()}
     name = variant_name(cell.case, labels)
     return (name, cell.device, *(moved.get(release, release) for release in releases))
 
@@ -138,24 +135,23 @@ def _other_changes(
     old: Matrix, earlier: CellResult, new: Matrix, cell: CellResult, step: str
 ) -> Iterator[OtherChange]:
     """Everything but TensorFlow itself that differs around a step."""
-    if runtime := step in STEPS and STEPS[step].runtime:
+    if runtime := step in STEPS and STEPS[step].line:
         was, now = ((one.runtimes or {}).get(runtime.name) for one in (earlier, cell))
-        if STEPS[step].paired and not (was and now):  # one is off the line, or was stored without
-            was, now = earlier.toolchain, cell.toolchain
         yield from _differs("runtime", runtime.title, was, now)
+    for job in sorted((earlier.versions or {}).keys() & (cell.versions or {}).keys()):
+        numbers = (str((one.versions or {})[job]) for one in (earlier, cell))
+        yield from _differs("tfmatrix", f"version of {job}", *numbers)
     if old.run and new.run:
-        for what in ("cpu", "gpu", "tfmatrix", "rules"):
+        for what in ("cpu", "gpu", "tfmatrix"):
             yield from _differs("machine", what, getattr(old.run, what), getattr(new.run, what))
     if cell.case in old.cases and cell.case in new.cases:
         digests = old.cases[cell.case].digest, new.cases[cell.case].digest
-        # A cell's digest covers more, but the first release worked it out in another way.
-        comparable = (
-            all(m.run and m.run.rules for m in (old, new)) and earlier.digest and cell.digest
-        )
-        same_tools = (earlier.toolchain, earlier.runtimes) == (cell.toolchain, cell.runtimes)
-        if digests[0] == digests[1] and comparable and same_tools:
-            digests = earlier.digest, cell.digest
-        yield from _differs(cell.case, "case", *digests)
+        if comparable(*digests):
+            # A cell's digest covers more: the files beside its case, and its limits.
+            finer = earlier.digest and cell.digest and earlier.runtimes == cell.runtimes
+            if finer and digests[0] == digests[1]:
+                digests = earlier.digest, cell.digest
+            yield from _differs(cell.case, "case", *digests)
     if cell.device in old.devices and cell.device in new.devices:
         settings = (m.devices[cell.device].model_dump_json(exclude_none=True) for m in (old, new))
         yield from _differs(cell.device, "device", *settings)

@@ -2,7 +2,7 @@
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.results.stored import Stored
+from tfmatrix.results.base import Stored
 
 
 class LayerDrift(Stored):
@@ -16,7 +16,7 @@ class Explanation(Stored):
     """What a failure comes down to."""
 
     format: int = FORMAT
-    #: The kinds of op that the cut computes with. Empty if nothing could be cut.
+    #: The kinds of op that the subgraph computes with. Empty if nothing could be extracted.
     ops: tuple[str, ...]
     layers: tuple[str, ...]
     #: The case file's path, and the command that runs it.

@@ -2,7 +2,7 @@
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.results.stored import Stored
+from tfmatrix.results.base import Stored
 
 FINDINGS = "findings.json"
 

@@ -5,26 +5,43 @@ import gzip
 import json
 import os
 import re
+import stat
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import FORMAT, bad_json, file_digest, file_lock, shown, write_atomically
-from tfmatrix.results.collect import Collected
-from tfmatrix.results.stored import CellResult, Matrix, Stored
+from tfmatrix.results.base import Stored
+from tfmatrix.results.stored import CellResult, Matrix
+from tfmatrix.results.upgrade import upgrade_cell, upgrade_matrix
 
 MATRIX = "matrix.json"
 MOST_UNPACKED_BYTES = 1 << 30
 #: What each 4 MB of a packed file may hold. Real results hold under half of that.
 _PACKED_PART, _BYTES_OF_A_PART, _VALUES_OF_A_PART = 4 << 20, 256 << 20, 12_000_000
 _BESIDE = re.compile(r"logs/[\w.+-]+\.log|locks/[\w.+-]+\.txt")
+#: What upgrading a file raises if it does not have the format, which its check then reports.
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 C = TypeVar("C")
 S = TypeVar("S", bound=Stored)
+
+
+@dataclass(frozen=True)
+class Collected:
+    """Results that are ready to be written."""
+
+    matrix: Matrix
+    #: The logs and locks that the matrix points to, by path below the results folder.
+    files: dict[str, str] = field(default_factory=dict)
+
+    def amended(self, **keys: object) -> "Collected":
+        return Collected(self.matrix.model_copy(update=keys), self.files)
 
 
 def check_writable(out: Path) -> None:
@@ -44,25 +61,42 @@ def holds_a_check(folder: Path) -> bool | None:
 
     Only the lines up to the first cell are read, since a large run takes seconds to parse.
     """
-    with contextlib.suppress(OSError), (folder / MATRIX).open("rb") as lines:
+    current = False
+    with contextlib.suppress(OSError, BadInput), (folder / MATRIX).open("rb") as lines:
         for line in lines:
             if line.lstrip().startswith((b'"check":', b'"check_options":')):
                 return True
-            if line.startswith(b'"cells": ['):
-                return bool(re.search(rb'"inputs": "(given|warm_up|generated)"', next(lines, b"")))
-        return False
+            if line.startswith(b'"cells": [') and current:
+                return False
+            current = current or b'"rules":' in line
+        return read_matrix(folder).is_check
     return None
 
 
 def write_results(out: Path, collected: Collected) -> None:
+    for folder in {name.partition("/")[0] for name in collected.files}:
+        (out / folder).mkdir(parents=True, exist_ok=True)
     for name, content in collected.files.items():
-        if not (out / name).exists():
-            write_atomically(out / name, content)
+        _write_new(f"{out}/{name}", content.encode("utf-8", "replace"))
     write_matrix(out, collected.matrix)
 
 
+def _write_new(path: str, content: bytes) -> None:
+    """A large run has too many logs to rename each into place. A name has its content's digest."""
+    try:
+        with open(path, "xb") as file:
+            file.write(content)
+    except FileExistsError:
+        if os.lstat(path).st_size != len(content):  # a run was killed as it wrote this
+            write_atomically(Path(path), content)
+
+
 def write_matrix(out: Path, matrix: Matrix) -> None:
-    write_keeping(out / MATRIX, dump(matrix, matrix.cells, CellResult))
+    write_keeping(out / MATRIX, matrix_text(matrix))
+
+
+def matrix_text(matrix: Matrix) -> Iterator[str]:
+    return dump(matrix, matrix.cells, CellResult)
 
 
 def write_keeping(path: Path, content: Iterable[str]) -> None:
@@ -89,9 +123,13 @@ def write_keeping(path: Path, content: Iterable[str]) -> None:
 def copy_files(names: Iterable[str], folder: Path, out: Path) -> dict[str, Path]:
     """Copy logs and locks from one results folder to another. Returns those that were there."""
     found = {name: file for name in names if (file := own_file(folder, name))}
+    for inner in {name.partition("/")[0] for name in found}:
+        (out / inner).mkdir(parents=True, exist_ok=True)
     for name, file in found.items():
-        if not (out / name).exists():
-            write_atomically(out / name, file.read_bytes())
+        try:
+            os.link(file, f"{out}/{name}")  # none is ever changed, so two folders can share it
+        except OSError:
+            _write_new(f"{out}/{name}", file.read_bytes())
     return found
 
 
@@ -121,9 +159,10 @@ def matrix_file(path: Path) -> Path:
 
 def own_file(folder: Path, name: str) -> Path | None:
     """Find a log or a lock. Results may be anybody's upload, so no other file or link is taken."""
-    file = folder / name
-    ours = _BESIDE.fullmatch(name) and os.path.isfile(file)
-    return file if ours and file.resolve() == folder.resolve() / name else None
+    if _BESIDE.fullmatch(name) and not os.path.islink(f"{folder}/{name.partition('/')[0]}"):
+        with contextlib.suppress(OSError):
+            return folder / name if stat.S_ISREG(os.lstat(f"{folder}/{name}").st_mode) else None
+    return None
 
 
 def _text(path: Path) -> str:
@@ -147,8 +186,8 @@ def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, ob
     def compact(found: dict[str, object]) -> object:
         """Convert each cell as soon as it is read, since dicts take three times the memory."""
         if cells and "reader" in found and "steps" in found:
-            with contextlib.suppress(ValidationError):  # the caller's check will say where
-                return adapter.validate_python(found)
+            with contextlib.suppress(*_MALFORMED):  # the caller's check will say where
+                return adapter.validate_python(upgrade_cell(found))
         return found
 
     try:
@@ -170,9 +209,18 @@ def _read_json(path: Path, what: str, cells: type | None = None) -> dict[str, ob
     return data
 
 
-def read_stored(model: type[S], path: Path, what: str, cells: type | None = None) -> S:
+def read_stored(
+    model: type[S],
+    path: Path,
+    what: str,
+    cells: type | None = None,
+    upgrade: Callable[[dict[str, Any]], object] = id,
+) -> S:
+    data = _read_json(path, what, cells)
+    with contextlib.suppress(*_MALFORMED):
+        upgrade(data)
     try:
-        return model.model_validate(_read_json(path, what, cells))
+        return model.model_validate(data)
     except ValidationError as error:
         detail = error.errors()[0]
         cause = f"{'.'.join(map(str, detail['loc']))}: {detail['msg']}"
@@ -181,4 +229,4 @@ def read_stored(model: type[S], path: Path, what: str, cells: type | None = None
 
 def read_matrix(path: Path) -> Matrix:
     """Read the results in a folder, or in the file that `path` names."""
-    return read_stored(Matrix, matrix_file(path), "a tfmatrix result", CellResult)
+    return read_stored(Matrix, matrix_file(path), "a tfmatrix result", CellResult, upgrade_matrix)

@@ -6,9 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 from tfmatrix.files import FORMAT
+from tfmatrix.results.base import Stored
 from tfmatrix.results.changes import Change, Diff, Kind
 from tfmatrix.results.folder import read_stored
-from tfmatrix.results.stored import Matrix, Stored
+from tfmatrix.results.stored import Matrix
+from tfmatrix.results.upgrade import upgrade_history
 
 HISTORY = "history.json"
 #: A lost shard changes thousands of steps, and the file must not grow by that much a night.
@@ -55,4 +57,4 @@ class History(Stored):
 def read_history(path: Path) -> History:
     if not path.exists():
         return History()
-    return read_stored(History, path, "a tfmatrix history")
+    return read_stored(History, path, "a tfmatrix history", upgrade=upgrade_history)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tfmatrix.files import FORMAT
-from tfmatrix.results.stored import Stored
+from tfmatrix.results.base import Stored
 
 
 class TensorInfo(Stored):

@@ -11,8 +11,8 @@ from pydantic import Field
 from tfmatrix.files import FORMAT, file_lock, write_atomically
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import Outcome
+from tfmatrix.results.base import ReleaseName, Stored
 from tfmatrix.results.folder import read_stored
-from tfmatrix.results.stored import ReleaseName, Stored
 
 LEDGER = "backports.json"
 

@@ -1,22 +1,21 @@
 """Put the shards of one plan together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown
 from tfmatrix.model.outcomes import Outcome, Verdict
-from tfmatrix.results.collect import Collected
-from tfmatrix.results.folder import copy_files, matrix_file, read_matrix, write_results
+from tfmatrix.results.folder import Collected, copy_files, matrix_file, read_matrix, write_results
 from tfmatrix.results.plans import (
     PLAN,
-    STANDING,
-    STANDING_SHARD,
+    REUSED,
+    REUSED_SHARD,
     Plan,
     PlannedCell,
     read_plan,
-    standing_results,
+    reused_results,
     write_plan,
 )
 from tfmatrix.results.stored import CellName, CellResult, Matrix, RunInfo, ShardInfo, StepResult
@@ -43,8 +42,8 @@ def collect_shards(paths: Sequence[Path], plan_file: Path | None, out: Path) -> 
         hint = "Only runs with --shard or --plan can be collected."
         raise BadInput(*(Problem("this is not a shard", hint, shown(p.folder)) for p in strays))
     plan = read_plan(plan_file or parts[0].folder / PLAN)
-    if plan_file and (standing := standing_results(plan_file, plan)):
-        parts.append(Part(standing, read_matrix(standing)))
+    if plan_file and (reused := reused_results(plan_file, plan)):
+        parts.append(Part(reused, read_matrix(reused)))
     merged = merge(plan, parts)
     for part in parts:
         copy_files(part.matrix.files(), part.folder, out)
@@ -57,7 +56,7 @@ def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
     """Merge shards. One may come twice, as after a retry, if both measured the same."""
     planned = {cell.id for cell in plan.cells}
     found: dict[str, tuple[CellResult, Part]] = {}
-    problems = []
+    problems = list(_other_versions(parts))
     for part in parts:
         where, shard = shown(part.folder), part.matrix.shard
         if not shard or shard.plan != plan.id or {c.id for c in part.matrix.cells} - planned:
@@ -85,6 +84,15 @@ def merge(plan: Plan, parts: Sequence[Part]) -> Matrix:
         },
         cells=tuple(found[c.id][0] if c.id in found else _missing(c, plan) for c in plan.cells),
     )
+
+
+def _other_versions(parts: Sequence[Part]) -> Iterator[Problem]:
+    """Cells that different jobs measured must not pass for the cells of one run."""
+    runs = [(part.folder, part.matrix.run) for part in parts if part.matrix.run]
+    for folder, run in runs[1:]:
+        if (run.versions or run.rules) != (runs[0][1].versions or runs[0][1].rules):
+            cause = f"another version of tfmatrix's jobs measured this than {shown(runs[0][0])}"
+            yield Problem(cause, "Run the plan and every shard with one tfmatrix.", shown(folder))
 
 
 def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
@@ -128,8 +136,8 @@ def _resolved(cell: CellResult) -> tuple[int, bool]:
 
 def _missing(cell: PlannedCell, plan: Plan) -> CellResult:
     message = f"not measured: shard {cell.shard}/{plan.shards} has no result for it"
-    if cell.shard == STANDING_SHARD:
-        message = f"not collected: it is in the plan's folder '{STANDING}'; name that with --plan"
+    if cell.shard == REUSED_SHARD:
+        message = f"not collected: it is in the plan's folder '{REUSED}'; name that with --plan"
     return CellResult(
         **{field.name: getattr(cell, field.name) for field in fields(CellName)},
         verdict=Verdict.UNRESOLVED,
@@ -164,5 +172,6 @@ def _together(runs: Sequence[RunInfo]) -> RunInfo | None:
         backend=joined(run.backend for run in runs) or None,
         isolation=joined(run.isolation for run in runs) or None,
         flags=next((run.flags for run in runs if run.flags), None),
-        rules=joined(run.rules or "unknown" for run in runs),
+        rules=joined(run.rules for run in runs) or None,
+        versions=runs[0].versions,
     )

@@ -9,6 +9,7 @@ from pydantic import FailFast, Field
 
 from tfmatrix.files import FORMAT, digest
 from tfmatrix.model.plan import Cell
+from tfmatrix.results.base import Stored
 from tfmatrix.results.describe import (
     cell_name,
     describe_cases,
@@ -18,12 +19,13 @@ from tfmatrix.results.describe import (
 )
 from tfmatrix.results.folder import dump, read_stored, write_keeping
 from tfmatrix.results.identity import Identities
-from tfmatrix.results.stored import CaseInfo, CellName, DeviceInfo, Stored
+from tfmatrix.results.stored import CaseInfo, CellName, DeviceInfo
+from tfmatrix.results.upgrade import upgrade_plan
 
 PLAN = "plan.json"
-#: The results folder, beside a plan, of the cells that stand as an earlier run measured them.
-STANDING = "standing"
-STANDING_SHARD = 0
+#: The results folder, beside a plan, of the cells that are reused from an earlier run.
+REUSED = "standing"
+REUSED_SHARD = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,14 +92,14 @@ def write_plan(path: Path, plan: Plan) -> None:
     write_keeping(path, dump(plan, plan.cells, PlannedCell))
 
 
-def standing_results(path: Path, plan: Plan) -> Path | None:
-    """Where the standing cells of the plan at `path` are, if it has any and they are there."""
-    folder = (path if path.is_dir() else path.parent) / STANDING
-    wanted = any(cell.shard == STANDING_SHARD for cell in plan.cells)
+def reused_results(path: Path, plan: Plan) -> Path | None:
+    """Where the reused cells of the plan at `path` are, if it has any and they are there."""
+    folder = (path if path.is_dir() else path.parent) / REUSED
+    wanted = any(cell.shard == REUSED_SHARD for cell in plan.cells)
     return folder if wanted and folder.is_dir() else None
 
 
 def read_plan(path: Path) -> Plan:
     """Read the plan in a folder, or in the file that `path` names."""
     file = path / PLAN if path.is_dir() else path
-    return read_stored(Plan, file, "a tfmatrix plan", PlannedCell)
+    return read_stored(Plan, file, "a tfmatrix plan", PlannedCell, upgrade_plan)

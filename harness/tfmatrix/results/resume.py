@@ -1,4 +1,4 @@
-"""Take measurements back from stored results, so that a run can go on where there is no cache."""
+"""Take measurements back from stored results, so that a run can resume where there is no cache."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,8 +7,7 @@ from pathlib import Path
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import ENDING_NOTES, CellRecord, EnvironmentRecord, StepRecord
-from tfmatrix.results.collect import Collected
-from tfmatrix.results.folder import matrix_file, own_file, read_matrix
+from tfmatrix.results.folder import Collected, matrix_file, own_file, read_matrix
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.merge import with_machines
 from tfmatrix.results.stored import CellResult, StepResult
@@ -28,13 +27,11 @@ class StoredRun:
     def cells(self) -> Sequence[CellResult]:
         return self._matrix.cells
 
-    def why_unusable(
-        self, rules: str, backend: str, isolation: str, flags: Sequence[str] = ()
-    ) -> str | None:
-        """Why none of the cells can stand, whatever they are."""
+    def why_unusable(self, backend: str, isolation: str, flags: Sequence[str] = ()) -> str | None:
+        """Why none of the cells can be reused, whatever they are."""
         run = self._matrix.run
-        if run is None or run.rules != rules:
-            return "another version of tfmatrix measured them, by other rules"
+        if run is None or run.backend is None:
+            return "the results do not say on which back end they were measured"
         if run.backend != backend:
             return f"they were measured on the {run.backend} back end"
         if (run.isolation, run.flags or ()) != (isolation, tuple(flags)):
@@ -49,14 +46,15 @@ class StoredRun:
             if old is None or old.digest is None or old.digest != identities.of_cell(cell):
                 continue
             steps = {
-                step.step: self._record(step, old.measured)
+                step.step: self._record(step, old, cell)
                 for step in old.steps
                 if cell.steps.get(step.step) == (step.source or "save")
                 and step.outcome not in (Outcome.BROKEN, Outcome.UNAVAILABLE)
             }
-            # What is `unsupported` is decided before anything runs, by rules that may have changed.
+            # What is `unsupported` is decided before anything runs, by code that may have changed.
             if steps.keys() == cell.steps.keys() and any(s.environments for s in steps.values()):
-                found[cell.id] = CellRecord(steps, old.reference, shared="shared" in old.notes)
+                shared, versions = "shared" in old.notes, old.versions or {}
+                found[cell.id] = CellRecord(steps, old.reference, shared=shared, versions=versions)
         return found
 
     def with_origins(self, collected: Collected, alone: bool = False) -> Collected:
@@ -73,7 +71,8 @@ class StoredRun:
         run = with_machines(run, [old.run] if alone else [old.run, run])
         return collected.amended(environments=environments, run=run)
 
-    def _record(self, step: StepResult, measured: str | None) -> StepRecord:
+    def _record(self, step: StepResult, old: CellResult, cell: Cell) -> StepRecord:
+        measured, used = old.measured, (old.runtimes or {}).items()
         names = [name for name in step.environments or () if name in self._environments]
         return StepRecord(
             step.outcome,
@@ -92,6 +91,7 @@ class StoredRun:
             measured=datetime.fromisoformat(measured).timestamp() if measured else None,
             inherited="inherited" in (step.notes or ()),
             unreadable=bool(step.unreadable),
+            fallback={name: release for name, release in used if name not in cell.runtimes},
         )
 
     def _text(self, name: str | None) -> str:

@@ -1,47 +1,18 @@
 """The format of `matrix.json`. docs/results.md describes each key."""
 
-import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from enum import StrEnum
 from typing import Annotated, Any
 
-from packaging.version import Version
-from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, field_serializer
+from pydantic import FailFast
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome, Verdict
-from tfmatrix.model.variables import SWITCHES
-from tfmatrix.worker.messages import OutputResult, OutputRule
-
-
-@functools.cache
-def _version(text: str) -> str:
-    Version(text)
-    return text
-
-
-@functools.lru_cache(1024)
-def _iso_time(text: str) -> str:
-    datetime.fromisoformat(text)
-    return text
-
-
-ReleaseName = Annotated[str, AfterValidator(_version)]
-Moment = Annotated[str, AfterValidator(_iso_time)]
-
-
-def moment(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
-
-
-class Stored(BaseModel):
-    """The base of the records that are written to files."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
+from tfmatrix.results.answers import CheckAnswer, CheckOptions
+from tfmatrix.results.base import Moment, ReleaseName, Stored
+from tfmatrix.worker.messages import OutputResult
 
 
 # A large run has a million of these, which as pydantic models would take gigabytes.
@@ -55,6 +26,8 @@ class StepResult:
     source: str | None = None
     phase: str | None = None
     message: str | None = None
+    #: Steps with equal keys fail in the same way.
+    failure: str | None = None
     signal: str | None = None
     drift: float | None = None
     outputs: dict[str, OutputResult] | None = None
@@ -85,7 +58,18 @@ class CellName:
     reader: ReleaseName
     device: str
     #: The release of each runtime. One that was asked for is a label of the variant too.
-    runtimes: dict[str, ReleaseName] | None = None
+    runtimes: dict[str, str] | None = None
+
+    @property
+    def asked(self) -> dict[str, str]:
+        """The release of each runtime that was asked for."""
+        return {k: name for k, name in (self.runtimes or {}).items() if self.variant.get(k) == name}
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        """The labels that the case itself gives the variant."""
+        asked = self.asked
+        return {key: value for key, value in self.variant.items() if key not in asked}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -129,7 +113,6 @@ class Reach:
 class CellResult(CellName):
     """One measured cell, with its steps and its verdict."""
 
-    toolchain: str | None = None
     verdict: Verdict
     notes: tuple[str, ...]
     reference: str | None = None
@@ -141,6 +124,8 @@ class CellResult(CellName):
     perf: Performance | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
     digest: str | None = None
+    #: The version of each kind of job that measured it.
+    versions: dict[str, int] | None = None
     #: When the oldest of its steps really ran. None if none did.
     measured: Moment | None = None
     steps: tuple[StepResult, ...]
@@ -200,159 +185,23 @@ class RunInfo(Stored):
     cpu: str
     gpu: str | None = None
     backend: str | None = None
-    #: An `Isolation`, or several where machines differed. Older results have none.
+    #: An `Isolation`, or several where machines differed.
     isolation: str | None = None
     #: The flags that opened something to the jobs, or turned the sandbox off.
     flags: tuple[str, ...] | None = None
-    #: The digest of the code that measured.
+    #: The digest of tfmatrix's source, as provenance.
     rules: str | None = None
+    #: The version of each kind of job in that tfmatrix.
+    versions: dict[str, int] | None = None
 
 
 class ShardInfo(Stored):
     """The plan that the results belong to, and their part of it."""
 
     plan: str
-    #: From 1, or 0 for the cells that stand. None for a whole plan, run at once or collected.
+    #: From 1, or 0 for the cells that are reused. None for a whole plan, run at once or collected.
     index: int | None = None
     count: int
-
-
-class Answer(StrEnum):
-    """Whether a model can move to a release. The gravest comes first."""
-
-    UNSAFE = "unsafe"
-    UNKNOWN = "unknown"
-    SAFE = "safe"
-
-    @classmethod
-    def gravest(cls, answers: Iterable["Answer"]) -> "Answer":
-        """With no answer at all, nothing is known."""
-        present = set(answers)
-        return next((answer for answer in cls if answer in present), cls.UNKNOWN)
-
-
-class Footing(StrEnum):
-    """What makes a release a model's baseline."""
-
-    #: The user or the file names it.
-    STATED = "stated"
-    ASSUMED = "assumed"
-    #: The right one could not be installed, or could not run the model.
-    STAND_IN = "stand_in"
-
-
-class Claim(Stored):
-    """One thing that must hold for a model to be `safe`."""
-
-    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs` or `speed`.
-    kind: str
-    subject: str
-    cell: str | None = None
-    answer: Answer
-
-
-class Coverage(Stored):
-    """How much of a model was compared. Each pair is the number covered, and the total."""
-
-    rows: int
-    signatures: tuple[int, int]
-    outputs: tuple[int, int]
-    branches: tuple[int, int]
-    #: The branches that were not taken, in words.
-    missed: tuple[str, ...] | None = None
-
-
-class Reason(Stored):
-    """One thing that makes an answer `unsafe` or `unknown`."""
-
-    answer: Answer
-    kind: str
-    message: str
-    cell: str | None = None
-    step: str | None = None
-    hint: str | None = None
-
-
-class Remedy(Stored):
-    """The answer that a model gets with some more packages, imports and variables."""
-
-    answer: Answer
-    packages: tuple[str, ...]
-    imports: tuple[str, ...]
-    variables: dict[str, str]
-    reasons: tuple[Reason, ...] = ()
-
-
-class WaiverInfo(Stored):
-    """A waiver from `matrix.yaml`, as it stood on the day of the run."""
-
-    reason: str
-    until: str
-    expired: bool
-    #: The answers that it excuses. The first release stored none, and excused both.
-    answers: tuple[Answer, ...] = (Answer.UNSAFE, Answer.UNKNOWN)
-
-
-class ModelAnswer(Stored):
-    """Whether one model can move to one release, and why not."""
-
-    model: str
-    release: ReleaseName
-    answer: Answer
-    #: None for a file that was passed over.
-    baseline: ReleaseName | None = None
-    reasons: tuple[Reason, ...] = ()
-    claims: tuple[Claim, ...] | None = None
-    rows: int | None = None
-    coverage: Coverage | None = None
-    #: Neither the file nor the user names the baseline that was used.
-    baseline_assumed: bool | None = None
-    #: The file or the user says that the baseline is the release itself.
-    no_move: bool | None = None
-    remedy: Remedy | None = None
-    waiver: WaiverInfo | None = None
-
-    @property
-    def unexcused(self) -> Answer:
-        """Its answer, less what a waiver that is still in force excuses."""
-        excused = self.waiver.answers if self.waiver and not self.waiver.expired else ()
-        found = {self.answer, *(reason.answer for reason in self.reasons)}
-        return Answer.gravest([Answer.SAFE, *found.difference(excused)])
-
-
-class CheckAnswer(Stored):
-    """The answer of `check`, as `--json` prints it."""
-
-    format: int = FORMAT
-    answer: Answer
-    sentence: str
-    models: tuple[ModelAnswer, ...]
-
-
-class CheckOptions(Stored):
-    """What `check` was given, so that `repro` and `accept` can make its cells again."""
-
-    #: Relative to the folder in which the run was started.
-    inputs: tuple[str, ...] = ()
-    steps: tuple[str, ...] = ()
-    tolerance: float | None = None
-    packages: tuple[str, ...] = ()
-    imports: tuple[str, ...] = ()
-    #: Only the values of switches are written. The others are stored as null.
-    variables: dict[str, str | None] = {}
-    outputs: dict[str, OutputRule] = {}
-    runtimes: tuple[str, ...] = ()
-    batch: int | None = None
-    safe_mode: bool = True
-    perf: bool = False
-    max_slowdown: float | None = None
-    #: What a gate's entry opens. The command line's flags are under `run`.
-    allow: tuple[str, ...] = ()
-    allow_network: bool = False
-
-    @field_serializer("variables")
-    def _without_secrets(self, variables: dict[str, str | None]) -> dict[str, str | None]:
-        return {name: value if name in SWITCHES else None for name, value in variables.items()}
 
 
 class Matrix(Stored):
@@ -384,7 +233,7 @@ class Matrix(Stored):
 
     @property
     def oldest(self) -> str | None:
-        """When the cell that has stood longest was measured."""
+        """When the oldest cell was measured."""
         return min((cell.measured for cell in self.cells if cell.measured), default=None)
 
     @property
@@ -396,5 +245,4 @@ class Matrix(Stored):
 
     @property
     def is_check(self) -> bool:
-        """Whether `check` wrote it. The first release stored no answer, but marked each cell."""
-        return self.check is not None or any(c.inputs or c.not_checked for c in self.cells[:1])
+        return self.check is not None

@@ -6,6 +6,9 @@ from dataclasses import replace
 from tfmatrix.envs.locks import NoPackage, build_for
 from tfmatrix.envs.tools import disk_full
 from tfmatrix.errors import Fault, is_disk_full
+from tfmatrix.jobs.combine import repeated, same_failure
+from tfmatrix.jobs.job import HARNESS_VERSION, Job, Jobs, Where
+from tfmatrix.jobs.step import CannotStart, Task
 from tfmatrix.logs import tidy
 from tfmatrix.model.outcomes import RESAVE, SAVE, Outcome
 from tfmatrix.model.plan import READ, Cell, Sharing
@@ -14,18 +17,26 @@ from tfmatrix.model.versions import branch
 from tfmatrix.run.planner import with_sources
 from tfmatrix.run.scrub import scrub
 from tfmatrix.run.sharing import disagree, shared_jobs
+from tfmatrix.runtimes.registry import RUNTIMES
 from tfmatrix.steps.across import across
 from tfmatrix.steps.attempt import Attempt
-from tfmatrix.steps.combine import repeated, same_failure
 from tfmatrix.steps.exploring import explore
-from tfmatrix.steps.jobs import Jobs, Where
-from tfmatrix.steps.step import CannotStart, Task
-from tfmatrix.steps.tensorflow import plain_call
+from tfmatrix.steps.registry import HARNESS
 
 
 def measure(cell: Cell, jobs: Jobs) -> CellRecord:
     if record := skipped(cell, jobs.has_gpu()):
         return record
+    versions = {HARNESS: HARNESS_VERSION}
+
+    def run(job: Job) -> StepRecord:
+        versions[job.kind.name] = job.kind.version
+        return jobs.run(job)
+
+    return replace(_measure(cell, replace(jobs, run=run)), versions=versions)
+
+
+def _measure(cell: Cell, jobs: Jobs) -> CellRecord:
     if cell.exploring:
         return CellRecord(
             dict.fromkeys(cell.steps, explore(Attempt(cell, jobs).task(SAVE), cell.exploring))
@@ -137,8 +148,9 @@ def _unreadable(task: Task) -> bool:
         return False
     if all(kind.on is Where.SOURCE for kind in task.step.jobs if "model" in kind.reads):
         return False  # the reader gets a converted file, and never the SavedModel
+    loader = RUNTIMES[name if task.step.promised else cell.case.format.loader]
     try:
-        plain = task.confirmed(plain_call)
+        plain = task.confirmed(loader.plain_call)
     except CannotStart:  # the model need not have a signature
         return False
     return plain.outcome.failed and plain.phase in ("load", "call")

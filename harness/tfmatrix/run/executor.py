@@ -9,20 +9,27 @@ from dataclasses import replace
 from typing import Protocol
 
 from tfmatrix.errors import Fault
+from tfmatrix.files import source_digest
+from tfmatrix.judge.expectations import by_expectations
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release, TensorFlowSpec
-from tfmatrix.results.collect import Collected, collect
+from tfmatrix.results.base import moment
+from tfmatrix.results.folder import Collected
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.merge import joined
-from tfmatrix.results.stored import RunInfo, moment
+from tfmatrix.results.stored import RunInfo
+from tfmatrix.run.cells import cannot_run
+from tfmatrix.run.collect import Judge, collect
 from tfmatrix.run.planner import Planner
-from tfmatrix.run.rules import RULES
 from tfmatrix.run.runner import Machine, Runner, open_runner
 from tfmatrix.run.scheduler import Done, Scheduler
 from tfmatrix.run.sharing import with_sharing
+from tfmatrix.runtimes.tensorflow import DESCRIBE
+from tfmatrix.steps.attempt import Attempt
+from tfmatrix.steps.registry import VERSIONS
 
 
 class Workforce(Protocol):
@@ -44,11 +51,12 @@ class Executor:
         self._workforce: Workforce | None = None
         self._hardware = runner.hardware
         #: The releases whose cells no longer share processes.
-        self._unpacked: set[Release] = set()
+        self._sharing_disabled: set[Release] = set()
         self._started, self.interrupted = time.time(), False
         #: Keep fork servers between plans, for a command that returns to a few environments.
         self.keep_warm = False
         self.backend = runner.environments.backend_name
+        self.announce = progress.planned
         self.isolation, self.access = runner.environments.isolation(self.backend), machine.access
         self.identities = Identities(runner.store.snapshot)
         #: For a command that runs single steps itself.
@@ -58,54 +66,67 @@ class Executor:
         #: Makes a folder that lasts until the command ends.
         self.new_folder = runner.cache.new_folder
 
-    def execute(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
-        """Measure the cells. After Ctrl-C, this returns the records of those that were done."""
+    def execute(self, plan: Sequence[Cell], tasks: int | None = None) -> dict[str, CellRecord]:
+        """Measure the cells. After Ctrl-C, this returns the records of those that were done.
+
+        A caller that has announced all its tasks says how many of them this plan completes.
+        """
+        share = 1 if tasks is None else tasks / max(len(plan), 1)
         records: dict[str, CellRecord] = {}
-        if self.interrupted:
+        if self.interrupted or (tasks is not None and not plan):
             return records
         self._workforce = self._workforce or self._start()
 
         def done(cell: Cell, record: CellRecord) -> None:
             records[cell.id] = record
-            self._progress.measured(cell, record)
+            self._progress.measured(cell, record, share)
 
         try:
-            self._progress.planned(len(plan))
-            self._workforce.execute(with_sharing(plan, self._unpacked), done)
-            if doubted := self._doubted(plan, records):
-                self._progress.planned(len(doubted))
-                self._workforce.execute(doubted, done)
+            self._progress.planned(len(plan) if tasks is None else 0)
+            self._workforce.execute(with_sharing(plan, self._sharing_disabled), done)
+            if again := self._cells_to_rerun_alone(plan, records):
+                self._progress.taken_back(len(again) * share)
+                self._workforce.execute(again, done)
         except KeyboardInterrupt:
             self.interrupted = True
-            self._progress.note("Interrupted. The same command goes on from here.")
+            self._progress.note("Interrupted. The same command resumes from here.")
             self._workforce.stop()
-            self._doubted(plan, records)
+            self._cells_to_rerun_alone(plan, records)
         return records
 
-    def _doubted(self, plan: Sequence[Cell], records: dict[str, CellRecord]) -> list[Cell]:
-        """Take back the shared passes of each release on which sharing has changed a result."""
+    def _cells_to_rerun_alone(
+        self, plan: Sequence[Cell], records: dict[str, CellRecord]
+    ) -> list[Cell]:
+        """Drop the shared passes of each release on which sharing has changed a result."""
         for cell in plan:
             record = records.get(cell.id)
-            if record and record.disagreed and cell.reader not in self._unpacked:
-                self._unpacked.add(cell.reader)
+            if record and record.disagreed and cell.reader not in self._sharing_disabled:
+                self._sharing_disabled.add(cell.reader)
                 self._progress.note(
-                    f"warning: {cell.id} ends otherwise in a shared process than alone"
+                    f"warning: {cell.id} differs between a shared process and its own"
                     f", so every cell on {cell.reader} is measured alone."
                 )
-        suspect = (cell for cell in plan if cell.reader in self._unpacked and cell.id in records)
-        doubted = [cell for cell in suspect if records[cell.id].shared]
-        for cell in doubted:
+        suspect = (
+            cell for cell in plan if cell.reader in self._sharing_disabled and cell.id in records
+        )
+        again = [cell for cell in suspect if records[cell.id].shared]
+        for cell in again:
             del records[cell.id]
-        return doubted
+        return again
 
-    def execute_all(self, plan: Sequence[Cell]) -> dict[str, CellRecord]:
+    def execute_all(self, plan: Sequence[Cell], tasks: int | None = None) -> dict[str, CellRecord]:
         """Like `execute`, for a caller that can do nothing with only some of the records."""
-        records = self.execute(plan)
+        records = self.execute(plan, tasks)
         if self.interrupted:
             raise KeyboardInterrupt
         return records
 
-    def collect(self, plan: Sequence[Cell], records: Mapping[str, CellRecord]) -> Collected:
+    def collect(
+        self,
+        plan: Sequence[Cell],
+        records: Mapping[str, CellRecord],
+        judge: Judge = by_expectations,
+    ) -> Collected:
         cpu, gpu = self._hardware()
         isolation: str | None = self.isolation
         if self._machine.scheduler:
@@ -120,9 +141,10 @@ class Executor:
             backend=self.backend,
             isolation=isolation,
             flags=self.access.flags or None,
-            rules=RULES,
+            rules=source_digest(),
+            versions=VERSIONS,
         )
-        return collect(plan, records, run, self.backend, self.identities)
+        return collect(plan, records, run, self.backend, self.identities, judge)
 
     @contextlib.contextmanager
     def warm(self) -> Iterator[None]:
@@ -132,6 +154,12 @@ class Executor:
             yield
         finally:
             self.keep_warm = before
+
+    def expect(self, cell: Cell) -> None:
+        """Prepare a cell's reader on a spare core, while the next plan is measured."""
+        if not (self._machine.scheduler or cannot_run(cell, False)) and self._runner.slots > 1:
+            task = Attempt(cell, self.jobs).task(cell.case.format.loader)
+            self._runner.upcoming = task.job(replace(DESCRIBE, reads=()), None)
 
     def _retire(self, spec: TensorFlowSpec) -> None:
         if not self.keep_warm:
@@ -164,4 +192,4 @@ def open_run(
         open_runner(project, machine, progress) as runner,
         contextlib.closing(Executor(runner, project, machine, progress)) as executor,
     ):
-        yield Planner(project, runner.environments, progress), executor
+        yield Planner(project, runner.environments, runner.runtimes, progress), executor

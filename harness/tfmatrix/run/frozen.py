@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.model.case import split_labels, variant_name
+from tfmatrix.model.case import variant_name
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import parse_terms
-from tfmatrix.results.describe import describe_cases, describe_devices
+from tfmatrix.results.describe import describe_devices
 from tfmatrix.results.identity import Identities
 from tfmatrix.results.plans import Plan, PlannedCell
+from tfmatrix.results.upgrade import digests_of
 from tfmatrix.run.planner import Planner, make_cell, steps_of
 
 
@@ -22,8 +23,9 @@ def cells_from_plan(
         cells = _cells(plan, wanted, planner)
     except KeyError as error:
         raise _changed(str(error)) from None
-    for name, case in describe_cases(cells, identities).items():
-        if case.digest != plan.cases[name].digest:
+    for name, case in {cell.case.id: cell.case for cell in cells}.items():
+        frozen = plan.cases[name].digest
+        if frozen != identities.of_case(case) and frozen not in digests_of(case):
             raise _changed(f"the case {name}")
     for name, device in describe_devices(cells).items():
         if device != plan.devices.get(name):
@@ -50,15 +52,13 @@ def _cells(plan: Plan, wanted: Sequence[PlannedCell], planner: Planner) -> list[
     releases: Mapping[str, Release] = {str(release): release for release in found}
     cells: list[Cell] = []
     for cell in wanted:
-        labels, asked = split_labels(cell.variant, cell.runtimes)
-        case, variant = variants[variant_name(cell.case, labels)]
+        case, variant = variants[variant_name(cell.case, cell.labels)]
         via = releases[cell.via] if cell.via else None
         chain = releases[cell.writer], via, releases[cell.reader]
         steps = steps_of(case, cell.steps, chain[2], chained=bool(cell.via))
         device = project.devices[cell.device]
         made = make_cell(project, case, variant, device, chain, steps, cell.repeats or 1)
-        moved = (cell.runtimes or {}).items() - made.runtimes.items()
-        cells += planner.runtimes.cells(made, exactly(*asked.items()), exactly(*sorted(moved)))
+        cells += planner.runtimes.cells(made, exactly(*cell.asked.items()), cell.runtimes or {})
     return cells
 
 

@@ -1,7 +1,8 @@
 """Make cells from cases, releases and devices."""
 
+import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tfmatrix.config.beside import MAX_BYTES, MAX_FILES
@@ -11,7 +12,7 @@ from tfmatrix.model.case import Case, Export, Variant, label_text
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
-from tfmatrix.model.project import Device, Limits, Project, Toolchain
+from tfmatrix.model.project import Device, Limits, Project
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, Term
 from tfmatrix.run.reference import Reference
@@ -42,10 +43,12 @@ class Axes:
 class Planner:
     """Finds releases by name, and plans a project's cases on them. It installs nothing."""
 
-    def __init__(self, project: Project, environments: Environments, progress: Progress) -> None:
+    def __init__(
+        self, project: Project, environments: Environments, runtimes: Runtimes, progress: Progress
+    ) -> None:
         self.project, self._progress, self._catalogue = project, progress, environments.catalogue
         self.resolve, self.define = environments.resolve, environments.define
-        self.runtimes = Runtimes(project, environments.catalogue, progress)
+        self.runtimes = runtimes
         self._warned: set[str] = set()
 
     def published(self, nightlies: bool = False) -> list[Release]:
@@ -59,9 +62,9 @@ class Planner:
         return found[0] if found else None
 
     def plan(
-        self, cases: Sequence[Case], axes: Axes, newest: RuntimeAxes | None = None
+        self, cases: Sequence[Case], axes: Axes, frozen: Mapping[str, str] | None = None
     ) -> list[Cell]:
-        """`newest` stands for the runtimes' newest releases, as they were in an earlier run."""
+        """`frozen` has the runtimes' newest releases, as they were in an earlier run."""
         for case in cases:
             codes = (code for code in (case.model, case.custom) if isinstance(code, Export))
             if case.id not in self._warned and any(code.withheld for code in codes):
@@ -73,7 +76,7 @@ class Planner:
         spans = {case.written_by.tf for case in cases if case.written_by}
         pinned = {span: self.resolve([span])[0] for span in spans}
         cells = plan_cells(self.project, cases, replace(axes, pinned=pinned))
-        return [one for cell in cells for one in self.runtimes.cells(cell, axes.runtimes, newest)]
+        return [one for cell in cells for one in self.runtimes.cells(cell, axes.runtimes, frozen)]
 
 
 def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell]:
@@ -98,6 +101,10 @@ def plan_cells(project: Project, cases: Sequence[Case], axes: Axes) -> list[Cell
     return cells
 
 
+#: Cells share one object, whose digest is then worked out once.
+_limits = functools.cache(Limits)
+
+
 def make_cell(
     project: Project,
     case: Case,
@@ -108,10 +115,9 @@ def make_cell(
     repeats: int = 1,
 ) -> Cell:
     writer, via, reader = chain
-    toolchains = dict(_toolchains(project, variant, reader, steps))
-    limits = Limits(case.timeout or project.limits.timeout, case.memory or project.limits.memory)
+    limits = _limits(case.timeout or project.limits.timeout, case.memory or project.limits.memory)
     repeats = max(case.repeats, repeats)
-    return Cell(case, variant, writer, reader, device, steps, toolchains, limits, via, repeats)
+    return Cell(case, variant, writer, reader, device, steps, {}, limits, via, repeats)
 
 
 def with_sources(steps: Mapping[str, str], wanted: Sequence[str]) -> dict[str, str]:
@@ -131,7 +137,7 @@ def merge_plans(*plans: Sequence[Cell]) -> list[Cell]:
             steps = {**first.steps, **cell.steps}
             ordered = {name: steps[name] for name in STEPS if name in steps}
             cells[cell.id] = replace(
-                first, steps=ordered, toolchains={**cell.toolchains, **first.toolchains}
+                first, steps=ordered, runtimes={**cell.runtimes, **first.runtimes}
             )
     return list(cells.values())
 
@@ -153,14 +159,3 @@ def chosen(variant: Variant, wanted: Mapping[str, Sequence[str]]) -> bool:
         key in variant.labels and label_text(variant.labels[key]) in values
         for key, values in wanted.items()
     )
-
-
-def _toolchains(
-    project: Project, variant: Variant, reader: Release, steps: Mapping[str, str]
-) -> Iterator[tuple[str, Toolchain]]:
-    """The one that the case names, or else the first that is paired with the reader."""
-    for name in (name for name in steps if STEPS[name].paired):
-        named = variant.toolchain_named(name)
-        paired = (t for t in project.toolchains.values() if reader.version in t.readers)
-        if found := project.toolchains[named] if named else next(paired, None):
-            yield found.spec.subject.name, found

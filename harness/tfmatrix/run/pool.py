@@ -9,12 +9,12 @@ from tfmatrix.envs.backend import Environment
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.environments import Environments
 from tfmatrix.errors import Cancelled, Fault
+from tfmatrix.jobs.job import Job
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.release import EnvSpec
 from tfmatrix.run.store import Store
 from tfmatrix.run.supervisor import Server, ServerLost
-from tfmatrix.steps.jobs import Job
-from tfmatrix.worker.blame import limits_in_force
+from tfmatrix.worker.process.blame import limits_in_force
 
 
 class _Kind(NamedTuple):
@@ -26,6 +26,7 @@ class _Kind(NamedTuple):
     gpu: str | None
     shared: bool
     access: Access
+    subject: str
 
 
 def _limits_hint() -> str:
@@ -50,7 +51,9 @@ class Pool:
     @contextlib.contextmanager
     def server(self, env: Environment, job: Job, gpu: str | None) -> Iterator[Server]:
         variables = tuple(sorted(job.worker_variables.items()))
-        kind = _Kind(env.id, variables, job.limits.memory, gpu, bool(job.shared), job.access)
+        kind = _Kind(
+            env.id, variables, job.limits.memory, gpu, bool(job.shared), job.access, job.preloads
+        )
         server = self._take(kind) or self._start(kind, env, job)
         try:
             yield server

@@ -37,7 +37,7 @@ class Reference:
 
     @functools.cached_property
     def _model(self) -> Any:
-        from tfmatrix.formats import guard, protos  # protobuf is slow to import
+        from tfmatrix.formats import guard, protos
 
         assert isinstance(self._case.model, Path)
         try:

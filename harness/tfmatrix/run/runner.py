@@ -9,6 +9,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from tfmatrix.envs.cache import Cache, Once, cache_root
 from tfmatrix.envs.environments import Environments
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest
+from tfmatrix.jobs.job import Job, Jobs
 from tfmatrix.logs import tidy
 from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.progress import Progress
@@ -27,11 +29,10 @@ from tfmatrix.model.records import OVERLAY, EnvironmentRecord, StepRecord
 from tfmatrix.model.release import ToolSpec
 from tfmatrix.run.cells import broken
 from tfmatrix.run.pool import Pool
-from tfmatrix.run.rules import RULES
+from tfmatrix.run.runtimes import Runtimes
 from tfmatrix.run.step_cache import StepCache, trim_steps
 from tfmatrix.run.store import Store
 from tfmatrix.run.supervisor import ServerLost
-from tfmatrix.steps.jobs import Job, Jobs
 
 #: Models and other artifacts may take this share of `cache_budget`, on top of it.
 ARTIFACT_SHARE = 0.2
@@ -75,16 +76,33 @@ class Machine:
 class Runner:
     """Runs jobs on this machine, a few at a time."""
 
-    def __init__(self, cache: Cache, environments: Environments, machine: Machine) -> None:
+    def __init__(
+        self,
+        cache: Cache,
+        environments: Environments,
+        runtimes: Runtimes,
+        machine: Machine,
+        progress: Progress,
+    ) -> None:
         self.cache, self.environments, self._machine = cache, environments, machine
+        self.runtimes, self._progress = runtimes, progress
         self.store = store = Store(cache)
-        # Each slot keeps a reader and a toolchain warm, each under two hash seeds.
-        self.pool = Pool(cache, store, environments, size=lambda: 4 * self.slots)
+        # Each slot keeps a reader and a runtime warm, each under two hash seeds and for comparing.
+        self.pool = Pool(cache, store, environments, size=lambda: 6 * self.slots)
         self.steps = StepCache(cache, store)
         self._free_slots: Once[threading.Semaphore] = Once()
         self._results: Once[StepRecord] = Once()
+        #: A job whose server will be needed soon, unless the cache answers all the jobs before it.
+        self.upcoming: Job | None = None
+        self._warming = ThreadPoolExecutor(1)
         self.jobs = Jobs(
-            self._run, store.copy, store.fetched, self._overlay, store.folder, self._has_gpu
+            self._run,
+            store.copy,
+            store.fetched,
+            self._overlay,
+            store.folder,
+            self._has_gpu,
+            runtimes.newest,
         )
 
     @functools.cached_property
@@ -99,6 +117,7 @@ class Runner:
     def stop(self) -> None:
         self.environments.tools.cancel()
         self.pool.close()
+        self._warming.shutdown()
 
     def run_alone(self, job: Job) -> StepRecord:
         """Run a job anew, while no other job of any run that shares this cache is running."""
@@ -108,6 +127,11 @@ class Runner:
         except (Fault, OSError) as error:
             return broken(error)
         return replace(record, message=tidy(record.message))
+
+    def _warm_up(self, job: Job) -> None:
+        """Build an environment and start a server in it. The job itself will report any fault."""
+        with self.pool.server(self.environments.define(job.spec), job, None):
+            pass
 
     def _has_gpu(self) -> bool:
         return self.environments.gpus.present
@@ -129,7 +153,7 @@ class Runner:
     def _key(self, job: Job, env: Environment) -> str:
         gpus = self.environments.gpus.models if job.device.gpu else None
         machine = cpu(), gpus, machine_variables(), library_path()
-        return digest(env.id, RULES, machine, self.environments.access(env.backend), job.digest)
+        return digest(env.id, machine, self.environments.access(env.backend), job.digest)
 
     def _about(self, env: Environment) -> EnvironmentRecord:
         how = self.environments.isolation(env.backend)
@@ -141,6 +165,10 @@ class Runner:
         about = self._about(env)
         record = self.steps.get(key, about) if self._machine.reuse else None
         if record is None:
+            if job.kind.needs_subject and (upcoming := self.upcoming):
+                self.upcoming = None
+                with contextlib.suppress(RuntimeError):  # the run has been stopped
+                    self._warming.submit(self._warm_up, upcoming)
             try:
                 record = self._measure(job, env, about)
             except ServerLost:
@@ -154,8 +182,10 @@ class Runner:
         self, job: Job, env: Environment, about: EnvironmentRecord, alone: bool = False
     ) -> StepRecord:
         with contextlib.ExitStack() as stack:
+            self._progress.working(stack, f"starting {job.spec}")
+            stack.callback(self._progress.working, stack, None)
             gpu = None
-            if job.device.gpu:  # no GPU stands idle while an environment is built
+            if job.device.gpu:  # no GPU is idle while an environment is built
                 stack.enter_context(self.environments.ready(env))
                 gpu = stack.enter_context(self.environments.gpus.borrow())
             server = stack.enter_context(self.pool.server(env, job, gpu))
@@ -163,6 +193,7 @@ class Runner:
             # Whoever waits to be alone holds the queue, so that later jobs cannot overtake it.
             with self.cache.lock("job-queue", shared=not alone):
                 stack.enter_context(self.cache.lock("jobs", shared=not alone))
+            self._progress.working(stack, f"{job.kind.name} on {job.spec}")
             environments = (replace(about, facts=server.facts),)
             return replace(server.run(job), environments=environments, measured=time.time())
 
@@ -184,7 +215,8 @@ def open_runner(project: Project, machine: Machine, progress: Progress) -> Itera
         must_confine = machine.must_confine and not machine.scheduler  # each Dask worker decides
         environments = Environments(cache, project, backend, progress, machine.access, must_confine)
         with cache.lock("artifacts", shared=True), contextlib.closing(environments):
-            runner = Runner(cache, environments, machine)
+            runtimes = Runtimes(project, environments.catalogue, progress)
+            runner = Runner(cache, environments, runtimes, machine, progress)
             try:
                 yield runner
             finally:

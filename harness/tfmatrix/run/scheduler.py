@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tfmatrix.errors import Cancelled
+from tfmatrix.jobs.job import Jobs
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.plan import READ, Cell
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.run import cells
-from tfmatrix.steps.jobs import Jobs
 
 #: Is told of each cell as soon as it has been measured.
 Done = Callable[[Cell, CellRecord], None]
@@ -43,11 +43,16 @@ class Scheduler:
         self._busy = threading.Condition(self._lock)
         self._threads = 0
         self._stopping = False
+        self._kept: set[TensorFlowSpec] = set()
 
     def execute(self, plan: Sequence[Cell], done: Done) -> None:
         """Run the writers, the re-savers and then the readers, so each can leave the disk."""
         apart = [cell for cell in plan if cell.in_stages]
+        readers = {cell.spec() for cell in plan} if apart else set()
+        # So few readers are on the disk together anyway, and a writer among them stays warm.
+        self._kept = readers if len(readers) <= self._slots else set()
         self._stage(apart, SAVE, functools.partial(self._ahead, cells.write_ahead))
+        self._kept = set()
         chained = [cell for cell in plan if cell.via]
         self._stage(chained, RESAVE, functools.partial(self._ahead, cells.resave_ahead))
         # After a pass over the writers, the last of them are the ones still on disk.
@@ -124,5 +129,5 @@ class Scheduler:
         with self._lock:
             group.threads -= 1
             last = not group.threads
-        if last:
+        if last and group.spec not in self._kept:
             self._retire(group.spec)

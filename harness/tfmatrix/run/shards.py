@@ -33,7 +33,7 @@ class Costs:
         self._alike = {key: statistics.fmean(times) for key, times in alike.items()}
 
     def of(self, cell: Cell) -> float:
-        own, name = cell.id, variant_name(cell.case.id, cell.variant.labels)
+        own, name = cell.id, variant_name(cell.case.id, cell.labels)
         return cell.repeats * sum(
             self._own.get((own, step))
             or self._alike.get((name, step))

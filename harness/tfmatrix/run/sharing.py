@@ -6,11 +6,11 @@ from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from tfmatrix.files import digest
+from tfmatrix.jobs.job import Jobs
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell, Sharing
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release
-from tfmatrix.steps.jobs import Jobs
 
 #: One pass in so many is measured again alone.
 AUDIT_EVERY = 150
@@ -18,11 +18,11 @@ AUDIT_EVERY = 150
 FEWEST_SHARING = 8
 
 
-def with_sharing(plan: Sequence[Cell], unpacked: Collection[Release] = ()) -> list[Cell]:
+def with_sharing(plan: Sequence[Cell], disabled: Collection[Release] = ()) -> list[Cell]:
     """Mark the cells that may share, and a seeded sample of them for the audit."""
     groups: dict[Hashable, list[str]] = defaultdict(list)
     for cell in plan:
-        if _may_share(cell) and cell.reader not in unpacked:
+        if _may_share(cell) and cell.reader not in disabled:
             groups[cell.case.id, cell.reader, cell.device.name].append(cell.id)
     marks: dict[str, Sharing] = {}
     for ids in (ids for ids in groups.values() if len(ids) >= FEWEST_SHARING):
@@ -45,12 +45,14 @@ def _may_share(cell: Cell) -> bool:
 
 
 def shared_jobs(cell: Cell, jobs: Jobs) -> Jobs:
-    """Jobs for a cell as it is marked. No process is shared by two cases or two toolchains."""
+    """Jobs for a cell. No process is shared by two cases, runtimes or kinds of job."""
     if cell.sharing is Sharing.ALONE:
         return jobs
-    key = digest(cell.case.id, sorted(str(one.spec) for one in cell.toolchains.values()))[:16]
+    key = digest(cell.case.id, sorted(str(one.spec) for one in cell.runtimes.values()))[:16]
     # With one seed, a step that would repeat its failure gets the same record at no cost.
-    return replace(jobs, run=lambda job: jobs.run(replace(job, shared=key, seed=0)))
+    return replace(
+        jobs, run=lambda job: jobs.run(replace(job, shared=f"{key} {job.kind.name}", seed=0))
+    )
 
 
 def disagree(shared: CellRecord, alone: CellRecord) -> bool:

@@ -5,22 +5,23 @@ import time
 from pathlib import Path
 
 from tfmatrix.envs.cache import Cache
-from tfmatrix.files import read_cached_json, write_cached_json
+from tfmatrix.files import digest, read_cached_json, write_cached_json
+from tfmatrix.jobs.job import HARNESS_VERSION
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import EnvironmentRecord, StepRecord
-from tfmatrix.run.rules import RULES
 from tfmatrix.run.store import Store
 from tfmatrix.worker.messages import dumps, loads
 
-#: Results that another version of tfmatrix measured are kept so long, in case it is still in use.
-OTHER_RULES_SECONDS = 7 * 86_400
+#: Results of another version of the harness are kept so long, in case it is still in use.
+OTHERS_SECONDS = 7 * 86_400
+_FOLDER = digest(HARNESS_VERSION)[:16]
 
 
 class StepCache:
     """Keeps the records of jobs from run to run."""
 
     def __init__(self, cache: Cache, store: Store) -> None:
-        self._root, self._store = cache.root / "steps" / RULES, store
+        self._root, self._store = cache.root / "steps" / _FOLDER, store
         self.grew = False
 
     def get(self, key: str, environment: EnvironmentRecord) -> StepRecord | None:
@@ -52,10 +53,10 @@ class StepCache:
         return self._root / f"{key}.json"
 
 
-def trim_steps(cache: Cache, budget: int, keep_others: float = OTHER_RULES_SECONDS) -> None:
+def trim_steps(cache: Cache, budget: int, keep_others: float = OTHERS_SECONDS) -> None:
     """Drop the results that this version cannot use, and then the oldest beyond the budget."""
     for folder in cache.digest_folders("steps"):
-        if folder.name != RULES and time.time() - folder.stat().st_mtime >= keep_others:
+        if folder.name != _FOLDER and time.time() - folder.stat().st_mtime >= keep_others:
             cache.discard(folder)
     files = [(f.stat(), f) for one in cache.digest_folders("steps") for f in one.glob("*.json")]
     for status, file in sorted(files, key=lambda pair: -pair[0].st_mtime):

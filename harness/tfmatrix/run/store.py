@@ -2,21 +2,17 @@
 
 import contextlib
 import os
-import re
 import shutil
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from tfmatrix.envs.backend import open_to_all
 from tfmatrix.envs.cache import Cache, Once
 from tfmatrix.errors import Fault
-from tfmatrix.files import digest, file_digest, files_below, tree_size
+from tfmatrix.files import digest, files_below, folder_digest, tree_size
 from tfmatrix.model.case import Download
 from tfmatrix.run.downloads import fetch
-
-# Field 7 of the message: its tag, its length and its text.
-_RANDOM_ID = re.compile(rb":([\x10-\x28])([0-9a-f-]+)\Z")
 
 
 class Store:
@@ -34,7 +30,7 @@ class Store:
         if name not in self._sound:
             folder = self._root / name
             with contextlib.suppress(OSError):
-                if folder.is_dir() and _name(folder, files_below(folder)) == name:
+                if folder.is_dir() and folder_digest(folder, files_below(folder)) == name:
                     os.utime(folder)
                     self._sound.add(name)
         return name in self._sound
@@ -52,7 +48,7 @@ class Store:
             if os.geteuid() == 0:
                 os.chown(path, 0, os.getegid())
         open_to_all(folder)
-        name = _name(folder, files)
+        name = folder_digest(folder, files)
         with self._cache.lock(f"artifacts-{name[:2]}"):
             if not self.has(name):
                 self._root.mkdir(exist_ok=True)
@@ -67,7 +63,7 @@ class Store:
 
         def snapshot() -> str:
             chosen = files_below(root) if files is None else files
-            if self.has(name := _name(root, chosen)):
+            if self.has(name := folder_digest(root, chosen)):
                 return name
             with self._cache.scratch() as scratch:
                 for file in chosen:
@@ -114,19 +110,6 @@ class Store:
             budget -= tree_size(folder)
             if budget < 0:
                 self._cache.discard(folder)
-
-
-def _name(root: Path, files: Iterable[Path]) -> str:
-    return digest(sorted((file.relative_to(root).as_posix(), _content(file)) for file in files))
-
-
-def _content(file: Path) -> str:
-    """Two saves of one model differ only in the random id that ends `fingerprint.pb`."""
-    if file.name == "fingerprint.pb" and file.stat().st_size < 256:
-        found = _RANDOM_ID.search(data := file.read_bytes())
-        if found and found[1][0] == len(found[2]):
-            return digest(data[: found.start()].hex())
-    return file_digest(file)
 
 
 def _link(source: str, target: str) -> None:

@@ -22,6 +22,7 @@ from tfmatrix.envs.cache import Cache, remove_tree
 from tfmatrix.envs.environments import Environments
 from tfmatrix.envs.tools import disk_full
 from tfmatrix.errors import Fault
+from tfmatrix.jobs.job import Job
 from tfmatrix.logs import fatal_line
 from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome
@@ -29,9 +30,9 @@ from tfmatrix.model.records import REFUSED, StepRecord
 from tfmatrix.model.variables import without_secrets
 from tfmatrix.run.scrub import scrubbed
 from tfmatrix.run.store import Store
-from tfmatrix.steps.jobs import Job
-from tfmatrix.worker import blame, protocol
+from tfmatrix.worker import protocol
 from tfmatrix.worker.messages import Message
+from tfmatrix.worker.process import blame
 
 #: How long a server may take to report the death of a job that we have told it to kill.
 KILL_SECONDS = 10
@@ -84,6 +85,7 @@ class Server:
             job.limits.memory,
             gpu,
             access=job.access,
+            subject=job.preloads,
         )
         self._isolation = environments.isolation(env.backend)
         self._process = process = self._stack.enter_context(environments.running(env, launch))
@@ -126,8 +128,7 @@ class Server:
             record = self._supervise(job, inputs, write)
             if _is_full(outbox):  # whatever the job said: a file can be cut short in silence
                 raise disk_full()
-            keeps = record.outcome is Outcome.MISMATCH and job.model.keep_answers
-            products = self._collect(outbox) if record.outcome is Outcome.OK or keeps else {}
+            products = self._collect(outbox) if record.outcome is Outcome.OK else {}
         finally:
             remove_tree(inbox)
             remove_tree(outbox)

@@ -1,1 +1,1 @@
-"""The host's half of each step: which jobs to run, where, and on what. The worker runs them."""
+"""What the steps of one cell share: the model, the calls and the reference."""

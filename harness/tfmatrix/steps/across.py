@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from tfmatrix.jobs.comparing import COMPARE, comparison
+from tfmatrix.jobs.step import Task
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord, differing
 from tfmatrix.steps.attempt import Attempt
-from tfmatrix.steps.jobs import JobKind
-from tfmatrix.steps.step import Task
-from tfmatrix.worker.messages import OutputResult
-
-_ACROSS = JobKind("tensorflow.across.run", reads=())
+from tfmatrix.worker.messages import Comparing, OutputResult
 
 
 def across(task: Task, record: StepRecord) -> Mapping[str, OutputResult]:
@@ -26,11 +24,12 @@ def across(task: Task, record: StepRecord) -> Mapping[str, OutputResult]:
     second = task.step.run(replace(on_baseline, seed=1))
     if "answers" not in second.products:
         return {}
+    calls, args = attempt.calls(), Comparing(control.variant.tolerance, across=True)
+    inputs = {"calls": calls.folder, **calls.references, "reference": first.products["answers"]}
+    beside = on_baseline.job(COMPARE, args)
     repeated, changed = (
-        on_baseline.run(
-            _ACROSS, None, calls=first.products["answers"], answers=other.products["answers"]
-        ).outputs
-        for other in (second, record)
+        task.jobs.run(comparison(beside, args, **inputs, answers=one.products["answers"])).outputs
+        for one in (second, record)
     )
     return {
         key: changed[key] for key in repeated.keys() & changed.keys() - differing(repeated).keys()

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from tfmatrix.jobs.job import Jobs, Where
+from tfmatrix.jobs.step import Calls, CannotStart, Task
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.steps.calls import settle_calls
-from tfmatrix.steps.jobs import Jobs, Where
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.steps.step import Calls, CannotStart, Task
 
 
 class Attempt:

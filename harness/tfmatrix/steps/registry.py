@@ -1,24 +1,31 @@
-"""The registry of steps. docs/architecture.md shows how to add one."""
+"""All the steps, and the versions of the jobs that measure cells."""
 
-from tfmatrix.steps import c_api, iree, tensorflow, tflite
+from collections.abc import Mapping
 
-#: They stand in the order in which a cell runs and shows them.
-STEPS = {
-    step.name: step
-    for step in (
-        tensorflow.SAVING,
-        tensorflow.LOAD,
-        tensorflow.SESSION,
-        c_api.STEP,
-        tensorflow.KERAS_LOAD,
-        tensorflow.GRADIENT,
-        tensorflow.RESAVING,
-        tensorflow.JIT_COMPILE,
-        iree.STEP,
-        tflite.STEP,
-        tflite.LOAD,
-        tensorflow.CUSTOM,
-    )
-}
+from tfmatrix.jobs.comparing import COMPARE
+from tfmatrix.jobs.job import HARNESS_VERSION
+from tfmatrix.jobs.step import Step
+from tfmatrix.runtimes.registry import RUNTIMES
+from tfmatrix.runtimes.tensorflow import DESCRIBE
+from tfmatrix.steps.calls import RUNNERS_UP
+from tfmatrix.steps.exploring import EXPLORE
+from tfmatrix.steps.saving import SAVING
+
+STEPS: dict[str, Step] = {SAVING.name: SAVING, **RUNTIMES}
 #: The steps that are loaders, each with its name in reports.
 LOADERS = {name: step.loader for name, step in STEPS.items() if step.loader}
+
+HARNESS = "harness"
+_KINDS = (
+    COMPARE,
+    DESCRIBE,
+    EXPLORE,
+    RUNNERS_UP,
+    *(k for step in STEPS.values() for k in step.jobs),
+)
+VERSIONS = {HARNESS: HARNESS_VERSION, **dict(sorted((kind.name, kind.version) for kind in _KINDS))}
+
+
+def is_outdated(versions: Mapping[str, int]) -> bool:
+    """Whether a job that measured a cell has changed since."""
+    return not versions.items() <= VERSIONS.items()

@@ -1,6 +1,6 @@
 """Find, for each model and target, a baseline that runs it and inputs that reach all of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from packaging.version import Version
@@ -13,7 +13,8 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.records import REFUSED, CellRecord, StepRecord
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, branch, parse_terms
-from tfmatrix.results.stored import Footing, Reach
+from tfmatrix.results.answers import Footing
+from tfmatrix.results.stored import Reach
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner, make_cell
 from tfmatrix.steps.registry import LOADERS
@@ -32,6 +33,8 @@ class Baseline:
     candidate: Candidate
     inputs: Inputs
     record: CellRecord
+    #: As in `Cell`.
+    together: tuple[Cell, ...] = ()
     #: Why each candidate before this one was passed over.
     passed_over: tuple[str, ...] = ()
 
@@ -44,7 +47,8 @@ class Baseline:
         case = self.target.case(self._usable, _needs(self.target, self.candidate))
         if self.reader == self.release and not self.is_no_move:  # or the two cells have one id
             case = _labelled(case, side="baseline")
-        return _cell(case, self.release, self.release, project)
+        cell = _cell(self.target, case, self.release, self.release, project)
+        return replace(cell, together=self.together)
 
     def cell(self, project: Project, keras_2: bool = False, **labels: str) -> Cell:
         """The cell that compares the target with this baseline. `labels` tell it from others."""
@@ -55,7 +59,7 @@ class Baseline:
         if needs != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        cell = _cell(case, self.release, self.reader, project)
+        cell = _cell(self.target, case, self.release, self.reader, project)
         return replace(cell, variant=_labelled(case, **labels).variants[0]) if labels else cell
 
     @property
@@ -92,7 +96,7 @@ class Baseline:
 
     @property
     def runs(self) -> bool:
-        return any(step.completed and step.phase == "compare" for step in self._loaders)
+        return any(map(_has_run, self._loaders))
 
     @property
     def loads(self) -> bool:
@@ -151,14 +155,26 @@ def candidates_for(target: Target, reader: Release | None, planner: Planner) -> 
     raise Fault(cause, "Name the one that you run now with --baseline.")
 
 
+def announce(targets: Sequence[Target], planner: Planner, executor: Executor) -> None:
+    """Count three tasks for each signature on each release: inputs, baseline and target.
+
+    A second baseline, a remedy and timing are part of those tasks, so the total never grows.
+    """
+    executor.announce(3 * sum(len(readers_of(target.selection, planner)) for target in targets))
+
+
 def settle(
     targets: Sequence[Target],
     planner: Planner,
     executor: Executor,
     for_a_search: bool = False,
+    counted: bool = False,
     choose: Callable[[Target, Release | None, Planner], list[Candidate]] = candidates_for,
 ) -> list[Baseline]:
-    """A baseline for each signature on each of its targets, or one in all for a search."""
+    """A baseline for each signature on each of its targets, or one in all for a search.
+
+    With `counted`, the caller has announced the tasks.
+    """
     models: dict[str, list[Target]] = {}
     for target in targets:
         models.setdefault(target.model.name, []).append(target)
@@ -171,7 +187,9 @@ def settle(
         while open_ := [search for search in searches if not search.done]:
             chosen = [search.waiting.pop(0) for search in open_]
             pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.targets]
-            found = iter(_try(pairs, planner.project, executor))
+            tasks = 0 if open_[0].tried or not counted else len(pairs)
+            reader = open_[0].reader if tasks else None
+            found = iter(_try(pairs, reader, planner.project, executor, tasks))
             for search, one in zip(open_, chosen, strict=True):
                 search.tried.append(
                     [Baseline(t, search.reader, one, *next(found)) for t in search.targets]
@@ -191,17 +209,24 @@ def _with_bare(target: Target, found: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _try(
-    pairs: Sequence[tuple[Target, Candidate]], project: Project, executor: Executor
-) -> list[tuple[Inputs, CellRecord]]:
-    """Search for each signature's inputs on its candidate, and run them through the loaders."""
+    pairs: Sequence[tuple[Target, Candidate]],
+    reader: Release | None,
+    project: Project,
+    executor: Executor,
+    tasks: int,
+) -> list[tuple[Inputs, CellRecord, tuple[Cell, ...]]]:
+    """Search for each signature's inputs on its candidate, and run them through the loaders.
+
+    `reader` is the release on which the first of them will run next, if that is known.
+    """
 
     def cell(target: Target, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
         case = target.case(inputs, _needs(target, one), loaders_only=True)
         case = _labelled(case, **labels, pins=" ".join(one.pins), packages="without" * one.bare)
-        return _cell(case, one.release, one.release, project)
+        return _cell(target, case, one.release, one.release, project)
 
-    def run(cells: Sequence[Cell]) -> dict[str, CellRecord]:
-        return executor.execute_all(list({one.id: one for one in cells}.values())) if cells else {}
+    def run(cells: Sequence[Cell], tasks: int = tasks) -> dict[str, CellRecord]:
+        return executor.execute_all(list({one.id: one for one in cells}.values()), tasks)
 
     def search(target: Target, one: Candidate) -> Cell:
         plain = cell(target, one, target.unexplored, search="inputs")
@@ -215,8 +240,29 @@ def _try(
         for i, (target, _) in enumerate(pairs)
     ]
     trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
-    records = run(trials)
-    return [(own, records[trial.id]) for own, trial in zip(inputs, trials, strict=True)]
+    trials = _sharing_loads(pairs, trials)
+    if reader:
+        first = pairs[0][0]
+        executor.expect(
+            _cell(first, first.case(NO_INPUTS, first.needs(reader)), reader, reader, project)
+        )
+    # The other loaders are tried only where the first does not run the model.
+    records = run([replace(t, steps={next(iter(t.steps)): SAVE}, is_trial=True) for t in trials])
+    records |= run([t for t in trials if not any(map(_has_run, records[t.id].steps.values()))], 0)
+    return [(own, records[t.id], t.together) for own, t in zip(inputs, trials, strict=True)]
+
+
+def _sharing_loads(pairs: Sequence[tuple[Target, Candidate]], trials: Sequence[Cell]) -> list[Cell]:
+    """Tell each signature of a model without state which others its load can serve."""
+    groups: dict[Hashable, dict[str, Cell]] = {}
+    for (target, candidate), cell in zip(pairs, trials, strict=True):
+        probed = cell.variant.exercise is None or cell.variant.exercise.taps
+        if target.keeps_nothing and cell.variant.calls and not probed:
+            groups.setdefault((target.model.name, target.tags, candidate), {})[cell.id] = cell
+    together = {
+        name: (*all_.values(),) for all_ in groups.values() for name in all_ if len(all_) > 1
+    }
+    return [replace(cell, together=together.get(cell.id, ())) for cell in trials]
 
 
 def _labelled(case: Case, **labels: str) -> Case:
@@ -229,9 +275,13 @@ def _needs(target: Target, candidate: Candidate) -> Requirements:
     return target.needs(candidate.release, candidate.bare, pins=candidate.pins)
 
 
-def _cell(case: Case, baseline: Release, reader: Release, project: Project) -> Cell:
+def _cell(target: Target, case: Case, baseline: Release, reader: Release, project: Project) -> Cell:
     chain = baseline, None, reader
-    return make_cell(project, case, case.variants[0], project.devices["cpu"], chain, case.steps)
+    return make_cell(project, case, case.variants[0], target.selection.device, chain, case.steps)
+
+
+def _has_run(step: StepRecord) -> bool:
+    return step.completed and step.phase == "compare"
 
 
 def _has_loaded(step: StepRecord) -> bool:

@@ -10,7 +10,7 @@ from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.outline import USUAL_WRITER, Outline
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import branch
-from tfmatrix.results.stored import Footing
+from tfmatrix.results.answers import Footing
 
 #: From this branch on, `tf.keras` is Keras 3, which has releases of its own.
 KERAS_3 = (2, 16)

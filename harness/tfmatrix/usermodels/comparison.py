@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from tfmatrix.judge.claims import Pair
-from tfmatrix.judge.model import Evidence, judge_model
+from tfmatrix.judge.model import Evidence, judge_model, pending
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import CellRecord
-from tfmatrix.results.collect import Collected
-from tfmatrix.results.stored import CellResult, ModelAnswer
+from tfmatrix.results.answers import ModelAnswer
+from tfmatrix.results.folder import Collected
+from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.steps.registry import LOADERS
@@ -27,7 +28,7 @@ class Comparison:
         self._records: dict[str, CellRecord] = {}
 
     def measure(
-        self, found: Sequence[Baseline], cell_of: Callable[[Baseline], Cell]
+        self, found: Sequence[Baseline], cell_of: Callable[[Baseline], Cell], counted: bool = True
     ) -> list[Measured]:
         """`cell_of` gives a signature's cell on its target. The baseline runs the same steps."""
         planned = [(one, cell) for one in found for cell in self._with_controls(one, cell_of(one))]
@@ -36,7 +37,7 @@ class Comparison:
         new = {cell.id: cell for cell in cells if cell.id not in self.cells}
         if new:
             self.cells |= new
-            self._records |= self._executor.execute(list(new.values()))
+            self._records |= self._executor.execute(list(new.values()), len(found) * counted)
         results = {cell.id: cell for cell in self.collect().matrix.cells} if planned else {}
 
         def result_of(one: Baseline, cell: Cell | None) -> CellResult:
@@ -55,7 +56,7 @@ class Comparison:
         ]
 
     def collect(self) -> Collected:
-        return self._executor.collect(list(self.cells.values()), self._records)
+        return self._executor.collect(list(self.cells.values()), self._records, pending)
 
     def _with_controls(self, one: Baseline, cell: Cell) -> Iterable[Cell]:
         runtimes, selection = self._planner.runtimes, one.target.selection

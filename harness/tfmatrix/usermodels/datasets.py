@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import google_crc32c
 from google.protobuf.message import DecodeError
 
 from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.files import files_below, shown
-from tfmatrix.formats import guard, npy, protos
+from tfmatrix.formats import guard, npy, protos, records
 from tfmatrix.model.case import Source
-from tfmatrix.worker.formats import limits, records, rows
+from tfmatrix.worker.formats import limits, rows
 from tfmatrix.worker.messages import Dataset, WrittenCall
 
 MAX_FILES = 200_000
@@ -57,11 +56,10 @@ class GivenDataset:
             self._feeding(signature.inputs, parsed) if self.signature in (None, name) else None
         )
         file = "" if self.kind == "media" else self.path.name
-        return (
-            WrittenCall({}, dataset=Dataset(role, file, self.kind, feeding, batch))
-            if feeding
-            else None
-        )
+        if not feeding:
+            return None
+        compression = records.compression_of(self.path) if self.kind == "tfrecord" else ""
+        return WrittenCall({}, dataset=Dataset(role, file, self.kind, feeding, batch, compression))
 
     def _feeding(self, inputs: Any, parsed: set[str]) -> str | None:
         only = next(iter(inputs.values())) if len(inputs) == 1 else None
@@ -148,7 +146,7 @@ def _media(folder: Path) -> GivenDataset:
 
 def _npy_shape(path: Path, start: bytes) -> list[int]:
     try:
-        shape = npy.read_header(start, os.path.getsize(path)).shape
+        shape = npy.checked_shape(start, os.path.getsize(path))
     except Invalid as error:
         raise BadInput(Problem(str(error), error.hint, shown(path))) from None
     if not shape or not shape[0]:
@@ -158,8 +156,7 @@ def _npy_shape(path: Path, start: bytes) -> list[int]:
 
 def _features(path: Path) -> list[str]:
     try:
-        with records.opened(str(path)) as file:
-            first = next(records.read_records(file, google_crc32c.value), None)
+        first = records.first_record(path)
     except limits.OverLimit:
         raise
     except records.DAMAGE as error:

@@ -1,11 +1,7 @@
 """Inputs that somebody has supplied: `--inputs`, and TF Serving's warm-up requests."""
 
 import base64
-import itertools
-import json
 import os
-import re
-import struct
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import google_crc32c
 from google.protobuf.message import DecodeError
 
 from tfmatrix.config import values
@@ -23,10 +18,10 @@ from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import bad_json, shown
 from tfmatrix.formats import guard, npy, protos
 from tfmatrix.formats.archives import UNREADABLE
+from tfmatrix.formats.records import read_records
 from tfmatrix.usermodels.datasets import GivenDataset, read_dataset, text_dataset
 from tfmatrix.usermodels.literals import dense, element_count, from_tensor_proto
 from tfmatrix.worker.formats.limits import OverLimit, load_json
-from tfmatrix.worker.formats.records import masked, read_records
 from tfmatrix.worker.messages import WrittenCall
 
 MAX_BYTES = 32 << 20
@@ -183,29 +178,11 @@ def _read_json(path: Path) -> Document:
 
 
 class _JsonDocument(Document):
-    """Finds a place's line only when a mistake needs it."""
+    """Python's parser gives no lines, so a place goes by its path, such as `calls[3].inputs.x`."""
 
     def where(self, *location: str | int) -> str:
-        raw = self.path.read_bytes()
-        text, at = raw.decode(json.detect_encoding(raw)), 0
-        decoder = json.JSONDecoder()
-
-        def after(pattern: str, start: int) -> int:
-            found = re.compile(pattern).match(text, start)
-            return found.end() if found else start
-
-        for wanted in location:
-            at = after(r"\s*[\[{]\s*", at)
-            for place in itertools.count():
-                key: str | int = place
-                if isinstance(wanted, str):
-                    key, at = decoder.raw_decode(text, at)
-                    at = after(r"\s*:\s*", at)
-                if key == wanted:
-                    break
-                at = after(r"\s*,\s*", decoder.raw_decode(text, at)[1])
-        line = text.count("\n", 0, at) + 1
-        return f"{shown(self.path)}:{line}"
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location)
+        return ", at ".join(filter(None, [shown(self.path), path.removeprefix(".")]))
 
 
 def _read_npz(path: Path) -> GivenCall:
@@ -235,7 +212,7 @@ def _check_array(key: str, array: bytes, path: Path) -> None:
         hint = "Save strings with dtype str or bytes: objects are pickles."
         raise BadInput(Problem(f"'{key}' is not a plain array", hint, shown(path)))
     try:
-        npy.read_header(array, len(array))
+        npy.checked_shape(array, len(array))
     except Invalid as error:
         raise BadInput(Problem(f"'{key}': {error}", error.hint, shown(path))) from None
 
@@ -260,21 +237,14 @@ def read_warm_ups(folder: Path) -> list[GivenCall]:
 
 
 def _warm_up_records(path: Path) -> Iterator[bytes]:
-    """TF Serving takes no compression, and checks the checksum of each record's length too."""
+    """TF Serving takes no compression."""
     if not os.path.lexists(path):
         return
     if not path.is_file():
         raise ValueError("it is not a file")
     try:
         with path.open("rb") as file:
-            start = 0
-            for record in read_records(file, google_crc32c.value):
-                header, start = os.pread(file.fileno(), 12, start), file.tell()
-                if header[8:] != masked(google_crc32c.value(header[:8])):
-                    raise ValueError("the checksum of a record's length is wrong")
-                yield record
-    except struct.error:
-        raise ValueError("the file is cut short") from None
+            yield from read_records(file)
     except OverLimit as error:
         raise ValueError(str(error)) from None
     except OSError as error:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from tfmatrix.formats import protos
 from tfmatrix.usermodels.literals import dense
-from tfmatrix.worker import examples
-from tfmatrix.worker.examples import strings_of
-from tfmatrix.worker.graph import Graph, Scope, node_name
+from tfmatrix.worker.data import examples
+from tfmatrix.worker.data.examples import strings_of
+from tfmatrix.worker.graphs.graph import Graph, Scope, node_name
 from tfmatrix.worker.messages import WrittenCall
 
 

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from tfmatrix.config.project import model_problems
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.model.project import GatedModel, Project, Waiver
+from tfmatrix.jobs.job import PLAIN_CPU
+from tfmatrix.model.project import Device, GatedModel, Project, Waiver
 from tfmatrix.model.versions import Term
-from tfmatrix.results.stored import CheckOptions
+from tfmatrix.results.answers import CheckOptions
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Selection:
     typed: CheckOptions | None = None
     #: Measure only these steps, where a model has any of them.
     only: Sequence[str] = ()
+    #: The device that `options` names. `selections` looks it up.
+    device: Device = PLAIN_CPU
+
+    def on_its_device(self, project: Project) -> Self:
+        return replace(self, device=project.device(self.options.device or PLAIN_CPU.name))
 
 
 def selections(typed: Selection, project: Project) -> list[Selection]:
@@ -40,7 +47,8 @@ def selections(typed: Selection, project: Project) -> list[Selection]:
     if problems := model_problems(project, names):
         raise BadInput(*problems)
     own = [Selection(paths, typed.tf, typed.baseline, typed.options)] if paths else []
-    return [*(_gated(name, project.models[name], typed) for name in names), *own]
+    found = [*(_gated(name, project.models[name], typed) for name in names), *own]
+    return [selection.on_its_device(project) for selection in found]
 
 
 def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
@@ -56,7 +64,8 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         imports=(*modules, *flags.imports),
         variables={**model.variables, **flags.variables},
         outputs=dict(model.outputs),
-        runtimes=flags.runtimes,
+        runtimes=flags.runtimes or model.runtimes,
+        device=flags.device or model.device,
         batch=flags.batch or model.batch,
         safe_mode=model.safe_mode and flags.safe_mode,
         perf=flags.perf or limit is not None,

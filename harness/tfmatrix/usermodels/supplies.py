@@ -9,8 +9,9 @@ from tfmatrix.formats.discovery import Model
 from tfmatrix.usermodels.datasets import GivenDataset
 from tfmatrix.usermodels.given import WARM_UP, GivenCall, read_warm_ups
 from tfmatrix.usermodels.guessing import Guesser
-from tfmatrix.worker import examples, ops
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.data import examples
+from tfmatrix.worker.graphs import ops
+from tfmatrix.worker.graphs.graph import Graph
 from tfmatrix.worker.messages import Supply, WrittenCall
 
 Given = GivenCall | GivenDataset
@@ -27,6 +28,8 @@ class Supplies:
     warm_up_error: str | None
     #: Whether any signature may write state.
     stateful: bool
+    #: Whether any has a random op. With a seed, its values depend on the calls before.
+    random: bool
 
 
 def supplies_for(model: Model, graph: Graph, given: Sequence[Given], batch: int | None) -> Supplies:
@@ -49,7 +52,13 @@ def _supplies(model: Model, graph: Graph, given: Sequence[Given], batch: int | N
     used = {op for signature in graph.signatures.values() for op in graph.ops_of(signature)}
     lite = model.outline.tflite
     stateful = any(map(ops.WRITES.match, used)) or bool(lite and lite.writes_variables)
-    return Supplies(by_name, {name: tuple(own[name]) for name in own}, error, stateful)
+    return Supplies(
+        by_name,
+        {name: tuple(own[name]) for name in own},
+        error,
+        stateful,
+        not used.isdisjoint(ops.RANDOM),
+    )
 
 
 def _warm_ups(model: Model) -> tuple[list[GivenCall], str | None]:

@@ -14,24 +14,25 @@ from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.packages import Package, package_of
+from tfmatrix.jobs.step import InCheck
 from tfmatrix.model.case import Case, Requirements, Source, StepOptions, Variant
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import Extras, Release
 from tfmatrix.model.variables import with_secrets
-from tfmatrix.model.versions import branch, parse_runtimes
-from tfmatrix.results.stored import CheckOptions, Reach
+from tfmatrix.model.versions import branch
+from tfmatrix.results.answers import CheckOptions
+from tfmatrix.results.stored import Reach
+from tfmatrix.runtimes.registry import LINES, parse_runtimes
+from tfmatrix.runtimes.tensorflow import KerasOptions
+from tfmatrix.runtimes.tflite import TfliteOptions
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.steps.step import InCheck
-from tfmatrix.steps.tensorflow import KerasOptions
-from tfmatrix.steps.tflite import TfliteOptions
 from tfmatrix.usermodels.candidates import KERAS_3
 from tfmatrix.usermodels.datasets import GivenDataset
 from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.supplies import Given, Supplies, dataset_role, supplies_for
 from tfmatrix.worker.messages import Exercise, Explored, Exploring, OutputRule, WrittenCall
-from tfmatrix.worker.subjects import RUNTIMES
 
 #: These three bring Keras 2 back.
 KERAS_2_PACKAGE, KERAS_2_MODULE = "tf_keras=={minor}.*", "tf_keras"
@@ -85,6 +86,12 @@ class Target:
         return self.supplies.given.get(self.signature, ())
 
     @property
+    def keeps_nothing(self) -> bool:
+        """Whether no call can change what a later one gives. Custom ops may hide state."""
+        own_ops = self.packages or self.imports or self.selection.options.packages
+        return not (self.supplies.stateful or self.supplies.random or own_ops)
+
+    @property
     def demands(self) -> dict[str, Any]:
         """What the user has asked of it, as the judge's `Pair` takes that."""
         options = self.selection.options
@@ -96,7 +103,9 @@ class Target:
         found = self.supplies.by_name
         supplies = found if self.supplies.stateful else {self.signature: found[self.signature]}
         tolerance = self.selection.options.tolerance
-        return Exploring(self.tags, self.signature, (), tolerance, self.rules, supplies=supplies)
+        return Exploring(
+            self.tags, self.signature, (), self.rules, supplies=supplies, tolerance=tolerance
+        )
 
     @property
     def unexplored(self) -> Inputs:
@@ -155,7 +164,8 @@ class Target:
             name
             for name, step in STEPS.items()
             if kind in step.formats
-            if name in wanted or step.check is InCheck.ALWAYS
+            # A session does not say where it computed, so on a GPU it could prove nothing.
+            if name in wanted or (step.check is InCheck.ALWAYS and not self.selection.device.gpu)
             if step.loader or (called and not loaders_only)
             if step.calls_functions or not (called and outline.functions_only)
         ]
@@ -201,7 +211,7 @@ def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:
         name
         for name, step in STEPS.items()
         if _applies(name, model)
-        if name in options.steps or (step.runtime and step.runtime.name in runtimes)
+        if name in options.steps or (step.line and step.line.name in runtimes)
     )
 
 
@@ -219,10 +229,8 @@ def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
     """What was asked for, and cannot be done to this model."""
     asked = asked_steps(model, options)
     steps = [n for n in options.steps if n not in asked and STEPS[n].check is not InCheck.IGNORED]
-    used = {runtime.name for name in asked if (runtime := STEPS[name].runtime)}
-    runtimes = [
-        RUNTIMES[name].title for name in parse_runtimes(options.runtimes) if name not in used
-    ]
+    used = {runtime.name for name in asked if (runtime := STEPS[name].line)}
+    runtimes = [LINES[name].title for name in parse_runtimes(options.runtimes) if name not in used]
     what = model.format.title + " with no signatures" * _has_only_functions(model)
     hint = "Check this model without that, in a command or an entry of matrix.yaml of its own."
     for name in (*(f"the step {step}" for step in steps), *runtimes):

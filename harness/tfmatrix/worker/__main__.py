@@ -5,7 +5,8 @@ from __future__ import annotations
 
 import sys
 
-from . import cuda, messages, server, smoke
+from . import messages
+from .process import cuda, server, smoke
 
 if sys.argv[1] == "serve":
     cuda.restart_with_pip_cuda()

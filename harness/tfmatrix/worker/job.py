@@ -1,8 +1,9 @@
-"""What a step is given, and the ways in which it can end early."""
+"""What a job is given, and the ways in which it can end early."""
 
 from __future__ import annotations
 
 import copy
+import importlib
 import os
 import sys
 from typing import Any, Callable, Generic, TypeVar
@@ -21,7 +22,8 @@ class Job(Generic[A_co]):
         self.args: A_co = args
         self.imports, self.device, self.inputs = start.imports, start.device, dict(start.inputs)
         self.output, self.scratch, self.model = start.output, start.scratch, start.model
-        self.result = Result()
+        self.subjects, self.result = start.subjects, Result()
+        self._phases: list[str] = []
         self._report = report
 
     @property
@@ -33,6 +35,18 @@ class Job(Generic[A_co]):
             found["case"] = self.inputs["case"]
         return found
 
+    def with_args(self, args: Any) -> Job[Any]:
+        """The same job, as a function with other arguments sees it."""
+        other = copy.copy(self)
+        other.args = args
+        return other
+
+    def product(self, role: str) -> str:
+        """Make a folder that is kept when the job ends, and that later jobs read by this role."""
+        folder = os.path.join(self.output, role)
+        os.mkdir(folder)
+        return folder
+
     def aside(self) -> Job[A_co]:
         """A copy for work of our own on the model, which announces no phase and has no result."""
         other = copy.copy(self)
@@ -42,8 +56,15 @@ class Job(Generic[A_co]):
 
     def phase(self, name: str) -> None:
         """Announce a phase before it starts, so that an abort is pinned on it."""
-        print(f"== {name}", file=sys.stderr)
-        self._report(Phase(name))
+        if self._phases[-1:] != [name]:
+            self._phases.append(name)
+            print(f"== {name}", file=sys.stderr)
+            self._report(Phase(name))
+
+
+def module_named(name: str) -> Any:
+    """Import a module of the worker, by the name that the host has given."""
+    return importlib.import_module(f"{__package__}.{name}")
 
 
 class Stop(Exception):

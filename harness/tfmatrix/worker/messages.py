@@ -1,11 +1,13 @@
 """The typed records that the host and the worker share, and how they are written as JSON.
 
-The host imports this module too, so it needs nothing but the standard library. A step with
-arguments of its own defines them as subclasses of `Message` in a module beside its worker code.
+The host imports this module too, so it needs nothing but the standard library. A job with arguments
+of its own defines them as subclasses of `Message`, in a module called `messages` beside its code.
 """
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import json
 from dataclasses import dataclass, field
 from enum import Enum
@@ -19,18 +21,34 @@ class Message:
     """The base of every dataclass that crosses between the host and the worker."""
 
     def __init_subclass__(cls) -> None:
-        _CLASSES[cls.__name__] = cls
+        if _CLASSES.setdefault(_name_of(cls), cls) is not cls:
+            raise TypeError(f"two messages are called {_name_of(cls)}")
+
+
+def _name_of(cls: type) -> str:
+    """The qualified name below the worker's package, which has another name on the host."""
+    return f"{cls.__module__}.{cls.__qualname__}".replace(f"{__package__}.", "", 1)
+
+
+def _class_named(name: str) -> type[Message]:
+    module = name.rpartition(".")[0]
+    if name not in _CLASSES and module.endswith(".messages"):
+        with contextlib.suppress(ImportError):
+            importlib.import_module(f"{__package__}.{module}")
+    return _CLASSES[name]
 
 
 def dumps(value: Any, sort_keys: bool = False) -> str:
     return json.dumps(
-        value, default=lambda one: {_TYPE: type(one).__name__, **vars(one)}, sort_keys=sort_keys
+        value, default=lambda one: {_TYPE: _name_of(type(one)), **vars(one)}, sort_keys=sort_keys
     )
 
 
 def loads(text: str | bytes) -> Any:
     """Raises ValueError, KeyError or TypeError if the text is not what `dumps` writes."""
-    return json.loads(text, object_hook=lambda d: _CLASSES[d.pop(_TYPE)](**d) if _TYPE in d else d)
+    return json.loads(
+        text, object_hook=lambda d: _class_named(d.pop(_TYPE))(**d) if _TYPE in d else d
+    )
 
 
 @dataclass(frozen=True)
@@ -63,6 +81,8 @@ class Dataset(Message):
     #: How a row feeds the signature: `by_name`, `whole` as the only input, or as an `example`.
     feeding: str
     batch: int | None = None
+    #: For a TFRecord file, `GZIP`, `ZLIB` or nothing.
+    compression: str = ""
 
 
 @dataclass(frozen=True)
@@ -173,11 +193,12 @@ class Calling(Reading):
     """The arguments of a job that turns the case's calls into tensors."""
 
     calls: Sequence[WrittenCall]
-    tolerance: float | None = None
     rules: Mapping[str, OutputRule] = field(default_factory=dict)
     exercise: Exercise | None = None
     #: Keras is to make each call through `predict` too.
     predict: bool = False
+    #: The right answers are the calls' gradients, and not their outputs.
+    gradients: bool = False
 
 
 @dataclass(frozen=True)
@@ -199,6 +220,8 @@ class Exploring(Calling):
     supplies: Mapping[str, Supply] = field(default_factory=dict)
     #: Without this, only the supplied calls are made.
     search: bool = True
+    #: An output counts as moving only if it moves well beyond this.
+    tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -212,14 +235,51 @@ class Explored(Message):
     missed: Sequence[str]
     #: Why the warm-up requests were left out.
     warm_up_error: str | None = None
+    #: Every output moved so far that the same calls serve any tolerance below this.
+    serves_up_to: float = 0.0
 
 
 @dataclass(frozen=True)
-class Answering(Reading):
-    """The arguments of a job that asks the writer for the right answers."""
+class Using(Reading):
+    """The usual arguments of a runtime's `convert` and `load`."""
 
-    #: The module of the step whose loader it uses.
-    loader: str
+    #: Its section of the case file.
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Comparing(Message):
+    """The arguments of the job that compares stored answers with their reference."""
+
+    tolerance: float | None
+    #: The reference is the same step's answers on another release, and nothing else counts.
+    across: bool = False
+
+
+@dataclass(frozen=True)
+class Running(Message):
+    """The arguments of the job that loads a model on a runtime, and stores its answers."""
+
+    #: The runtime's module, and the arguments of its `load`.
+    runtime: str
+    args: Message
+    #: The phase in which the calls are made.
+    phase: str = "call"
+    #: Compare the answers in the same process, and store none.
+    compare: Comparing | None = None
+    #: The answers are the reference. It is a job of its own, so that no step checks itself.
+    is_reference: bool = False
+    #: Serve all these signatures. The calls and the answers of each have its number in their role.
+    signatures: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Probing(Reading):
+    """The arguments of a job that studies a model through one of TensorFlow's loaders."""
+
+    #: The loader's module.
+    runtime: str
+    tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -240,7 +300,6 @@ class CaseFunction(Reading):
     #: The calls to make to the callable that an export function returns.
     calls: Sequence[WrittenCall] = ()
     #: How to compare the outputs of calls that an export function returns.
-    tolerance: float | None = None
     rules: Mapping[str, OutputRule] = field(default_factory=dict)
 
 
@@ -283,8 +342,6 @@ class ModelSettings(Message):
     format: str = "saved_model"
     #: Keras refuses to run code that is stored in the file.
     safe_mode: bool = True
-    #: Answers that differ from their reference are kept, to be compared with another release's.
-    keep_answers: bool = False
 
 
 @dataclass(frozen=True)

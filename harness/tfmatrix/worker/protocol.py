@@ -27,7 +27,7 @@ class Sandbox(Message):
 
 @dataclass(frozen=True)
 class Start(Message):
-    """Run a job. Its name is a module below `steps` and a function in that module."""
+    """Run a job. Its name is a module of the worker and a function in that module."""
 
     name: str
     args: Message | None
@@ -39,8 +39,10 @@ class Start(Message):
     output: str = ""
     scratch: str = ""
     model: ModelSettings = field(default_factory=ModelSettings)
-    #: Jobs of one name that have the same text here run one after another in one process.
+    #: Jobs that have the same text here run one after another in one process.
     shared: str = ""
+    #: Beside TensorFlow's, the top-level modules whose exceptions are the subject's own.
+    subjects: Sequence[str] = ()
     #: Where a user's model runs, so that relative paths mean what they do to its owner.
     folder: str = ""
 

@@ -19,7 +19,7 @@ from tfmatrix.envs.locks import LINUX_X86, Lock
 from tfmatrix.envs.pythons import by_preference
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import digest
-from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.release import TENSORFLOW, EnvSpec
 from tfmatrix.model.versions import OwnBuild
 
 #: Raise this when images are built differently, so that old ones are not reused.
@@ -84,9 +84,7 @@ class DockerBackend:
         assert env.image is not None
         python = "python3" if env.ready_made else _PYTHON
         mounts = [] if env.ready_made else self._volumes.mounts(env.id)
-        return ContainerServer(
-            self._engine, env.image, python, env.spec.subject.name, launch, mounts
-        )
+        return ContainerServer(self._engine, env.image, python, launch, mounts)
 
     def identify(self, own: OwnBuild) -> tuple[str, dict[str, str]]:
         image = self._engine.image(own.location)
@@ -97,7 +95,7 @@ class DockerBackend:
             launch = Launch(folder / "in", folder / "out", {}, memory=8 << 30)
             backend.write_worker(launch.inbox)
             launch.outbox.mkdir()
-            command = ["python3", "-m", WORKER_PACKAGE, "smoke", "tensorflow"]
+            command = ["python3", "-m", WORKER_PACKAGE, "smoke", TENSORFLOW.module]
             container = confined(self._engine, str(image.id), command, launch)
             try:
                 return str(image.id), _smoke(container)
@@ -156,7 +154,7 @@ class DockerBackend:
             python=env.python,
             prefix=PREFIX,
             worker=WORKER_PACKAGE,
-            subject=env.spec.subject.name,
+            subject=env.spec.subject.module,
             variables=backend.worker_variables(f"{PREFIX}/smoke", f"{PREFIX}/smoke"),
         )
         # With the containerd store, one id can name an image for several platforms.

@@ -87,7 +87,6 @@ class ContainerServer:
         engine: Engine,
         image: str,
         python: str,
-        subject: str,
         launch: Launch,
         mounts: list[Mount],
     ) -> None:
@@ -101,7 +100,7 @@ class ContainerServer:
             self._container = confined(
                 engine,
                 image,
-                [python, "-m", WORKER_PACKAGE, "serve", subject, "0", "1"],
+                [python, "-m", WORKER_PACKAGE, "serve", launch.subject, "0", "1"],
                 launch,
                 mounts=mounts,
                 stdin_open=True,

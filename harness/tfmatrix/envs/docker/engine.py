@@ -16,7 +16,7 @@ from docker.models.images import Image
 
 from tfmatrix.envs.tools import NO_SPACE_HINT
 from tfmatrix.errors import Cancelled, Fault
-from tfmatrix.worker.blame import says_disk_full
+from tfmatrix.worker.process.blame import says_disk_full
 
 PLATFORM = "linux/amd64"
 #: On each image that we built, with its environment's id. No image without it is ever removed.

@@ -10,7 +10,7 @@ from urllib3.exceptions import HTTPError
 from tfmatrix.envs.docker.engine import ENGINE_ERRORS, PLATFORM, Engine, full_engine_disk
 from tfmatrix.envs.index_settings import without_addresses
 from tfmatrix.errors import Fault
-from tfmatrix.worker.blame import says_disk_full
+from tfmatrix.worker.process.blame import says_disk_full
 
 #: Seconds to wait before each further attempt.
 PAUSES = (2, 10, 30)

@@ -10,7 +10,7 @@ from tfmatrix.formats import protos
 from tfmatrix.formats.packages import package_of
 from tfmatrix.formats.prediction import Obstacle, obstacle
 from tfmatrix.formats.savedmodel.tables import tables
-from tfmatrix.worker.graph import MAIN, Graph
+from tfmatrix.worker.graphs.graph import MAIN, Graph
 
 #: These have no kernel of their own, since a pass replaces them before the graph runs.
 _REWRITTEN = ("AccumulateNV2", "ParallelConcat")

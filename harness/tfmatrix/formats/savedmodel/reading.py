@@ -5,7 +5,7 @@ from pathlib import Path
 from tfmatrix.formats import protos
 from tfmatrix.formats.outline import Outline
 from tfmatrix.worker.formats import entry_points
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 
 def read(folder: Path, where: str) -> Outline:

@@ -11,7 +11,7 @@ from tfmatrix.formats import protos
 from tfmatrix.formats.savedmodel.blockers import nested, node_blockers, object_blockers
 from tfmatrix.formats.savedmodel.tables import tables
 from tfmatrix.results.inspection import Blocker
-from tfmatrix.worker.graph import Graph
+from tfmatrix.worker.graphs.graph import Graph
 
 #: Hints to the runtime, which have no outputs and change no value.
 _HINTS = ("DisableCopyOnRead",)

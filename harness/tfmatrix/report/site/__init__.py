@@ -1,4 +1,4 @@
-"""Write the static site, and the files that stand beside it."""
+"""Write the static site, and the files beside it."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -10,7 +10,7 @@ from packaging.version import Version
 from pydantic import TypeAdapter
 
 from tfmatrix.files import digest
-from tfmatrix.model.case import split_labels, variant_name
+from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import FAILURES, Outcome, Verdict
 from tfmatrix.model.versions import branch_name
 from tfmatrix.report.backports import STATUS_WORDS
@@ -23,7 +23,6 @@ from tfmatrix.report.table import SYMBOLS, release_heading
 from tfmatrix.results.diff import change_of_outcome
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.steps.step import Step
 
 LOG_TAIL = 3000
 MOST_RUNS = 30
@@ -39,7 +38,7 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
         variants[cell.name].append(cell)
     every_release = {r for cell in matrix.cells for r in (cell.writer, cell.reader)}
     devices = Counter(cell.device for cell in matrix.cells)
-    runtimes = {name: _runtime(name, matrix.cells) for name in STEPS if STEPS[name].runtime}
+    runtimes = {name: _runtime(name, matrix.cells) for name in STEPS if STEPS[name].line}
     ops, wrong = op_rows(variants), wrong_answers(matrix.cells)
     page = {
         "releases": releases,
@@ -89,7 +88,7 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
 
 
 def _minors(releases: Sequence[str]) -> list[tuple[str, list[int]]]:
-    """Each minor's name and the places of its releases. A nightly or an own build stands alone."""
+    """Each minor's name and the places of its releases. A nightly or an own build is apart."""
     found: dict[str, list[int]] = defaultdict(list)
     for place, version in enumerate(map(Version, releases)):
         alone = version.is_devrelease or version.local
@@ -99,15 +98,15 @@ def _minors(releases: Sequence[str]) -> list[tuple[str, list[int]]]:
 
 def _runtime(name: str, cells: Sequence[CellResult]) -> dict[str, Any]:
     kind = STEPS[name]
-    assert kind.runtime is not None
+    assert kind.line is not None
     return {
-        "title": kind.runtime.title,
+        "title": kind.line.title,
         "phases": [phase for phase in kind.phases if phase != "compare"],
         "cells": [
-            _finding(cell, step) | _on_runtime(cell, kind.runtime.name, version, step)
+            _finding(cell, step) | _on_runtime(cell, kind.line.name, version, step)
             for cell in cells
             if (step := cell.step(name))
-            if (version := _runtime_release(cell, kind))
+            if (version := (cell.runtimes or {}).get(kind.line.name))
         ],
     }
 
@@ -116,17 +115,12 @@ def _upgrade(was: Outcome, now: Outcome) -> str:
     return change_of_outcome(was, now) or ("still_fails" if now.failed else "still_passes")
 
 
-def _runtime_release(cell: CellResult, step: Step) -> str | None:
-    assert step.runtime is not None
-    return cell.toolchain if step.paired else (cell.runtimes or {}).get(step.runtime.name)
-
-
 def _on_runtime(cell: CellResult, runtime: str, version: str, step: StepResult) -> dict[str, Any]:
     """What the view of a runtime needs, where its releases are columns and not a row's labels."""
-    own = runtime in split_labels(cell.variant, cell.runtimes)[1]
+    own = runtime in cell.asked
     labels = {key: value for key, value in cell.variant.items() if not (own and key == runtime)}
     row = variant_name(cell.case, labels)
-    return {"row": row, "toolchain": version, "phase": step.phase, "device": cell.device}
+    return {"row": row, "release": version, "phase": step.phase, "device": cell.device}
 
 
 def _tried_on(cells: Sequence[CellResult]) -> set[str]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tfmatrix.report.words import COSTS, cost_words, label
-from tfmatrix.results.stored import Answer, CellResult, CheckAnswer, ModelAnswer, StepResult
+from tfmatrix.results.answers import Answer, CheckAnswer, ModelAnswer
+from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted
 from tfmatrix.worker.messages import Compared, OutputResult

@@ -10,8 +10,9 @@ from packaging.version import Version
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.words import tally
+from tfmatrix.results.answers import Answer
 from tfmatrix.results.changes import Kind
-from tfmatrix.results.stored import Answer, CellResult, Matrix, StepResult
+from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.words import counted
 
 KINDS = {

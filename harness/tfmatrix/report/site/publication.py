@@ -2,10 +2,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfmatrix.results.answers import CheckAnswer
 from tfmatrix.results.changes import Diff
 from tfmatrix.results.history import History
 from tfmatrix.results.ledger import Entry
-from tfmatrix.results.stored import CheckAnswer, Matrix
+from tfmatrix.results.stored import Matrix
 
 
 @dataclass(frozen=True)

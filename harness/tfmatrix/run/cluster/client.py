@@ -11,6 +11,7 @@ import distributed
 
 from tfmatrix.envs.index_settings import without_addresses
 from tfmatrix.errors import BadInput, Fault, Problem
+from tfmatrix.files import source_digest
 from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.plan import READ, Cell
@@ -52,7 +53,7 @@ class Cluster:
                 "Start one with `dask scheduler`, and give the address that it prints.",
             ) from None
         local = replace(machine, scheduler=None)
-        self._settings = tasks.RunSettings(uuid.uuid4().hex, tasks.code_digest(), project, local)
+        self._settings = tasks.RunSettings(uuid.uuid4().hex, source_digest(), project, local)
 
     def hardware(self) -> tuple[str, str | None]:
         if self._client.status == "running":
@@ -158,7 +159,7 @@ class _Graph:
             self.futures[self._submit(tasks.measure, cell, READ, written)] = cell
 
     def _written(self, cell: Cell) -> Any:
-        key = (variant_name(cell.case.id, cell.variant.labels), cell.device.name, cell.writer)
+        key = (variant_name(cell.case.id, cell.labels), cell.device.name, cell.writer)
         if key not in self._shared:
             self._shared[key] = self._submit(tasks.write, cell, SAVE, None)
         if cell.via and (key, cell.via) not in self._shared:

@@ -6,17 +6,15 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TypedDict
 
 import distributed
 
-import tfmatrix
 from tfmatrix.envs.cache import Cache, cache_root
 from tfmatrix.envs.gpus import Gpus
 from tfmatrix.envs.installed import stamps_in
 from tfmatrix.errors import Cancelled, Fault
-from tfmatrix.files import digest, file_digest
+from tfmatrix.files import source_digest
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
@@ -29,13 +27,6 @@ from tfmatrix.run.runner import Machine, Runner, cpu, open_runner
 IDLE_SECONDS = 120
 #: The name and content of a snapshot of each of the case's folders, which are another machine's.
 Sources = Sequence[tuple[str, Sequence[Piece]]]
-
-
-@functools.cache
-def code_digest() -> str:
-    root = Path(tfmatrix.__file__).parent
-    files = (path for path in root.rglob("*.py") if "builtin" not in path.relative_to(root).parts)
-    return digest(sorted((path.relative_to(root).as_posix(), file_digest(path)) for path in files))
 
 
 @dataclass(frozen=True)
@@ -75,7 +66,7 @@ def survey() -> Survey:
         held = [stamp.name for stamp in stamps_in(cache)]
     gpus = Gpus()
     models = gpus.models if gpus.present else ""
-    return Survey(code=code_digest(), environments=held, cpu=cpu()[0], gpu=models)
+    return Survey(code=source_digest(), environments=held, cpu=cpu()[0], gpu=models)
 
 
 def write(settings: RunSettings, cell: Cell, sources: Sources, _: None) -> JobResults:
@@ -119,7 +110,7 @@ def _jobs(
 @contextlib.contextmanager
 def _runner(settings: RunSettings) -> Iterator[Runner]:
     """All of a run's tasks on this worker share one runner, and so its warm fork servers."""
-    if settings.code != code_digest():
+    if settings.code != source_digest():
         raise Fault("a Dask worker has another version of tfmatrix", "Install the same on all.")
     with _lock:
         if settings.run in _ended:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tfmatrix.errors import Fault
 from tfmatrix.files import files_below
+from tfmatrix.jobs.job import Job
 from tfmatrix.model.records import StepRecord
 from tfmatrix.run.runner import Runner
-from tfmatrix.steps.jobs import Job
 
 #: A model goes in pieces, so that the machine that sends it holds one at a time.
 PIECE_BYTES = 32 << 20

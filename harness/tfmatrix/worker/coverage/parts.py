@@ -6,9 +6,9 @@ from typing import Any, Iterator, NamedTuple
 
 import numpy as np
 
-from .. import ops
+from ..graphs import ops
+from ..graphs.traces import Trace, type_of
 from ..messages import Tap
-from ..traces import Trace, type_of
 
 #: A longer axis holds data, such as boxes or words, and not different computations.
 MOST_PARTS = 64

@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from typing import Any, Callable, Iterator, NamedTuple
 
-from .. import ops
-from ..dataflow import Flow
-from ..graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
+from ..graphs import ops
+from ..graphs.dataflow import Flow
+from ..graphs.graph import CALL_OPS, MAIN, Graph, functions_called, node_name, tensor_names
+from ..graphs.traces import Trace, is_affine, type_of
 from ..messages import Tap
-from ..traces import Trace, is_affine, type_of
 from .parts import choosers
 
 _STRING = 7

@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from typing import Mapping, Sequence
 
-from ..calls import Call
-from ..dataflow import ANY_STATE, Flow
+from ..data.calls import Call
+from ..graphs.dataflow import ANY_STATE, Flow
 from ..messages import Exercise
 
 #: A signature that writes state is called this many times in a row, or more if a branch waits.

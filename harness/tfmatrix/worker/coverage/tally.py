@@ -9,10 +9,10 @@ from typing import Any, Container, Hashable, Iterable, Mapping
 
 import numpy as np
 
-from .. import compare, difference
-from ..calls import Call, Rule
+from ..compare import comparison, difference
+from ..data.calls import Call, Rule
+from ..data.tensors import Tensor, Value, parts_of
 from ..messages import Tap
-from ..tensors import Tensor, Value, parts_of
 from .parts import Chooser, chosen
 from .sites import Branch, Sites, Step, Threshold, place_of
 
@@ -20,6 +20,8 @@ from .sites import Branch, Sites, Step, Threshold, place_of
 STILL, MOVED, MOVED_FAR = range(3)
 #: An input that we made up may not keep a loop going for longer than this.
 MOST_TURNS = 20_000
+#: Stands for a change of shape, or of a value that is compared exactly.
+_ANY_DRIFT = 1e300
 _MOST_CONSTANTS, _MOST_CHOICES = 16, 64
 
 
@@ -98,6 +100,8 @@ class Tally:
         self.taken: set[Branch | tuple[Chooser, int]] = set()
         self.part_counts: dict[Chooser, int] = {}
         self.moved: dict[str | Tap, int] = dict.fromkeys([*self.keys, *self.last_taps], STILL)
+        #: The drift by which each had moved when it first moved far.
+        self._drifts: dict[str | Tap, float] = {}
         #: Whether there were two different inputs to compare.
         self.varied = False
         #: The outputs that hold classes, flags or words, and not measurements.
@@ -109,6 +113,7 @@ class Tally:
         new = copy.copy(self)
         new.taken, new.moved = self.taken | seen.taken, dict(self.moved)
         new.decisions = {key for key in self.decisions if _decides(seen.outputs.get(key))}
+        new._drifts = dict(self._drifts)
         new._first = first = dict(self._first)
         for tap, (shapes, checksum) in seen.checksums.items():
             if first.setdefault((tap, shapes), checksum) != checksum:
@@ -139,7 +144,8 @@ class Tally:
                 rule = self._rules[key] if isinstance(key, str) else self._rule_of(key)
                 others = [first.setdefault((key, size), value)]
                 others += _first_row(value, inputs) if self.by_rows else []
-                new.moved[key] = max(self.moved[key], *(_move(value, o, rule) for o in others))
+                level, new._drifts[key] = max(_move(value, other, rule) for other in others)
+                new.moved[key] = max(self.moved[key], level)
         return new
 
     def _rule_of(self, tap: Tap) -> Rule:
@@ -153,6 +159,12 @@ class Tally:
     @property
     def unmoved(self) -> list[str]:
         return [key for key in self.keys if key in self.sites.fed and self.moved[key] == STILL]
+
+    def serves_up_to(self, taps: Iterable[Tap]) -> float:
+        """The tolerance below which the outputs and these taps would all have moved far."""
+        keys: list[str | Tap] = [*(key for key in self.keys if key in self.sites.fed), *taps]
+        drifts = (self._drifts[key] if self.moved[key] == MOVED_FAR else 0.0 for key in keys)
+        return min(drifts, default=_ANY_DRIFT) / 2
 
     def last_moving(self, keys: Iterable[str]) -> dict[str, Step]:
         """For each of these outputs that has one, the last tensor before it that moved."""
@@ -208,20 +220,22 @@ def _first_row(value: Value, inputs: list[Any]) -> list[Value]:
     return [Tensor(value.dtype, np.broadcast_to(value.array[:1], value.array.shape))]
 
 
-def _move(one: Value, other: Value, rule: Rule) -> int:
-    found = STILL
+def _move(one: Value, other: Value, rule: Rule) -> tuple[int, float]:
+    """How far a value has moved, as a level and as a drift."""
+    found = STILL, 0.0
     for a, b in zip(parts_of(one), parts_of(other)):
         if a.array.shape != b.array.shape:
-            return MOVED_FAR
+            return MOVED_FAR, _ANY_DRIFT
         if a.dtype not in difference.SIGNIFICANT_BITS:
             if difference.exact_difference(a.array, b.array, rule.atol).wrong:
-                return MOVED_FAR
+                return MOVED_FAR, _ANY_DRIFT
             continue
         finite = np.isfinite(a.array) & np.isfinite(b.array)
         x, y = a.array[finite], b.array[finite]
-        tolerance, tops = compare.tolerance_of(rule, a.dtype), difference.band_tops([y])
+        tolerance, tops = comparison.tolerance_of(rule, a.dtype), difference.band_tops([y])
         far = max(1e-2, 2 * tolerance)
         for level, least in ((MOVED_FAR, far), (MOVED, min(far, 10 * tolerance))):
-            if difference.float_difference(x, y, tops, least, rule.atol).wrong:
-                found = max(found, level)
+            moved = difference.float_difference(x, y, tops, least, rule.atol)
+            if moved.wrong:  # under `atol`, the largest drift may be that of a value within it
+                found = max(found, (level, least if rule.atol else moved.drift or 0.0))
     return found

@@ -7,9 +7,9 @@ from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple
 
 import numpy as np
 
-from .. import compare
-from ..calls import Call, Rule
-from ..tensors import Tensor, parts_of
+from ..compare import comparison
+from ..data.calls import Call, Rule
+from ..data.tensors import Tensor, parts_of
 from .sites import Threshold
 from .tally import Seen, Tally
 from .variations import Inputs
@@ -123,7 +123,7 @@ class Trials:
         again = self._call(Call(shaken))
         if again is None or not again.taken >= {b for b in seen.taken if not b.is_a_gate}:
             return False
-        found = compare.compare([Call({}, seen.outputs)], [again.outputs], dict(self._rules))
+        found = comparison.compare([Call({}, seen.outputs)], [again.outputs], dict(self._rules))
         return all(
             one.drift <= one.tolerance / 10 for one in found.values() if one.drift and one.tolerance
         )

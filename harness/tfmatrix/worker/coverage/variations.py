@@ -10,8 +10,8 @@ from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from ..data.tensors import held_as
 from ..messages import TensorSpec
-from ..tensors import held_as
 
 #: A call's inputs, each as YAML spells it.
 Inputs = Dict[str, Any]

@@ -21,6 +21,11 @@ class Format(NamedTuple):
     #: The step that loads it as its users do.
     loader: str
 
+    @property
+    def module(self) -> str:
+        """The loader's module in the worker, which has `watch`, and `outline` for a file."""
+        return "runtimes." + {"tflite_load": "tflite.bundled"}.get(self.loader, self.loader)
+
 
 SAVED_MODEL = Format("saved_model", "a SavedModel", (), "load")
 KERAS = Format("keras", "a Keras archive", (".keras",), "keras_load")

@@ -6,8 +6,8 @@ import collections
 import re
 from typing import Any, Callable, Iterable, Iterator, Mapping
 
-from .. import ops
-from ..graph import Graph, node_name
+from ..graphs import ops
+from ..graphs.graph import Graph, node_name
 from ..messages import Signature, TensorSpec
 from . import MAIN_SIGNATURE, OPTIONAL_SIGNATURE, limits
 

@@ -9,6 +9,10 @@ MAX_JSON_VALUES = 5_000_000
 MAX_JSON_DEPTH = 64
 
 
+#: A record of a TFRecord file.
+MAX_RECORD_BYTES = 256 << 20
+
+
 class OverLimit(Exception):
     """A file is past a limit. Whoever catches this adds the file's name.
 

@@ -60,7 +60,7 @@ class Policy(NamedTuple):
         return self._replace(
             written=(*self.written, os.path.dirname(own) if job.shared else own),
             unlisted=(_SHARED_MEMORY,) if locks else (),
-            # A layer or a dataset may swallow the refusal of its file, and go on without it.
+            # A layer or a dataset may swallow the refusal of its file, and continue without it.
             watch_files=bool(job.folder),
         )
 

@@ -3,6 +3,7 @@
 
 const dialog = document.getElementById("cell");
 const NOTES = {
+  outdated: "An earlier version of tfmatrix's jobs measured this cell. It is among the first to be measured again.",
   breach: "This breaks TensorFlow's promise that a later release loads an earlier one's model.",
   inherited: "The reader fails in the same way with a model of its own.",
   compiled_only: "It compiled, but this machine could not run it.",

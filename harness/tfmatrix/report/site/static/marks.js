@@ -31,7 +31,7 @@ function untriedSteps(rows, place, only) {
   }));
 }
 
-/** The mark of a minor's newest patch in the run. `others` names the patches that end otherwise. */
+/** The mark of a minor's newest patch in the run. `others` names the patches that differ. */
 function minorMark(rows, places, only) {
   const marks = places.map((place) => markOf(rows, place, only)).filter(Boolean);
   const shown = marks.at(-1);

@@ -9,7 +9,7 @@ const measuredMarks = (rows, step) => data.releases.map((_, place) => markOf(row
 const markLink = (one, ...said) => el("a", { href: amended({ cell: cellId(one.row, one.place) }) }, mark(one.outcome), el("span", {}, said));
 
 /**
- * The course on the usual device, and then where each other device ends otherwise. Those run on few
+ * The course on the usual device, and then where each other device differs. Those run on few
  * releases, so their failures would read as regressions if they were mixed in.
  */
 function opCourses(rows, step) {

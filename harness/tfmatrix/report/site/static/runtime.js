@@ -16,12 +16,12 @@ function phaseMarks(cells) {
 
 function runtimeView(runtime) {
   const title = el("h1", {}, `How far does a model get into ${runtime.title}?`);
-  const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.toolchain}` }));
+  const cells = runtime.cells.map((cell) => ({ ...cell, column: `${cell.reader} ${cell.release}` }));
   const every = [...Map.groupBy(cells, (cell) => cell.column).values()];
   const ran = every.filter((found) => found.some((cell) => measured(cell.outcome)));
   const columns = (ran.length ? ran : every)
-    .sort(([a], [b]) => byVersion(a.reader, b.reader) || a.toolchain.localeCompare(b.toolchain, "en", { numeric: true }));
-  const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.toolchain}`)])];
+    .sort(([a], [b]) => byVersion(a.reader, b.reader) || a.release.localeCompare(b.release, "en", { numeric: true }));
+  const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.release}`)])];
   const stages = [
     ["runs and matches", "ok", (cell) => cell.outcome === "ok"],
     ...runtime.phases.map((phase) =>

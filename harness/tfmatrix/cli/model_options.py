@@ -1,0 +1,96 @@
+"""The options that say how to run a model, shared by `check` and its follow-up commands."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tfmatrix.cli import options
+
+if TYPE_CHECKING:
+    from tfmatrix.model.versions import RuntimeTerms
+    from tfmatrix.results.answers import CheckOptions
+
+Command = Callable[..., Any]
+
+
+def own_models(steps_help: str) -> Callable[[Command], Command]:
+    """Add the options. The command gets `baseline`, and all the others as `wanted`."""
+    file = click.Path(exists=True, path_type=Path)
+    many = functools.partial(click.option, multiple=True)
+
+    def add(command: Command) -> Command:
+        @options.releases("--baseline", help="The release to compare with. [the one that wrote it]")
+        @many("--inputs", type=file, metavar="FILE", help="Your own calls or evaluation data.")
+        @click.option("--batch", type=click.IntRange(1), metavar="N", help="Rows in a call. [32]")
+        @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
+        @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
+        @many("--env", "variables", metavar="NAME[=VALUE]", help="Set or pass on this variable.")
+        @options.steps(steps_help)
+        @options.runtimes
+        @options.device
+        @click.option(
+            "--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]"
+        )
+        @click.option("--no-safe-mode", is_flag=True, help="Let Keras run code that a file holds.")
+        @functools.wraps(command)
+        def with_options(**given: Any) -> Any:
+            names = given.keys() & inspect.signature(_check_options).parameters
+            return command(wanted=_check_options(**{n: given.pop(n) for n in names}), **given)
+
+        return with_options
+
+    return add
+
+
+def _check_options(
+    inputs: tuple[Path, ...],
+    packages: tuple[str, ...],
+    imports: tuple[str, ...],
+    variables: tuple[str, ...],
+    steps: tuple[str, ...],
+    runtimes: RuntimeTerms,
+    device: str | None,
+    tolerance: float | None,
+    batch: int | None,
+    no_safe_mode: bool,
+    perf: bool = False,
+    max_slowdown: float | None = None,
+) -> CheckOptions:
+    from tfmatrix.config.fields import check_requirement, check_variables
+    from tfmatrix.errors import Invalid
+    from tfmatrix.results.answers import CheckOptions
+    from tfmatrix.runtimes.registry import runtime_texts
+
+    for name in (text for text in variables if "=" not in text and text not in os.environ):
+        raise click.BadParameter(
+            f"{name} is not set. Set it, or write NAME=VALUE.", param_hint="--env"
+        )
+    pairs = (t.partition("=")[::2] if "=" in t else (t, os.environ[t]) for t in variables)
+    for flag, number in (("--tolerance", tolerance), ("--max-slowdown", max_slowdown)):
+        if number is not None and not math.isfinite(number):
+            raise click.BadParameter("it must be a finite number", param_hint=flag)
+    try:
+        return CheckOptions(
+            inputs=tuple(dict.fromkeys(map(os.path.relpath, inputs))),
+            steps=steps,
+            tolerance=tolerance,
+            packages=tuple(map(check_requirement, packages)),
+            imports=imports,
+            batch=batch,
+            runtimes=runtime_texts(runtimes),
+            device=device,
+            safe_mode=not no_safe_mode,
+            perf=perf or max_slowdown is not None,
+            max_slowdown=max_slowdown,
+            variables={**check_variables(dict(pairs))},
+        )
+    except Invalid as error:
+        raise click.BadParameter(f"{error}. {error.hint}", param_hint=["--with", "--env"]) from None

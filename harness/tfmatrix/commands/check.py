@@ -1,0 +1,28 @@
+"""The job of `check`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tfmatrix.errors import BadInput, Problem
+from tfmatrix.files import shown
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.project import Project
+from tfmatrix.results.folder import MATRIX, write_results
+from tfmatrix.results.stored import Matrix
+from tfmatrix.run.executor import open_run
+from tfmatrix.run.runner import Machine
+from tfmatrix.usermodels.checking import measure
+from tfmatrix.usermodels.request import Selection
+
+
+def check(
+    wanted: Sequence[Selection], out: Path, project: Project, machine: Machine, progress: Progress
+) -> Matrix:
+    if machine.scheduler and any(selection.options.perf for selection in wanted):
+        raise BadInput(Problem("times are measured on one machine", "Leave --scheduler out."))
+    with open_run(project, replace(machine, must_confine=True), progress) as (planner, executor):
+        collected = measure(wanted, planner, executor, progress, out)
+        write_results(out, collected)
+    progress.note(f"Results: {shown(out / MATRIX)}")
+    return collected.matrix

@@ -1,0 +1,1 @@
+"""Write the folder that reproduces a failure for an upstream bug report."""

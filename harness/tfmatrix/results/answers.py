@@ -1,0 +1,150 @@
+"""The format of `check --json`, and of what `check` adds to `matrix.json`."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from pydantic import field_serializer
+
+from tfmatrix.files import FORMAT
+from tfmatrix.model.variables import SWITCHES
+from tfmatrix.results.base import ReleaseName, Stored
+from tfmatrix.worker.messages import OutputRule
+
+
+class Answer(StrEnum):
+    """Whether a model can move to a release. The gravest comes first."""
+
+    UNSAFE = "unsafe"
+    UNKNOWN = "unknown"
+    SAFE = "safe"
+
+    @classmethod
+    def gravest(cls, answers: Iterable["Answer"]) -> "Answer":
+        """With no answer at all, nothing is known."""
+        present = set(answers)
+        return next((answer for answer in cls if answer in present), cls.UNKNOWN)
+
+
+class Footing(StrEnum):
+    """What makes a release a model's baseline."""
+
+    #: The user or the file names it.
+    STATED = "stated"
+    ASSUMED = "assumed"
+    #: The right one could not be installed, or could not run the model.
+    STAND_IN = "stand_in"
+
+
+class Claim(Stored):
+    """One thing that must hold for a model to be `safe`."""
+
+    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs` or `speed`.
+    kind: str
+    subject: str
+    cell: str | None = None
+    answer: Answer
+
+
+class Coverage(Stored):
+    """How much of a model was compared. Each pair is the number covered, and the total."""
+
+    rows: int
+    signatures: tuple[int, int]
+    outputs: tuple[int, int]
+    branches: tuple[int, int]
+    #: The branches that were not taken, in words.
+    missed: tuple[str, ...] | None = None
+
+
+class Reason(Stored):
+    """One thing that makes an answer `unsafe` or `unknown`."""
+
+    answer: Answer
+    kind: str
+    message: str
+    cell: str | None = None
+    step: str | None = None
+    hint: str | None = None
+
+
+class Remedy(Stored):
+    """The answer that a model gets with some more packages, imports and variables."""
+
+    answer: Answer
+    packages: tuple[str, ...]
+    imports: tuple[str, ...]
+    variables: dict[str, str]
+    reasons: tuple[Reason, ...] = ()
+
+
+class WaiverInfo(Stored):
+    """A waiver from `matrix.yaml`, as it was on the day of the run."""
+
+    reason: str
+    until: str
+    expired: bool
+    #: The answers that it excuses.
+    answers: tuple[Answer, ...]
+
+
+class ModelAnswer(Stored):
+    """Whether one model can move to one release, and why not."""
+
+    model: str
+    release: ReleaseName
+    answer: Answer
+    #: None for a file that was passed over.
+    baseline: ReleaseName | None = None
+    reasons: tuple[Reason, ...] = ()
+    claims: tuple[Claim, ...] | None = None
+    rows: int | None = None
+    coverage: Coverage | None = None
+    #: Neither the file nor the user names the baseline that was used.
+    baseline_assumed: bool | None = None
+    #: The file or the user says that the baseline is the release itself.
+    no_move: bool | None = None
+    remedy: Remedy | None = None
+    waiver: WaiverInfo | None = None
+
+    @property
+    def unexcused(self) -> Answer:
+        """Its answer, less what a waiver that is still in force excuses."""
+        excused = self.waiver.answers if self.waiver and not self.waiver.expired else ()
+        found = {self.answer, *(reason.answer for reason in self.reasons)}
+        return Answer.gravest([Answer.SAFE, *found.difference(excused)])
+
+
+class CheckAnswer(Stored):
+    """The answer of `check`, as `--json` prints it."""
+
+    format: int = FORMAT
+    answer: Answer
+    sentence: str
+    models: tuple[ModelAnswer, ...]
+
+
+class CheckOptions(Stored):
+    """What `check` was given, so that `repro` and `accept` can make its cells again."""
+
+    #: Relative to the folder in which the run was started.
+    inputs: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    tolerance: float | None = None
+    packages: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    #: Only the values of switches are written. The others are stored as null.
+    variables: dict[str, str | None] = {}
+    outputs: dict[str, OutputRule] = {}
+    runtimes: tuple[str, ...] = ()
+    device: str | None = None
+    batch: int | None = None
+    safe_mode: bool = True
+    perf: bool = False
+    max_slowdown: float | None = None
+    #: What a gate's entry opens. The command line's flags are under `run`.
+    allow: tuple[str, ...] = ()
+    allow_network: bool = False
+
+    @field_serializer("variables")
+    def _without_secrets(self, variables: dict[str, str | None]) -> dict[str, str | None]:
+        return {name: value if name in SWITCHES else None for name, value in variables.items()}

@@ -1,0 +1,1 @@
+"""The host's half of each runtime. CONTRIBUTING.md shows how to add one."""

@@ -1,0 +1,96 @@
+"""`tflite` converts, as a rule on the writer, and interprets. `tflite_load` only interprets."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tfmatrix.jobs.job import JobKind, Where
+from tfmatrix.jobs.step import InCheck, Task
+from tfmatrix.model.case import StepOptions
+from tfmatrix.model.records import StepRecord
+from tfmatrix.model.release import ReleaseLine
+from tfmatrix.runtimes.runtime import LOADING, Runtime
+from tfmatrix.worker.formats import TFLITE
+from tfmatrix.worker.runtimes.tflite.messages import Converting, Interpreting
+
+LITERT = ReleaseLine(
+    "litert",
+    "LiteRT",
+    "runtimes.tflite.litert",
+    ("ai_edge_litert",),
+    ("ai-edge-litert",),
+    unstated=(("1.1", "numpy<2"),),
+    bundled=True,
+)
+
+
+@dataclass(frozen=True)
+class TfliteOptions(StepOptions):
+    """How the model is converted."""
+
+    quantize: bool = False
+    float16: bool = False
+    int8: bool = False
+    select_tf_ops: bool = False
+    custom_ops: bool = False
+    convert_on_reader: bool = False
+
+
+class _Interpreter(Runtime):
+    """LiteRT interprets if it was asked for, or if the reader has no interpreter of its own."""
+
+    @cached_property
+    def in_litert(self) -> JobKind:
+        name = f"{self.name}.litert"
+        return replace(self.loading, name=name, on=Where.RUNTIME, runtime=LITERT.module)
+
+    @property
+    def jobs(self) -> tuple[JobKind, ...]:
+        return *super().jobs, self.in_litert
+
+    def call(self, task: Task, converted: StepRecord) -> StepRecord:
+        kind = self.in_litert if task.release else self.loading
+        record = self.measure(task, self.job(task, kind, self.args(task), **converted.products))
+        if "no_interpreter" in record.notes and (newest := task.jobs.newest(LITERT)):
+            record = self.call(replace(task, fallback=newest), converted)
+            return replace(record, fallback={LITERT.name: newest.name})
+        return record
+
+
+class _Converted(_Interpreter):
+    @cached_property
+    def converting(self) -> JobKind:
+        code = "runtimes.tflite.converting.convert"
+        return JobKind("tflite.convert", self.version, code, ("model",), Where.SOURCE)
+
+    def convert(self, task: Task) -> StepRecord:
+        options, reading, kind = task.options(TfliteOptions), task.reading, self.converting
+        flags, exercise = dict(vars(options)), task.cell.variant.exercise
+        if options.int8:
+            kind = replace(kind, reads=("model", "calls"))
+        if flags.pop("convert_on_reader"):
+            kind = replace(kind, on=Where.OWN)
+        writers = [name for name, _ in exercise.writers] if exercise else []
+        return task.run(kind, Converting(reading.tags, reading.signature, **flags, writers=writers))
+
+    def args(self, task: Task) -> Interpreting:
+        name = task.reading.signature
+        return Interpreting(name, sorted(task.shared.calls().signatures[name].outputs))
+
+
+CONVERTED = _Converted(
+    "tflite",
+    ("convert", "run", "compare"),
+    module=TFLITE.module,
+    converts=True,
+    options=TfliteOptions,
+    line=LITERT,
+)
+LOAD = _Interpreter(
+    "tflite_load",
+    LOADING,
+    module=TFLITE.module,
+    check=InCheck.ALWAYS,
+    formats=(TFLITE,),
+    loader="TFLite",
+    line=LITERT,
+)

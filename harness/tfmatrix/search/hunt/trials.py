@@ -1,0 +1,149 @@
+"""Draw graphs, and run them through the real steps as cells of a case that exists for this run."""
+
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import NamedTuple
+
+from tfmatrix.config.case import read_case
+from tfmatrix.errors import Fault
+from tfmatrix.jobs.job import Job, JobKind
+from tfmatrix.model.outcomes import SAVE, Outcome
+from tfmatrix.model.plan import Cell, Sharing
+from tfmatrix.model.records import CellRecord, differing
+from tfmatrix.run.executor import Executor
+from tfmatrix.run.planner import Axes, Planner, with_sources
+from tfmatrix.search.hunt.graph import Graph, Model
+from tfmatrix.worker.messages import WrittenCall
+from tfmatrix.worker.random_graphs.messages import GRAPHS, GRAPHS_FILE, Drawing, Node
+
+GRAPHS_IN_A_MODEL = 8
+GRAPHS_IN_A_DRAWING = 64
+#: Ten times the usual, since a graph has up to ten ops in a row.
+TOLERANCE = 1e-3
+#: XLA refuses many graphs with these, and would then refuse the whole of a large model.
+_OFTEN_REFUSED = {"boolean_mask", "dynamic_slice"}
+_DRAW = JobKind("draw", 1, "jobs.draw.run", ())
+_EXPORT = """\
+def export(path, source=""):
+    names = {}
+    exec(source, names)
+    names["export"](path)
+"""
+
+
+class Trial(NamedTuple):
+    """One graph in one step, on one of the cells that the hunt covers."""
+
+    graph: Graph
+    step: str
+    #: An index into `Trials.places`.
+    place: int
+
+
+class Ending(NamedTuple):
+    """How a trial ended, and the key of its failure if it has one."""
+
+    outcome: Outcome
+    failure: str | None = None
+
+
+class Trials:
+    """Tries graphs in shared processes. What they find is only a lead, until it is run alone."""
+
+    def __init__(self, planner: Planner, executor: Executor, axes: Axes) -> None:
+        self._executor, self._numbers = executor, itertools.count()
+        folder = executor.new_folder()
+        (folder / "graphs.py").write_text(_EXPORT)
+        fields = {"title": "Random graphs", "model": "graphs.py:export", "timeout": "2m"}
+        (folder / "graphs.yaml").write_text(json.dumps(fields | {"steps": list(axes.steps)}))
+        case = replace(read_case(folder / "graphs.yaml", planner.project), id="hunt")
+        #: A cell for each writer, reader and runtime, which graphs are put into.
+        self.places = planner.plan([case], axes)
+
+    def draw(self, seed: int, numbers: range) -> list[Graph]:
+        jobs, cell = self._executor.jobs, self.places[-1]
+
+        def some(first: int) -> list[Graph]:
+            wanted = Drawing(seed, first, min(GRAPHS_IN_A_DRAWING, numbers.stop - first))
+            record = jobs.run(Job(_DRAW, cell.spec(SAVE), wanted, {}, cell.limits))
+            if record.outcome is not Outcome.OK:
+                raise Fault(f"no graphs could be drawn on {cell.writer}: {record.message}")
+            drawn = json.loads((jobs.folder(record.products[GRAPHS]) / GRAPHS_FILE).read_bytes())
+            return [Graph.whole(n, [Node(**one) for one in g]) for n, g in enumerate(drawn, first)]
+
+        with ThreadPoolExecutor(8) as pool:
+            return [
+                graph for part in pool.map(some, numbers[::GRAPHS_IN_A_DRAWING]) for graph in part
+            ]
+
+    def run(self, trials: Iterable[Trial], apart: bool = False) -> dict[Trial, Ending]:
+        """A model that fails as a whole is halved, until the graph at fault is alone."""
+        found: dict[Trial, Ending] = {}
+        batches = list(_batches(trials, 1 if apart else GRAPHS_IN_A_MODEL))
+        while batches:
+            cells = [self._cell(batch) for batch in batches]
+            records = self._executor.execute_all(cells)
+            halves = []
+            for batch, cell in zip(batches, cells, strict=True):
+                known = dict(_outcomes(batch, records[cell.id]))
+                found |= known
+                if steps := tuple(s for s in batch.steps if batch.trial(0, s) not in known):
+                    middle = len(batch.graphs) // 2
+                    parts = batch.graphs[:middle], batch.graphs[middle:]
+                    halves += [_Batch(part, steps, batch.place) for part in parts]
+            batches = halves
+        return found
+
+    def _cell(self, batch: "_Batch") -> Cell:
+        cell, model = self.places[batch.place], Model(batch.graphs)
+        variant = replace(
+            cell.variant,
+            labels={"model": next(self._numbers), **cell.variant.labels},
+            params={"source": model.source},
+            calls=(WrittenCall(model.call["inputs"], model.call["outputs"]),),
+            tolerance=TOLERANCE,
+        )
+        steps = with_sources(cell.steps, batch.steps)
+        return replace(cell, variant=variant, steps=steps, sharing=Sharing.UNCONFIRMED)
+
+
+class _Batch(NamedTuple):
+    graphs: Sequence[Graph]
+    steps: tuple[str, ...]
+    place: int
+
+    def trial(self, index: int, step: str) -> Trial:
+        return Trial(self.graphs[index], step, self.place)
+
+
+def _batches(trials: Iterable[Trial], most: int) -> Iterator[_Batch]:
+    steps: dict[tuple[Graph, int], dict[str, None]] = {}
+    for trial in trials:
+        steps.setdefault((trial.graph, trial.place), {})[trial.step] = None
+    groups: dict[tuple[tuple[str, ...], int, int], list[Graph]] = {}
+    for (graph, place), names in steps.items():
+        size = min(most, 2) if _OFTEN_REFUSED.intersection(graph.ops) else most
+        groups.setdefault((tuple(names), place, size), []).append(graph)
+    for (wanted, place, size), graphs in groups.items():
+        for start in range(0, len(graphs), size):
+            yield _Batch(graphs[start : start + size], wanted, place)
+
+
+def _outcomes(batch: _Batch, record: CellRecord) -> Iterator[tuple[Trial, Ending]]:
+    """Each graph's outcome, in the steps whose record tells the graphs apart."""
+    model = Model(batch.graphs)
+    for step in batch.steps:
+        one = record.steps[step]
+        ending = Ending(one.outcome, one.failure)
+        if one.outcome is Outcome.BROKEN:
+            numbers = ", ".join(str(graph.number) for graph in batch.graphs)
+            raise Fault(f"{step} could not be measured on the graphs {numbers}: {one.message}")
+        if one.outcome is Outcome.MISMATCH and (wrong := differing(one.outputs)):
+            for index in range(len(batch.graphs)):
+                failed = wrong.keys() & model.outputs_of(index)
+                yield batch.trial(index, step), ending if failed else Ending(Outcome.OK)
+        elif len(batch.graphs) == 1 or not (one.outcome.failed or one.outcome is Outcome.BLOCKED):
+            yield from ((batch.trial(n, step), ending) for n in range(len(batch.graphs)))

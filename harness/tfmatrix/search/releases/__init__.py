@@ -1,0 +1,1 @@
+"""Find the releases at which a step's outcome changes."""

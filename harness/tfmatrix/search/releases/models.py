@@ -1,0 +1,34 @@
+"""Make cases of a model's signatures, so that `bisect` can follow a model as it does a case."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tfmatrix.errors import Fault
+from tfmatrix.formats.discovery import find_models
+from tfmatrix.model.case import Case, Writer
+from tfmatrix.model.progress import Progress
+from tfmatrix.model.versions import parse_set
+from tfmatrix.run.executor import Executor
+from tfmatrix.run.planner import Planner
+from tfmatrix.usermodels.baselines import settle
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.targets import find_targets
+
+
+def cases_of(
+    selection: Selection, planner: Planner, executor: Executor, progress: Progress
+) -> list[Case]:
+    """A case for each signature that can be checked. The baseline gives the right answers."""
+    models = find_models(map(Path, selection.paths), executor.new_folder()).models
+    cases = []
+    for one in settle(find_targets(models, selection), planner, executor, for_a_search=True):
+        if not one.runs:
+            progress.note(f"Passed over {one.target.signature}: {one.message}")
+            continue
+        case = one.control(planner.project).case
+        (span,) = parse_set([str(one.release)]).spans
+        progress.note(f"{case.id} is compared with {one.release}.")
+        cases.append(replace(case, written_by=Writer(span, case.requires.extras)))
+    if not cases:
+        raise Fault("no signature of this model could be checked", "Give it inputs with --inputs.")
+    return cases

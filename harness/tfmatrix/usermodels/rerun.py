@@ -1,0 +1,58 @@
+"""Write the command that checks one model again."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tfmatrix.model.isolation import Access
+from tfmatrix.model.plan import Cell
+from tfmatrix.model.project import Project
+from tfmatrix.model.variables import env_argument
+from tfmatrix.results.answers import Footing
+from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
+from tfmatrix.usermodels.baselines import Baseline
+from tfmatrix.usermodels.targets import KERAS_2_MODULE, KERAS_2_VARIABLES, Target
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """Writes a cell's command, which also names any other models that its inputs are for."""
+
+    targets: Sequence[Target]
+    project: Project
+    backend: str
+    access: Access
+
+    def __call__(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
+        selection, own = settled.target.selection, settled.target.model.source
+        options, candidate = selection.typed or selection.options, settled.candidate
+        users = [target for target in self.targets if target.selection is selection]
+        mine = {i for target in users if target.model.source == own for i in target.given}
+        others = [t.model.source for t in users if mine and not set(t.given) <= mine]
+        paths = [os.path.relpath(path) for path in dict.fromkeys([own, *others])]
+        paths = [f"./{path}" if path in self.project.models else path for path in paths]
+        words = list(map(path_argument, [selection.name] if selection.name else paths))
+        # Naming a stand-in would let it prove more, and naming a release would drop its pins.
+        named = candidate.footing is not Footing.STAND_IN and not candidate.pins
+        variables = options.variables | (KERAS_2_VARIABLES if keras_2 else {})
+        remedy = [KERAS_2_MODULE] if keras_2 else []
+        for flag, values in (
+            ("--tf", [release_argument(cell.reader)]),
+            ("--baseline", [release_argument(settled.release)] if named else []),
+            ("--inputs", options.inputs if mine else ()),
+            ("--batch", [options.batch]),
+            ("--steps", [",".join(options.steps) or None]),
+            ("--runtime", [f"{name}={version}" for name, version in cell.asked.items()]),
+            ("--device", [options.device]),
+            ("--tolerance", [options.tolerance]),
+            ("--with", [*options.packages, *remedy]),
+            ("--import", [*remedy, *options.imports]),
+            ("--env", [env_argument(*item) for item in variables.items()]),
+            ("--max-slowdown", [options.max_slowdown]),
+        ):
+            words += [word for value in values if value is not None for word in (flag, str(value))]
+        switches = {"--perf": options.perf, "--no-safe-mode": not options.safe_mode}
+        words += [flag for flag, given in switches.items() if given]
+        words += backend_arguments(self.backend, [cell.reader, settled.release])
+        return shlex.join(["tfmatrix", "check", *words, *self.access.flags, "--no-cache"])

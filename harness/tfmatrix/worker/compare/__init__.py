@@ -1,0 +1,1 @@
+"""Compare outputs with a reference. This needs numpy, and no runtime."""

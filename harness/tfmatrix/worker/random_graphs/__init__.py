@@ -1,0 +1,1 @@
+"""The random graphs of `hunt`, and their right answers. Nothing here uses TensorFlow."""

@@ -1,0 +1,1 @@
+"""IREE: the routes by which a model is imported, its compiler, and its runtime."""

@@ -1,0 +1,1 @@
+"""TFLite: its converter, the interpreter that comes with TensorFlow, and LiteRT's."""

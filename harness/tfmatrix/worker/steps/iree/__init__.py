@@ -1,1 +1,0 @@
-"""The jobs that run in an IREE toolchain's environment, and what they share with the host."""

@@ -1,1 +1,0 @@
-"""The jobs that run in LiteRT's environment, and what TensorFlow's own interpreter shares."""

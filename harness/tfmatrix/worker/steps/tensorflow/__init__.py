@@ -1,1 +1,0 @@
-"""The jobs that run in a TensorFlow environment."""

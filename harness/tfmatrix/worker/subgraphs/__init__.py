@@ -1,0 +1,1 @@
+"""For `explain`: capture the tensors of a model, and extract subgraphs from it."""
