@@ -5,7 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import backends, checking, incremental, night, op_rows, scale, startup, throughput
+from benchmarks import (
+    backends,
+    checking,
+    incremental,
+    large_model,
+    night,
+    op_rows,
+    scale,
+    startup,
+    throughput,
+)
 
 PARTS = {
     "startup": startup.measure,
@@ -18,6 +28,7 @@ PARTS = {
     "backends": backends.containers,
     "sandbox": backends.sandbox,
     "check": checking.measure,
+    "large_model": large_model.measure,
 }
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)

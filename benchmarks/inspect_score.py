@@ -14,14 +14,14 @@ from tfmatrix.formats.discovery import find_models, find_saved_model
 from tfmatrix.formats.inspecting import inspect_model
 from tfmatrix.formats.protos import model_file
 from tfmatrix.formats.savedmodel.tables import tables
+from tfmatrix.jobs.job import Job
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.planner import Axes
 from tfmatrix.run.runner import Machine, open_runner
-from tfmatrix.steps.jobs import Job
-from tfmatrix.steps.tensorflow import LOAD
+from tfmatrix.runtimes.tensorflow import LOAD
 from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.messages import Reading
 

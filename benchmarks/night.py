@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from tfmatrix.commands.run import Request, read_costs, selected
 from tfmatrix.config.project import load_project
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.results.audit import DAYS, due
 from tfmatrix.run.cells import cannot_run
+from tfmatrix.run.selection import Request, read_costs, selected
 
 from benchmarks.common import ratio
 

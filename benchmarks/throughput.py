@@ -54,7 +54,7 @@ def against_baseline(folder):
     rig = Rig(folder)
     yield ratio("cold, baseline / ours", rig.baseline(rig.files[:1]), rig.cold, least=2)
     ours = rig.ours("cases", "--no-cache", "--jobs", "2")
-    yield ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=8)
+    yield ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=14)
 
 
 def against_ourselves(folder):
