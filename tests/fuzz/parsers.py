@@ -42,9 +42,9 @@ from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import read_plan
 from tfmatrix.run.scrub import scrub
 from tfmatrix.runtimes.registry import parse_runtimes
+from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import find_targets
 from tfmatrix.worker.formats import rows, tflite_file, tflite_graph
 from tfmatrix.worker.formats.limits import OverLimit
 from tfmatrix.worker.runtimes.iree import mlir
@@ -151,7 +151,7 @@ def look_at(path):
     models = find_models([path], path.parent).models
     for found in models:
         inspect_model(found)
-        find_targets([found], Selection((found.path,), (), (), CheckOptions()))
+        find_entry_points([found], Selection((found.path,), (), (), CheckOptions()))
     return models
 
 

@@ -25,7 +25,7 @@ OUTLINES = {
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "first", "footing"),
+    ("name", "target", "first", "origin"),
     [
         ("no writer", "2.22.1", "2.15.1", "assumed"),
         ("no writer", "2.15.1", "2.14.1", "assumed"),
@@ -41,15 +41,15 @@ OUTLINES = {
         ("Keras 3.16", "2.15.1", "2.22.1 with keras==3.16.0", "assumed"),
     ],
 )
-def test_the_first_candidate(name, target, first, footing):
+def test_the_first_candidate(name, target, first, origin):
     found = candidates(OUTLINES[name], release(target), RELEASES)[0]
-    assert (str(found), found.footing) == (first, footing)
+    assert (str(found), found.origin) == (first, origin)
 
 
 @pytest.mark.parametrize("name", OUTLINES)
 def test_only_the_file_makes_the_target_a_baseline_and_all_after_the_first_stand_in(name):
     for target in RELEASES:
         first, *others = candidates(OUTLINES[name], target, RELEASES)
-        assert first.release != target or first.footing == "stated"
-        assert all(one.footing == "stand_in" and one.release != target for one in others)
+        assert first.release != target or first.origin == "stated"
+        assert all(one.origin == "stand_in" and one.release != target for one in others)
         assert len({first, *others}) == len(others) + 1

@@ -9,7 +9,7 @@ from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.model import Evidence, graded, judge_model
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
-from tfmatrix.results.answers import Footing, WaiverInfo
+from tfmatrix.results.answers import BaselineOrigin, WaiverInfo
 from tfmatrix.results.folder import read_matrix, write_matrix
 from tfmatrix.results.stored import CellResult, Matrix, Performance, Reach, StepResult
 from tfmatrix.usermodels.perf import ratio
@@ -89,7 +89,7 @@ def answers_for(pairs):
     groups = {}
     for one in pairs:
         groups.setdefault((one.target.case, one.target.reader), []).append(one)
-    return [judge_model(Evidence(group, Footing.STATED)) for group in groups.values()]
+    return [judge_model(Evidence(group, BaselineOrigin.STATED)) for group in groups.values()]
 
 
 def checked(pairs, passed_over=()):

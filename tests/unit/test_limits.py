@@ -17,9 +17,9 @@ from tfmatrix.formats import guard, mlflow, protos
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.folder import read_matrix
+from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import find_targets
 from tfmatrix.worker.formats import keras_config, limits
 
 HDF5 = samples.hdf5(model_config=samples.SEQUENTIAL)
@@ -27,7 +27,7 @@ HDF5 = samples.hdf5(model_config=samples.SEQUENTIAL)
 
 def check(path):
     models = find_models([path], path.parent).models
-    return find_targets(models, Selection((path,), (), (), CheckOptions()))
+    return find_entry_points(models, Selection((path,), (), (), CheckOptions()))
 
 
 def refusal(name, folder):

@@ -13,9 +13,7 @@ from tfmatrix.run.runner import Machine
 from tfmatrix.runtimes.registry import LINES, parse_runtimes
 from tfmatrix.search.failing import is_a_model, refuse_model_options
 from tfmatrix.search.releases.bisect import next_probes
-from tfmatrix.search.releases.lines import (
-    by_branch,
-)
+from tfmatrix.search.releases.lines import by_branch
 from tfmatrix.search.releases.models import cases_of
 from tfmatrix.search.releases.probing import Along, Search, run_searches, searches
 from tfmatrix.steps.registry import STEPS

@@ -19,8 +19,8 @@ from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels.baselines import Baseline, announce, settle
 from tfmatrix.usermodels.comparison import Comparison, answers_for
+from tfmatrix.usermodels.entry_points import asked_steps, find_entry_points
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import asked_steps, find_targets
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ def downgrade(
         refuse_inside(out, [model])
         asked = asked_steps(model, wanted.options)
         only = [name for name, step in STEPS.items() if step.promised or name in asked]
-        targets = find_targets([model], replace(wanted, only=only).on_its_device(project))
+        entry_points = find_entry_points([model], replace(wanted, only=only).on_its_device(project))
         release, copy = planner.one_release(wanted.tf, "--to"), executor.new_folder() / "copy"
         assert release is not None
         result = Downgrade(release, *rewrite(model.path, copy, release.version))
         if not result.left:
-            announce(targets, planner, executor)
+            announce(entry_points, planner, executor)
             found, comparison = (
-                settle(targets, planner, executor, counted=True),
+                settle(entry_points, planner, executor, counted=True),
                 Comparison(planner, executor),
             )
             measured = comparison.measure(found, lambda one: _of_the_copy(one, copy, project))

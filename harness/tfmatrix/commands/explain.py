@@ -29,13 +29,9 @@ from tfmatrix.results.folder import check_writable
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
-from tfmatrix.search.failing import (
-    Asked,
-    Failing,
-    open_failures,
-)
+from tfmatrix.search.failing import Asked, Failing, open_failures
 from tfmatrix.search.subgraphs.probes import Probe
-from tfmatrix.search.subgraphs.search import Found, search
+from tfmatrix.search.subgraphs.search import Reduction, search
 from tfmatrix.steps.registry import STEPS
 
 CASE = "cut.yaml"
@@ -134,7 +130,7 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
 
 
 def _explanation(
-    found: Found,
+    found: Reduction,
     task: Task,
     failure: StepRecord,
     summary: list[str],

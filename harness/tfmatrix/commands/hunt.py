@@ -87,7 +87,7 @@ def hunt(request: Request, bounds: Bounds, out: Path, progress: Progress) -> Fin
         shrunk = [
             (subgraph, failures[whole]) for whole, subgraph in shrink(failures, trials.run).items()
         ]
-        leads = merge(shrunk, trials.places, corpus)
+        leads = merge(shrunk, trials.columns, corpus)
         progress.activity("Failures", "confirming")
         confirmed = confirm(leads, bounds.seed, out, axes, planner, executor)
         progress.activity("Failures", None)
@@ -116,8 +116,8 @@ def _rounds(bounds: Bounds) -> Iterator[range]:
 
 def _every_trial(trials: Trials, seed: int, numbers: range, steps: Sequence[str]) -> list[Trial]:
     graphs = trials.draw(seed, numbers)
-    places = range(len(trials.places))
-    return [Trial(graph, step, place) for place in places for graph in graphs for step in steps]
+    columns = range(len(trials.columns))
+    return [Trial(graph, step, column) for column in columns for graph in graphs for step in steps]
 
 
 def _worth_shrinking(found: Mapping[Trial, Ending]) -> dict[Trial, Ending]:
@@ -131,4 +131,4 @@ def _worth_shrinking(found: Mapping[Trial, Ending]) -> dict[Trial, Ending]:
 
 
 def _order(trial: Trial) -> tuple[int, str, int]:
-    return trial.graph.number, trial.step, trial.place
+    return trial.graph.number, trial.step, trial.column

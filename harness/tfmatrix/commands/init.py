@@ -9,12 +9,12 @@ from tfmatrix.config.schemas import schemas
 from tfmatrix.config.starter import FILES, gate_file
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.files import shown, write_atomically
-from tfmatrix.formats.discovery import Found, NoModel, find_models
+from tfmatrix.formats.discovery import FoundModels, NoModel, find_models
 
 
-def init(folder: Path) -> tuple[list[Path], Found]:
+def init(folder: Path) -> tuple[list[Path], FoundModels]:
     """Write a gate for the models in a folder, or else a first case. Returns the files written."""
-    found = Found()
+    found = FoundModels()
     with tempfile.TemporaryDirectory() as scratch, contextlib.suppress(NoModel):
         found = find_models([folder], Path(scratch)) if folder.is_dir() else found
     paths, branches = {}, {}

@@ -31,8 +31,8 @@ def make_plan(request: Request, shards: int, out: Path, progress: Progress) -> P
             if earlier and request.costs == request.resume
             else read_costs(request)
         )
-        places = iter(split(rest, shards, costs))
-        each = [REUSED_SHARD if cell.id in reused else next(places) for cell in cells]
+        assigned = iter(split(rest, shards, costs))
+        each = [REUSED_SHARD if cell.id in reused else next(assigned) for cell in cells]
         plan = freeze(cells, each, shards, executor.backend, executor.identities)
         if earlier and reused:
             collected = executor.collect([c for c in cells if c.id in reused], reused)

@@ -5,11 +5,7 @@ from pathlib import Path
 
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
-from tfmatrix.results.folder import (
-    Collected,
-    check_writable,
-    write_results,
-)
+from tfmatrix.results.folder import Collected, check_writable, write_results
 from tfmatrix.results.plans import PLAN, write_plan
 from tfmatrix.results.resume import StoredRun
 from tfmatrix.results.stored import Matrix, ShardInfo

@@ -73,7 +73,7 @@ class CallsSection(CallSection):
     returned: Plain[bool] = False
 
 
-Calls = Many[Annotated[CallsSection, BeforeValidator(Flag("returned"))]]
+CallList = Many[Annotated[CallsSection, BeforeValidator(Flag("returned"))]]
 
 
 class StepSection(Section):
@@ -106,7 +106,7 @@ class RowSection(Section):
 
     params: Params = Field(default_factory=dict)
     signature: Text | None = None
-    calls: Calls | None = None
+    calls: CallList | None = None
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)
     tf: Versions = VersionSet()
@@ -212,7 +212,7 @@ class CaseFile(_StepSections):
     rows: dict[str, RowSection] = Field(default_factory=dict)
     tags: Many[Text] | None = None
     signature: Text = "serving_default"
-    calls: Calls = ()
+    calls: CallList = ()
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)
     steps: Annotated[Many[Step], Field(min_length=1)] = Field(

@@ -38,7 +38,7 @@ class Model:
 
 
 @dataclass
-class Found:
+class FoundModels:
     """The models that a search found, and the files that it had to pass over."""
 
     models: list[Model] = field(default_factory=list)
@@ -46,9 +46,9 @@ class Found:
     passed_over: list[Problem] = field(default_factory=list)
 
 
-def find_models(paths: Iterable[Path], scratch: Path) -> Found:
+def find_models(paths: Iterable[Path], scratch: Path) -> FoundModels:
     """Find the models in these paths, unpacking archives below `scratch`."""
-    found = Found()
+    found = FoundModels()
     problems: list[Problem] = []
     damaged = False
     for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):
@@ -86,7 +86,7 @@ def _long_name(model: Model) -> str:
     return place if model.source == model.path else f"{place}:{model.name}"
 
 
-def _find(path: Path, scratch: Path, found: Found) -> None:
+def _find(path: Path, scratch: Path, found: FoundModels) -> None:
     if not path.exists() and os.path.exists(f"{path}.index"):  # a checkpoint goes by its prefix
         path = Path(f"{path}.index")
     if not path.exists():

@@ -13,7 +13,7 @@ from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord
-from tfmatrix.results.answers import Answer, Claim, Coverage, Footing, ModelAnswer
+from tfmatrix.results.answers import Answer, BaselineOrigin, Claim, Coverage, ModelAnswer
 from tfmatrix.results.stored import CellResult
 from tfmatrix.worker.formats import MAIN_SIGNATURE
 
@@ -31,7 +31,7 @@ class Evidence:
 
     #: One for each signature, and for each release of a runtime that was asked for.
     pairs: Sequence[Pair]
-    footing: Footing
+    origin: BaselineOrigin
     #: The baseline is the very environment of the target, and the model is the same.
     same_environment: bool = False
     #: Why each earlier candidate for the baseline was passed over.
@@ -41,7 +41,7 @@ class Evidence:
     def is_no_move(self) -> bool:
         """Whether the file or the user names the target as the baseline, and asks no more."""
         asked = any(pair.asked for pair in self.pairs)
-        return self.same_environment and self.footing is Footing.STATED and not asked
+        return self.same_environment and self.origin is BaselineOrigin.STATED and not asked
 
 
 def judge_model(evidence: Evidence) -> ModelAnswer:
@@ -53,7 +53,7 @@ def judge_model(evidence: Evidence) -> ModelAnswer:
         release=first.reader,
         answer=Answer.gravest([one.claim.answer for one in found]),
         baseline=first.writer,
-        baseline_assumed=evidence.footing is not Footing.STATED or None,
+        baseline_assumed=evidence.origin is not BaselineOrigin.STATED or None,
         no_move=evidence.is_no_move or None,
         reasons=tuple(reason for one in found for reason in one.reasons),
         claims=tuple(one.claim for one in found),
@@ -113,11 +113,11 @@ def _reference_claim(evidence: Evidence) -> Settled:
     pairs, baseline = evidence.pairs, evidence.pairs[0].baseline.reader
     hint = "Name the release that you run now with --baseline, or give recorded outputs."
     recorded = all(pair.target.reference == "literal" for pair in pairs)
-    if evidence.footing is Footing.STATED or recorded:
+    if evidence.origin is BaselineOrigin.STATED or recorded:
         return settled("reference", baseline, None)
     if evidence.same_environment:
         reason = unknown("own_baseline", f"{baseline} was compared with itself", hint)
-    elif evidence.footing is Footing.STAND_IN:
+    elif evidence.origin is BaselineOrigin.STAND_IN:
         stand_in = f"{baseline} stood in, but may share a fault with the target"
         reason = unknown("stand_in", "; ".join([stand_in, *evidence.passed_over]), hint)
     else:

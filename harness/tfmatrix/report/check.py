@@ -41,7 +41,7 @@ _TITLES = {
 }
 _FAILURE_WORDS = {Verdict.UNEXPECTED: "NEW FAILURE", Verdict.KNOWN: "fails on both"}
 _QUOTES_A_FAILURE = ("does_not_load", "no_inputs", "no_baseline", "stand_in")
-Finding = tuple[CellResult, StepResult]
+FailedStep = tuple[CellResult, StepResult]
 
 
 def print_check(console: Console, matrix: Matrix, out: Path) -> None:
@@ -49,7 +49,7 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
     assert answer is not None
     paragraph(console, answer.sentence, style=_STYLES[answer.answer])
     reasons = {(r.cell, r.step): r for model in answer.models for r in reversed(model.reasons)}
-    findings: dict[str, list[Finding]] = {}
+    findings: dict[str, list[FailedStep]] = {}
     for verdict in (Verdict.UNEXPECTED, Verdict.UNRESOLVED, Verdict.KNOWN):
         for cell, step in ((c, s) for c in cells for s in c.steps if s.verdict is verdict):
             reason = reasons.get((cell.id, step.step))
@@ -158,8 +158,8 @@ def _stages(step: StepResult) -> tuple[str, ...]:
     return *["ok"] * at, word, *["-"] * (2 - at)
 
 
-def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    groups: dict[str, list[Finding]] = {}
+def _by_cause(findings: Iterable[FailedStep]) -> list[list[FailedStep]]:
+    groups: dict[str, list[FailedStep]] = {}
     for cell, step in findings:
         message = step.message or ""
         known = cause_of(message, step.outcome)
@@ -175,7 +175,7 @@ def _by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
 
 
 def _print_cause(
-    console: Console, title: str, findings: Sequence[Finding], matrix: Matrix, out: Path
+    console: Console, title: str, findings: Sequence[FailedStep], matrix: Matrix, out: Path
 ) -> None:
     cell, step = findings[0]
     console.print()

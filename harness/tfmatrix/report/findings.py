@@ -15,7 +15,7 @@ from tfmatrix.results.folder import MATRIX
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.words import counted
 
-Finding = tuple[CellResult, StepResult]
+FailedStep = tuple[CellResult, StepResult]
 
 
 def print_results(cells: Sequence[CellResult], out: Path) -> None:
@@ -50,9 +50,9 @@ def print_findings(console: Console, cells: Sequence[CellResult], out: Path) -> 
         paragraph(console, f"Nothing could be measured: {'; '.join(list(why)[:3])}.")
 
 
-def _surprises(everything: Sequence[Finding]) -> list[list[Finding]]:
+def _surprises(everything: Sequence[FailedStep]) -> list[list[FailedStep]]:
     """A reader's own bug is one finding, however many writers' models show it."""
-    groups: dict[object, list[Finding]] = {}
+    groups: dict[object, list[FailedStep]] = {}
     for cell, step in everything:
         if step.verdict.surprising:
             release = cell.release_for(step.step)
@@ -65,15 +65,15 @@ def _surprises(everything: Sequence[Finding]) -> list[list[Finding]]:
     ]
 
 
-def _by_message(everything: Sequence[Finding], outcome: Outcome) -> list[list[Finding]]:
-    groups: dict[str | None, list[Finding]] = {}
+def _by_message(everything: Sequence[FailedStep], outcome: Outcome) -> list[list[FailedStep]]:
+    groups: dict[str | None, list[FailedStep]] = {}
     for cell, step in everything:
         if step.outcome is outcome:
             groups.setdefault(step.message, []).append((cell, step))
     return list(groups.values())
 
 
-def _print_surprise(console: Console, group: Sequence[Finding], out: Path) -> None:
+def _print_surprise(console: Console, group: Sequence[FailedStep], out: Path) -> None:
     cell, step = group[0]
     console.print()
     style = "bold red" if step.verdict is Verdict.UNEXPECTED else "bold cyan"
@@ -95,7 +95,7 @@ def _print_surprise(console: Console, group: Sequence[Finding], out: Path) -> No
     _print_trail(console, cell, step, out)
 
 
-def _print_group(console: Console, title: str, group: Sequence[Finding], style: str) -> None:
+def _print_group(console: Console, title: str, group: Sequence[FailedStep], style: str) -> None:
     cell, step = group[0]
     others = len({cell.id for cell, _ in group}) - 1
     more = f" and {counted(others, 'more cell')}" if others else ""

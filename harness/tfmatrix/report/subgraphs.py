@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 from tfmatrix.report.redaction import gist
 from tfmatrix.search.subgraphs.probes import Probe
-from tfmatrix.search.subgraphs.search import Found, layer_of
+from tfmatrix.search.subgraphs.search import Reduction, layer_of
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.subgraphs.messages import Contents
 
@@ -15,7 +15,7 @@ def layers(probe: Probe) -> list[str]:
     return list(dict.fromkeys(filter(None, map(layer_of, probe.subgraph.ops))))
 
 
-def paragraphs(found: Found, what: str, withheld: bool) -> Iterator[str]:
+def paragraphs(found: Reduction, what: str, withheld: bool) -> Iterator[str]:
     """`what` says which step fails where. With `withheld`, the subgraph is not written."""
     best = found.best
     if best is None:

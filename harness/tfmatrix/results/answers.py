@@ -25,7 +25,7 @@ class Answer(StrEnum):
         return next((answer for answer in cls if answer in present), cls.UNKNOWN)
 
 
-class Footing(StrEnum):
+class BaselineOrigin(StrEnum):
     """What makes a release a model's baseline."""
 
     #: The user or the file names it.

@@ -56,9 +56,13 @@ class Plan(Stored):
 
 
 def freeze(
-    cells: Sequence[Cell], places: Sequence[int], shards: int, backend: str, identities: Identities
+    cells: Sequence[Cell],
+    assigned: Sequence[int],
+    shards: int,
+    backend: str,
+    identities: Identities,
 ) -> Plan:
-    """Make a plan of these cells. `places` has each cell's shard."""
+    """Make a plan of these cells. `assigned` has each cell's shard."""
     cases, devices = describe_cases(cells, identities), describe_devices(cells)
     planned = tuple(
         PlannedCell(
@@ -69,7 +73,7 @@ def freeze(
             repeats=cell.repeats if cell.repeats > 1 else None,
             shard=shard,
         )
-        for cell, shard in zip(cells, places, strict=True)
+        for cell, shard in zip(cells, assigned, strict=True)
     )
     releases = {r for cell in cells for r in cell.releases}
     identity = (

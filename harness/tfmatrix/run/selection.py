@@ -15,10 +15,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Profile, Project
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import RuntimeTerms, Term, branch_name
-from tfmatrix.results.folder import (
-    matrix_file,
-    read_matrix,
-)
+from tfmatrix.results.folder import matrix_file, read_matrix
 from tfmatrix.results.ledger import Status, read_ledger
 from tfmatrix.results.plans import Plan, freeze, read_plan
 from tfmatrix.run.executor import Executor, open_run
@@ -74,9 +71,9 @@ def planned(request: Request, progress: Progress) -> Iterator[Planned]:
         own, plan = cells, None
         if request.shard:
             index, count = request.shard
-            places = split(cells, count, read_costs(request))
-            plan = freeze(cells, places, count, executor.backend, executor.identities)
-            own = [cell for cell, place in zip(cells, places, strict=True) if place == index]
+            assigned = split(cells, count, read_costs(request))
+            plan = freeze(cells, assigned, count, executor.backend, executor.identities)
+            own = [cell for cell, shard in zip(cells, assigned, strict=True) if shard == index]
         yield Planned(executor, own, plan)
 
 

@@ -59,18 +59,18 @@ def split(cells: Sequence[Cell], count: int, costs: Costs) -> list[int]:
     work = costs.by_environment(cells)
     plain = {spec: seconds for spec, seconds in work.items() if not spec.gpu}
     if 0 < len(plain) < len(work) and count > 1:
-        places = dict.fromkeys(work, count - 1) | balance(plain, [0.0] * (count - 1))
+        assigned = dict.fromkeys(work, count - 1) | balance(plain, [0.0] * (count - 1))
     else:
-        places = balance(work, [0.0] * count)
-    return [places[cell.spec()] + 1 for cell in cells]
+        assigned = balance(work, [0.0] * count)
+    return [assigned[cell.spec()] + 1 for cell in cells]
 
 
 def balance(work: Mapping[K, float], loads: Sequence[float]) -> dict[K, int]:
-    """Give each piece of work, the longest first, to the place that has the least so far."""
-    heap = [(load, place) for place, load in enumerate(loads)]
+    """Give each piece of work, the longest first, to the shard that has the least so far."""
+    heap = [(load, shard) for shard, load in enumerate(loads)]
     heapq.heapify(heap)
-    places = {}
+    assigned = {}
     for key in sorted(work, key=lambda key: -work[key]):
-        load, places[key] = heap[0]
-        heapq.heapreplace(heap, (load + work[key], places[key]))
-    return places
+        load, assigned[key] = heap[0]
+        heapq.heapreplace(heap, (load + work[key], assigned[key]))
+    return assigned

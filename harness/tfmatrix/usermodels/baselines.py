@@ -13,21 +13,21 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.records import REFUSED, CellRecord, StepRecord
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import Span, branch, parse_terms
-from tfmatrix.results.answers import Footing
+from tfmatrix.results.answers import BaselineOrigin
 from tfmatrix.results.stored import Reach
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner, make_cell
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.usermodels.candidates import Candidate, candidates
+from tfmatrix.usermodels.entry_points import NO_INPUTS, EntryPoint, Inputs
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import NO_INPUTS, Inputs, Target
 
 
 @dataclass(frozen=True)
 class Baseline:
     """A signature and a target, with a baseline and inputs that were tried, and the result."""
 
-    target: Target
+    entry_point: EntryPoint
     #: None for a search, which has many targets.
     reader: Release | None
     candidate: Candidate
@@ -44,28 +44,30 @@ class Baseline:
 
     def control(self, project: Project) -> Cell:
         """The cell that measures the baseline itself."""
-        case = self.target.case(self._usable, _needs(self.target, self.candidate))
+        case = self.entry_point.case(self._usable, _needs(self.entry_point, self.candidate))
         if self.reader == self.release and not self.is_no_move:  # or the two cells have one id
             case = _labelled(case, side="baseline")
-        cell = _cell(self.target, case, self.release, self.release, project)
+        cell = _cell(self.entry_point, case, self.release, self.release, project)
         return replace(cell, together=self.together)
 
     def cell(self, project: Project, keras_2: bool = False, **labels: str) -> Cell:
         """The cell that compares the target with this baseline. `labels` tell it from others."""
         assert self.reader is not None
-        own = _needs(self.target, self.candidate)
-        needs = self.target.needs(self.reader, keras_2=keras_2)
-        case = self.target.case(self._usable, needs)
+        own = _needs(self.entry_point, self.candidate)
+        needs = self.entry_point.needs(self.reader, keras_2=keras_2)
+        case = self.entry_point.case(self._usable, needs)
         if needs != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        cell = _cell(self.target, case, self.release, self.reader, project)
+        cell = _cell(self.entry_point, case, self.release, self.reader, project)
         return replace(cell, variant=_labelled(case, **labels).variants[0]) if labels else cell
 
     @property
     def is_no_move(self) -> bool:
         """Whether the target is the baseline, with the same packages."""
-        same_needs = _needs(self.target, self.candidate) == self.target.needs(self.release)
+        same_needs = _needs(self.entry_point, self.candidate) == self.entry_point.needs(
+            self.release
+        )
         return self.reader == self.release and same_needs
 
     @property
@@ -73,7 +75,7 @@ class Baseline:
         """How far the inputs reach, or else why they do not run."""
         found = self.inputs.reach if self.runs else Reach(refusal=self.message)
         return replace(
-            found, warm_up_error=self.target.supplies.warm_up_error or found.warm_up_error
+            found, warm_up_error=self.entry_point.supplies.warm_up_error or found.warm_up_error
         )
 
     @property
@@ -116,7 +118,7 @@ class Baseline:
 class _Search:
     """The search for one model's baseline on one target, which all its signatures share."""
 
-    targets: list[Target]
+    entry_points: list[EntryPoint]
     reader: Release | None
     waiting: list[Candidate]
     tried: list[list[Baseline]] = field(default_factory=list)
@@ -127,7 +129,9 @@ class _Search:
             return not self.waiting
         last = self.tried[-1]
         # If its own writer loads it and no input runs, the inputs are at fault, not the release.
-        hopeless = _wrote(last[0]) or not any(target.signature for target in self.targets)
+        hopeless = _wrote(last[0]) or not any(
+            entry_point.signature for entry_point in self.entry_points
+        )
         return any(one.runs or one.refused or (one.loads and hopeless) for one in last)
 
     @property
@@ -143,41 +147,47 @@ def readers_of(selection: Selection, planner: Planner) -> list[Release]:
     return planner.resolve(selection.tf or parse_terms(["latest"]))
 
 
-def candidates_for(target: Target, reader: Release | None, planner: Planner) -> list[Candidate]:
-    if named := planner.one_release(target.selection.baseline, "--baseline"):
-        return [Candidate(named, Footing.STATED)]
-    outline, published = target.model.outline, planner.published()
+def candidates_for(
+    entry_point: EntryPoint, reader: Release | None, planner: Planner
+) -> list[Candidate]:
+    if named := planner.one_release(entry_point.selection.baseline, "--baseline"):
+        return [Candidate(named, BaselineOrigin.STATED)]
+    outline, published = entry_point.model.outline, planner.published()
     if (said := outline.pinned_tf or outline.written_by) and Version(said).is_devrelease:
         published = planner.published(nightlies=True) + published
     if found := candidates(outline, reader, published):
         return found
-    cause = f"the index has no release but {reader} that {target.model.name} can be compared with"
+    cause = (
+        f"the index has no release but {reader} that {entry_point.model.name} can be compared with"
+    )
     raise Fault(cause, "Name the one that you run now with --baseline.")
 
 
-def announce(targets: Sequence[Target], planner: Planner, executor: Executor) -> None:
+def announce(entry_points: Sequence[EntryPoint], planner: Planner, executor: Executor) -> None:
     """Count three tasks for each signature on each release: inputs, baseline and target.
 
     A second baseline, a remedy and timing are part of those tasks, so the total never grows.
     """
-    executor.announce(3 * sum(len(readers_of(target.selection, planner)) for target in targets))
+    executor.announce(
+        3 * sum(len(readers_of(entry_point.selection, planner)) for entry_point in entry_points)
+    )
 
 
 def settle(
-    targets: Sequence[Target],
+    entry_points: Sequence[EntryPoint],
     planner: Planner,
     executor: Executor,
     for_a_search: bool = False,
     counted: bool = False,
-    choose: Callable[[Target, Release | None, Planner], list[Candidate]] = candidates_for,
+    choose: Callable[[EntryPoint, Release | None, Planner], list[Candidate]] = candidates_for,
 ) -> list[Baseline]:
     """A baseline for each signature on each of its targets, or one in all for a search.
 
     With `counted`, the caller has announced the tasks.
     """
-    models: dict[str, list[Target]] = {}
-    for target in targets:
-        models.setdefault(target.model.name, []).append(target)
+    models: dict[str, list[EntryPoint]] = {}
+    for entry_point in entry_points:
+        models.setdefault(entry_point.model.name, []).append(entry_point)
     searches = [
         _Search(own, reader, _with_bare(own[0], choose(own[0], reader, planner)))
         for own in models.values()
@@ -186,30 +196,34 @@ def settle(
     with executor.warm():
         while open_ := [search for search in searches if not search.done]:
             chosen = [search.waiting.pop(0) for search in open_]
-            pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.targets]
+            pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.entry_points]
             tasks = 0 if open_[0].tried or not counted else len(pairs)
             reader = open_[0].reader if tasks else None
             found = iter(_try(pairs, reader, planner.project, executor, tasks))
             for search, one in zip(open_, chosen, strict=True):
                 search.tried.append(
-                    [Baseline(t, search.reader, one, *next(found)) for t in search.targets]
+                    [Baseline(t, search.reader, one, *next(found)) for t in search.entry_points]
                 )
                 for trial in search.tried[-1]:
                     _refuse_unfit(trial)
-    order = {id(target): place for place, target in enumerate(targets)}
-    return sorted((one for s in searches for one in s.best), key=lambda one: order[id(one.target)])
+    order = {id(entry_point): place for place, entry_point in enumerate(entry_points)}
+    return sorted(
+        (one for s in searches for one in s.best), key=lambda one: order[id(one.entry_point)]
+    )
 
 
-def _with_bare(target: Target, found: Sequence[Candidate]) -> list[Candidate]:
+def _with_bare(entry_point: EntryPoint, found: Sequence[Candidate]) -> list[Candidate]:
     """A package that is meant for the new release may not exist, or import, on an old one."""
     ways = (replace(one, bare=bare) for one in found for bare in (False, True))
     return [
-        w for w in ways if not w.bare or _needs(target, w) != _needs(target, replace(w, bare=False))
+        w
+        for w in ways
+        if not w.bare or _needs(entry_point, w) != _needs(entry_point, replace(w, bare=False))
     ]
 
 
 def _try(
-    pairs: Sequence[tuple[Target, Candidate]],
+    pairs: Sequence[tuple[EntryPoint, Candidate]],
     reader: Release | None,
     project: Project,
     executor: Executor,
@@ -220,24 +234,26 @@ def _try(
     `reader` is the release on which the first of them will run next, if that is known.
     """
 
-    def cell(target: Target, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
-        case = target.case(inputs, _needs(target, one), loaders_only=True)
+    def cell(entry_point: EntryPoint, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
+        case = entry_point.case(inputs, _needs(entry_point, one), loaders_only=True)
         case = _labelled(case, **labels, pins=" ".join(one.pins), packages="without" * one.bare)
-        return _cell(target, case, one.release, one.release, project)
+        return _cell(entry_point, case, one.release, one.release, project)
 
     def run(cells: Sequence[Cell], tasks: int = tasks) -> dict[str, CellRecord]:
         return executor.execute_all(list({one.id: one for one in cells}.values()), tasks)
 
-    def search(target: Target, one: Candidate) -> Cell:
-        plain = cell(target, one, target.unexplored, search="inputs")
-        case, loader = replace(plain.case, datasets=target.datasets), next(iter(plain.steps))
-        return replace(plain, case=case, steps={loader: SAVE}, exploring=target.exploring)
+    def search(entry_point: EntryPoint, one: Candidate) -> Cell:
+        plain = cell(entry_point, one, entry_point.unexplored, search="inputs")
+        case, loader = replace(plain.case, datasets=entry_point.datasets), next(iter(plain.steps))
+        return replace(plain, case=case, steps={loader: SAVE}, exploring=entry_point.exploring)
 
     searches = {i: search(*pair) for i, pair in enumerate(pairs) if pair[0].signature}
     explored = run(list(searches.values()))
     inputs = [
-        target.inputs_from(*explored[searches[i].id].steps.values()) if i in searches else NO_INPUTS
-        for i, (target, _) in enumerate(pairs)
+        entry_point.inputs_from(*explored[searches[i].id].steps.values())
+        if i in searches
+        else NO_INPUTS
+        for i, (entry_point, _) in enumerate(pairs)
     ]
     trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
     trials = _sharing_loads(pairs, trials)
@@ -252,13 +268,17 @@ def _try(
     return [(own, records[t.id], t.together) for own, t in zip(inputs, trials, strict=True)]
 
 
-def _sharing_loads(pairs: Sequence[tuple[Target, Candidate]], trials: Sequence[Cell]) -> list[Cell]:
+def _sharing_loads(
+    pairs: Sequence[tuple[EntryPoint, Candidate]], trials: Sequence[Cell]
+) -> list[Cell]:
     """Tell each signature of a model without state which others its load can serve."""
     groups: dict[Hashable, dict[str, Cell]] = {}
-    for (target, candidate), cell in zip(pairs, trials, strict=True):
+    for (entry_point, candidate), cell in zip(pairs, trials, strict=True):
         probed = cell.variant.exercise is None or cell.variant.exercise.taps
-        if target.keeps_nothing and cell.variant.calls and not probed:
-            groups.setdefault((target.model.name, target.tags, candidate), {})[cell.id] = cell
+        if entry_point.keeps_nothing and cell.variant.calls and not probed:
+            groups.setdefault((entry_point.model.name, entry_point.tags, candidate), {})[
+                cell.id
+            ] = cell
     together = {
         name: (*all_.values(),) for all_ in groups.values() for name in all_ if len(all_) > 1
     }
@@ -271,13 +291,17 @@ def _labelled(case: Case, **labels: str) -> Case:
     return replace(case, variants=(replace(variant, labels=shown),))
 
 
-def _needs(target: Target, candidate: Candidate) -> Requirements:
-    return target.needs(candidate.release, candidate.bare, pins=candidate.pins)
+def _needs(entry_point: EntryPoint, candidate: Candidate) -> Requirements:
+    return entry_point.needs(candidate.release, candidate.bare, pins=candidate.pins)
 
 
-def _cell(target: Target, case: Case, baseline: Release, reader: Release, project: Project) -> Cell:
+def _cell(
+    entry_point: EntryPoint, case: Case, baseline: Release, reader: Release, project: Project
+) -> Cell:
     chain = baseline, None, reader
-    return make_cell(project, case, case.variants[0], target.selection.device, chain, case.steps)
+    return make_cell(
+        project, case, case.variants[0], entry_point.selection.device, chain, case.steps
+    )
 
 
 def _has_run(step: StepRecord) -> bool:
@@ -308,12 +332,12 @@ def _refuse_unfit(trial: Baseline) -> None:
     """Stop if the user's inputs contradict the signature, which is no finding about a release."""
     for step in trial.record.steps.values():
         if "unfit_call" in step.notes and trial.inputs.source == "given":
-            name = variant_name(trial.target.model.name, trial.target.labels)
+            name = variant_name(trial.entry_point.model.name, trial.entry_point.labels)
             hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
             raise BadInput(Problem(f"the inputs do not fit {name}: {step.message}", hint))
 
 
 def _wrote(trial: Baseline) -> bool:
-    outline = trial.target.model.outline
+    outline = trial.entry_point.model.outline
     writer = outline.pinned_tf or outline.written_by or outline.likely_writer
     return branch(Version(writer)) == branch(trial.release.version)

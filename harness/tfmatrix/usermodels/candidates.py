@@ -10,7 +10,7 @@ from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.outline import USUAL_WRITER, Outline
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import branch
-from tfmatrix.results.answers import Footing
+from tfmatrix.results.answers import BaselineOrigin
 
 #: From this branch on, `tf.keras` is Keras 3, which has releases of its own.
 KERAS_3 = (2, 16)
@@ -21,7 +21,7 @@ class Candidate:
     """One environment that may serve as a baseline."""
 
     release: Release
-    footing: Footing
+    origin: BaselineOrigin
     #: The Keras that the file names, as a requirement.
     pins: tuple[str, ...] = ()
     #: It goes without the packages and imports that the user asked for.
@@ -43,7 +43,11 @@ def candidates(
     if first is None:
         return []
     found = [
-        Candidate(first, Footing.STATED if stated else Footing.ASSUMED, keras_pin(outline, first))
+        Candidate(
+            first,
+            BaselineOrigin.STATED if stated else BaselineOrigin.ASSUMED,
+            keras_pin(outline, first),
+        )
     ]
     line = branch(first.version)
     later = [one for one in newest if one > line]
@@ -53,7 +57,9 @@ def candidates(
     others = [newest[one] for one in (line, *later[:1], *usual, *later[-1:]) if one in newest]
     unpinned = [first] if found[0].pins and first != reader else []
     others = [*unpinned, *(release for release in others if release != first)]
-    return found + [Candidate(release, Footing.STAND_IN) for release in dict.fromkeys(others)]
+    return found + [
+        Candidate(release, BaselineOrigin.STAND_IN) for release in dict.fromkeys(others)
+    ]
 
 
 def keras_pin(outline: Outline, release: Release) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from tfmatrix.errors import BadInput, Problem
-from tfmatrix.formats.discovery import Found, find_models, refuse_inside
+from tfmatrix.formats.discovery import FoundModels, find_models, refuse_inside
 from tfmatrix.judge.answer import answer_of, passed_over_answers
 from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.model import graded
@@ -25,14 +25,14 @@ from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels import perf
 from tfmatrix.usermodels.baselines import Baseline, announce, readers_of, settle
 from tfmatrix.usermodels.comparison import Comparison, Measured, answers_for
-from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.rerun import Rerun
-from tfmatrix.usermodels.targets import (
+from tfmatrix.usermodels.entry_points import (
     KERAS_2_MODULE,
     KERAS_2_PACKAGE,
     KERAS_2_VARIABLES,
-    find_targets,
+    find_entry_points,
 )
+from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.rerun import Rerun
 
 
 def measure(
@@ -44,7 +44,7 @@ def measure(
 ) -> Collected:
     """Measure each signature on its baseline and on each reader, and judge the pairs."""
     found = [(selection, _find(selection, executor.new_folder(), progress)) for selection in wanted]
-    targets = [t for selection, f in found for t in find_targets(f.models, selection)]
+    entry_points = [t for selection, f in found for t in find_entry_points(f.models, selection)]
     _refuse_equal_names([model.name for _, f in found for model in f.models])
     passed_over = [
         _waived(answer, selection.waiver)
@@ -54,11 +54,11 @@ def measure(
     if out:
         refuse_inside(out, [model for _, f in found for model in f.models])
         check_writable(out)
-    announce(targets, planner, executor)
-    baselines, project = settle(targets, planner, executor, counted=True), planner.project
+    announce(entry_points, planner, executor)
+    baselines, project = settle(entry_points, planner, executor, counted=True), planner.project
     comparison, rerun = (
         Comparison(planner, executor),
-        Rerun(targets, project, executor.backend, executor.access),
+        Rerun(entry_points, project, executor.backend, executor.access),
     )
     measured = comparison.measure(baselines, lambda one: one.cell(project))
     retried = comparison.measure(
@@ -69,7 +69,7 @@ def measure(
     for one, pair in measured:
         key = pair.target.case, pair.target.reader
         answer = answers[key].model_copy(update={"remedy": _remedy(remedies.get(key))})
-        answers[key] = _waived(answer, one.target.selection.waiver)
+        answers[key] = _waived(answer, one.entry_point.selection.waiver)
 
     def cells(some: Iterable[Measured], keras_2: bool = False) -> tuple[CellResult, ...]:
         return tuple(
@@ -81,7 +81,7 @@ def measure(
         pair.baseline.id: (one, replace(pair, target=pair.baseline, max_slowdown=None))
         for one, pair in measured
     }
-    gated = {t.model.name: t.selection.options for t in targets if t.selection.name}
+    gated = {t.model.name: t.selection.options for t in entry_points if t.selection.name}
     return comparison.collect().amended(
         cells=cells(measured),
         baselines=cells(controls.values()),
@@ -92,7 +92,7 @@ def measure(
     )
 
 
-def _find(selection: Selection, scratch: Path, progress: Progress) -> Found:
+def _find(selection: Selection, scratch: Path, progress: Progress) -> FoundModels:
     found, key = find_models(map(Path, selection.paths), scratch), selection.name
     for problem in found.passed_over:
         progress.note(f"Passed over {problem.where}: {problem.cause}")
@@ -122,7 +122,7 @@ def _waived(answer: ModelAnswer, waiver: Waiver | None) -> ModelAnswer:
 def _timed(
     one: Baseline, pair: Pair, comparison: Comparison, executor: Executor, progress: Progress
 ) -> Pair:
-    if not (one.target.selection.options.perf and pair.checked) or executor.interrupted:
+    if not (one.entry_point.selection.options.perf and pair.checked) or executor.interrupted:
         return pair
     progress.note(f"Timing {pair.target.id}")
     cells = comparison.cells[pair.baseline.id], comparison.cells[pair.target.id]
@@ -134,10 +134,13 @@ def _for_keras_2(measured: Sequence[Measured]) -> list[Baseline]:
     answers, found = answers_for(measured), {}
     for one, pair in measured:
         assert one.reader is not None
-        target, reasons = one.target, answers[pair.target.case, pair.target.reader].reasons
+        entry_point, reasons = (
+            one.entry_point,
+            answers[pair.target.case, pair.target.reader].reasons,
+        )
         kinds = {reason.kind for reason in reasons if reason.step}
-        changes = target.needs(one.reader, keras_2=True) != target.needs(one.reader)
-        helps = target.model.outline.has_keras_2 and changes and not one.is_no_move
+        changes = entry_point.needs(one.reader, keras_2=True) != entry_point.needs(one.reader)
+        helps = entry_point.model.outline.has_keras_2 and changes and not one.is_no_move
         if helps and kinds and Change.NO_PACKAGE not in kinds:
             found[id(one)] = one
     return list(found.values())

@@ -51,7 +51,10 @@ class Comparison:
             )
 
         return [
-            (one, Pair(result_of(one, cell.control), result_of(one, cell), **one.target.demands))
+            (
+                one,
+                Pair(result_of(one, cell.control), result_of(one, cell), **one.entry_point.demands),
+            )
             for one, cell in planned
         ]
 
@@ -59,7 +62,7 @@ class Comparison:
         return self._executor.collect(list(self.cells.values()), self._records, pending)
 
     def _with_controls(self, one: Baseline, cell: Cell) -> Iterable[Cell]:
-        runtimes, selection = self._planner.runtimes, one.target.selection
+        runtimes, selection = self._planner.runtimes, one.entry_point.selection
         wanted = cell.steps.keys() & selection.only or set(cell.steps)
         if wanted.isdisjoint(LOADERS):  # the judge needs to know whether the model runs at all
             wanted.add(cell.case.format.loader)
@@ -80,5 +83,5 @@ def answers_for(
     for key, group in groups.items():
         one, pairs = group[0][0], [pair for _, pair in group]
         same = one.is_no_move and same_model
-        answers[key] = judge_model(Evidence(pairs, one.candidate.footing, same, one.passed_over))
+        answers[key] = judge_model(Evidence(pairs, one.candidate.origin, same, one.passed_over))
     return answers

@@ -8,15 +8,15 @@ from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
-from tfmatrix.results.answers import CheckOptions, Footing
+from tfmatrix.results.answers import BaselineOrigin, CheckOptions
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.recall import stored_terms
 from tfmatrix.usermodels.baselines import settle
 from tfmatrix.usermodels.candidates import Candidate, keras_pin
+from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import find_targets
 
 
 def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor: Executor) -> Cell:
@@ -36,13 +36,15 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     renamed = [replace(model, name=stored.case) for model in (own or models)[:1]]
     tf, baseline = (stored_terms(matrix, name) for name in (stored.reader, stored.writer))
     selection = Selection([file], tf, baseline, options).on_its_device(planner.project)
-    targets = find_targets(renamed, selection, False)
+    entry_points = find_entry_points(renamed, selection, False)
     (release,) = planner.resolve(baseline)
     # A baseline that we chose had the file's own Keras, and one that the user named had not.
     for pins in dict.fromkeys([(), keras_pin(renamed[0].outline, release)]):
-        chosen = [Candidate(release, Footing.STATED, pins)]
-        own_targets = [target for target in targets if target.labels == stored.labels]
-        for settled in settle(own_targets, planner, executor, choose=lambda *_, c=chosen: c):
+        chosen = [Candidate(release, BaselineOrigin.STATED, pins)]
+        labelled = [
+            entry_point for entry_point in entry_points if entry_point.labels == stored.labels
+        ]
+        for settled in settle(labelled, planner, executor, choose=lambda *_, c=chosen: c):
             plain = settled.cell(planner.project)
             (cell,) = planner.runtimes.cells(
                 plain, planner.runtimes.exactly(stored.asked), stored.runtimes or {}

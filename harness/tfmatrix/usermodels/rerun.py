@@ -9,32 +9,36 @@ from tfmatrix.model.isolation import Access
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.variables import env_argument
-from tfmatrix.results.answers import Footing
+from tfmatrix.results.answers import BaselineOrigin
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.usermodels.baselines import Baseline
-from tfmatrix.usermodels.targets import KERAS_2_MODULE, KERAS_2_VARIABLES, Target
+from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_VARIABLES, EntryPoint
 
 
 @dataclass(frozen=True)
 class Rerun:
     """Writes a cell's command, which also names any other models that its inputs are for."""
 
-    targets: Sequence[Target]
+    entry_points: Sequence[EntryPoint]
     project: Project
     backend: str
     access: Access
 
     def __call__(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
-        selection, own = settled.target.selection, settled.target.model.source
+        selection, own = settled.entry_point.selection, settled.entry_point.model.source
         options, candidate = selection.typed or selection.options, settled.candidate
-        users = [target for target in self.targets if target.selection is selection]
-        mine = {i for target in users if target.model.source == own for i in target.given}
+        users = [
+            entry_point for entry_point in self.entry_points if entry_point.selection is selection
+        ]
+        mine = {
+            i for entry_point in users if entry_point.model.source == own for i in entry_point.given
+        }
         others = [t.model.source for t in users if mine and not set(t.given) <= mine]
         paths = [os.path.relpath(path) for path in dict.fromkeys([own, *others])]
         paths = [f"./{path}" if path in self.project.models else path for path in paths]
         words = list(map(path_argument, [selection.name] if selection.name else paths))
         # Naming a stand-in would let it prove more, and naming a release would drop its pins.
-        named = candidate.footing is not Footing.STAND_IN and not candidate.pins
+        named = candidate.origin is not BaselineOrigin.STAND_IN and not candidate.pins
         variables = options.variables | (KERAS_2_VARIABLES if keras_2 else {})
         remedy = [KERAS_2_MODULE] if keras_2 else []
         for flag, values in (

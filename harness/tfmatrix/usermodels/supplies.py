@@ -12,16 +12,16 @@ from tfmatrix.usermodels.guessing import Guesser
 from tfmatrix.worker.data import examples
 from tfmatrix.worker.graphs import ops
 from tfmatrix.worker.graphs.graph import Graph
-from tfmatrix.worker.messages import Supply, WrittenCall
+from tfmatrix.worker.messages import StartingCalls, WrittenCall
 
 Given = GivenCall | GivenDataset
 
 
 @dataclass(frozen=True)
-class Supplies:
+class StartingPoints:
     """The supplies of one graph's signatures."""
 
-    by_name: Mapping[str, Supply]
+    by_name: Mapping[str, StartingCalls]
     #: By signature, which of the user's calls and datasets are meant for it.
     given: Mapping[str, tuple[int, ...]]
     #: Why some of the model's warm-up requests cannot be made.
@@ -32,17 +32,21 @@ class Supplies:
     random: bool
 
 
-def supplies_for(model: Model, graph: Graph, given: Sequence[Given], batch: int | None) -> Supplies:
+def supplies_for(
+    model: Model, graph: Graph, given: Sequence[Given], batch: int | None
+) -> StartingPoints:
     requests = model.path / WARM_UP
     size = model.outline.size + (requests.stat().st_size if os.path.isfile(requests) else 0)
     return guard.run(model.name, lambda: _supplies(model, graph, given, batch), size)
 
 
-def _supplies(model: Model, graph: Graph, given: Sequence[Given], batch: int | None) -> Supplies:
+def _supplies(
+    model: Model, graph: Graph, given: Sequence[Given], batch: int | None
+) -> StartingPoints:
     warm_ups, error = _warm_ups(model)
     own = {name: _fitting(graph, name, given, batch) for name in graph.signatures}
     by_name = {
-        name: Supply(
+        name: StartingCalls(
             tuple(own[name].values()),
             tuple(_fitting(graph, name, warm_ups, None).values()),
             tuple(Guesser(graph, name, model.path, model.outline.id_limits).candidates()),
@@ -52,7 +56,7 @@ def _supplies(model: Model, graph: Graph, given: Sequence[Given], batch: int | N
     used = {op for signature in graph.signatures.values() for op in graph.ops_of(signature)}
     lite = model.outline.tflite
     stateful = any(map(ops.WRITES.match, used)) or bool(lite and lite.writes_variables)
-    return Supplies(
+    return StartingPoints(
         by_name,
         {name: tuple(own[name]) for name in own},
         error,

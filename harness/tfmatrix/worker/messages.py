@@ -202,7 +202,7 @@ class Calling(Reading):
 
 
 @dataclass(frozen=True)
-class Supply(Message):
+class StartingCalls(Message):
     """The calls from which the search for one signature's inputs starts."""
 
     #: The user's own, and the model's warm-up requests. All of them are made.
@@ -217,7 +217,7 @@ class Exploring(Calling):
     """The arguments of the job that finds inputs which reach all of a signature."""
 
     #: By signature: this one's, and those of any others that may write state.
-    supplies: Mapping[str, Supply] = field(default_factory=dict)
+    supplies: Mapping[str, StartingCalls] = field(default_factory=dict)
     #: Without this, only the supplied calls are made.
     search: bool = True
     #: An output counts as moving only if it moves well beyond this.

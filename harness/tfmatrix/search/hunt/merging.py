@@ -25,12 +25,12 @@ class Lead:
 
 
 def merge(
-    failures: Iterable[tuple[Trial, Ending]], places: Sequence[Cell], corpus: Sequence[Case]
+    failures: Iterable[tuple[Trial, Ending]], columns: Sequence[Cell], corpus: Sequence[Case]
 ) -> list[Lead]:
     """A failure joins one in the same step whose ops it has, or that the same case knows."""
     leads: list[Lead] = []
     for trial, ending in sorted(failures, key=lambda failure: failure[0].graph.size):
-        cell, outcome = places[trial.place], ending.outcome
+        cell, outcome = columns[trial.column], ending.outcome
         known_as = next((case.id for case in corpus if _knows(case, trial, outcome, cell)), None)
         for lead in leads:
             first = lead.smallest

@@ -39,8 +39,8 @@ class Trial(NamedTuple):
 
     graph: Graph
     step: str
-    #: An index into `Trials.places`.
-    place: int
+    #: An index into `Trials.columns`.
+    column: int
 
 
 class Ending(NamedTuple):
@@ -61,10 +61,10 @@ class Trials:
         (folder / "graphs.yaml").write_text(json.dumps(fields | {"steps": list(axes.steps)}))
         case = replace(read_case(folder / "graphs.yaml", planner.project), id="hunt")
         #: A cell for each writer, reader and runtime, which graphs are put into.
-        self.places = planner.plan([case], axes)
+        self.columns = planner.plan([case], axes)
 
     def draw(self, seed: int, numbers: range) -> list[Graph]:
-        jobs, cell = self._executor.jobs, self.places[-1]
+        jobs, cell = self._executor.jobs, self.columns[-1]
 
         def some(first: int) -> list[Graph]:
             wanted = Drawing(seed, first, min(GRAPHS_IN_A_DRAWING, numbers.stop - first))
@@ -93,12 +93,12 @@ class Trials:
                 if steps := tuple(s for s in batch.steps if batch.trial(0, s) not in known):
                     middle = len(batch.graphs) // 2
                     parts = batch.graphs[:middle], batch.graphs[middle:]
-                    halves += [_Batch(part, steps, batch.place) for part in parts]
+                    halves += [_Batch(part, steps, batch.column) for part in parts]
             batches = halves
         return found
 
     def _cell(self, batch: "_Batch") -> Cell:
-        cell, model = self.places[batch.place], Model(batch.graphs)
+        cell, model = self.columns[batch.column], Model(batch.graphs)
         variant = replace(
             cell.variant,
             labels={"model": next(self._numbers), **cell.variant.labels},
@@ -113,23 +113,23 @@ class Trials:
 class _Batch(NamedTuple):
     graphs: Sequence[Graph]
     steps: tuple[str, ...]
-    place: int
+    column: int
 
     def trial(self, index: int, step: str) -> Trial:
-        return Trial(self.graphs[index], step, self.place)
+        return Trial(self.graphs[index], step, self.column)
 
 
 def _batches(trials: Iterable[Trial], most: int) -> Iterator[_Batch]:
     steps: dict[tuple[Graph, int], dict[str, None]] = {}
     for trial in trials:
-        steps.setdefault((trial.graph, trial.place), {})[trial.step] = None
+        steps.setdefault((trial.graph, trial.column), {})[trial.step] = None
     groups: dict[tuple[tuple[str, ...], int, int], list[Graph]] = {}
-    for (graph, place), names in steps.items():
+    for (graph, column), names in steps.items():
         size = min(most, 2) if _OFTEN_REFUSED.intersection(graph.ops) else most
-        groups.setdefault((tuple(names), place, size), []).append(graph)
-    for (wanted, place, size), graphs in groups.items():
+        groups.setdefault((tuple(names), column, size), []).append(graph)
+    for (wanted, column, size), graphs in groups.items():
         for start in range(0, len(graphs), size):
-            yield _Batch(graphs[start : start + size], wanted, place)
+            yield _Batch(graphs[start : start + size], wanted, column)
 
 
 def _outcomes(batch: _Batch, record: CellRecord) -> Iterator[tuple[Trial, Ending]]:

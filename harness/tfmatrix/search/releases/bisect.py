@@ -6,13 +6,7 @@ from tfmatrix.errors import Exit
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.results.changes import Boundary
 from tfmatrix.results.ledger import Observation
-from tfmatrix.search.releases.lines import (
-    Probes,
-    changes,
-    joined,
-    measured,
-    probes_along,
-)
+from tfmatrix.search.releases.lines import Probes, changes, joined, measured, probes_along
 from tfmatrix.search.releases.probing import Search
 
 

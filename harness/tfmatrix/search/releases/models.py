@@ -11,8 +11,8 @@ from tfmatrix.model.versions import parse_set
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels.baselines import settle
+from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.targets import find_targets
 
 
 def cases_of(
@@ -21,9 +21,9 @@ def cases_of(
     """A case for each signature that can be checked. The baseline gives the right answers."""
     models = find_models(map(Path, selection.paths), executor.new_folder()).models
     cases = []
-    for one in settle(find_targets(models, selection), planner, executor, for_a_search=True):
+    for one in settle(find_entry_points(models, selection), planner, executor, for_a_search=True):
         if not one.runs:
-            progress.note(f"Passed over {one.target.signature}: {one.message}")
+            progress.note(f"Passed over {one.entry_point.signature}: {one.message}")
             continue
         case = one.control(planner.project).case
         (span,) = parse_set([str(one.release)]).spans

@@ -26,7 +26,7 @@ Quote = Callable[[str], str]
 
 
 @dataclass(frozen=True)
-class Found:
+class Reduction:
     """How far the search got."""
 
     best: Probe | None
@@ -42,16 +42,16 @@ def layer_of(node: str) -> str:
     return node.rpartition("/")[0]
 
 
-def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) -> Found:
+def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) -> Reduction:
     if (kind := task.cell.case.format) != SAVED_MODEL:
-        return Found(
+        return Reduction(
             None, 0, f"Subgraphs can be extracted only from a SavedModel, and this is {kind.title}."
         )
     prober = Prober(task, failure, progress)
     try:
         whole = _whole_model(prober, task, quote)
         if isinstance(whole, str):
-            return Found(None, prober.count, whole)
+            return Reduction(None, prober.count, whole)
         with contextlib.suppress(OutOfProbes):
             _reduce(prober, whole)
             while _open_bodies(prober):
@@ -63,9 +63,9 @@ def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) ->
             if not drift or task.cell.case.private:
                 _simplify(prober, prober.best)
         stopped = f"The search ends after {MAX_PROBES} probes." if spent >= MAX_PROBES else None
-        return Found(prober.best, prober.count, stopped, drift=drift)
+        return Reduction(prober.best, prober.count, stopped, drift=drift)
     except KeyboardInterrupt:
-        return Found(prober.best, prober.count, "The search was interrupted.", interrupted=True)
+        return Reduction(prober.best, prober.count, "The search was interrupted.", interrupted=True)
     finally:
         progress.activity("explain", None)
 

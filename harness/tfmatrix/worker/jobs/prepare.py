@@ -16,15 +16,7 @@ from ..formats import FORMATS, SAVED_MODEL
 from ..graphs import dataflow
 from ..graphs.graph import Graph
 from ..job import Job, UnfitCall, module_named
-from ..messages import (
-    Calling,
-    CaseFunction,
-    Described,
-    Exercise,
-    Signature,
-    WrittenCall,
-    tap_key,
-)
+from ..messages import Calling, CaseFunction, Described, Exercise, Signature, WrittenCall, tap_key
 from ..runtimes import keras_load
 from ..runtimes.keras_load import COMPILES
 from ..tensorflow import calling, datasets, signatures, strings

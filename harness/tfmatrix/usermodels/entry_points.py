@@ -31,7 +31,7 @@ from tfmatrix.usermodels.candidates import KERAS_3
 from tfmatrix.usermodels.datasets import GivenDataset
 from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.supplies import Given, Supplies, dataset_role, supplies_for
+from tfmatrix.usermodels.supplies import Given, StartingPoints, dataset_role, supplies_for
 from tfmatrix.worker.messages import Exercise, Explored, Exploring, OutputRule, WrittenCall
 
 #: These three bring Keras 2 back.
@@ -59,7 +59,7 @@ NO_INPUTS = Inputs("generated", ())
 
 
 @dataclass(frozen=True)
-class Target:
+class EntryPoint:
     """One signature of one model, with all that is needed to make a case of it."""
 
     model: Model
@@ -68,7 +68,7 @@ class Target:
     labels: Mapping[str, str]
     #: Empty when the tag set has none.
     signature: str
-    supplies: Supplies
+    supplies: StartingPoints
     rules: Mapping[str, OutputRule]
     #: The user has set each of its outputs aside.
     ignored: bool
@@ -237,9 +237,9 @@ def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
         yield Problem(f"{name} does not take {what}", hint, model.name)
 
 
-def find_targets(
+def find_entry_points(
     models: Sequence[Model], selection: Selection, use_all: bool = True
-) -> list[Target]:
+) -> list[EntryPoint]:
     """List the models' signatures. With `use_all`, whatever is given must be meant for one."""
     options = selection.options
     if problems := [problem for model in models for problem in _impossible(model, options)]:
@@ -252,12 +252,16 @@ def find_targets(
     except Invalid as error:
         raise BadInput(Problem(str(error), error.hint, "--import")) from None
     supplied = [one for _, one in given]
-    targets = [t for model in models for t in _targets(model, selection, supplied, modules)]
+    entry_points = [
+        t for model in models for t in _entry_points(model, selection, supplied, modules)
+    ]
     hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
     for i, (name, one) in enumerate(given if use_all else ()):
-        if not any(i in target.given for target in targets):
+        if not any(i in entry_point.given for entry_point in entry_points):
             raise BadInput(Problem(f"no signature takes {one.describe().rstrip(',')}", hint, name))
-    for key in options.outputs.keys() - {key for target in targets for key in target.rules}:
+    for key in options.outputs.keys() - {
+        key for entry_point in entry_points for key in entry_point.rules
+    }:
         graphs = [graph for model in models for graph in model.outline.graphs]
         known = {key for g in graphs for s in g.signatures.values() for key in s.outputs}
         if use_all:
@@ -265,16 +269,16 @@ def find_targets(
             raise BadInput(
                 Problem(f"no signature has the output '{key}'", suggest(key, known), where)
             )
-    return targets
+    return entry_points
 
 
-def _targets(
+def _entry_points(
     model: Model,
     selection: Selection,
     given: Sequence[Given],
     modules: tuple[tuple[str, ...], Mapping[str, Source]],
-) -> Iterator[Target]:
-    """One target for each signature, which starts from a fresh load."""
+) -> Iterator[EntryPoint]:
+    """One entry point for each signature, which starts from a fresh load."""
     graphs, options = model.outline.graphs, selection.options
     ops = {node.op for graph in graphs for _, node in graph.all_nodes()}
     packages = tuple(dict.fromkeys(filter(None, map(package_of, sorted(ops)))))
@@ -285,7 +289,7 @@ def _targets(
             outputs = (signature.outputs or options.outputs) if signature else ()
             rules = {key: rule for key, rule in options.outputs.items() if key in outputs}
             fed = supplies.given.values() if supplies.stateful else [supplies.given.get(name, ())]
-            yield Target(
+            yield EntryPoint(
                 model,
                 selection,
                 graph.tags,
