@@ -30,9 +30,9 @@ from tfmatrix.run.executor import Executor, open_run
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
 from tfmatrix.run.selection import Request, find_axes
-from tfmatrix.usermodels.baselines import readers_of
 from tfmatrix.usermodels.checking import measure
 from tfmatrix.usermodels.request import Selection, selections
+from tfmatrix.usermodels.settling import readers_of
 from tfmatrix.words import safe
 
 

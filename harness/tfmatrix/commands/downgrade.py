@@ -17,10 +17,11 @@ from tfmatrix.results.inspection import Blocker
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.usermodels.baselines import Baseline, announce, settle
+from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.comparison import Comparison, answers_for
 from tfmatrix.usermodels.entry_points import asked_steps, find_entry_points
 from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.settling import announce, settle
 
 
 @dataclass(frozen=True)

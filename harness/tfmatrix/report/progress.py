@@ -102,7 +102,8 @@ class Lines(Progress):
         summary = outcomes.pop() if len(outcomes) == 1 else ", ".join(odd)
         failed = [step for step in record.steps.values() if step.outcome.failed]
         cached = " (cached)" if all(s.cached for s in failed or record.steps.values()) else ""
-        self.note(f"{self._count}{cell.id}: {summary}{cached}")
+        what = f"reference for {cell.id}" if cell.is_trial else cell.id
+        self.note(f"{self._count}{what}: {summary}{cached}")
 
     def _show_status(self) -> None:
         if self._clock() - self._printed >= QUIET_SECONDS:

@@ -1,26 +1,19 @@
-"""Find, for each model and target, a baseline that runs it and inputs that reach all of it."""
+"""A signature with its baseline and its inputs, and the cells that are made of them."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from packaging.version import Version
-
-from tfmatrix.errors import BadInput, Fault, Problem
-from tfmatrix.model.case import Case, Requirements, Writer, variant_name
-from tfmatrix.model.outcomes import SAVE, Outcome
+from tfmatrix.model.case import Case, Requirements, Writer
+from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import REFUSED, CellRecord, StepRecord
 from tfmatrix.model.release import Release
-from tfmatrix.model.versions import Span, branch, parse_terms
-from tfmatrix.results.answers import BaselineOrigin
+from tfmatrix.model.versions import Span
 from tfmatrix.results.stored import Reach
-from tfmatrix.run.executor import Executor
-from tfmatrix.run.planner import Planner, make_cell
+from tfmatrix.run.planner import make_cell
 from tfmatrix.steps.registry import LOADERS
-from tfmatrix.usermodels.candidates import Candidate, candidates
+from tfmatrix.usermodels.candidates import Candidate
 from tfmatrix.usermodels.entry_points import NO_INPUTS, EntryPoint, Inputs
-from tfmatrix.usermodels.request import Selection
 
 
 @dataclass(frozen=True)
@@ -44,28 +37,28 @@ class Baseline:
 
     def control(self, project: Project) -> Cell:
         """The cell that measures the baseline itself."""
-        case = self.entry_point.case(self._usable, _needs(self.entry_point, self.candidate))
+        case = self.entry_point.case(self._usable, needs_on(self.entry_point, self.candidate))
         if self.reader == self.release and not self.is_no_move:  # or the two cells have one id
-            case = _labelled(case, side="baseline")
-        cell = _cell(self.entry_point, case, self.release, self.release, project)
+            case = labelled(case, side="baseline")
+        cell = cell_of(self.entry_point, case, self.release, self.release, project)
         return replace(cell, together=self.together)
 
     def cell(self, project: Project, keras_2: bool = False, **labels: str) -> Cell:
         """The cell that compares the target with this baseline. `labels` tell it from others."""
         assert self.reader is not None
-        own = _needs(self.entry_point, self.candidate)
+        own = needs_on(self.entry_point, self.candidate)
         needs = self.entry_point.needs(self.reader, keras_2=keras_2)
         case = self.entry_point.case(self._usable, needs)
         if needs != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        cell = _cell(self.entry_point, case, self.release, self.reader, project)
-        return replace(cell, variant=_labelled(case, **labels).variants[0]) if labels else cell
+        cell = cell_of(self.entry_point, case, self.release, self.reader, project)
+        return replace(cell, variant=labelled(case, **labels).variants[0]) if labels else cell
 
     @property
     def is_no_move(self) -> bool:
         """Whether the target is the baseline, with the same packages."""
-        same_needs = _needs(self.entry_point, self.candidate) == self.entry_point.needs(
+        same_needs = needs_on(self.entry_point, self.candidate) == self.entry_point.needs(
             self.release
         )
         return self.reader == self.release and same_needs
@@ -98,7 +91,7 @@ class Baseline:
 
     @property
     def runs(self) -> bool:
-        return any(map(_has_run, self._loaders))
+        return any(map(has_run, self._loaders))
 
     @property
     def loads(self) -> bool:
@@ -114,188 +107,17 @@ class Baseline:
         return max(self._loaders, key=lambda s: (s.phase == "compare", _has_loaded(s))).message
 
 
-@dataclass
-class _Search:
-    """The search for one model's baseline on one target, which all its signatures share."""
-
-    entry_points: list[EntryPoint]
-    reader: Release | None
-    waiting: list[Candidate]
-    tried: list[list[Baseline]] = field(default_factory=list)
-
-    @property
-    def done(self) -> bool:
-        if not (self.waiting and self.tried):
-            return not self.waiting
-        last = self.tried[-1]
-        # If its own writer loads it and no input runs, the inputs are at fault, not the release.
-        hopeless = _wrote(last[0]) or not any(
-            entry_point.signature for entry_point in self.entry_points
-        )
-        return any(one.runs or one.refused or (one.loads and hopeless) for one in last)
-
-    @property
-    def best(self) -> list[Baseline]:
-        chosen = max(self.tried, key=_merit)
-        others = {str(one[0].candidate): one for one in self.tried[: self.tried.index(chosen)]}
-        others.pop(str(chosen[0].candidate), None)
-        passed_over = tuple(_why_not(name, one) for name, one in others.items())
-        return [replace(one, passed_over=passed_over) for one in chosen]
-
-
-def readers_of(selection: Selection, planner: Planner) -> list[Release]:
-    return planner.resolve(selection.tf or parse_terms(["latest"]))
-
-
-def candidates_for(
-    entry_point: EntryPoint, reader: Release | None, planner: Planner
-) -> list[Candidate]:
-    if named := planner.one_release(entry_point.selection.baseline, "--baseline"):
-        return [Candidate(named, BaselineOrigin.STATED)]
-    outline, published = entry_point.model.outline, planner.published()
-    if (said := outline.pinned_tf or outline.written_by) and Version(said).is_devrelease:
-        published = planner.published(nightlies=True) + published
-    if found := candidates(outline, reader, published):
-        return found
-    cause = (
-        f"the index has no release but {reader} that {entry_point.model.name} can be compared with"
-    )
-    raise Fault(cause, "Name the one that you run now with --baseline.")
-
-
-def announce(entry_points: Sequence[EntryPoint], planner: Planner, executor: Executor) -> None:
-    """Count three tasks for each signature on each release: inputs, baseline and target.
-
-    A second baseline, a remedy and timing are part of those tasks, so the total never grows.
-    """
-    executor.announce(
-        3 * sum(len(readers_of(entry_point.selection, planner)) for entry_point in entry_points)
-    )
-
-
-def settle(
-    entry_points: Sequence[EntryPoint],
-    planner: Planner,
-    executor: Executor,
-    for_a_search: bool = False,
-    counted: bool = False,
-    choose: Callable[[EntryPoint, Release | None, Planner], list[Candidate]] = candidates_for,
-) -> list[Baseline]:
-    """A baseline for each signature on each of its targets, or one in all for a search.
-
-    With `counted`, the caller has announced the tasks.
-    """
-    models: dict[str, list[EntryPoint]] = {}
-    for entry_point in entry_points:
-        models.setdefault(entry_point.model.name, []).append(entry_point)
-    searches = [
-        _Search(own, reader, _with_bare(own[0], choose(own[0], reader, planner)))
-        for own in models.values()
-        for reader in ([None] if for_a_search else [*readers_of(own[0].selection, planner)])
-    ]
-    with executor.warm():
-        while open_ := [search for search in searches if not search.done]:
-            chosen = [search.waiting.pop(0) for search in open_]
-            pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.entry_points]
-            tasks = 0 if open_[0].tried or not counted else len(pairs)
-            reader = open_[0].reader if tasks else None
-            found = iter(_try(pairs, reader, planner.project, executor, tasks))
-            for search, one in zip(open_, chosen, strict=True):
-                search.tried.append(
-                    [Baseline(t, search.reader, one, *next(found)) for t in search.entry_points]
-                )
-                for trial in search.tried[-1]:
-                    _refuse_unfit(trial)
-    order = {id(entry_point): place for place, entry_point in enumerate(entry_points)}
-    return sorted(
-        (one for s in searches for one in s.best), key=lambda one: order[id(one.entry_point)]
-    )
-
-
-def _with_bare(entry_point: EntryPoint, found: Sequence[Candidate]) -> list[Candidate]:
-    """A package that is meant for the new release may not exist, or import, on an old one."""
-    ways = (replace(one, bare=bare) for one in found for bare in (False, True))
-    return [
-        w
-        for w in ways
-        if not w.bare or _needs(entry_point, w) != _needs(entry_point, replace(w, bare=False))
-    ]
-
-
-def _try(
-    pairs: Sequence[tuple[EntryPoint, Candidate]],
-    reader: Release | None,
-    project: Project,
-    executor: Executor,
-    tasks: int,
-) -> list[tuple[Inputs, CellRecord, tuple[Cell, ...]]]:
-    """Search for each signature's inputs on its candidate, and run them through the loaders.
-
-    `reader` is the release on which the first of them will run next, if that is known.
-    """
-
-    def cell(entry_point: EntryPoint, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
-        case = entry_point.case(inputs, _needs(entry_point, one), loaders_only=True)
-        case = _labelled(case, **labels, pins=" ".join(one.pins), packages="without" * one.bare)
-        return _cell(entry_point, case, one.release, one.release, project)
-
-    def run(cells: Sequence[Cell], tasks: int = tasks) -> dict[str, CellRecord]:
-        return executor.execute_all(list({one.id: one for one in cells}.values()), tasks)
-
-    def search(entry_point: EntryPoint, one: Candidate) -> Cell:
-        plain = cell(entry_point, one, entry_point.unexplored, search="inputs")
-        case, loader = replace(plain.case, datasets=entry_point.datasets), next(iter(plain.steps))
-        return replace(plain, case=case, steps={loader: SAVE}, exploring=entry_point.exploring)
-
-    searches = {i: search(*pair) for i, pair in enumerate(pairs) if pair[0].signature}
-    explored = run(list(searches.values()))
-    inputs = [
-        entry_point.inputs_from(*explored[searches[i].id].steps.values())
-        if i in searches
-        else NO_INPUTS
-        for i, (entry_point, _) in enumerate(pairs)
-    ]
-    trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
-    trials = _sharing_loads(pairs, trials)
-    if reader:
-        first = pairs[0][0]
-        executor.expect(
-            _cell(first, first.case(NO_INPUTS, first.needs(reader)), reader, reader, project)
-        )
-    # The other loaders are tried only where the first does not run the model.
-    records = run([replace(t, steps={next(iter(t.steps)): SAVE}, is_trial=True) for t in trials])
-    records |= run([t for t in trials if not any(map(_has_run, records[t.id].steps.values()))], 0)
-    return [(own, records[t.id], t.together) for own, t in zip(inputs, trials, strict=True)]
-
-
-def _sharing_loads(
-    pairs: Sequence[tuple[EntryPoint, Candidate]], trials: Sequence[Cell]
-) -> list[Cell]:
-    """Tell each signature of a model without state which others its load can serve."""
-    groups: dict[Hashable, dict[str, Cell]] = {}
-    for (entry_point, candidate), cell in zip(pairs, trials, strict=True):
-        probed = cell.variant.exercise is None or cell.variant.exercise.taps
-        if entry_point.keeps_nothing and cell.variant.calls and not probed:
-            groups.setdefault((entry_point.model.name, entry_point.tags, candidate), {})[
-                cell.id
-            ] = cell
-    together = {
-        name: (*all_.values(),) for all_ in groups.values() for name in all_ if len(all_) > 1
-    }
-    return [replace(cell, together=together.get(cell.id, ())) for cell in trials]
-
-
-def _labelled(case: Case, **labels: str) -> Case:
+def labelled(case: Case, **labels: str) -> Case:
     (variant,) = case.variants
     shown = {**variant.labels, **{key: text for key, text in labels.items() if text}}
     return replace(case, variants=(replace(variant, labels=shown),))
 
 
-def _needs(entry_point: EntryPoint, candidate: Candidate) -> Requirements:
+def needs_on(entry_point: EntryPoint, candidate: Candidate) -> Requirements:
     return entry_point.needs(candidate.release, candidate.bare, pins=candidate.pins)
 
 
-def _cell(
+def cell_of(
     entry_point: EntryPoint, case: Case, baseline: Release, reader: Release, project: Project
 ) -> Cell:
     chain = baseline, None, reader
@@ -304,40 +126,9 @@ def _cell(
     )
 
 
-def _has_run(step: StepRecord) -> bool:
+def has_run(step: StepRecord) -> bool:
     return step.completed and step.phase == "compare"
 
 
 def _has_loaded(step: StepRecord) -> bool:
     return step.completed and (step.phase in ("call", "compare") or step.outcome is Outcome.BLOCKED)
-
-
-def _merit(signatures: Sequence[Baseline]) -> tuple[bool, ...]:
-    return max((one.runs, one.refused, one.loads, one.measured) for one in signatures)
-
-
-def _why_not(name: str, signatures: Sequence[Baseline]) -> str:
-    one = max(signatures, key=lambda one: _merit([one]))
-    what = (
-        "does not run it"
-        if one.loads
-        else "does not load it"
-        if one.measured
-        else "could not be used"
-    )
-    return f"{name} {what}: {one.message}"
-
-
-def _refuse_unfit(trial: Baseline) -> None:
-    """Stop if the user's inputs contradict the signature, which is no finding about a release."""
-    for step in trial.record.steps.values():
-        if "unfit_call" in step.notes and trial.inputs.source == "given":
-            name = variant_name(trial.entry_point.model.name, trial.entry_point.labels)
-            hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
-            raise BadInput(Problem(f"the inputs do not fit {name}: {step.message}", hint))
-
-
-def _wrote(trial: Baseline) -> bool:
-    outline = trial.entry_point.model.outline
-    writer = outline.pinned_tf or outline.written_by or outline.likely_writer
-    return branch(Version(writer)) == branch(trial.release.version)

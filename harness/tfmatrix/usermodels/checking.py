@@ -23,7 +23,7 @@ from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels import perf
-from tfmatrix.usermodels.baselines import Baseline, announce, readers_of, settle
+from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.comparison import Comparison, Measured, answers_for
 from tfmatrix.usermodels.entry_points import (
     KERAS_2_MODULE,
@@ -33,6 +33,7 @@ from tfmatrix.usermodels.entry_points import (
 )
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
+from tfmatrix.usermodels.settling import announce, readers_of, settle
 
 
 def measure(
@@ -61,9 +62,10 @@ def measure(
         Rerun(entry_points, project, executor.backend, executor.access),
     )
     measured = comparison.measure(baselines, lambda one: one.cell(project))
-    retried = comparison.measure(
-        _for_keras_2(measured), lambda one: _with_keras_2(one, project), counted=False
-    )
+    if again := _for_keras_2(measured):
+        progress.note(f"Trying again with {KERAS_2_MODULE}")
+        progress.taken_back(len(again))
+    retried = comparison.measure(again, lambda one: _with_keras_2(one, project))
     measured = [(one, _timed(one, pair, comparison, executor, progress)) for one, pair in measured]
     answers, remedies = answers_for(measured), answers_for(retried)
     for one, pair in measured:

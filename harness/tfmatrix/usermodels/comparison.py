@@ -28,7 +28,7 @@ class Comparison:
         self._records: dict[str, CellRecord] = {}
 
     def measure(
-        self, found: Sequence[Baseline], cell_of: Callable[[Baseline], Cell], counted: bool = True
+        self, found: Sequence[Baseline], cell_of: Callable[[Baseline], Cell]
     ) -> list[Measured]:
         """`cell_of` gives a signature's cell on its target. The baseline runs the same steps."""
         planned = [(one, cell) for one in found for cell in self._with_controls(one, cell_of(one))]
@@ -37,7 +37,7 @@ class Comparison:
         new = {cell.id: cell for cell in cells if cell.id not in self.cells}
         if new:
             self.cells |= new
-            self._records |= self._executor.execute(list(new.values()), len(found) * counted)
+            self._records |= self._executor.execute(list(new.values()), len(found))
         results = {cell.id: cell for cell in self.collect().matrix.cells} if planned else {}
 
         def result_of(one: Baseline, cell: Cell | None) -> CellResult:

@@ -13,10 +13,10 @@ from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.recall import stored_terms
-from tfmatrix.usermodels.baselines import settle
 from tfmatrix.usermodels.candidates import Candidate, keras_pin
 from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.settling import settle
 
 
 def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor: Executor) -> Cell:

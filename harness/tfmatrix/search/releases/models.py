@@ -10,9 +10,9 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_set
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
-from tfmatrix.usermodels.baselines import settle
 from tfmatrix.usermodels.entry_points import find_entry_points
 from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.settling import settle
 
 
 def cases_of(
