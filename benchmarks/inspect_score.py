@@ -48,7 +48,7 @@ def score(runner, limits, release, models, no_calls):
     spec, found = TensorFlowSpec(release), []
     for artifact, (name, prediction) in models.items():
         inputs = {"model": artifact, "calls": no_calls}
-        record = runner.jobs.run(Job(LOAD.jobs[0].name, spec, Reading(None, ""), inputs, limits))
+        record = runner.jobs.run(Job(LOAD.jobs[0], spec, Reading(None, ""), inputs, limits))
         if not record.completed:
             sys.exit(f"{name} on {release}: {record.message}")
         refused = any(b.effect in ("package", "session_only") for b in prediction.blockers)

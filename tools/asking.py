@@ -22,7 +22,7 @@ def ask(
     root = min((file.parent for file in files), key=lambda folder: len(folder.parts))
     args = CaseFunction(None, "", files[0].relative_to(root).as_posix(), ".", function, params)
     inputs = {"case": runner.jobs.copy(root, tuple(files))}
-    record = runner.jobs.run(Job(EXPORT.name, spec, args, inputs, Limits(600, 8 << 30)))
+    record = runner.jobs.run(Job(EXPORT, spec, args, inputs, Limits(600, 8 << 30)))
     runner.pool.retire(spec)
     if record.outcome is not Outcome.OK:
         raise Fault(f"{spec}: {record.message}")

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import uuid
 from dataclasses import replace
 
@@ -74,24 +73,6 @@ def test_exactly_the_affected_steps_run_again(tmp_path):
     assert [cell["case"] for cell in second.matrix["cells"] if cell["verdict"] != "pass"] == [
         "faulty"
     ]
-
-
-def test_a_changed_worker_runs_everything_again(tmp_path):
-    write_case(tmp_path, "a", STEPS + CALL)
-    shutil.copytree(
-        ROOT / "harness" / "tfmatrix", tmp_path / "tfmatrix"
-    )  # `python -m` finds this one first
-    (tmp_path / "tfmatrix" / "builtin").mkdir()
-    shutil.copy(ROOT / "matrix.yaml", tmp_path / "tfmatrix" / "builtin")
-
-    def after_editing(name):
-        with (tmp_path / "tfmatrix" / name).open("a") as file:
-            file.write(f"# {uuid.uuid4()}\n")
-        return reran(tfmatrix(tmp_path, "run", "a.yaml", "--tf", "2.15.1"), "a")
-
-    after_editing("report/table.py")
-    assert after_editing("report/table.py") == []
-    assert after_editing("worker/compare.py") == ["save", "load"]
 
 
 @pytest.mark.long

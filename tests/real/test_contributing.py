@@ -9,7 +9,7 @@ import pytest
 from support import CALL, ROOT, tfmatrix, write_case
 
 TF = ("--tf", "2.15.1", "--backend", "venv")
-BLOCK = re.compile(r"```python\n +# (\S+)\n(.*?) *```", re.DOTALL)
+BLOCK = re.compile(r"```\w+\n +# (\S+)\n(.*?) *```", re.DOTALL)
 
 
 @pytest.fixture

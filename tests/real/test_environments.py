@@ -13,6 +13,7 @@ from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.collect import locked_packages
 from tfmatrix.run.runner import Machine, open_runner
+from tfmatrix.steps.saving import EXPORT
 
 LOAD = "steps: load\n"
 TEXT = """\
@@ -79,7 +80,7 @@ def test_a_gpu_that_tensorflow_cannot_see_is_never_green(runner, monkeypatch):
     monkeypatch.setitem(vars(gpus), "models", "none")
     (release,) = runner.environments.resolve(parse_terms(["2.15.1"]))
     spec, gpu = TensorFlowSpec(release), Device("gpu", gpu=True)
-    record = runner.jobs.run(Job("tensorflow.save.run", spec, None, {}, Limits(60, 2**32), 0, gpu))
+    record = runner.jobs.run(Job(EXPORT, spec, None, {}, Limits(60, 2**32), 0, gpu))
     assert record.outcome == "unavailable"
     assert "no usable GPU" in record.message
 

@@ -44,8 +44,11 @@ def test_every_stored_value_is_read(stored, name):
     read = READERS[name](stored / name).model_dump(mode="json", by_alias=True)
     written = json.loads((stored / name).read_text())
     for cell in (cell for cell in written.get("cells", ()) if "toolchain" in cell):
-        name = cell.pop("toolchain")
-        cell["runtimes"] = {"iree": "3.14.0" if name == "3.14" else name}
+        release = cell.pop("toolchain")
+        cell["runtimes"] = {"iree": "3.14.0" if release == "3.14" else release}
+    if name == "second/plan/plan.json":
+        for cell in (cell for cell in written["cells"] if "iree" in cell["steps"]):
+            del cell["digest"]  # it counted a runtime's release in another way
     assert leaves(written) - leaves(read) == set()
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -136,7 +137,7 @@ def test_a_cluster_gives_the_local_matrix_though_a_worker_is_killed(folder, loca
         printed += host.communicate()[0]
     matrix = json.loads((folder / "results" / "latest" / "matrix.json").read_text())
     assert (host.returncode, essence(matrix)) == (1, local), printed
-    assert printed.count(f"/{len(local)}] ") == len(local)
+    assert len(re.findall(rf"/{len(local)}\] \S+@\S+: ", printed)) == len(local)
     assert not (host_cache / "venvs").exists()
     survivor = processes[{"one": "two", "two": "one"}[victim]]
     assert psutil.Process(survivor.pid).children() == []

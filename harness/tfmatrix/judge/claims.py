@@ -233,11 +233,20 @@ def output_claims(pair: Pair) -> Iterator[Settled]:
 def _shows(step: StepResult, key: str) -> bool:
     results = {name: output.result for name, output in (step.outputs or {}).items()}
     stands_in = results.get(key) is Compared.CONSTANT and results.get(tap_key(key))
-    return Compared.MATCHES in (results.get(key), stands_in)
+    return Compared.MATCHES in (results.get(key), stands_in) and not _accepts_zero(step, key)
+
+
+def _accepts_zero(step: StepResult, key: str) -> bool:
+    """A tolerance is relative, so from 1 on an output of zeros matches every reference."""
+    output = (step.outputs or {}).get(key)
+    return bool(output and output.tolerance and output.tolerance >= 1)
 
 
 def _unproven(step: StepResult, key: str, cell: str) -> Reason:
     output = (step.outputs or {}).get(key)
+    if _accepts_zero(step, key):
+        words = f"the output '{key}' has a tolerance of 1 or more, under which zeros would match"
+        return unknown("proves_nothing", words, "A tolerance is a fraction: 0.05 is 5%.", cell)
     kind, words, hint = _UNPROVEN.get(
         output.result if output else Compared.NO_REFERENCE, _UNPROVEN[Compared.NO_REFERENCE]
     )

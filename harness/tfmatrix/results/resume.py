@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import ENDING_NOTES, CellRecord, EnvironmentRecord, StepRecord
@@ -34,7 +35,8 @@ class StoredRun:
             return "the results do not say on which back end they were measured"
         if run.backend != backend:
             return f"they were measured on the {run.backend} back end"
-        if (run.isolation, run.flags or ()) != (isolation, tuple(flags)):
+        opened_alike = isolation == Isolation.NONE or (run.flags or ()) == tuple(flags)
+        if run.isolation != isolation or not opened_alike:
             return f"their isolation was {' '.join([str(run.isolation), *(run.flags or ())])}"
         return None
 

@@ -15,9 +15,10 @@ from ..tensorflow import calling
 def load(job: Job[Reading]) -> Caller:
     stated = sorted(read_rules(job.inputs["calls"]))
     model = calling.load(job, "load")
-    function = calling.signature_of(model, job)
+    calling.signature_of(model, job)
 
     def differentiate(**inputs: Any) -> dict[str, Any]:
+        function = calling.signature_of(model, job)  # alone, it would not keep the variables alive
         watched = {k: v for k, v in inputs.items() if tf.is_tensor(v) and v.dtype.is_floating}
         with tf.GradientTape() as tape:
             tape.watch(watched)
