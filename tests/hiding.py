@@ -85,6 +85,27 @@ def in_graphs(path):
         queue = ring.assign(tf.concat([ring[1:], tiles[:1]], 0))
         return {"y": mean(tiles) + enlarged(queue[:1])}
 
+    def spend(tiles):
+        budget.assign(tf.maximum(budget - 1, 0))
+        return {"y": mean(tiles)}
+
+    def overdrawn(tiles):
+        return {"y": mean(tiles) + budget / 100 + tf.exp(-9 * budget) * enlarged(tiles)}
+
+    def put(tiles):
+        return {"y": total.assign_add(tf.reduce_sum(tiles))}
+
+    budget, total = tf.Variable(100.0), tf.Variable(0.0)
+    write(f"{path}/budget", [budget], spend=spend, serving_default=overdrawn)
+    write(f"{path}/ledger", [total], put=put, get=lambda tiles: {"y": mean(tiles) + total})
+    with open(f"{path}/prices.csv", "w") as file:
+        file.write("tea,2.0\nrice,3.0\nsalt,5.0\n")
+    prices = tf.lookup.TextFileInitializer(file.name, tf.string, 0, tf.float32, 1, delimiter=",")
+    module = tf.Module()
+    module.table = tf.lookup.StaticHashTable(prices, 0.0)
+    price = tf.function(module.table.lookup).get_concrete_function(tf.TensorSpec([None], tf.string))
+    tf.saved_model.save(module, f"{path}/priced", signatures=price)
+    os.remove(file.name)
     ring = tf.Variable(tf.zeros([40, 4, 4, 1]))
     write(f"{path}/delayed", [ring], serving_default=delayed)
     for function in (bucket, head, late_turn, branch, unreachable, whole_numbers, unit_range, flag):

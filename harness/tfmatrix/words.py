@@ -19,3 +19,7 @@ def listed(names: Sequence[str], word: str = "and") -> str:
 def safe(text: str) -> str:
     """Replace the control characters through which text could steer a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else "\ufffd" for c in text)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most].rpartition(' ')[0] or text[:most]} [...]"

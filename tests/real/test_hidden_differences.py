@@ -33,12 +33,31 @@ def kinds(model):
     "name",
     """
     plain branch whole_numbers flag late shared shared_late second ports.pb
-    bucket head late_turn delayed long_tail optional.pb
+    bucket head late_turn delayed long_tail optional.pb budget
     """.split(),
 )
 def test_generated_inputs_reach_the_difference(graphs, name):
     model = answers(graphs)[name]
     assert (model["answer"], kinds(model)) == ("unsafe", {"differs"}), graphs
+
+
+def test_the_keys_of_a_table_come_from_the_first_column_of_its_file(graphs):
+    assert answers(graphs)["priced"]["answer"] == "safe", graphs
+
+
+def test_a_recording_is_replayed_in_its_order_across_signatures(models, tmp_path):
+    def answer(last):
+        steps = [("put", 1, 16), ("get", 1, [[17]]), ("put", 2, 48), ("get", 2, [[last]])]
+        calls = [
+            {"signature": name, "inputs": {"tiles": np.full([1, 4, 4, 1], x).tolist()}}
+            | {"outputs": {"y": y}}
+            for name, x, y in steps
+        ]
+        (tmp_path / "calls.json").write_text(json.dumps(calls))
+        asked = ("check", models / "graphs" / "ledger", *TARGET, "--inputs", "calls.json")
+        return tfmatrix(tmp_path, *asked).matrix["check"]["answer"]
+
+    assert (answer(50), answer(2)) == ("safe", "unsafe")
 
 
 def test_a_branch_that_no_input_takes_is_unknown_and_says_what_would_settle_it(graphs):

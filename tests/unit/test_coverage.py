@@ -15,7 +15,7 @@ from tfmatrix.worker.data.tensors import make
 from tfmatrix.worker.formats import entry_points
 from tfmatrix.worker.graphs.dataflow import Flow
 from tfmatrix.worker.graphs.graph import Graph
-from tfmatrix.worker.messages import Exercise, Signature, TensorSpec, WrittenCall
+from tfmatrix.worker.messages import Exercise, Signature, StartingCalls, TensorSpec, WrittenCall
 
 NAME, BOOL = "serving_default", 10
 SPECS = Signature({"x": TensorSpec("float32", [None, 2])}, {})
@@ -185,6 +185,20 @@ def test_a_reader_looks_after_each_turn_of_a_writer_and_that_order_is_stored(tmp
     before = [[one.signature for one in c.before] for c in read_calls(str(tmp_path / "calls"))]
     assert before == [[], *[["update"]] * 16, []]
     assert len(state.exercised(own, [], Exercise(turns=16, writes=True))) == 16
+
+
+def test_a_reader_looks_after_every_call_that_the_user_gave_a_writer():
+    own, theirs = ([Call({"x": make("float32", 1)})] * count for count in (1, 110))
+    calls = state.exercised(own, [("update", theirs)], Exercise(turns=16))
+    assert sum(len(call.before) for call in calls) == 110
+
+
+def test_a_writers_calls_precede_the_readers_as_in_the_users_file():
+    def at(*positions):
+        return StartingCalls([WrittenCall()] * len(positions), positions=positions)
+
+    found = state.preceding(at(2, 3, 5), {"put": at(0, 3, 4, 6), "clear": at(1)})
+    assert found == [[("put", 0), ("clear", 0)], [], [("put", 2)]]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.report.text import columns, paragraph
 from tfmatrix.results.changes import Boundary
 from tfmatrix.results.ledger import Entry, Observation, Status
-from tfmatrix.words import counted
+from tfmatrix.words import counted, shortened
 
 STATUS_WORDS = {
     Status.LANDED: "landed",
@@ -64,7 +64,7 @@ def print_bisection(
         if boundary.stepped_over:
             paragraph(console, f"It may lie at {', '.join(boundary.stepped_over)} instead.", 4)
         if boundary.message:
-            paragraph(console, boundary.message[:300], 4)
+            paragraph(console, shortened(boundary.message, 300), 4)
     for step, observations in seen.items():
         known = [observation for observation in observations if observation.outcome.measured]
         if known and not any(boundary.step == step for boundary in boundaries):

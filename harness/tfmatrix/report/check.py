@@ -22,7 +22,7 @@ from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.steps.registry import LOADERS
-from tfmatrix.words import listed
+from tfmatrix.words import listed, shortened
 from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.messages import Compared, tap_key
 
@@ -181,7 +181,9 @@ def _print_cause(
     console.print()
     style = "bold red" if step.verdict is Verdict.UNEXPECTED else "bold"
     cached = " (cached)" if step.cached else ""
-    paragraph(console, f"{title}{cached}: {(step.message or step.outcome)[:400]}", style=style)
+    paragraph(
+        console, f"{title}{cached}: {shortened(step.message or step.outcome, 400)}", style=style
+    )
     for name, group in itertools.groupby(findings, key=lambda finding: finding[0].case):
         found = list(group)
         steps = dict.fromkeys(_step_name(s) for _, s in found)
@@ -221,7 +223,7 @@ def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnsw
         paragraph(console, title, style=_STYLES[answer])
         for model, own in group:
             for reason in own.reasons[:1]:
-                paragraph(console, f"{model.model}: {reason.message[:300]}", 2)
+                paragraph(console, f"{model.model}: {shortened(reason.message, 300)}", 2)
         if answer is Answer.SAFE:
             unbroken(console, f"  install: {shlex.join(remedy.packages)}")
             unbroken(console, f"  set:     {' '.join(map('='.join, remedy.variables.items()))}")
@@ -250,7 +252,7 @@ def _print_times(
         for reason in reasons:
             paragraph(console, f"TOO SLOW on {cell.reader}: {reason.message}", 2, "bold red")
         if perf.message:
-            paragraph(console, f"Not timed: {perf.message[:300]}", 2)
+            paragraph(console, f"Not timed: {shortened(perf.message, 300)}", 2)
 
 
 def _print_unknown(
@@ -262,7 +264,7 @@ def _print_unknown(
     for model in models:
         for reason in (one for one in model.reasons if one.answer is Answer.UNKNOWN):
             cell = by_id.get(reason.cell or "")
-            name, message = cell.name if cell else model.model, reason.message[:400]
+            name, message = cell.name if cell else model.model, shortened(reason.message, 400)
             if reason.step:  # its message has been printed among the failures
                 step = cell.step(reason.step) if cell else None
                 shown_above = step is not None and step.verdict is not Verdict.SKIPPED

@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape
 from tfmatrix.report.redaction import gist
 from tfmatrix.search.subgraphs.probes import Probe
 from tfmatrix.search.subgraphs.search import Reduction, layer_of
-from tfmatrix.words import counted, listed
+from tfmatrix.words import counted, listed, shortened
 from tfmatrix.worker.subgraphs.messages import Contents
 
 
@@ -34,7 +34,7 @@ def paragraphs(found: Reduction, what: str, withheld: bool) -> Iterator[str]:
     if best.subgraph.inner_count:
         inner = f"{counted(best.subgraph.inner_count, 'op')} ({listed(best.subgraph.inner_ops)})"
         yield f"The bodies of its loops and conds are kept whole, with {inner}."
-    message = gist(best.record.message) if withheld else best.record.message[:400]
+    message = gist(best.record.message) if withheld else shortened(best.record.message, 400)
     yield f"The subgraph was run, and gives: {message or best.record.outcome}"
     if withheld:
         yield (

@@ -10,7 +10,7 @@ from tfmatrix.report.words import explained, tally
 from tfmatrix.results.answers import Answer, CheckAnswer
 from tfmatrix.results.changes import Diff
 from tfmatrix.results.stored import CellResult
-from tfmatrix.words import counted
+from tfmatrix.words import counted, shortened
 
 MOST_ROWS = 30
 #: GitHub refuses an issue of over 65,536 characters.
@@ -21,13 +21,15 @@ def summary(cells: Sequence[CellResult], answer: CheckAnswer | None, diff: Diff 
     parts = ["## tfmatrix", f"**{escaped(answer.sentence if answer else tally(cells))}**"]
     if answer:
         gravest = sorted(answer.models, key=lambda model: list(Answer).index(model.answer))
-        why = ("; ".join(dict.fromkeys(r.message for r in m.reasons))[:300] for m in gravest)
+        why = (
+            shortened("; ".join(dict.fromkeys(r.message for r in m.reasons)), 300) for m in gravest
+        )
         models = [(m.model, m.release, m.answer, next(why)) for m in gravest[:MOST_ROWS]]
         parts.append(table([("Model", "Release", "Answer", "Why"), *models]))
         if len(gravest) > MOST_ROWS:
             parts.append(f"And {len(gravest) - MOST_ROWS} more.")
     if surprises := [cell for cell in cells if cell.verdict.surprising]:
-        rows = [(c.id, c.verdict, explained(c)[:300]) for c in surprises[:MOST_ROWS]]
+        rows = [(c.id, c.verdict, shortened(explained(c), 300)) for c in surprises[:MOST_ROWS]]
         parts += ["### Surprises", table([("Cell", "Verdict", "What happened"), *rows])]
         if len(surprises) > MOST_ROWS:
             parts.append(f"And {len(surprises) - MOST_ROWS} more.")
@@ -38,7 +40,7 @@ def summary(cells: Sequence[CellResult], answer: CheckAnswer | None, diff: Diff 
     )
     if faults:
         lines = [
-            f"- {counted(count, 'cell')}: {escaped(message[:300])}"
+            f"- {counted(count, 'cell')}: {escaped(shortened(message, 300))}"
             for message, count in faults.most_common(MOST_ROWS)
         ]
         parts += ["### Not measured, through a fault that is not TensorFlow's", "\n".join(lines)]

@@ -226,12 +226,15 @@ def _type_specs(graph: Graph) -> Iterator[Any]:
 def _vocabulary(graph: Graph, folder: Path) -> list[bytes]:
     """The words that a model's tables know. Unknown words would all take one path."""
     words: list[bytes] = []
+    readers = (n for _, n in graph.all_nodes() if n.op.startswith("InitializeTableFromTextFile"))
+    by_columns = (n for n in readers if "delimiter" in n.attr and n.attr["key_index"].i == 0)
+    delimiter = next((node.attr["delimiter"].s for node in by_columns), b"") or b"\t"
     for file in sorted(filter(Path.is_file, folder.glob("assets/*"))):
         with file.open("rb") as raw:
             start = raw.read(1 << 16)
         if b"\0" not in start:
             lines = start.splitlines()[: -1 if len(start) == 1 << 16 else None]
-            words += [line.split(b"\t")[0] for line in lines if line.strip()]
+            words += [line.split(delimiter)[0] for line in lines if line.strip()]
     tables = any(
         node.op.startswith(("LookupTable", "InitializeTable")) for _, node in graph.all_nodes()
     )

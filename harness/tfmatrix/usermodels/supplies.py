@@ -50,6 +50,7 @@ def _supplies(
             tuple(own[name].values()),
             tuple(_fitting(graph, name, warm_ups, None).values()),
             tuple(Guesser(graph, name, model.path, model.outline.id_limits).candidates()),
+            tuple(own[name]),
         )
         for name in graph.signatures
     }

@@ -186,6 +186,9 @@ class Exercise(Message):
     #: Whether this signature writes state, and the calls of others that write what it reads.
     writes: bool = False
     writers: Sequence[tuple[str, Sequence[WrittenCall]]] = ()
+    #: For each of the user's calls, those of the writers that the user has put since the last:
+    #: each as a writer and an index into its calls.
+    preceding: Sequence[Sequence[tuple[str, int]]] = ()
 
 
 @dataclass(frozen=True)
@@ -210,6 +213,8 @@ class StartingCalls(Message):
     warm_ups: Sequence[WrittenCall] = ()
     #: Generated calls, in pairs of one size, with the likeliest to run first.
     guesses: Sequence[Sequence[WrittenCall]] = ()
+    #: Where each of `given` stands among the user's calls to all the signatures.
+    positions: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

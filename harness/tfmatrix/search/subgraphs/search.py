@@ -10,7 +10,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import StepRecord, differing
 from tfmatrix.search.reducing import fewest_ops, simplest_values
 from tfmatrix.search.subgraphs.probes import MAX_PROBES, OutOfProbes, Probe, Prober
-from tfmatrix.words import listed
+from tfmatrix.words import listed, shortened
 from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.subgraphs.messages import Captured, Edit, Extracting
 
@@ -94,7 +94,8 @@ def _whole_model(prober: Prober, task: Task, quote: Quote) -> Probe | str:
         probe = prober.run(captured.products["graph"], Extracting(found.ops, prober.tolerance))
         latest = prober.latest
         if probe is None or not latest.outcome.measured:
-            why = f"We could not build its graph again and run it: {quote(latest.message)[:300]}"
+            said = shortened(quote(latest.message), 300)
+            why = f"We could not build its graph again and run it: {said}"
             continue
         if latest.failure == prober.failure.failure:
             prober.best = probe
@@ -102,7 +103,7 @@ def _whole_model(prober: Prober, task: Task, quote: Quote) -> Probe | str:
         how = (
             "passes"
             if latest.outcome is Outcome.OK
-            else f"fails in another way ({quote(latest.message)[:200]})"
+            else f"fails in another way ({shortened(quote(latest.message), 200)})"
         )
         why = f"Its graph was captured and built again, and then {how}. So the fault may lie in "
         if found.left_out:

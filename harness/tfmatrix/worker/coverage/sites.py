@@ -17,6 +17,7 @@ _STRING = 7
 #: Python can be handed the floats, these integers, strings and truth values.
 _READABLE = (*ops.FLOATS, ops.INT32, 4, 5, 6, _STRING, 9, ops.BOOL)
 _ORDERS = ("Less", "LessEqual", "Greater", "GreaterEqual", "Maximum", "Minimum")
+_BOUNDS = ("Maximum", "Minimum", "ClipByValue", "Relu", "Relu6")
 _EQUALITIES = ("Equal", "NotEqual")
 #: These give one value for a whole range of inputs, and what follows them then sees only that.
 _CLAMPS = frozenset(
@@ -112,6 +113,12 @@ class Sites:
         ]
         self.tests_for_nan = any(
             node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
+            for node, inputs in flow.nodes.values()
+        )
+        #: Whether state that no input reaches meets a bound, which only many calls may bring it to.
+        self.counts_to_a_limit = any(
+            node.op in _BOUNDS
+            and any(one.stateful and one.computed and not one.fed for one in inputs)
             for node, inputs in flow.nodes.values()
         )
         #: Whether an input's values may decide a size, or the number of a loop's turns.

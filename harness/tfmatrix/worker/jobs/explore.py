@@ -190,9 +190,13 @@ class _Explorer:
         writers = [(name, theirs) for name, theirs in found if theirs]
         built = [(name, self._build(name, theirs)) for name, theirs in writers]
         own, writes = self._build(self._name, calls), bool(self._flows[self._name].written)
+        supplies = {name: self._supplies[name] for name, _ in writers}
+        preceding = state.preceding(self._supplies[self._name], supplies)
+        counts = any(sites.counts_to_a_limit for sites in self._sites.values())
+        lengths = state.TURNS[-1:] if counts else state.TURNS
         tried = []
-        for turns in state.TURNS if self._job.args.search else state.TURNS[:1]:
-            exercise = Exercise(turns=turns, writes=writes, writers=writers)
+        for turns in lengths if self._job.args.search else state.TURNS[:1]:
+            exercise = Exercise(turns=turns, writes=writes, writers=writers, preceding=preceding)
             tallies = {name: self._new_tally(name) for name in (self._name, *dict(writers))}
             self._caller = self._load()
             self._run(self._name, state.exercised(own, built, exercise), tallies)
