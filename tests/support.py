@@ -4,6 +4,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -85,7 +86,9 @@ class Done:
 
     @property
     def results(self):
-        return self.folder / "results" / "latest"
+        """The default folder, which is another when `run` and `check` share a project."""
+        moved = re.search(r"Results: results/(run|check)/", self.out + self.err)
+        return self.folder / "results" / (moved[1] if moved else "latest")
 
     @property
     def matrix(self):

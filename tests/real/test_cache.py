@@ -118,7 +118,7 @@ def test_two_runs_share_a_new_cache_and_results_outlive_their_environments(tmp_p
     assert (
         "Removed TensorFlow 2.3.4" in tfmatrix(tmp_path, "envs", "prune", "--all", **settings).out
     )
-    cached = tfmatrix(tmp_path, *arguments, **settings)
+    cached = tfmatrix(tmp_path, *arguments, "--allow=.", **settings)
     assert (cached.code, reran(cached, "a"), list(tmp_path.glob("cache/venvs/*"))) == (0, [], [])
 
 
