@@ -49,7 +49,7 @@ def test_the_command_that_ends_a_check_gives_the_op_and_a_case_without_the_weigh
     again = tfmatrix(tmp_path, "run", found["case"], "--tf", "2.15.1,2.22.0")
     assert [cell["steps"][0]["outcome"] for cell in again.matrix["cells"]] == ["ok", "mismatch"]
     healthy = tfmatrix(tmp_path, "explain", model, "--tf", "2.15.1")
-    assert (healthy.code, "no failure" in healthy.err) == (2, True)
+    assert (healthy.code, "no such failure" in healthy.err) == (2, True)
 
 
 def test_it_goes_into_a_loop_inside_a_cond(tmp_path):

@@ -2,11 +2,13 @@
 
 import os
 import socket
+import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 from support import CALL, ROOT, export, measure, tfmatrix, triple, write_case
+from tfmatrix.envs import pythons
 
 KINDS = ("reads", "writes", "lists", "connects")
 TF = ("--tf", "2.15.1")
@@ -144,3 +146,25 @@ def test_without_landlock_a_model_goes_to_docker_and_a_case_goes_on(engine, tmp_
     done = measure(case.parent, ".", "--tf", "2.10.0", under=WITHOUT_LANDLOCK)
     assert (done.code, done.matrix["run"]["isolation"]) == (0, "none"), done
     assert "run with your rights" in done.err
+
+
+def test_the_oldest_workers_python_can_enter_the_sandbox(tmp_path):
+    """TensorFlow 1.15 needs Python 3.7, and only the ground truth installs that release."""
+    if not (python := pythons._search("3.7", None)):
+        pytest.skip("this machine has no Python 3.7")
+    (tmp_path / "secret").write_text("")
+    code = """\
+import socket
+from worker import sandbox
+ends = socket.socketpair()
+sandbox.enter(sandbox.Policy((), (), (), (), False), ends[0])
+try:
+    open("secret")
+except PermissionError:
+    print("refused")
+"""
+    (tmp_path / "worker").symlink_to(ROOT / "harness" / "tfmatrix" / "worker")
+    done = subprocess.run(
+        [python.path, "-Bc", code], cwd=tmp_path, capture_output=True, check=False
+    )
+    assert done.stdout == b"refused\n", done.stderr

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import stat
 import struct
@@ -46,7 +47,7 @@ def restrict(policy: Policy) -> None:
                 continue
     # A rule in /proc lasts only while its folder is open. CUDA writes its threads' names there.
     own = _allow(ruleset, "/proc/self", everything & _OF_A_FILE)
-    os.set_inheritable(own, True)
+    fcntl.fcntl(own, fcntl.F_SETFD, 0)  # `os.set_inheritable` fails on O_PATH in Python 3.7
     kernel.call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
