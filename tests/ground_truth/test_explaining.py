@@ -120,9 +120,8 @@ def test_it_says_how_far_it_got_with_a_table(tmp_path):
 def test_bisect_takes_a_model(tmp_path):
     model = export(tmp_path / "models", "2.15.1", plain=("resized", {"kind": "plain"})) / "plain"
     done = tfmatrix(tmp_path, "bisect", model, "--tf", "2.21.0,2.22.0", "--json")
-    assert [(b["after"], b["to"]) for b in json.loads(done.out)["boundaries"]] == [
-        ("2.22.0", "mismatch")
-    ], done
+    found = [(b["step"], b["after"], b["to"]) for b in json.loads(done.out)["boundaries"]]
+    assert found == [("load", "2.22.0", "mismatch"), ("session", "2.22.0", "mismatch")], done
 
 
 def test_the_text_encoders_abort_comes_down_to_its_cond(tmp_path):

@@ -24,7 +24,8 @@ def test_public_models(tmp_path):
     failing = {
         (c["case"], c["reader"]) for c in done.matrix["cells"] if c["verdict"] == "unexpected"
     }
-    assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3")}), done
+    # Keras 2 saved `java_py`, and Keras 3 does not read SavedModels.
+    assert (done.code, failing) == (1, {("hp2_tf2", "2.9.3"), ("java_py", "2.22.0")}), done
     assert [cell["id"] for cell in done.matrix["cells"] if "not_checked" in cell] == []
 
 
