@@ -98,7 +98,7 @@ def test_a_gpu_container_keeps_its_compiled_kernels(server, tmp_path):
     (kernels := tmp_path / "kernels").mkdir()
     confined(Engine(), "one", ["true"], Launch(tmp_path, tmp_path, {}, 1 << 30, "GPU-1", kernels))
     settings = server.created["HostConfig"]
-    (target,) = [one["EntryPoint"] for one in settings["Mounts"] if one["Source"] == str(kernels)]
+    (target,) = [one["Target"] for one in settings["Mounts"] if one["Source"] == str(kernels)]
     assert f"CUDA_CACHE_PATH={target}" in server.created["Env"]
     assert "graphics" in settings["DeviceRequests"][0]["Capabilities"][0]
 
