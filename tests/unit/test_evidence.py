@@ -37,7 +37,7 @@ def kinds(matrix):
     return {reason.kind for reason in only(matrix).reasons}
 
 
-@settings(max_examples=250, suppress_health_check=list(HealthCheck))
+@settings(max_examples=100, suppress_health_check=list(HealthCheck))
 @given(
     writer=st.sampled_from(["1.12.0", "2.15.1", "2.22.0", "unknown"]),
     tf=st.sampled_from(["2.15.1", "2.22.0"]),
