@@ -54,7 +54,9 @@ def against_baseline(folder):
     rig = Rig(folder)
     yield ratio("cold, baseline / ours", rig.baseline(rig.files[:1]), rig.cold, least=2)
     ours = rig.ours("cases", "--no-cache", "--jobs", "2")
-    yield ratio("warm, baseline / ours", rig.baseline(rig.files, "-R"), ours, least=14)
+    some = rig.files[::4]  # each of its steps is a process, so its time is in proportion
+    baseline = rig.baseline(some, "-R") * len(rig.files) / len(some)
+    yield ratio("warm, baseline / ours", baseline, ours, least=14)
 
 
 def against_ourselves(folder):
