@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import shutil
 import textwrap
 
@@ -47,8 +48,10 @@ def test_comments_keep_every_cell_and_a_raised_version_marks_its_own(package, tm
     def run(*arguments):
         return tfmatrix(tmp_path, "run", "cases", *TF, *arguments, PYTHONPATH=package / "harness")
 
-    write_case(tmp_path / "cases", "loaded", "steps: load\n" + CALL)
-    write_case(tmp_path / "cases", "compiled", "steps: jit_compile\n" + CALL)
+    # The inputs are new each time, so that no cached result of an earlier test run fits.
+    calls = f"calls: [{{inputs: {{x: {{generate: uniform, seed: {secrets.randbits(31)}}}}}}}]\n"
+    write_case(tmp_path / "cases", "loaded", "steps: load\n" + calls)
+    write_case(tmp_path / "cases", "compiled", "steps: jit_compile\n" + calls)
     assert run("--out", "first").code == 0
     for module in package.rglob("*.py"):
         module.write_text(module.read_text() + "# a comment\n")
