@@ -44,13 +44,15 @@ def test_nine_in_ten_public_files_get_the_right_answer_with_no_inputs(tmp_path):
 
 
 def test_distilbert(tmp_path):
+    weights = tmp_path / "m" / "weights"  # the export may read only the folder that it writes
+    weights.mkdir(parents=True)
     for name in ("config.json", "model.safetensors"):
         reply = requests.get(f"{DISTILBERT}/resolve/main/{name}", timeout=600)
         reply.raise_for_status()
-        (tmp_path / name).write_bytes(reply.content)
-    model = ("distilbert", {"weights": str(tmp_path)})
+        (weights / name).write_bytes(reply.content)
+    model = ("distilbert", {"weights": str(weights)})
     folder = export(tmp_path / "m", "2.15.1", {"packages": "transformers==4.38.2"}, bert=model)
-    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.22.0")
+    done = tfmatrix(tmp_path, "check", folder / "bert", "--tf", "2.22.0")
     assert (done.code, verdicts(done)) == (0, {"pass"}), done
 
     ids = {"generate": "uniform", "shape": [4, 32], "high": 30000}
@@ -69,7 +71,8 @@ def test_mobilenet_from_keras_3(tmp_path):
     models = {name: ("mobilenet", {"calibrated": name == "alive"}) for name in ("alive", "dead")}
     done = tfmatrix(tmp_path, "check", export(tmp_path / "m", "2.22.0", **models), "--tf", "2.15.1")
     found = {(cell["case"], cell["verdict"]) for cell in done.matrix["cells"]}
-    assert (done.code, found) == (3, {("alive", "pass"), ("dead", "skipped")}), done
+    assert (done.code, found) == (0, {("alive", "pass"), ("dead", "pass")}), done
+    assert "never moved, so the last tensor before it" in " ".join(done.out.split())
 
 
 def test_an_estimator_that_takes_examples(tmp_path):

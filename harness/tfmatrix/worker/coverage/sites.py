@@ -128,6 +128,7 @@ class Sites:
         #: The outputs that must move with the inputs, and those that state can move.
         self.fed = {key for key, trace in flow.outputs.items() if trace.fed}
         self.varying = {key for key, trace in flow.outputs.items() if trace.varies}
+        self.tiled = {key for key, trace in flow.outputs.items() if trace.tiled}
         outputs = graph.signatures[name].outputs
         self.last_steps = {key: list(self._last_steps(outputs[key])) for key in self.fed}
 

@@ -140,7 +140,10 @@ class Tally:
         values.update({tap: Tensor(one.dtype.name, one) for tap, one in seen.last.items()})
         size = None if self.by_rows else tuple(array.shape for array in inputs)
         for key, value in values.items():
-            if self.moved[key] < MOVED_FAR:
+            if key in self.sites.tiled and _first_row(value, inputs):
+                # A constant for each row, such as an estimator's class names, cannot move.
+                new.moved[key], new._drifts[key] = MOVED_FAR, _ANY_DRIFT
+            elif self.moved[key] < MOVED_FAR:
                 rule = self._rules[key] if isinstance(key, str) else self._rule_of(key)
                 others = [first.setdefault((key, size), value)]
                 others += _first_row(value, inputs) if self.by_rows else []

@@ -40,6 +40,8 @@ class Trace(NamedTuple):
     stacked: int | None = None
     #: The value of a constant integer.
     number: int | None = None
+    #: It repeats a constant, so the inputs can change only its shape.
+    tiled: bool = False
 
     @property
     def varies(self) -> bool:
@@ -97,6 +99,8 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
         joined = joined._replace(fed_shape=True)
     if op in ("Identity", "Enter", "RefEnter") and inputs:
         joined = joined._replace(handle=inputs[0].handle, stacked=inputs[0].stacked)
+    if inputs and (op == "Tile" or (op == "Identity" and inputs[0].tiled)):
+        joined = joined._replace(tiled=inputs[0].tiled or not inputs[0].varies)
     if op in ("Pack", "ConcatV2") and sum(trace.computed for trace in inputs) > 1:
         joined = joined._replace(stacked=node.attr["axis"].i if op == "Pack" else inputs[-1].number)
     joined = joined._replace(affine=is_affine(op, inputs))
