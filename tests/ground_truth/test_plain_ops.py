@@ -28,6 +28,6 @@ def test_the_script_and_the_expectations_agree(tmp_path, release):
     compared = [one for one in seen if one["row"] in rows]
     assert len(compared) >= 25
     for one in compared:
-        place = Point(one["step"], version, version, "cpu", None, one["row"])
+        place = Point(one["step"], version, version, "cpu", one["row"])
         expected = any(e.outcome == "mismatch" and applies(e, place) for e in case.expectations)
         assert (one["wrong"] is not None) == expected, one
