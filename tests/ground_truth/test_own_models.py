@@ -53,7 +53,9 @@ def test_distilbert(tmp_path):
     model = ("distilbert", {"weights": str(weights)})
     folder = export(tmp_path / "m", "2.15.1", {"packages": "transformers==4.38.2"}, bert=model)
     done = tfmatrix(tmp_path, "check", folder / "bert", "--tf", "2.22.0")
-    assert (done.code, verdicts(done)) == (0, {"pass"}), done
+    # Keras 2 saved it, so Keras 3 refuses it, but it is served as before.
+    assert done.outcomes("bert") == {"load": "ok", "session": "ok", "keras_load": "error"}, done
+    assert done.matrix["check"]["models"][0]["remedy"]["answer"] == "safe"
 
     ids = {"generate": "uniform", "shape": [4, 32], "high": 30000}
     mask = {"generate": "uniform", "shape": [4, 32], "low": 1, "high": 2}
@@ -90,8 +92,9 @@ def test_text_ops_bring_their_package(tmp_path):
 
 def test_jax_loads_but_does_not_run_on_2_19(tmp_path):
     folder = export(tmp_path / "m", "2.22.0", {"packages": "jax"}, jax=("from_jax", {}))
-    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.19.0")
-    step = done.step("jax", "load")
+    done = tfmatrix(tmp_path, "check", folder, "--tf", "2.19.0,2.20.0")
+    step = done.step("jax", "load", reader="2.19.0")
+    assert done.cell("jax", reader="2.20.0")["verdict"] == "pass", done
     assert (done.code, step["outcome"], step["phase"]) == (1, "error", "call"), done
     found = json.loads(tfmatrix(tmp_path, "inspect", folder, "--json").out)
     assert "2.19.0" in found["loads_on"]

@@ -9,6 +9,7 @@ from tfmatrix.worker.formats import FORMATS
 _EFFECTS = {
     "load": "no load",
     "call": "no call",
+    "may_fail": "a call may fail",
     "ignored": "ignored",
     "package": "needs a package",
     "session_only": "needs a session",

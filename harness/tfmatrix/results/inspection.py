@@ -47,9 +47,9 @@ class Blocker(Stored):
     #: None for the main graph.
     function: str | None
     inference: bool
-    #: A release that lacks it fails to load, fails to call, ignores it, or needs a package.
-    #: `session_only` stops `tf.saved_model.load`, while a session or TF Serving loads the model.
-    effect: Literal["load", "call", "ignored", "package", "session_only"]
+    #: A release that lacks it fails to load, fails to call, may do so, ignores it, or needs a
+    #: package. `session_only` stops `tf.saved_model.load`, while a session or TF Serving loads the model.
+    effect: Literal["load", "call", "may_fail", "ignored", "package", "session_only"]
 
     @property
     def name(self) -> str:
