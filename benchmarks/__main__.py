@@ -8,7 +8,9 @@ from pathlib import Path
 from benchmarks import (
     backends,
     checking,
+    comparing,
     incremental,
+    large_data,
     large_model,
     night,
     op_rows,
@@ -29,6 +31,9 @@ PARTS = {
     "sandbox": backends.sandbox,
     "check": checking.measure,
     "large_model": large_model.measure,
+    "large_data": large_data.measure,
+    "floats": comparing.floats,
+    "quantized": comparing.quantized,
 }
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)

@@ -20,7 +20,7 @@ CHECK = [*TFMATRIX, "check", "model", "--tf", READER, "--inputs", "rows.npz", "-
 
 def measure(folder):
     if not (folder / "model").exists():
-        _save(folder)
+        save(folder)
     timed(folder, CHECK)  # this builds the environments
     venvs = [cache_root() / "venvs" / name for name in results(folder)["environments"]]
     script = [RIVALS / "distilbert.py", "model", "rows.npz"]
@@ -32,7 +32,7 @@ def measure(folder):
     yield ratio("the same with another tolerance / the first", again, ours, most=0.1)
 
 
-def _save(folder):
+def save(folder):
     (folder / "saved").mkdir()
     (folder / "cases").mkdir()
     shutil.copy(RIVALS / "distilbert.py", folder / "cases")

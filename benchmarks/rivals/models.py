@@ -13,3 +13,18 @@ def export(path, number):
     serve = tf.function(lambda x: {"y": finish(x @ model.weights + model.bias)})
     spec = tf.TensorSpec([None, 2], name="x")
     tf.saved_model.save(model, path, signatures=serve.get_concrete_function(spec))
+
+
+def wide(path, to, width, answers):
+    """Write a model with four values for each row, and one with very many."""
+    for name, size in (("narrow", 4), ("wide", answers)):
+        model = tf.Module()
+        model.w = tf.Variable(tf.random.normal([width, 4], seed=1))
+        serve = _tiled(model.w, size // 4)
+        signature = serve.get_concrete_function(tf.TensorSpec([None, width], name="x"))
+        tf.saved_model.save(model, f"{to}/{name}", signatures=signature)
+    export(path, 0)
+
+
+def _tiled(weights, times):
+    return tf.function(lambda x: {"y": tf.tile(x @ weights, [1, times])})

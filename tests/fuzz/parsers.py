@@ -23,6 +23,9 @@ from tfmatrix.config.case import read_case
 from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.editing import with_expectations
 from tfmatrix.config.project import load_project
+from tfmatrix.datasets.batches import split
+from tfmatrix.datasets.given import Wishes
+from tfmatrix.datasets.table import Takes
 from tfmatrix.envs.index_settings import read_settings
 from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.formats import protos
@@ -42,11 +45,12 @@ from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import read_plan
 from tfmatrix.run.scrub import scrub
 from tfmatrix.runtimes.registry import parse_runtimes
-from tfmatrix.usermodels.entry_points import find_entry_points
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.given import WARM_UP, read_inputs, read_warm_ups
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.worker.formats import rows, tflite_file, tflite_graph
+from tfmatrix.worker.formats import tflite_file, tflite_graph
 from tfmatrix.worker.formats.limits import OverLimit
+from tfmatrix.worker.messages import TensorSpec
 from tfmatrix.worker.runtimes.iree import mlir
 
 PROJECT = load_project(STORED)
@@ -151,7 +155,8 @@ def look_at(path):
     models = find_models([path], path.parent).models
     for found in models:
         inspect_model(found)
-        find_entry_points([found], Selection((found.path,), (), (), CheckOptions()))
+        selection = Selection((found.path,), (), (), CheckOptions())
+        find_entry_points([found], selection, lambda: path.parent)
     return models
 
 
@@ -203,12 +208,15 @@ def mlflow(folder, data):
 
 
 def dataset(folder, data):
-    name = {b"\x93": "a.npy", b"{": "a.jsonl", b"x": "a.csv"}.get(data[:1], "a.tfrecord")
-    (found,) = read_inputs(path := write(folder / name, data))
-    assert found.describe()
-    with contextlib.suppress(ValueError, OverLimit):  # a worker reads the rest, and catches these
-        if found.kind not in ("npy", "tfrecord"):
-            assert list(rows.read_rows(str(path), found.kind))
+    names = {b"\x93": "a.npy", b"{": "a.jsonl", b"x": "a.csv", b"P": "a.parquet"}
+    (found,) = read_inputs(write(folder / names.get(data[:1], "a.tfrecord"), data))
+    for dtype in ("float32", "string"):
+        shutil.rmtree(folder / "calls", ignore_errors=True)
+        with contextlib.suppress(OverLimit):  # the guard turns it into a message
+            fed = split(
+                found, Takes({"x": TensorSpec(dtype)}), Wishes(labels="y"), folder / "calls"
+            )
+            assert fed.rows or fed.misfit or fed.unfit
 
 
 def archive(folder, data):

@@ -1,4 +1,4 @@
-"""How outputs are compared: bands, random outputs, near-ties, and references that prove nothing."""
+"""How outputs are compared: magnitudes, near-ties, and references that prove nothing."""
 
 import tempfile
 import tracemalloc
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tfmatrix.worker.compare.comparison import compare
+from tfmatrix.worker.compare.comparison import Comparison
 from tfmatrix.worker.data.calls import Call, Rule, write_answers, write_calls
 from tfmatrix.worker.data.tensors import make
 from tfmatrix.worker.job import Job, Mismatch, NothingCompared, UnfitCall
@@ -26,7 +26,7 @@ def ints(data):
 
 def judged(got, reference, rules=None, **call):
     rules = {key: Rule() for key in reference} | (rules or {})
-    return compare([Call({}, reference, **call)], [got], rules)
+    return Comparison([Call({}, reference, **call)], [got], rules).outputs
 
 
 def step(calls, answers, rules):
@@ -54,25 +54,23 @@ def test_one_wrong_element_is_caught_among_any_magnitudes(seed, large, size, whe
     assert judged({"y": f32(healthy)}, {"y": f32(reference)})["y"].result == "matches"
 
     at = int(where * size)
-    healthy[at] += max(0.05 * abs(reference[at]), 0.05)
+    healthy[at] += max(0.01 * abs(reference[at]), 1e-5)
     found = judged({"y": f32(healthy)}, {"y": f32(reference)})["y"]
     assert (found.result, found.differing, found.worst["index"]) == ("differs", 1, [at])
 
 
-@given(st.lists(st.floats(-1e9, 1e9, width=32), min_size=1), st.data())
-def test_bands_are_never_looser_than_one_scale(values, data):
-    reference = np.array(values, "float32")
-    got = reference.copy()
-    got[data.draw(st.integers(0, len(values) - 1))] += 2e-4 * max(np.abs(reference).max(), 1e-2)
-    assert judged({"y": f32(got)}, {"y": f32(reference)})["y"].result == "differs"
+@given(st.lists(st.tuples(st.floats(1e-3, 1e6), st.floats(-0.5, 0.5)), min_size=1, max_size=9))
+def test_the_tolerance_that_is_named_passes_and_one_a_fifth_smaller_does_not(pairs):
+    reference, got = f32([x for x, _ in pairs]), f32([x * (1 + error) for x, error in pairs])
 
+    def under(**rule):
+        return judged({"y": got}, {"y": reference}, {"y": Rule(**rule)})["y"]
 
-def test_bands_are_taken_over_all_calls_so_that_one_cancelled_value_is_no_alarm():
-    references = [f32([1e5, 3.0]), f32([2e3, 90.0])]
-    calls = [Call({}, {"y": reference}) for reference in references]
-    answers = [{"y": f32([1e5, 3.01])}, {"y": references[1]}]
-    assert compare(calls, answers, {"y": Rule()})["y"].result == "matches"
-    assert compare(calls[:1], answers[:1], {"y": Rule()})["y"].result == "differs"
+    found = under(tolerance=1e-7)
+    if found.result == "differs":
+        assert under(tolerance=found.least_tolerance).result == "matches"
+        assert under(tolerance=found.least_tolerance * 0.8).result == "differs"
+        assert under(tolerance=1e-7, atol=found.least_atol).result == "matches"
 
 
 def test_each_output_is_judged_apart_and_counted():
@@ -98,8 +96,11 @@ def test_each_output_is_judged_apart_and_counted():
         (ints([9]), f32([1]), Rule(random=True), "differs"),
         (f32([9, 9]), f32([1]), Rule(random=True, random_shape=True), "random"),
         (f32([9]), f32([1]), Rule(seeded=True), "differs"),
-        (f32([1.005]), f32([1]), Rule(bits=11), "matches"),
-        (f32([1.05]), f32([1]), Rule(bits=11), "differs"),
+        (make("float16", [1.005]), make("float16", [1]), Rule(), "matches"),
+        (make("float16", [1.05]), make("float16", [1]), Rule(), "differs"),
+        (f32([1, 5e-7]), f32([1, 0]), Rule(), "matches"),
+        (f32([1, 5e-7]), f32([1, 0]), Rule(tolerance=0), "differs"),
+        (f32([1e-3, 5e-7]), f32([1e-3, 0]), Rule(), "differs"),
         (f32([np.nan]), f32([np.nan]), Rule(), "all_nan"),
         (f32([1]), f32([np.nan]), Rule(), "differs"),
         (f32([]), f32([]), Rule(), "empty"),

@@ -2,7 +2,7 @@
 
 import pytest
 from tfmatrix.formats import protos
-from tfmatrix.worker.graphs.dataflow import trace_outputs
+from tfmatrix.worker.graphs.dataflow import Flow
 from tfmatrix.worker.graphs.graph import Graph
 
 FLOAT, BOOL, HALF = 1, 10, 19
@@ -20,7 +20,7 @@ def traced(*nodes):
                 setattr(node.attr[key], "i" if key.startswith("seed") else "type", value)
     signature = meta.signature_def["s"]
     signature.inputs["x"].name, signature.outputs["y"].name = "x:0", f"{nodes[-1][0]}:0"
-    return trace_outputs(Graph(meta), signature)["y"]
+    return Flow(Graph(meta), signature).outputs["y"]
 
 
 NOISE = ("noise", "RandomUniform", "x", {})

@@ -12,22 +12,32 @@ import samples
 from support import tfmatrix
 from tfmatrix.commands.inspect import inspect
 from tfmatrix.config.sources import find_modules
+from tfmatrix.datasets.given import Splitter, Wishes
+from tfmatrix.datasets.table import Takes
 from tfmatrix.errors import BadInput
 from tfmatrix.formats import guard, mlflow, protos
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.folder import read_matrix
-from tfmatrix.usermodels.entry_points import find_entry_points
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.worker.formats import keras_config, limits
+from tfmatrix.worker.messages import TensorSpec
 
 HDF5 = samples.hdf5(model_config=samples.SEQUENTIAL)
 
 
 def check(path):
     models = find_models([path], path.parent).models
-    return find_entry_points(models, Selection((path,), (), (), CheckOptions()))
+    return find_entry_points(
+        models, Selection((path,), (), (), CheckOptions()), lambda: path.parent
+    )
+
+
+def feed(path):
+    takes, splitter = Takes({"x": TensorSpec("float32")}), Splitter(Wishes(), lambda: path.parent)
+    return [splitter.split(dataset, takes) for dataset in read_inputs(path)]
 
 
 def refusal(name, folder):
@@ -36,7 +46,7 @@ def refusal(name, folder):
     readers = [
         (bombs.MODELS, inspect),
         (bombs.CHECKED, check),
-        (bombs.INPUTS, read_inputs),
+        (bombs.INPUTS, feed),
         (bombs.MODULES, lambda path: find_modules([path.name], folder)),
         (bombs.RESULTS, read_matrix),
     ]

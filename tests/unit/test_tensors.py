@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
-from tfmatrix.worker.compare.comparison import compare, tolerance_of
+from tfmatrix.worker.compare.comparison import Comparison
+from tfmatrix.worker.compare.difference import allowance_of
 from tfmatrix.worker.data.calls import Call, Rule
 from tfmatrix.worker.data.literals import build_calls
 from tfmatrix.worker.data.tensors import MOST_INLINE_VALUES, Tensor, from_json, make, to_json
@@ -26,7 +27,7 @@ rows = st.lists(st.lists(st.integers(-9, 9), max_size=3), max_size=4)
 def difference(got, reference, tolerance=None):
     """What is wrong, or None; and the drift."""
     call = Call({}, {"y": reference}, stated=["y"])
-    found = compare([call], [{"y": got}], {"y": Rule(tolerance)})["y"]
+    found = Comparison([call], [{"y": got}], {"y": Rule(tolerance)}).outputs["y"]
     return found.message, found.drift
 
 
@@ -114,15 +115,18 @@ def test_a_difference_is_found(got, reference, words):
     assert words in difference(got, reference)[0]
 
 
-def test_drift_is_relative_to_the_largest_value_of_a_band_and_kept_on_a_pass():
-    fault, drift = difference(f32([1000, 50, 0.05, np.inf]), f32([1000, 50, 0, np.inf]))
+def test_drift_is_relative_to_each_value_and_kept_on_a_pass():
+    fault, drift = difference(f32([1000, 50, 5e-7, np.inf]), f32([1000, 50, 0, np.inf]))
     assert (fault, drift) == (None, pytest.approx(5e-5))
     assert difference(f32([1e-8]), f32([0]))[0] is None
     assert difference(f32([1.1]), f32([1]), tolerance=0.2)[0] is None
 
 
 def test_tolerance_follows_the_width():
-    found = [tolerance_of(Rule(), name) for name in ("bfloat16", "float16", "float32", "float64")]
+    found = [
+        allowance_of(Rule(), name).tolerance
+        for name in ("bfloat16", "float16", "float32", "float64")
+    ]
     assert found == pytest.approx([4.6e-2, 1.5e-2, 1e-4, 1.5e-9], rel=0.03)
 
 

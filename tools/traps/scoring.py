@@ -11,6 +11,8 @@ from typing import Any
 #: As shares of an output's largest magnitude, a trap differs by at least the first and a twin by
 #: at most the second. The default tolerance of `check` lies between them.
 CLEAR, NONE = 1e-2, 1e-5
+#: A quantized twin may differ by a few of its steps.
+FEW_STEPS = 5e-2
 #: The answer for a model that `check` does not mention, which lets it pass in silence.
 MISSING = "missing"
 ANSWERS = ("safe", "unsafe", "unknown", MISSING)
@@ -71,7 +73,8 @@ def objection(specimen: Specimen, old: Mapping[str, Any], new: Mapping[str, Any]
         return None if moved >= CLEAR else f"the trap differs by only {moved:.2g}"
     # A twin's step must also agree with its plain call, or `check` is right not to pass it.
     moved = max(drift(old["plain"], run) for run in runs)
-    return None if moved <= NONE else f"the twin differs by {moved:.2g}"
+    most = FEW_STEPS if specimen.format == "quantized" else NONE
+    return None if moved <= most else f"the twin differs by {moved:.2g}"
 
 
 def read_answers(specimens: Sequence[Specimen], printed: Mapping[str, Any]) -> list[Checked]:

@@ -26,6 +26,12 @@ def _steps(when: InCheck) -> list[str]:
 @click.argument("paths", nargs=-1, metavar="[MODEL_OR_FOLDER]...")
 @options.releases("--tf", help="The releases to try. [latest]")
 @own_models(f"Add {listed(_steps(InCheck.ON_REQUEST), 'or')}.")
+@click.option(
+    "--against",
+    type=click.Path(path_type=Path),
+    metavar="MODEL",
+    help="Compare with this original, on its baseline.",
+)
 @click.option("--perf", is_flag=True, help="Compare times and memory with the baseline's.")
 @click.option(
     "--max-slowdown", type=click.FloatRange(1), metavar="X", help="Fail beyond this ratio."

@@ -30,6 +30,16 @@ def own_models(steps_help: str) -> Callable[[Command], Command]:
         @options.releases("--baseline", help="The release to compare with. [the one that wrote it]")
         @many("--inputs", type=file, metavar="FILE", help="Your own calls or evaluation data.")
         @click.option("--batch", type=click.IntRange(1), metavar="N", help="Rows in a call. [32]")
+        @click.option("--labels", metavar="COLUMN", help="Give the accuracy by this column.")
+        @click.option(
+            "--max-accuracy-drop",
+            type=click.FloatRange(0, 1, max_open=True),
+            metavar="X",
+            help="Judge by accuracy: 0.01 is one point.",
+        )
+        @click.option(
+            "--pixels", type=_pixels, metavar="LOW..HIGH", help="The range of images. [the usual]"
+        )
         @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
         @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
         @many("--env", "variables", metavar="NAME[=VALUE]", help="Set or pass on this variable.")
@@ -50,6 +60,12 @@ def own_models(steps_help: str) -> Callable[[Command], Command]:
     return add
 
 
+def _pixels(text: str) -> tuple[float, float]:
+    from tfmatrix.config.fields import parse_pixels
+
+    return parse_pixels(text)
+
+
 def _check_options(
     inputs: tuple[Path, ...],
     packages: tuple[str, ...],
@@ -61,6 +77,10 @@ def _check_options(
     tolerance: float | None,
     batch: int | None,
     no_safe_mode: bool,
+    labels: str | None,
+    max_accuracy_drop: float | None,
+    pixels: tuple[float, float] | None,
+    against: Path | None = None,
     perf: bool = False,
     max_slowdown: float | None = None,
 ) -> CheckOptions:
@@ -74,7 +94,8 @@ def _check_options(
             f"{name} is not set. Set it, or write NAME=VALUE.", param_hint="--env"
         )
     pairs = (t.partition("=")[::2] if "=" in t else (t, os.environ[t]) for t in variables)
-    for flag, number in (("--tolerance", tolerance), ("--max-slowdown", max_slowdown)):
+    numbers = {"--tolerance": tolerance, "--max-slowdown": max_slowdown}
+    for flag, number in (numbers | {"--max-accuracy-drop": max_accuracy_drop}).items():
         if number is not None and not math.isfinite(number):
             raise click.BadParameter("it must be a finite number", param_hint=flag)
     try:
@@ -85,6 +106,10 @@ def _check_options(
             packages=tuple(map(check_requirement, packages)),
             imports=imports,
             batch=batch,
+            labels=labels,
+            max_accuracy_drop=max_accuracy_drop,
+            pixels=pixels,
+            against=os.path.relpath(against) if against else None,
             runtimes=runtime_texts(runtimes),
             device=device,
             safe_mode=not no_safe_mode,

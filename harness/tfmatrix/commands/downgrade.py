@@ -19,7 +19,8 @@ from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.comparison import Comparison, answers_for
-from tfmatrix.usermodels.entry_points import asked_steps, find_entry_points
+from tfmatrix.usermodels.entry_points import asked_steps
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import announce, settle
 
@@ -52,7 +53,8 @@ def downgrade(
         refuse_inside(out, [model])
         asked = asked_steps(model, wanted.options)
         only = [name for name, step in STEPS.items() if step.promised or name in asked]
-        entry_points = find_entry_points([model], replace(wanted, only=only).on_its_device(project))
+        selection = replace(wanted, only=only).on_its_device(project)
+        entry_points = find_entry_points([model], selection, executor.new_folder)
         release, copy = planner.one_release(wanted.tf, "--to"), executor.new_folder() / "copy"
         assert release is not None
         result = Downgrade(release, *rewrite(model.path, copy, release.version))

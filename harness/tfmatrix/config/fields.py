@@ -206,6 +206,17 @@ def _day(value: Any) -> date:
 
 Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Plain = Annotated[T, BeforeValidator(plain)]
+
+
+def parse_pixels(value: Any) -> tuple[float, float]:
+    text = "..".join(map(as_text, value)) if isinstance(value, list) else as_text(value)
+    number = r"\s*(-?\d{1,9}(?:\.\d{1,20})?)\s*"
+    found = re.fullmatch(rf"{number}\.\.{number}", text)
+    if not found or float(found[1]) >= float(found[2]):
+        raise Invalid(f"'{text:.40}' is not a range such as 0..1, -1..1 or 0..255")
+    return float(found[1]), float(found[2])
+
+
 Text = Annotated[str, BeforeValidator(as_text)]
 PathName = Annotated[Text, AfterValidator(_path)]
 Format = Annotated[int, BeforeValidator(_format)]
@@ -216,6 +227,7 @@ Python = Annotated[str, BeforeValidator(_python)]
 Package = Annotated[Text, AfterValidator(check_requirement)]
 Variables = Annotated[dict[str, Text], AfterValidator(check_variables)]
 Day = Annotated[date, BeforeValidator(_day)]
+Pixels = Annotated[tuple[float, float], PlainValidator(parse_pixels, json_schema_input_type=str)]
 Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(plain)]
 Versions = Annotated[VersionSet, PlainValidator(lambda v: parse_set(map(as_text, as_list(v))))]
 Terms = Annotated[tuple[Term, ...], PlainValidator(lambda v: parse_terms(map(as_text, as_list(v))))]

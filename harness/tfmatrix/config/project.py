@@ -120,6 +120,10 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         baseline=_anchored(section.baseline, root),
         inputs=tuple(map(place, section.inputs)),
         batch=section.batch,
+        labels=section.labels,
+        max_accuracy_drop=section.max_accuracy_drop,
+        pixels=section.pixels,
+        against=place(section.against) if section.against else None,
         packages=section.packages,
         imports=tuple(
             str(place(name)) if name.endswith(".py") else name for name in section.imports
@@ -163,6 +167,7 @@ def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
         model = project.models[name]
         modules = [Path(module) for module in model.imports if module.endswith(".py")]
         named = {"path": [model.path], "inputs": model.inputs, "import": modules}
+        named["against"] = [model.against] if model.against else []
         for key, files in (named | {"allow": list(map(Path, model.access.paths))}).items():
             missing = (f for f in files if not (f.exists() or os.path.exists(f"{f}.index")))
             found += [

@@ -12,6 +12,7 @@ from tfmatrix.config.fields import (
     Many,
     Package,
     PathName,
+    Pixels,
     Plain,
     Python,
     Runtimes,
@@ -104,6 +105,10 @@ class ModelSection(Section):
     baseline: Terms = ()
     inputs: Many[PathName] = ()
     batch: Plain[Annotated[int, Field(ge=1)]] | None = None
+    labels: Text | None = None
+    max_accuracy_drop: Plain[Annotated[float, Field(ge=0, lt=1)]] | None = None
+    pixels: Pixels | None = None
+    against: PathName | None = None
     packages: Many[Package] = Field((), alias="with")
     imports: Many[Text] = Field((), alias="import")
     env: Variables = Field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Predict from its file alone which releases load a model. `check` is the proof."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from tfmatrix.formats import guard, protos
 from tfmatrix.formats.discovery import Model
@@ -17,6 +16,7 @@ from tfmatrix.results.inspection import Blocker, Inspection, SignatureInfo, Tens
 from tfmatrix.worker.formats import KERAS, SAVED_MODEL
 from tfmatrix.worker.formats.tflite_file import TfliteFile
 from tfmatrix.worker.graphs.graph import Graph
+from tfmatrix.worker.messages import TensorSpec
 
 # XLA compiles these with the function around them, or they never run inside it.
 _NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}
@@ -43,7 +43,7 @@ def _inspect(model: Model) -> Inspection:
         model=model.name,
         kind=model.format.name,
         written_by=model.outline.written_by,
-        signatures=tuple(info for graph in graphs for info in _signatures(graph)),
+        signatures=tuple(info for graph in graphs for info in _signatures(model, graph)),
         oldest=names[min(loads)] if loads else None,
         oldest_to_run=names[min(loads & runs)] if loads & runs else None,
         loads_on=tuple(names[place] for place in sorted(loads)),
@@ -89,21 +89,16 @@ def _without_xla(graph: Graph) -> Iterator[str]:
             yield node.op
 
 
-def _signatures(graph: Graph) -> Iterator[SignatureInfo]:
-    for name, signature in graph.signatures.items():
+def _signatures(model: Model, graph: Graph) -> Iterator[SignatureInfo]:
+    for name in graph.signatures:
+        found = model.outline.signature(graph, name)
         inputs, outputs = (
             {key: _tensor(side[key]) for key in sorted(side)}
-            for side in (signature.inputs, signature.outputs)
+            for side in (found.inputs, found.outputs)
         )
         yield SignatureInfo(name=name, tags=graph.tags, inputs=inputs, outputs=outputs)
 
 
-def _tensor(info: Any) -> TensorInfo:
-    if info.HasField("composite_tensor"):
-        return TensorInfo(dtype="composite", shape=None)
-    dtype = (
-        protos.dtype_name(info.dtype)
-        if info.dtype or not info.tensor_shape.unknown_rank
-        else "unknown"
-    )
-    return TensorInfo(dtype=dtype, shape=protos.shape_of(info.tensor_shape))
+def _tensor(spec: TensorSpec) -> TensorInfo:
+    zero_point = spec.zero_point if spec.scale else None
+    return TensorInfo(dtype=spec.dtype, shape=spec.shape, scale=spec.scale, zero_point=zero_point)

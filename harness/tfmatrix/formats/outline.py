@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from tfmatrix.formats import protos
 from tfmatrix.worker.formats.keras_config import KerasFile
 from tfmatrix.worker.formats.tflite_file import TfliteFile
 from tfmatrix.worker.graphs.graph import Graph
+from tfmatrix.worker.messages import Signature, TensorSpec
 
 #: The branch that is taken to have written a file that gives no sign of its age. It is the last
 #: one before Keras 3, and reads nearly everything that older ones wrote.
@@ -64,7 +67,24 @@ class Outline:
     keras: KerasFile | None = None
     tflite: TfliteFile | None = None
 
+    def signature(self, graph: Graph, name: str) -> Signature:
+        """The inputs and outputs of one of a graph's signatures, with any quantization."""
+        if self.tflite:
+            return self.tflite.entry_points[name].signature
+        stated = graph.signatures[name]
+        sides = (stated.inputs, stated.outputs)
+        return Signature(*({key: _spec(side[key]) for key in sorted(side)} for side in sides))
+
     @property
     def size(self) -> int:
         """The bytes of its graphs, without their large constants."""
         return sum(graph.proto.ByteSize() for graph in self.graphs)
+
+
+def _spec(info: Any) -> TensorSpec:
+    if info.HasField("composite_tensor"):
+        return TensorSpec("composite", kind="composite")
+    known = info.dtype or not info.tensor_shape.unknown_rank
+    dtype = protos.dtype_name(info.dtype) if known else "unknown"
+    kind = "sparse" if info.HasField("coo_sparse") else None
+    return TensorSpec(dtype, protos.shape_of(info.tensor_shape), kind)

@@ -1,35 +1,87 @@
 """Run first and compare later: one job stores a model's answers, and another compares them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from tfmatrix.jobs.combine import in_sequence
 from tfmatrix.jobs.job import Job, JobKind
 from tfmatrix.jobs.step import Calls, Task
+from tfmatrix.model.case import Narrowing
+from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Sharing
 from tfmatrix.model.records import StepRecord
-from tfmatrix.worker.messages import Comparing, Reading, Running
+from tfmatrix.worker.messages import Comparing, Reading, Running, Shaking
 
-COMPARE = JobKind("compare", 1, "jobs.compare.run", needs_subject=False)
+COMPARE = JobKind("compare", 2, "jobs.compare.run", needs_subject=False)
+#: The noise of the worst calls is measured first, and then that of the others.
+_ROUNDS = 2
+#: Measuring noise repeats the calls, so it may take so many times as long.
+_NOISE_TIME = 17
+
+
+def comparing(task: Task) -> Comparing:
+    variant = task.cell.variant
+    narrowing = task.step.narrowing(task) or variant.narrowing or Narrowing()
+    return Comparing(
+        variant.tolerance,
+        quantized=narrowing.quantized,
+        bits=narrowing.bits,
+        max_accuracy_drop=variant.max_accuracy_drop,
+        detailed=task.cell.case.private,
+    )
 
 
 def call_and_compare(task: Task, job: Job, calls: Calls) -> StepRecord:
     """Run a job that calls a model. Cells that share processes compare in the same one."""
-    assert isinstance(job.args, Running)
-    comparing = Comparing(task.cell.variant.tolerance)
+    running, args = job.args, comparing(task)
+    assert isinstance(running, Running)
+    # The noise of a quantized copy is its own. Any other is the reference's, if that can be had.
+    askers = [job] if args.quantized or calls.asking is None else [calls.asking, job]
     if task.cell.sharing is not Sharing.ALONE:
-        args, inputs = replace(job.args, compare=comparing), {**job.inputs, **calls.references}
-        return task.jobs.run(replace(job, args=args, inputs=inputs))
+        both = replace(job, args=replace(running, compare=args))
+        return with_noise(task, both, calls.references, askers)
     called = call(task, job, calls)
     if "answers" not in called.products:
         return called
     inputs = {"calls": calls.folder, "answers": called.products["answers"], **calls.references}
-    compared = task.jobs.run(comparison(job, comparing, **inputs))
+    compared = with_noise(task, comparison(job, args), inputs, askers)
     return replace(
         in_sequence(called, compared),
         environments=called.environments,
         computed_on=called.computed_on,
         cached=called.cached and compared.cached,
     )
+
+
+def with_noise(task: Task, job: Job, inputs: Mapping[str, str], askers: list[Job]) -> StepRecord:
+    """Run a job that compares, and again with the noise that it asks for."""
+    inputs = {**job.inputs, **inputs}
+    record = task.jobs.run(replace(job, inputs=inputs))
+    for number in range(_ROUNDS if askers else 0):
+        if not isinstance(wanted := record.found, Shaking):
+            break
+        for asker in askers:
+            if (measured := task.jobs.run(shaking(asker, wanted))).outcome is Outcome.OK:
+                break
+        else:
+            if wanted.grave:
+                break
+            cause = (
+                f"the answers differ slightly, and their noise was not measured: {measured.message}"
+            )
+            return replace(measured, outcome=Outcome.BROKEN, phase=None, message=cause, notes=())
+        inputs[f"noise{number}"] = measured.products["noise"]
+        again = task.jobs.run(replace(job, inputs=dict(inputs)))
+        record = replace(again, cached=again.cached and measured.cached)
+    return replace(record, found=None)
+
+
+def shaking(job: Job, wanted: Shaking) -> Job:
+    """The job that measures noise. It has one seed, so that a failure's repeat reuses it."""
+    assert isinstance(job.args, Running)
+    args = replace(job.args, shaking=replace(wanted, grave=False), is_reference=False)
+    limits = replace(job.limits, timeout=job.limits.timeout * _NOISE_TIME)
+    return replace(job, args=args, limits=limits, seed=0)
 
 
 def call(task: Task, job: Job, calls: Calls) -> StepRecord:
@@ -52,7 +104,7 @@ def call(task: Task, job: Job, calls: Calls) -> StepRecord:
     return task.jobs.run(job)
 
 
-def comparison(beside: Job, args: Comparing, **inputs: str) -> Job:
+def comparison(beside: Job, args: Comparing) -> Job:
     """The job that compares, in another job's environment.
 
     It has that job's variables, so that a private value in an answer stays out of its message.
@@ -61,7 +113,7 @@ def comparison(beside: Job, args: Comparing, **inputs: str) -> Job:
         COMPARE,
         beside.spec,
         args,
-        inputs,
+        {},
         beside.limits,
         variables=beside.variables,
         access=beside.access,

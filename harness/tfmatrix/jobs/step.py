@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from tfmatrix.jobs.combine import repeated
 from tfmatrix.jobs.job import Job, JobKind, Jobs, Where
-from tfmatrix.model.case import StepOptions
+from tfmatrix.model.case import Narrowing, StepOptions
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord
@@ -69,6 +69,10 @@ class Step(abc.ABC):
     @abc.abstractmethod
     def run(self, task: Task) -> StepRecord: ...
 
+    def narrowing(self, task: Task) -> Narrowing | None:
+        """How the step rounds the model's weights, if it does."""
+        return None
+
 
 def option(default: Any, what: str = "", choices: Iterable[str] = (), axis: bool = False) -> Any:
     """Declare a field of a step's options. An axis takes a list, and each item is a variant."""
@@ -98,6 +102,8 @@ class Calls:
     references: Mapping[str, str] = field(default_factory=dict)
     #: By signature, this one's too, the calls that one load of the model can serve.
     together: Mapping[str, str] = field(default_factory=dict)
+    #: The job that calls the model on the writer, unless the case states all the answers.
+    asking: Job | None = None
 
 
 class Shared(Protocol):

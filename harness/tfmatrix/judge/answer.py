@@ -7,6 +7,7 @@ from packaging.version import Version
 
 from tfmatrix.errors import Exit, Problem
 from tfmatrix.judge.claims import SLOWER, Pair
+from tfmatrix.judge.data_words import data_sentences
 from tfmatrix.judge.steps import Change, called, passed
 from tfmatrix.results.answers import Answer, CheckAnswer, Coverage, ModelAnswer, Reason
 from tfmatrix.results.stored import CellResult
@@ -45,6 +46,7 @@ def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> It
 
 def answer_of(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> CheckAnswer:
     parts = [*_unsafe(models), *_unknown(models), *_remedies(models), *_safe(models, pairs)]
+    parts += data_sentences(models)
     sentence = " ".join([*parts, *_covered(models), *_assumed(models), *_waivers(models)])
     overall = Answer.gravest(model.answer for model in models)
     return CheckAnswer(answer=overall, sentence=sentence, models=tuple(models))

@@ -34,7 +34,7 @@ _CHANGES = {
 _UNPROVEN = {
     Compared.RANDOM: (
         "random",
-        "is random, so only its shape and dtype were compared",
+        "is random in a way that could hide a fault, so its distribution proves nothing",
         f"Export it with `training=False`, or with a seed. {_IGNORE}",
     ),
     Compared.CONSTANT: (
@@ -51,6 +51,11 @@ _UNPROVEN = {
         "proves_nothing",
         "is all NaN for every input that was tried",
         f"{_SUPPLY} {_IGNORE}",
+    ),
+    Compared.NOISY: (
+        "noisy",
+        "has changed, but rounding alone moves it so far that a fault would look the same",
+        "Give --inputs that move it further, or --labels with --max-accuracy-drop.",
     ),
     Compared.NO_REFERENCE: (
         "proves_nothing",
@@ -80,10 +85,14 @@ class Pair:
     def changes(self) -> Iterator[tuple[StepResult, Change]]:
         named = self.target.asked
         for after in self.target.steps:
-            before, runtime = self.baseline.step(after.step), STEPS[after.step].line
-            assert before is not None, "both cells have the same steps"
+            before, runtime = self.before(after), STEPS[after.step].line
             on_a_runtime = runtime is not None and runtime.name in named
             yield after, change_of(before, after, after.step in self.asked, on_a_runtime)
+
+    def before(self, step: StepResult) -> StepResult:
+        """The baseline's same step. Another model may lack it, and then its best loader counts."""
+        loaders = sorted(_loaders(self.baseline), key=lambda one: (not passed(one), not ran(one)))
+        return self.baseline.step(step.step) or loaders[0]
 
     @property
     def is_optional(self) -> bool:
@@ -151,8 +160,7 @@ def step_claims(pair: Pair) -> Iterator[Settled]:
 
 
 def _step_reason(pair: Pair, step: StepResult, change: Change) -> Reason:
-    message, before = step.message or str(step.outcome), pair.baseline.step(step.step)
-    assert before is not None
+    message, before = step.message or str(step.outcome), pair.before(step)
     if change is Change.DIFFERS and (across := changed_across(step)):
         other = f"it is wrong on the baseline {pair.baseline.reader} too, but in another way"
         message = f"{other}: {'; '.join(across)}"
@@ -186,6 +194,10 @@ def why_unchecked(pair: Pair) -> Reason | None:
     loaders, baseline = _loaders(pair.baseline), f"the baseline {pair.baseline.reader}"
     loaded = [s for s in loaders if ran(s) or (s.outcome.failed and s.phase in ("call", "compare"))]
     said, cell = (loaded or loaders)[0].message, pair.target.id
+    for step in (step for step in loaders if "unfit_call" in (step.notes or ())):
+        if pair.target.inputs == "given":
+            hint = "Correct those inputs, or check this model in a command of its own."
+            return unknown("unfit_inputs", f"your inputs do not fit it: {step.message}", hint, cell)
     for step in (step for step in loaders if REFUSED in (step.notes or ())):
         return unknown(REFUSED, step.message or "", _ALLOW, cell)
     if not any(step.outcome.measured or ran(step) for step in loaders):
@@ -239,7 +251,8 @@ def _shows(step: StepResult, key: str) -> bool:
 def _accepts_zero(step: StepResult, key: str) -> bool:
     """A tolerance is relative, so from 1 on an output of zeros matches every reference."""
     output = (step.outputs or {}).get(key)
-    return bool(output and output.tolerance and output.tolerance >= 1)
+    by_accuracy = output and output.accuracy and output.accuracy.limit is not None
+    return bool(output and output.tolerance and output.tolerance >= 1 and not by_accuracy)
 
 
 def _unproven(step: StepResult, key: str, cell: str) -> Reason:

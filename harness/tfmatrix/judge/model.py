@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tfmatrix.judge import claims
+from tfmatrix.judge.accuracy import accuracies, accuracy_claims
 from tfmatrix.judge.claims import Pair, Settled, settled, unknown
 from tfmatrix.judge.expectations import Judgement
 from tfmatrix.judge.steps import Change
@@ -36,6 +37,7 @@ class Evidence:
     same_environment: bool = False
     #: Why each earlier candidate for the baseline was passed over.
     passed_over: Sequence[str] = ()
+    max_accuracy_drop: float | None = None
 
     @property
     def is_no_move(self) -> bool:
@@ -59,6 +61,7 @@ def judge_model(evidence: Evidence) -> ModelAnswer:
         claims=tuple(one.claim for one in found),
         rows=coverage.rows,
         coverage=coverage,
+        accuracy=accuracies(evidence.pairs) or None,
     )
 
 
@@ -70,6 +73,7 @@ def _claims(evidence: Evidence) -> Iterator[Settled]:
         return
     found = [one for pair in pairs for one in _pair_claims(pair)]
     yield from found
+    yield from accuracy_claims(pairs, evidence.max_accuracy_drop)
     if all(one.claim.answer is Answer.SAFE for one in found) and not any(
         one.claim.kind == "output" for one in found
     ):

@@ -85,7 +85,8 @@ def changed_across(step: StepResult) -> list[str]:
 def _far_off(step: StepResult) -> bool:
     """Whether any answer that matches the reference must differ from one of this step's."""
     return any(
-        output.drift is None or output.drift > 2 * (output.tolerance or 0)
+        output.drift is None
+        or (output.least_tolerance or output.drift) > 2 * (output.tolerance or 0)
         for output in differing(step.outputs).values()
         if not output.stated
     )

@@ -15,10 +15,11 @@ from tfmatrix.model.release import Extras
 from tfmatrix.model.variables import Variables
 from tfmatrix.model.versions import RuntimeSet, Span, VersionSet
 from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
-from tfmatrix.worker.messages import Exercise, OutputRule, WrittenCall
+from tfmatrix.worker.messages import Counterpart, Exercise, OutputRule, WrittenCall
 
 #: A folder, and the files in it that count, or None for all.
 Source = tuple[Path, tuple[Path, ...] | None]
+FLOAT16_BITS = 11
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,14 @@ class StepOptions:
 
 
 @dataclass(frozen=True)
+class Narrowing:
+    """How a copy of a model holds its weights: quantized, or in floats of so many bits."""
+
+    quantized: bool = False
+    bits: int = 53
+
+
+@dataclass(frozen=True)
 class Variant:
     """One point of a case's sweep or one of its rows, with all its settings filled in."""
 
@@ -83,6 +92,10 @@ class Variant:
     outputs: Mapping[str, OutputRule] = field(default_factory=dict)
     #: What `check` has found out about its signature.
     exercise: Exercise | None = None
+    max_accuracy_drop: float | None = None
+    #: If the calls were made for another model: as in `Running`, and how this one is narrower.
+    counterparts: Mapping[str, Counterpart] | None = None
+    narrowing: Narrowing | None = None
 
     def toolchain_named(self, step: str) -> str | None:
         """The toolchain that the case names for a step, if it names one."""

@@ -70,6 +70,10 @@ class GatedModel:
     baseline: tuple[Term, ...]
     inputs: tuple[Path, ...]
     batch: int | None
+    labels: str | None
+    max_accuracy_drop: float | None
+    pixels: tuple[float, float] | None
+    against: Path | None
     packages: tuple[str, ...]
     imports: tuple[str, ...]
     variables: Mapping[str, str]

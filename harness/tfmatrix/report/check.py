@@ -73,7 +73,8 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         for note in dict.fromkeys(_output_notes(own)):
             paragraph(console, note, 2)
         _print_times(console, own, answer.models)
-    _print_explain_command(console, cells, out, (matrix.run and matrix.run.flags) or ())
+    own = [cell for cell in cells if not (matrix.options_for(cell.case) or CheckOptions()).against]
+    _print_explain_command(console, own, out, (matrix.run and matrix.run.flags) or ())
 
 
 def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) -> None:
@@ -117,6 +118,14 @@ def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
                 yield f"{key} is ignored."
             elif output.seeded:
                 yield f"{key} is random, but has a seed, so its values were compared too."
+            elif output.draws:
+                yield f"{key} is random, so it was compared by its distribution."
+            elif output.noise_ratio is not None and output.result is Compared.MATCHES:
+                ratio = f"{output.noise_ratio:.2g} times its quantization noise"
+                yield f"{key} changes on {cell.reader}, but only by {ratio}."
+            elif output.within_noise and output.result is Compared.MATCHES:
+                count = f"{output.within_noise:,} of {output.values:,} values"
+                yield f"{key}: {count} on {cell.reader} are off by no more than their noise."
             elif output.traded:
                 count = f"{output.traded:,} of {output.values:,} values"
                 yield f"{key}: {count} trade places with a near-tie on {cell.reader}."
@@ -143,8 +152,12 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
             drifts = [drift for _, drift in seen if drift is not None]
             for start in range(0, len(seen), 3):
                 releases = ", ".join(reader for reader, _ in seen[start : start + 3])
-                yield shown_name, releases, *result, f"{max(drifts):.1g}" if drifts else "-"
+                yield shown_name, releases, *result, _rounded(max(drifts)) if drifts else "-"
                 shown_name = ""
+
+
+def _rounded(drift: float) -> str:
+    return f"{drift:.0f}" if 1 <= drift < 1e5 else f"{drift:.1g}"
 
 
 def _stages(step: StepResult) -> tuple[str, ...]:

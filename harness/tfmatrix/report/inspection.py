@@ -40,7 +40,12 @@ def _print_model(console: Console, found: Inspection) -> None:
         for side, tensors in (("in ", signature.inputs), ("out", signature.outputs)):
             for key, tensor in tensors.items():
                 shape = "of any shape" if tensor.shape is None else tensor.shape
-                paragraph(console, f"{side} {key}: {tensor.dtype} {shape}", 2)
+                steps = (
+                    f", scale {tensor.scale:.7g}, zero point {tensor.zero_point}"
+                    if tensor.scale
+                    else ""
+                )
+                paragraph(console, f"{side} {key}: {tensor.dtype} {shape}{steps}", 2)
     if not found.signatures:
         paragraph(console, "It has no signature.")
     if found.blockers:

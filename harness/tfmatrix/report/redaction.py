@@ -32,16 +32,19 @@ _EXCEPTIONS = {
 }
 _OUR_WORDS = re.compile(
     r"\d[\d,]* of \d[\d,]* values differ|^SIG[A-Z]+|stopped at the (?:time|memory) limit"
+    r"|the accuracy drops from [\d.]+% to [\d.]+%|its distribution differs"
+    r"|a tolerance of [\d.e-]+ would pass"
     r"|nothing was compared|^the sandbox|(?<=dd )--allow(?:-network| PATH)"
 )
 #: These reasons are made of names and counts alone.
 _OUR_REASONS = {
     *("branch_not_taken", "no_signature", "not_compared", "own_baseline", "passed_over"),
-    *("proves_nothing", "random", "slower", "unmeasured_tie"),
+    *("no_accuracy", "noisy", "proves_nothing", "random", "slower", "unmeasured_tie"),
 }
 #: In these, our own words end at the first colon.
 _QUOTING_REASONS = {
     *("does_not_load", "no_baseline", "no_inputs", "not_explored", "stand_in", "unstable"),
+    "unfit_inputs",
 }
 
 
@@ -127,7 +130,7 @@ def _outputs(outputs: Mapping[str, OutputResult] | None) -> dict[str, OutputResu
         return {key: worst[key] for key in ("call", "index") if key in worst} if worst else None
 
     return {
-        key: replace(one, worst=place(one.worst), message=_optional(one.message))
+        key: replace(one, worst=place(one.worst), least_atol=None, message=_optional(one.message))
         for key, one in (outputs or {}).items()
     } or None
 

@@ -35,7 +35,7 @@ _FOLDERS = {"model": "saved_model", "calls": "."}
 
 
 #: These hold the right answers, which must stay as they were measured.
-_NEVER_MADE_AGAIN = ("calls", "reference", "runners_up")
+_NEVER_MADE_AGAIN = ("calls", "reference", "runners_up", "noise0", "noise1")
 
 
 class Recorder:

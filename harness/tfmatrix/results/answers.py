@@ -38,7 +38,7 @@ class BaselineOrigin(StrEnum):
 class Claim(Stored):
     """One thing that must hold for a model to be `safe`."""
 
-    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs` or `speed`.
+    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs`, `accuracy` or `speed`.
     kind: str
     subject: str
     cell: str | None = None
@@ -54,6 +54,37 @@ class Coverage(Stored):
     branches: tuple[int, int]
     #: The branches that were not taken, in words.
     missed: tuple[str, ...] | None = None
+
+
+class DataRead(Stored):
+    """How one file of evaluation data was read for one signature."""
+
+    file: str
+    signature: str
+    rows: int
+    #: By input or feature, the columns that fed it. A file of bare rows has none.
+    fed: dict[str, tuple[str, ...]]
+    left_out: tuple[str, ...] = ()
+    labels: str | None = None
+    #: For images, the ranges in which their pixels were compared.
+    pixels: tuple[str, ...] | None = None
+    notes: tuple[str, ...] = ()
+
+
+class AccuracyInfo(Stored):
+    """The share of labelled rows that one output gets right on each side."""
+
+    signature: str
+    output: str
+    rows: int
+    baseline: float
+    target: float
+    #: The number of rows whose prediction changed.
+    changed: int
+    by_chance: bool | None = None
+    pixels: str | None = None
+    #: The drop that was allowed, if that was the criterion.
+    limit: float | None = None
 
 
 class Reason(Stored):
@@ -103,6 +134,12 @@ class ModelAnswer(Stored):
     baseline_assumed: bool | None = None
     #: The file or the user says that the baseline is the release itself.
     no_move: bool | None = None
+    #: The model that it was compared with, if that is another.
+    against: str | None = None
+    data: tuple[DataRead, ...] | None = None
+    #: Inputs were given, and none of them fits this model.
+    took_no_inputs: bool | None = None
+    accuracy: tuple[AccuracyInfo, ...] | None = None
     remedy: Remedy | None = None
     waiver: WaiverInfo | None = None
 
@@ -138,6 +175,10 @@ class CheckOptions(Stored):
     runtimes: tuple[str, ...] = ()
     device: str | None = None
     batch: int | None = None
+    labels: str | None = None
+    max_accuracy_drop: float | None = None
+    pixels: tuple[float, float] | None = None
+    against: str | None = None
     safe_mode: bool = True
     perf: bool = False
     max_slowdown: float | None = None

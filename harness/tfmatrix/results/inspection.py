@@ -11,6 +11,9 @@ class TensorInfo(Stored):
 
     dtype: str
     shape: list[int | None] | None
+    #: A quantized tensor's integer q stands for `scale * (q - zero_point)`.
+    scale: float | None = None
+    zero_point: int | None = None
 
 
 class SignatureInfo(Stored):
@@ -48,7 +51,7 @@ class Blocker(Stored):
     function: str | None
     inference: bool
     #: A release that lacks it fails to load, fails to call, may do so, ignores it, or needs a
-    #: package. `session_only` stops `tf.saved_model.load`, while a session or TF Serving loads the model.
+    #: package. `session_only` stops `tf.saved_model.load`, but not a session or TF Serving.
     effect: Literal["load", "call", "may_fail", "ignored", "package", "session_only"]
 
     @property

@@ -25,7 +25,7 @@ class Runtime(Step):
     """
 
     #: The version of its jobs, as in `JobKind`.
-    version: int = 1
+    version: int = 2
     #: Its module in the worker, if that is not `runtimes.NAME`.
     module: str = ""
     #: Its module has `convert`.
@@ -98,7 +98,9 @@ class Runtime(Step):
     def job(self, task: Task, kind: JobKind, args: Message, /, **inputs: str) -> Job:
         """The job that calls the model. `args` are those of the worker's `load`."""
         assert kind.runtime is not None
-        return task.job(kind, Running(kind.runtime, args, self.phases[-2]), **inputs)
+        others = task.cell.variant.counterparts
+        running = Running(kind.runtime, args, self.phases[-2], counterparts=others)
+        return task.job(kind, running, **inputs)
 
     def measure(self, task: Task, job: Job) -> StepRecord:
         calls = task.shared.calls()

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tfmatrix.jobs.job import JobKind, Where
 from tfmatrix.jobs.step import InCheck, Task
-from tfmatrix.model.case import StepOptions
+from tfmatrix.model.case import FLOAT16_BITS, Narrowing, StepOptions
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import ReleaseLine
 from tfmatrix.runtimes.runtime import LOADING, Runtime
@@ -71,6 +71,12 @@ class _Converted(_Interpreter):
             kind = replace(kind, on=Where.OWN)
         writers = [name for name, _ in exercise.writers] if exercise else []
         return task.run(kind, Converting(reading.tags, reading.signature, **flags, writers=writers))
+
+    def narrowing(self, task: Task) -> Narrowing | None:
+        options = task.options(TfliteOptions)
+        if options.float16:
+            return Narrowing(bits=FLOAT16_BITS)
+        return Narrowing(quantized=True) if options.quantize or options.int8 else None
 
     def args(self, task: Task) -> Interpreting:
         name = task.reading.signature

@@ -59,9 +59,7 @@ def refuse_model_options(typed: Selection, what: str) -> None:
     """A case and a stored cell have their own inputs, packages and tolerance."""
     shared = typed.options.model_copy(update={"steps": (), "runtimes": (), "device": None})
     if shared != CheckOptions():
-        hint = (
-            "Leave out --inputs, --batch, --with, --import, --env, --tolerance and --no-safe-mode."
-        )
+        hint = "Leave out those for inputs, labels, packages, variables, tolerance and safe mode."
         raise BadInput(
             Problem(f"{what} has its own settings, and these options are for a model", hint)
         )

@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from tfmatrix.jobs.comparing import COMPARE, comparison
+from tfmatrix.jobs.comparing import COMPARE, comparing, comparison, with_noise
 from tfmatrix.jobs.step import Task
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord, differing
 from tfmatrix.steps.attempt import Attempt
-from tfmatrix.worker.messages import Comparing, OutputResult
+from tfmatrix.worker.messages import OutputResult
 
 
 def across(task: Task, record: StepRecord) -> Mapping[str, OutputResult]:
     """The outputs that could be compared. One that the baseline does not repeat is left out."""
     control = task.cell.control
-    if control is None or "answers" not in record.products:
+    if control is None or "answers" not in record.products or task.step.name not in control.steps:
         return {}
     attempt = Attempt(control, task.jobs)
     first = attempt.step(task.step.name)
@@ -24,11 +24,12 @@ def across(task: Task, record: StepRecord) -> Mapping[str, OutputResult]:
     second = task.step.run(replace(on_baseline, seed=1))
     if "answers" not in second.products:
         return {}
-    calls, args = attempt.calls(), Comparing(control.variant.tolerance, across=True)
+    calls, args = attempt.calls(), replace(comparing(on_baseline), across=True, detailed=False)
     inputs = {"calls": calls.folder, **calls.references, "reference": first.products["answers"]}
-    beside = on_baseline.job(COMPARE, args)
+    job = comparison(on_baseline.job(COMPARE, args), args)
+    askers = [calls.asking] if calls.asking else []
     repeated, changed = (
-        task.jobs.run(comparison(beside, args, **inputs, answers=one.products["answers"])).outputs
+        with_noise(task, job, inputs | {"answers": one.products["answers"]}, askers).outputs
         for one in (second, record)
     )
     return {

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from tfmatrix.jobs.comparing import call
-from tfmatrix.jobs.job import JobKind
+from tfmatrix.jobs.job import Job, JobKind
 from tfmatrix.jobs.step import Calls, CannotStart, Task
 from tfmatrix.model.case import Case
 from tfmatrix.model.outcomes import Outcome
@@ -16,7 +16,7 @@ from tfmatrix.steps.saving import NoReference
 from tfmatrix.worker.messages import Calling, Described, Probing, Running
 from tfmatrix.worker.process.blame import may_be_the_inputs
 
-RUNNERS_UP = JobKind("runners_up", 1, "jobs.runners_up.run")
+RUNNERS_UP = JobKind("runners_up", 2, "jobs.runners_up.run")
 _MADE_UP = "the model refused the inputs that tfmatrix made up, so give some under `calls`"
 
 
@@ -39,6 +39,8 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
     calls = Calls(folder, described.signatures, reference, count, fault, described.rows)
     if task.cell.together and count:
         calls = replace(calls, together=_calls_of_all(task, saved))
+    if count and (not stated or any(call.recorded for call in task.cell.variant.calls)):
+        calls = replace(calls, asking=_asking(task.cell.case.format.loader, calls, task))
     if not described.complete:
         calls = _with_writers_answers(task, calls)
     return _with_runners_up(task, calls) if described.rankings else calls
@@ -86,7 +88,8 @@ def _with_writers_answers(task: Task, calls: Calls) -> Calls:
         if answered.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
             raise CannotStart(replace(answered, phase=None))
         if folder := answered.products.get("answers"):
-            return replace(calls, reference="writer", references={"reference": folder})
+            asking, references = _asking(loader, calls, task), {"reference": folder}
+            return replace(calls, reference="writer", references=references, asking=asking)
     made_up = any(call.inputs is None and not call.returned for call in task.cell.variant.calls)
     refused = answered.outcome is Outcome.ERROR and answered.phase == "call"
     if made_up and refused and may_be_the_inputs(answered.raised):
@@ -104,10 +107,14 @@ def _with_runners_up(task: Task, calls: Calls) -> Calls:
     return calls
 
 
+def _asking(loader: str, calls: Calls, task: Task) -> Job:
+    runtime = RUNTIMES[loader]
+    return runtime.job(task, runtime.loading, runtime.args(task), calls=calls.folder)
+
+
 def _ask(loader: str, calls: Calls, task: Task) -> StepRecord:
     """Take the missing references from a fresh load on the writer."""
-    runtime = RUNTIMES[loader]
-    job = runtime.job(task, runtime.loading, runtime.args(task), calls=calls.folder)
+    job = _asking(loader, calls, task)
     assert isinstance(job.args, Running)
     return call(task, replace(job, args=replace(job.args, is_reference=True)), calls)
 

@@ -12,7 +12,7 @@ from tfmatrix.model.records import StepRecord
 from tfmatrix.worker.formats import FORMATS
 from tfmatrix.worker.messages import Message, WrittenCall
 
-EXPORT = JobKind(SAVE, 1, "jobs.save.run", reads=())
+EXPORT = JobKind(SAVE, 2, "jobs.save.run", reads=())
 
 
 @dataclass(frozen=True)

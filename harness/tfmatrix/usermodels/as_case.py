@@ -69,6 +69,8 @@ def _refuse_what_no_case_can_hold(cell: Cell) -> None:
     if cell.case.datasets:
         cause = f"{name} was checked on evaluation data, which a case file cannot name"
         hint = "Check it on a few of those rows, given as calls in an .npz or YAML file."
+    elif cell.variant.max_accuracy_drop is not None:
+        cause = f"{name} was judged by its accuracy, and a case file has no labels"
     elif not cell.variant.calls:
         cause = f"{name} was only loaded, but a case always calls its model"
     elif cell.variant.exercise and cell.variant.exercise.writers:

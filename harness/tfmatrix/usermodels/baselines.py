@@ -47,9 +47,8 @@ class Baseline:
         """The cell that compares the target with this baseline. `labels` tell it from others."""
         assert self.reader is not None
         own = needs_on(self.entry_point, self.candidate)
-        needs = self.entry_point.needs(self.reader, keras_2=keras_2)
-        case = self.entry_point.case(self._usable, needs)
-        if needs != own:
+        case = self.entry_point.target_case(self._usable, self.reader, keras_2)
+        if case.requires != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
         cell = cell_of(self.entry_point, case, self.release, self.reader, project)
@@ -61,7 +60,7 @@ class Baseline:
         same_needs = needs_on(self.entry_point, self.candidate) == self.entry_point.needs(
             self.release
         )
-        return self.reader == self.release and same_needs
+        return self.reader == self.release and same_needs and not self.entry_point.successor
 
     @property
     def reach(self) -> Reach:
@@ -80,6 +79,12 @@ class Baseline:
     def refused(self) -> bool:
         """Whether the sandbox held the model back, as it would on any other baseline."""
         return any(REFUSED in step.notes for step in self._loaders)
+
+    @property
+    def unfit(self) -> str | None:
+        """How the user's inputs contradict the signature, as they would on any other baseline."""
+        steps = (step for step in self.record.steps.values() if "unfit_call" in step.notes)
+        return next((step.message for step in steps if self.inputs.source == "given"), None)
 
     @property
     def _usable(self) -> Inputs:

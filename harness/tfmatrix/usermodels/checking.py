@@ -29,8 +29,8 @@ from tfmatrix.usermodels.entry_points import (
     KERAS_2_MODULE,
     KERAS_2_PACKAGE,
     KERAS_2_VARIABLES,
-    find_entry_points,
 )
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
 from tfmatrix.usermodels.settling import announce, readers_of, settle
@@ -45,7 +45,11 @@ def measure(
 ) -> Collected:
     """Measure each signature on its baseline and on each reader, and judge the pairs."""
     found = [(selection, _find(selection, executor.new_folder(), progress)) for selection in wanted]
-    entry_points = [t for selection, f in found for t in find_entry_points(f.models, selection)]
+    entry_points = [
+        t
+        for selection, f in found
+        for t in find_entry_points(f.models, selection, executor.new_folder)
+    ]
     _refuse_equal_names([model.name for _, f in found for model in f.models])
     passed_over = [
         _waived(answer, selection.waiver)
@@ -141,8 +145,9 @@ def _for_keras_2(measured: Sequence[Measured]) -> list[Baseline]:
             answers[pair.target.case, pair.target.reader].reasons,
         )
         kinds = {reason.kind for reason in reasons if reason.step}
-        changes = entry_point.needs(one.reader, keras_2=True) != entry_point.needs(one.reader)
-        helps = entry_point.model.outline.has_keras_2 and changes and not one.is_no_move
+        own = entry_point.successor.entry_point if entry_point.successor else entry_point
+        changes = own.needs(one.reader, keras_2=True) != own.needs(one.reader)
+        helps = own.model.outline.has_keras_2 and changes and not one.is_no_move
         if helps and kinds and Change.NO_PACKAGE not in kinds:
             found[id(one)] = one
     return list(found.values())

@@ -69,7 +69,10 @@ class Comparison:
         steps = {name: source for name, source in cell.steps.items() if name in wanted}
         (control,) = runtimes.cells(one.control(self._planner.project), {})
         for target in runtimes.cells(cell, runtimes.named(selection.options.runtimes)):
-            yield replace(target, steps=steps, control=replace(control, steps=steps))
+            same = one.entry_point.successor is None  # another model may have other loaders
+            yield replace(
+                target, steps=steps, control=replace(control, steps=steps) if same else control
+            )
 
 
 def answers_for(
@@ -83,5 +86,16 @@ def answers_for(
     for key, group in groups.items():
         one, pairs = group[0][0], [pair for _, pair in group]
         same = one.is_no_move and same_model
-        answers[key] = judge_model(Evidence(pairs, one.candidate.origin, same, one.passed_over))
+        options = one.entry_point.selection.options
+        evidence = Evidence(
+            pairs, one.candidate.origin, same, one.passed_over, options.max_accuracy_drop
+        )
+        read = [data for own, _ in group for data in own.entry_point.data_read(own.inputs)]
+        unfed = options.inputs and not any(own.entry_point.given for own, _ in group)
+        about = {
+            "against": options.against,
+            "data": tuple(data for i, data in enumerate(read) if data not in read[:i]) or None,
+            "took_no_inputs": bool(unfed) or None,
+        }
+        answers[key] = judge_model(evidence).model_copy(update=about)
     return answers

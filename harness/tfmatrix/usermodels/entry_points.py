@@ -1,38 +1,43 @@
 """Turn each signature of a model into a case, with the inputs to try on it."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tfmatrix.config.sources import find_modules
-from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras import version_of
-from tfmatrix.formats.packages import Package, package_of
+from tfmatrix.formats.packages import Package
 from tfmatrix.jobs.step import InCheck
-from tfmatrix.model.case import Case, Requirements, Source, StepOptions, Variant
+from tfmatrix.model.case import Case, Narrowing, Requirements, Source, StepOptions, Variant
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import Extras, Release
 from tfmatrix.model.variables import with_secrets
 from tfmatrix.model.versions import branch
-from tfmatrix.results.answers import CheckOptions
+from tfmatrix.results.answers import CheckOptions, DataRead
 from tfmatrix.results.stored import Reach
-from tfmatrix.runtimes.registry import LINES, parse_runtimes
+from tfmatrix.runtimes.registry import parse_runtimes
 from tfmatrix.runtimes.tensorflow import KerasOptions
 from tfmatrix.runtimes.tflite import TfliteOptions
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels.candidates import KERAS_3
-from tfmatrix.usermodels.datasets import GivenDataset
-from tfmatrix.usermodels.given import read_inputs
 from tfmatrix.usermodels.request import Selection
-from tfmatrix.usermodels.supplies import Given, StartingPoints, dataset_role, supplies_for
-from tfmatrix.worker.messages import Exercise, Explored, Exploring, OutputRule, WrittenCall
+from tfmatrix.usermodels.supplies import StartingPoints
+from tfmatrix.worker.messages import (
+    Counterpart,
+    Exercise,
+    Explored,
+    Exploring,
+    OutputRule,
+    WrittenCall,
+    range_text,
+)
 
 #: These three bring Keras 2 back.
 KERAS_2_PACKAGE, KERAS_2_MODULE = "tf_keras=={minor}.*", "tf_keras"
@@ -77,13 +82,44 @@ class EntryPoint:
     modules: Mapping[str, Source]
     #: The packages that its custom ops come from.
     packages: tuple[Package, ...]
-    #: The files of the user's datasets that it may need.
-    datasets: Mapping[str, Source]
+    #: With `--against`: the model that is checked, whose original `model` is.
+    successor: Successor | None = None
+
+    @property
+    def checked(self) -> Model:
+        return self.successor.entry_point.model if self.successor else self.model
+
+    @property
+    def datasets(self) -> dict[str, Source]:
+        """The batches of the user's datasets that it may need."""
+        calls = (call for supply in self.exploring.supplies.values() for call in supply.given)
+        return self._sources(calls)
+
+    def _sources(self, calls: Iterable[WrittenCall]) -> dict[str, Source]:
+        roles = {call.dataset.role for call in calls if call.dataset and call.dataset.role}
+        return {role: self.supplies.datasets[role] for role in sorted(roles)}
+
+    def data_read(self, inputs: Inputs) -> Iterator[DataRead]:
+        """How each of the user's datasets was read for it."""
+        for file, fed in self.supplies.fed.get(self.signature, {}).values():
+            used = (one.dataset for one in inputs.calls if one.dataset and one.dataset.role)
+            own = [one for one in used if self.supplies.datasets[one.role][0] == fed.folder]
+            if own:
+                yield DataRead(
+                    file=file,
+                    signature=self.signature,
+                    rows=fed.rows,
+                    fed={key: tuple(columns) for key, columns in fed.fed.items()},
+                    left_out=tuple(fed.left_out),
+                    labels=fed.labels,
+                    pixels=tuple(range_text(one.pixels) for one in own if one.pixels) or None,
+                    notes=tuple(fed.notes),
+                )
 
     @property
     def given(self) -> tuple[int, ...]:
         """Which of the user's calls and datasets are meant for it."""
-        return self.supplies.given.get(self.signature, ())
+        return self.supplies.given(self.signature)
 
     @property
     def keeps_nothing(self) -> bool:
@@ -95,7 +131,7 @@ class EntryPoint:
     def demands(self) -> dict[str, Any]:
         """What the user has asked of it, as the judge's `Pair` takes that."""
         options = self.selection.options
-        asked = asked_steps(self.model, options) & {*(self.selection.only or STEPS)}
+        asked = asked_steps(self.checked, options) & {*(self.selection.only or STEPS)}
         return {"asked": asked, "max_slowdown": options.max_slowdown, "ignored": self.ignored}
 
     @property
@@ -130,7 +166,8 @@ class EntryPoint:
             missed=tuple(found.missed),
             warm_up_error=found.warm_up_error and f"a warm-up request fails: {found.warm_up_error}",
         )
-        calls = (*supply.given, *warm_ups, *found.calls)
+        given = (call for index, call in enumerate(supply.given) if index not in found.idle)
+        calls = (*given, *warm_ups, *found.calls)
         return Inputs(source, calls, replace(found.exercise, writers=writers), reach)
 
     def needs(
@@ -183,9 +220,9 @@ class EntryPoint:
             options={name: chosen for name, chosen in _OPTIONS.items() if name in steps},
             outputs=self.rules,
             exercise=inputs.exercise,
+            max_accuracy_drop=options.max_accuracy_drop,
         )
         others = [call for _, some in (inputs.exercise or Exercise()).writers for call in some]
-        roles = {call.dataset.role for call in (*calls, *others) if call.dataset}
         return Case(
             id=self.model.name,
             path=self.model.source,
@@ -200,8 +237,40 @@ class EntryPoint:
             safe_mode=options.safe_mode,
             private=True,
             modules=self.modules,
-            datasets={role: self.datasets[role] for role in sorted(roles)},
+            datasets=self._sources((*calls, *others)),
         )
+
+    def target_case(self, inputs: Inputs, release: Release, keras_2: bool = False) -> Case:
+        """The case for a target release. A successor goes through its own format's loader."""
+        if self.successor is None:
+            return self.case(inputs, self.needs(release, keras_2=keras_2))
+        new, counterparts = self.successor.entry_point, self.successor.counterparts
+        own = self.case(inputs, new.needs(release, keras_2=keras_2))
+        steps = {new.model.format.loader, *asked_steps(new.model, self.selection.options)}
+        variant = replace(
+            own.variants[0],
+            signature=new.signature if inputs.calls and "" in counterparts else "",
+            counterparts=counterparts,
+            narrowing=self.successor.narrowing,
+        )
+        return replace(
+            own,
+            path=new.model.source,
+            model=new.model.path,
+            format=new.model.format,
+            tags=new.tags,
+            variants=(variant,),
+            steps={name: "save" for name in STEPS if name in steps},
+        )
+
+
+@dataclass(frozen=True)
+class Successor:
+    """The signature of a retrained, converted or migrated model that stands for an original's."""
+
+    entry_point: EntryPoint
+    counterparts: Mapping[str, Counterpart]
+    narrowing: Narrowing | None
 
 
 def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:
@@ -218,96 +287,11 @@ def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:
 def _applies(name: str, model: Model) -> bool:
     step = STEPS[name]
     measurable = step.check in (InCheck.ALWAYS, InCheck.ON_REQUEST) and model.format in step.formats
-    return measurable and (step.calls_functions or not _has_only_functions(model))
+    return measurable and (step.calls_functions or not has_only_functions(model))
 
 
-def _has_only_functions(model: Model) -> bool:
+def has_only_functions(model: Model) -> bool:
     return model.outline.functions_only and any(graph.signatures for graph in model.outline.graphs)
-
-
-def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
-    """What was asked for, and cannot be done to this model."""
-    asked = asked_steps(model, options)
-    steps = [n for n in options.steps if n not in asked and STEPS[n].check is not InCheck.IGNORED]
-    used = {runtime.name for name in asked if (runtime := STEPS[name].line)}
-    runtimes = [LINES[name].title for name in parse_runtimes(options.runtimes) if name not in used]
-    what = model.format.title + " with no signatures" * _has_only_functions(model)
-    hint = "Check this model without that, in a command or an entry of matrix.yaml of its own."
-    for name in (*(f"the step {step}" for step in steps), *runtimes):
-        yield Problem(f"{name} does not take {what}", hint, model.name)
-
-
-def find_entry_points(
-    models: Sequence[Model], selection: Selection, use_all: bool = True
-) -> list[EntryPoint]:
-    """List the models' signatures. With `use_all`, whatever is given must be meant for one."""
-    options = selection.options
-    if problems := [problem for model in models for problem in _impossible(model, options)]:
-        raise BadInput(*problems)
-    given = [
-        (name, one) for name in options.inputs for one in read_inputs(Path(os.path.abspath(name)))
-    ]
-    try:
-        modules = find_modules(options.imports, Path.cwd())
-    except Invalid as error:
-        raise BadInput(Problem(str(error), error.hint, "--import")) from None
-    supplied = [one for _, one in given]
-    entry_points = [
-        t for model in models for t in _entry_points(model, selection, supplied, modules)
-    ]
-    hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
-    for i, (name, one) in enumerate(given if use_all else ()):
-        if not any(i in entry_point.given for entry_point in entry_points):
-            raise BadInput(Problem(f"no signature takes {one.describe().rstrip(',')}", hint, name))
-    for key in options.outputs.keys() - {
-        key for entry_point in entry_points for key in entry_point.rules
-    }:
-        graphs = [graph for model in models for graph in model.outline.graphs]
-        known = {key for g in graphs for s in g.signatures.values() for key in s.outputs}
-        if use_all:
-            where = f"models: {selection.name}: outputs"
-            raise BadInput(
-                Problem(f"no signature has the output '{key}'", suggest(key, known), where)
-            )
-    return entry_points
-
-
-def _entry_points(
-    model: Model,
-    selection: Selection,
-    given: Sequence[Given],
-    modules: tuple[tuple[str, ...], Mapping[str, Source]],
-) -> Iterator[EntryPoint]:
-    """One entry point for each signature, which starts from a fresh load."""
-    graphs, options = model.outline.graphs, selection.options
-    ops = {node.op for graph in graphs for _, node in graph.all_nodes()}
-    packages = tuple(dict.fromkeys(filter(None, map(package_of, sorted(ops)))))
-    for graph in graphs:
-        tags = {"tags": ",".join(graph.tags)} if len(graphs) > 1 else {}
-        supplies = supplies_for(model, graph, given, options.batch)
-        for name, signature in graph.signatures.items() or [("", None)]:
-            outputs = (signature.outputs or options.outputs) if signature else ()
-            rules = {key: rule for key, rule in options.outputs.items() if key in outputs}
-            fed = supplies.given.values() if supplies.stateful else [supplies.given.get(name, ())]
-            yield EntryPoint(
-                model,
-                selection,
-                graph.tags,
-                labels={**tags, **({"signature": name} if name else {})},
-                signature=name,
-                supplies=supplies,
-                rules=rules,
-                ignored=bool(outputs) and all(k in rules and rules[k].ignore for k in outputs),
-                imports=modules[0],
-                modules=modules[1],
-                packages=packages,
-                datasets={
-                    dataset_role(i): one.source
-                    for some in fed
-                    for i in some
-                    if isinstance(one := given[i], GivenDataset)
-                },
-            )
 
 
 def _name(requirement: str) -> str:

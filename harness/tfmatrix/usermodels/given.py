@@ -14,12 +14,12 @@ from google.protobuf.message import DecodeError
 from tfmatrix.config import values
 from tfmatrix.config.document import Document, Location, read_document
 from tfmatrix.config.fields import as_list, as_text
+from tfmatrix.datasets.given import GivenDataset, Kind, read_dataset
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.files import bad_json, shown
 from tfmatrix.formats import guard, npy, protos
 from tfmatrix.formats.archives import UNREADABLE
 from tfmatrix.formats.records import read_records
-from tfmatrix.usermodels.datasets import GivenDataset, read_dataset, text_dataset
 from tfmatrix.usermodels.literals import dense, element_count, from_tensor_proto
 from tfmatrix.worker.formats.limits import OverLimit, load_json
 from tfmatrix.worker.messages import WrittenCall
@@ -44,11 +44,12 @@ class GivenCall:
     unnamed: bool = False
 
     def describe(self) -> str:
-        return f"call {self.number}, with {sorted({*self.inputs, *self.outputs})},"
+        return f"call {self.number}, with {sorted({*self.inputs, *self.outputs})}"
 
-    def fitted(self, name: str, signature: Any) -> WrittenCall | None:
+    def fitted(self, name: str, signature: Any, labels: str | None = None) -> WrittenCall | None:
         """This call as a case would write it, or None if it is not meant for this signature."""
         inputs, outputs = dict(self.inputs), dict(self.outputs)
+        classes = inputs.pop(labels, None) if labels and labels not in signature.inputs else None
         if self.unnamed and len(signature.inputs) == 1:
             inputs = dict(zip(signature.inputs, inputs.values(), strict=True))
         for key in set(inputs) & set(signature.outputs) - set(signature.inputs):
@@ -59,7 +60,7 @@ class GivenCall:
         unknown = signature.outputs and set(outputs) - set(signature.outputs)
         if self.signature not in (None, name) or not fits or unknown:
             return None
-        return WrittenCall(inputs, outputs or None, recorded=True)
+        return WrittenCall(inputs, outputs or None, recorded=True, labels=classes)
 
 
 def _composites(inputs: Mapping[str, Any]) -> set[str]:
@@ -92,7 +93,7 @@ def _request_body(document: Document) -> list[GivenCall | GivenDataset]:
     if {"instances"} == body.keys() or {"examples"} == body.keys() - {"context"}:
         rows = body.get("instances", body.get("examples"))
         if isinstance(rows, list) and ("instances" in body or all(type(r) is dict for r in rows)):
-            return [text_dataset(document.path, "request", name)]
+            return [GivenDataset(document.path, Kind.REQUEST, name)]
     if body.keys() != {"inputs"}:
         return []
     inputs = _with_base64(body["inputs"])
@@ -154,7 +155,7 @@ def _call(document: Document, at: Location, call: Any) -> GivenCall:
 
 
 def _too_large(path: Path) -> BadInput:
-    hint = "Larger data can be a .npy, TFRecord, JSON Lines or CSV file."
+    hint = "Larger data can be a .npy, Parquet, TFRecord, JSON Lines or CSV file."
     return BadInput(Problem(f"it holds over {MAX_BYTES >> 20} MB of values", hint, shown(path)))
 
 
@@ -174,6 +175,10 @@ def _read_json(path: Path) -> Document:
     except OverLimit as error:
         raise BadInput(Problem(str(error), where=f"{shown(path)}:1")) from None
     except ValueError as error:
+        if getattr(error, "msg", "") == "Extra data":
+            hint = "If each line is a row, name the file .jsonl."
+            where = f"{shown(path)}:{getattr(error, 'lineno', 1)}"
+            raise BadInput(Problem("a second JSON value starts here", hint, where)) from None
         raise bad_json(path, error) from None
 
 

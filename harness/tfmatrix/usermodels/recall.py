@@ -14,7 +14,7 @@ from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.recall import stored_terms
 from tfmatrix.usermodels.candidates import Candidate, keras_pin
-from tfmatrix.usermodels.entry_points import find_entry_points
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import settle
 
@@ -25,6 +25,9 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     if options is None or file is None:
         cause = "an earlier tfmatrix stored these results without the options of `check`"
         raise BadInput(Problem(cause, f"Run this first: {stored.rerun}"))
+    if options.against:
+        cause = f"{stored.case} was compared with another model, which only `check` can do"
+        raise BadInput(Problem(cause, "Check it without --against."))
     if not os.path.exists(file):
         hint = "Run this in the folder in which `check` was started."
         raise BadInput(Problem(f"cannot find the model {stored.case}", hint, file))
@@ -36,7 +39,7 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
     renamed = [replace(model, name=stored.case) for model in (own or models)[:1]]
     tf, baseline = (stored_terms(matrix, name) for name in (stored.reader, stored.writer))
     selection = Selection([file], tf, baseline, options).on_its_device(planner.project)
-    entry_points = find_entry_points(renamed, selection, False)
+    entry_points = find_entry_points(renamed, selection, executor.new_folder, False)
     (release,) = planner.resolve(baseline)
     # A baseline that we chose had the file's own Keras, and one that the user named had not.
     for pins in dict.fromkeys([(), keras_pin(renamed[0].outline, release)]):

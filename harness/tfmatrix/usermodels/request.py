@@ -55,7 +55,7 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
     """Flags add to the entry's steps, packages, imports and variables, and replace other keys."""
     flags = typed.options
     modules = (os.path.relpath(name) if name.endswith(".py") else name for name in model.imports)
-    limit = flags.max_slowdown or model.max_slowdown
+    limit, drop = flags.max_slowdown or model.max_slowdown, flags.max_accuracy_drop
     options = CheckOptions(
         inputs=flags.inputs or tuple(map(os.path.relpath, model.inputs)),
         steps=(*model.steps, *flags.steps),
@@ -67,6 +67,10 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         runtimes=flags.runtimes or model.runtimes,
         device=flags.device or model.device,
         batch=flags.batch or model.batch,
+        labels=flags.labels or model.labels,
+        max_accuracy_drop=model.max_accuracy_drop if drop is None else drop,
+        pixels=flags.pixels or model.pixels,
+        against=flags.against or (os.path.relpath(model.against) if model.against else None),
         safe_mode=model.safe_mode and flags.safe_mode,
         perf=flags.perf or limit is not None,
         max_slowdown=limit,

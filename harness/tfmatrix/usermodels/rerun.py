@@ -13,6 +13,7 @@ from tfmatrix.results.answers import BaselineOrigin
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_VARIABLES, EntryPoint
+from tfmatrix.worker.messages import range_text
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,18 @@ class Rerun:
     access: Access
 
     def __call__(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
-        selection, own = settled.entry_point.selection, settled.entry_point.model.source
+        selection, own = settled.entry_point.selection, settled.entry_point.checked.source
         options, candidate = selection.typed or selection.options, settled.candidate
         users = [
             entry_point for entry_point in self.entry_points if entry_point.selection is selection
         ]
         mine = {
-            i for entry_point in users if entry_point.model.source == own for i in entry_point.given
+            i
+            for entry_point in users
+            if entry_point.checked.source == own
+            for i in entry_point.given
         }
-        others = [t.model.source for t in users if mine and not set(t.given) <= mine]
+        others = [t.checked.source for t in users if mine and not set(t.given) <= mine]
         paths = [os.path.relpath(path) for path in dict.fromkeys([own, *others])]
         paths = [f"./{path}" if path in self.project.models else path for path in paths]
         words = list(map(path_argument, [selection.name] if selection.name else paths))
@@ -46,6 +50,10 @@ class Rerun:
             ("--baseline", [release_argument(settled.release)] if named else []),
             ("--inputs", options.inputs if mine else ()),
             ("--batch", [options.batch]),
+            ("--labels", [options.labels] if mine else ()),
+            ("--max-accuracy-drop", [options.max_accuracy_drop] if mine else ()),
+            ("--pixels", [range_text(options.pixels)] if options.pixels and mine else ()),
+            ("--against", [options.against]),
             ("--steps", [",".join(options.steps) or None]),
             ("--runtime", [f"{name}={version}" for name, version in cell.asked.items()]),
             ("--device", [options.device]),

@@ -40,7 +40,7 @@ class _Search:
         hopeless = _wrote(last[0]) or not any(
             entry_point.signature for entry_point in self.entry_points
         )
-        return any(one.runs or one.refused or (one.loads and hopeless) for one in last)
+        return any(one.runs or one.refused or one.unfit or (one.loads and hopeless) for one in last)
 
     @property
     def best(self) -> list[Baseline]:
@@ -112,8 +112,7 @@ def settle(
                 search.tried.append(
                     [Baseline(t, search.reader, one, *next(found)) for t in search.entry_points]
                 )
-                for trial in search.tried[-1]:
-                    _refuse_unfit(trial)
+            _refuse_unfit(searches)
     order = {id(entry_point): place for place, entry_point in enumerate(entry_points)}
     return sorted(
         (one for s in searches for one in s.best), key=lambda one: order[id(one.entry_point)]
@@ -209,13 +208,15 @@ def _why_not(name: str, signatures: Sequence[Baseline]) -> str:
     return f"{name} {what}: {one.message}"
 
 
-def _refuse_unfit(trial: Baseline) -> None:
-    """Stop if the user's inputs contradict the signature, which is no finding about a release."""
-    for step in trial.record.steps.values():
-        if "unfit_call" in step.notes and trial.inputs.source == "given":
-            name = variant_name(trial.entry_point.model.name, trial.entry_point.labels)
-            hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
-            raise BadInput(Problem(f"the inputs do not fit {name}: {step.message}", hint))
+def _refuse_unfit(searches: Sequence[_Search]) -> None:
+    """Stop if the user's inputs contradict every model that they are meant for."""
+    fed = [search for search in searches if any(one.given for one in search.entry_points)]
+    unfit = [[trial for trial in search.tried[-1] if trial.unfit] for search in fed]
+    if unfit and all(unfit):
+        trial = unfit[0][0]
+        name = variant_name(trial.entry_point.model.name, trial.entry_point.labels)
+        hint = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
+        raise BadInput(Problem(f"the inputs do not fit {name}: {trial.unfit}", hint))
 
 
 def _wrote(trial: Baseline) -> bool:

@@ -59,6 +59,9 @@ class TensorSpec(Message):
     shape: list[int | None] | None = None
     kind: str | None = None
     parts: Sequence[TensorSpec] = ()
+    #: A quantized tensor's integer q stands for `scale * (q - zero_point)`.
+    scale: float | None = None
+    zero_point: int = 0
 
 
 @dataclass(frozen=True)
@@ -71,18 +74,20 @@ class Signature(Message):
 
 @dataclass(frozen=True)
 class Dataset(Message):
-    """A file of rows or a folder of images, from which the worker makes a call for each batch."""
+    """The calls into which the host has split a file of rows or a folder of images."""
 
-    #: The role of the job's input that holds it, and its file's name there. A folder has none.
+    #: The role of the job's input that holds them.
     role: str
-    file: str
-    #: `tfrecord`, `npy`, `jsonl`, `csv`, `request` or `media`.
-    kind: str
-    #: How a row feeds the signature: `by_name`, `whole` as the only input, or as an `example`.
-    feeding: str
-    batch: int | None = None
-    #: For a TFRecord file, `GZIP`, `ZLIB` or nothing.
-    compression: str = ""
+    #: For images, whose pixels are stored from 0 to 255: the range in which the model gets them.
+    pixels: Sequence[float] | None = None
+    #: That range is one of several guesses, and is dropped if no output moves under it.
+    is_a_guess: bool = False
+    #: Why the rows do not fit this signature. There are then no calls.
+    unfit: str = ""
+
+
+def range_text(pixels: Sequence[float]) -> str:
+    return "..".join(f"{end:g}" for end in pixels)
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,8 @@ class WrittenCall(Message):
     dataset: Dataset | None = None
     #: The call stands for all those that the export function returns.
     returned: bool = False
+    #: The right class of each row, written as a tensor.
+    labels: Any = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,28 @@ class Compared(str, Enum):
     NO_REFERENCE = "no_reference"
     #: An index in a ranking's last place has changed, and nobody measured whether it ties.
     UNMEASURED_TIE = "unmeasured_tie"
+    #: It has changed, but its own noise is so large that a fault would look the same.
+    NOISY = "noisy"
+
+
+#: An output's relative errors are counted as none, as below each of these, and as the rest.
+ERROR_EDGES = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)
+
+
+@dataclass(frozen=True)
+class Accuracy(Message):
+    """How one output classifies the labelled rows. The first four count rows."""
+
+    rows: int
+    baseline: int
+    target: int
+    changed: int
+    #: The baseline does no better than guessing, so the labels may not be meant for this output.
+    by_chance: bool = False
+    #: The range of pixels, if several were tried: the one on which the baseline does best.
+    pixels: str | None = None
+    #: The drop that is allowed, if that was the criterion.
+    limit: float | None = None
 
 
 @dataclass
@@ -149,6 +178,14 @@ class OutputResult(Message):
     seeded: bool | None = None
     stated: bool | None = None
     message: str | None = None
+    least_tolerance: float | None = None
+    least_atol: float | None = None
+    within_noise: int | None = None
+    noise_ratio: float | None = None
+    draws: int | None = None
+    accuracy: Accuracy | None = None
+    errors: list[int] | None = None
+    moved_most: list[dict[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         self.result = Compared(self.result)
@@ -242,6 +279,8 @@ class Explored(Message):
     warm_up_error: str | None = None
     #: Every output moved so far that the same calls serve any tolerance below this.
     serves_up_to: float = 0.0
+    #: The indices of the user's datasets that are images in a range under which nothing moves.
+    idle: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -259,6 +298,41 @@ class Comparing(Message):
     tolerance: float | None
     #: The reference is the same step's answers on another release, and nothing else counts.
     across: bool = False
+    #: The answers come from a quantized copy of the reference's model.
+    quantized: bool = False
+    #: The significant bits of a narrower float type that such a copy holds its weights in.
+    bits: int = 53
+    max_accuracy_drop: float | None = None
+    #: Count the errors by size, and find the rows that moved most.
+    detailed: bool = False
+
+
+#: Takes the place of a float type's bits for an output whose noise is that of quantization.
+QUANTIZED = 0
+
+
+@dataclass(frozen=True)
+class Shaking(Message):
+    """The noise that a comparison must know before it can call some outputs wrong."""
+
+    #: By output, the indices of the calls, and the bits of the rounding to imitate.
+    calls: Mapping[str, Sequence[int]]
+    bits: Mapping[str, int]
+    #: The reference's weights were not quantized, so their rounding is part of the noise.
+    weights: bool = False
+    #: Some error is too large for rounding to be a likely cause.
+    grave: bool = False
+
+
+@dataclass(frozen=True)
+class Counterpart(Message):
+    """A signature of the reference's model, and the one of another model that stands for it."""
+
+    original: Signature
+    name: str
+    signature: Signature
+    #: For each input of `signature`, the original's.
+    inputs: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -276,6 +350,11 @@ class Running(Message):
     is_reference: bool = False
     #: Serve all these signatures. The calls and the answers of each have its number in their role.
     signatures: Sequence[str] = ()
+    #: Measure this noise, and store no answers.
+    shaking: Shaking | None = None
+    #: The calls were made for another model. These are by the names of that one's signatures, and
+    #: the one that is measured has the empty name too.
+    counterparts: Mapping[str, Counterpart] | None = None
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,24 @@ import json
 from pathlib import Path
 
 import layer_places
+import number_places
 import numpy as np
 import op_places
+import quantized
 import tensorflow as tf
 from choosing import choose, combinations
 from differences import DIFFERENCES
 from formats import FORMATS
 from kit import Kit
 
+#: One pair in so many also has a healthy quantized file.
+_QUANTIZED_EVERY = 10
+
 
 def build(root, seed, start, stop):
     """Build a slice of the pairs that the seed gives, and describe each model."""
-    possible = combinations(DIFFERENCES, op_places.PLACES + layer_places.PLACES, FORMATS)
+    places = op_places.PLACES + number_places.PLACES + layer_places.PLACES
+    possible = combinations(DIFFERENCES, places, FORMATS)
     built = []
     for pair, chosen in itertools.islice(enumerate(choose(possible, seed)), start, stop):
         difference, place, kind = chosen
@@ -31,6 +37,12 @@ def build(root, seed, start, stop):
             built.append(entry)
         if difference.step == "tflite":
             built += _converted_twin(root, about, model, witness["path"])
+        if pair % _QUANTIZED_EVERY == _QUANTIZED_EVERY - 1:
+            mode = quantized.MODES[pair // _QUANTIZED_EVERY % len(quantized.MODES)]
+            about = {"pair": pair, "difference": "none", "place": mode}
+            built.append(
+                _tflite_twin(root, about, "quantized", *quantized.converted([seed, pair], mode))
+            )
     return built
 
 
@@ -52,11 +64,15 @@ def _converted_twin(root, about, model, saved):
         content = tf.lite.TFLiteConverter.from_saved_model(str(saved)).convert()
     except Exception:
         return []  # The truth drops the pair, and gives the converter's message.
-    entry = _entry(about, "tflite", "", faulty=False)
+    return [_tflite_twin(root, about, "tflite", content, model)]
+
+
+def _tflite_twin(root, about, kind, content, model):
+    entry = _entry(about, kind, "", faulty=False)
     path = _folder(root, entry) / "model.tflite"
     path.write_bytes(content)
     _write_witness(root, entry, model, {"loader": "tflite", "path": path})
-    return [entry]
+    return entry
 
 
 def _write_witness(root, entry, model, witness):
@@ -67,7 +83,8 @@ def _write_witness(root, entry, model, witness):
     path = str(witness["path"].relative_to(root / "built"))
     file = root / "witnesses" / f"{entry['name']}.json"
     file.parent.mkdir(exist_ok=True)
-    file.write_text(json.dumps({**witness, "path": path, "step": entry["step"], "calls": calls}))
+    about = {"path": path, "step": entry["step"], "calls": calls, "by_column": model.by_column}
+    file.write_text(json.dumps({**witness, **about}))
 
 
 def _literal(value):

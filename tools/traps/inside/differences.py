@@ -19,7 +19,7 @@ def in_xla(function):
     return DIFFERENCES.add("ops", step="jit_compile", never="strings")(function)
 
 
-in_converter = DIFFERENCES.add("ops", step="tflite", never="strings switch_case")
+in_converter = DIFFERENCES.add("ops", step="tflite", never="strings switch_case quantized")
 
 
 @in_xla

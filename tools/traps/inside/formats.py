@@ -12,7 +12,7 @@ from choosing import Parts
 
 FORMATS = Parts()
 v1 = tf.compat.v1
-_GRAPH = "ops xla strings asserts ports"
+_GRAPH = "ops xla strings asserts ports quantized"
 _OBJECT = f"{_GRAPH} state signatures"
 
 

@@ -17,6 +17,8 @@ class Model:
     body: object
     #: In order, each call's signature and inputs.
     calls: list
+    #: The columns of its outputs have sizes of their own, so the truth takes each apart.
+    by_column: bool = False
 
 
 def serving(body, times=1, **inputs):

@@ -85,7 +85,9 @@ def _outputs(load, path, witness):
     for index, call in enumerate(witness["calls"]):
         inputs = {k: np.array(v["values"], v["dtype"]) for k, v in call["inputs"].items()}
         for name, value in run(call["signature"], inputs).items():
-            outputs[f"{index}/{name}"] = np.asarray(value, "float64").ravel().tolist()
+            array = np.asarray(value, "float64")
+            for column, part in enumerate(array.T if witness["by_column"] else [array]):
+                outputs[f"{index}/{name}/{column}"] = part.ravel().tolist()
     return outputs
 
 

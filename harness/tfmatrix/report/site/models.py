@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tfmatrix.judge.data_words import accuracy_words, read_words
+from tfmatrix.report.site.plots import Plot, plots
 from tfmatrix.report.words import COSTS, cost_words, label
 from tfmatrix.results.answers import Answer, CheckAnswer, ModelAnswer
 from tfmatrix.results.stored import CellResult, StepResult
@@ -33,6 +35,9 @@ class ModelPage:
     inputs: str
     rows: Sequence[Row]
     costs: Sequence[tuple[str, ...]]
+    #: Sentences on the accuracy, and on how the data was read.
+    data: Sequence[str]
+    plots: Sequence[Plot]
 
 
 def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPage]:
@@ -50,7 +55,10 @@ def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPag
             for key, ratio in (cell.perf.ratios if cell.perf else {}).items()
         ]
         inputs = f"{counted(calls, 'call')} with {' and '.join(sources)} inputs" if calls else ""
-        yield ModelPage(model, inputs, [row for cell in found for row in _rows(cell)], costs)
+        data = [*map(accuracy_words, model.accuracy or ()), *map(read_words, model.data or ())]
+        rows = [row for cell in found for row in _rows(cell)]
+        drawn = [plot for cell in found for plot in plots(cell)]
+        yield ModelPage(model, inputs, rows, costs, data, drawn)
 
 
 def _rows(cell: CellResult) -> Iterator[Row]:
@@ -74,12 +82,21 @@ def _output(output: OutputResult) -> tuple[str, str, str]:
             if output.rows
             else ""
         )
+        if output.least_tolerance and output.least_tolerance < 1:
+            rows += f"; a tolerance of {output.least_tolerance:g} would pass"
         return "mismatch", counts + rows if counts else output.message or "differs", drift
+    if output.result is Compared.MATCHES and output.accuracy and output.accuracy.limit is not None:
+        return "ok", "its accuracy holds", drift
+    if output.result is Compared.MATCHES and output.draws:
+        return "ok", f"its distribution matches, over {output.draws:,} calls", drift
     if output.result is Compared.MATCHES:
         traded = (
             f", {output.traded:,} of them trading places with a near-tie" if output.traded else ""
         )
-        return "ok", f"{output.values or 0:,} values match{traded}", drift
+        noise = (
+            f", {output.within_noise:,} of them within their noise" if output.within_noise else ""
+        )
+        return "ok", f"{output.values or 0:,} values match{traded}{noise}", drift
     return "unsupported", f"not compared: {output.result.value.replace('_', ' ')}", ""
 
 

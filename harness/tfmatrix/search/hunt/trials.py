@@ -25,7 +25,7 @@ GRAPHS_IN_A_DRAWING = 64
 TOLERANCE = 1e-3
 #: XLA refuses many graphs with these, and would then refuse the whole of a large model.
 _OFTEN_REFUSED = {"boolean_mask", "dynamic_slice"}
-_DRAW = JobKind("draw", 1, "jobs.draw.run", ())
+_DRAW = JobKind("draw", 2, "jobs.draw.run", ())
 _EXPORT = """\
 def export(path, source=""):
     names = {}

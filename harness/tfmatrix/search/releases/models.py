@@ -10,7 +10,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_set
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
-from tfmatrix.usermodels.entry_points import find_entry_points
+from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import settle
 
@@ -21,7 +21,8 @@ def cases_of(
     """A case for each signature that can be checked. The baseline gives the right answers."""
     models = find_models(map(Path, selection.paths), executor.new_folder()).models
     cases = []
-    for one in settle(find_entry_points(models, selection), planner, executor, for_a_search=True):
+    entry_points = find_entry_points(models, selection, executor.new_folder)
+    for one in settle(entry_points, planner, executor, for_a_search=True):
         if not one.runs:
             progress.note(f"Passed over {one.entry_point.signature}: {one.message}")
             continue

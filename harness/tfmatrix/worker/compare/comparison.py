@@ -2,285 +2,360 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from dataclasses import replace
+from typing import Any, Mapping, Sequence
 
 import numpy as np
 
+from ..data import draws
 from ..data.calls import FORMS, Call, Rule
-from ..data.tensors import Tensor, Value, parts_of
+from ..data.tensors import Tensor, Value, fits, parts_of
 from ..job import UnfitCall
-from ..messages import Compared, OutputResult
-from . import difference, ties
-from .difference import SIGNIFICANT_BITS
+from ..messages import QUANTIZED, Compared, Comparing, OutputResult, Shaking
+from . import difference, distributions, proof, quantized, ties
+from .accuracy import Predictions
+from .difference import SIGNIFICANT_BITS, Difference
+from .forms import form_fault
+from .profile import Profile
+
+Answers = Sequence[Mapping[str, Value]]
+#: By the index of a call, the noise of the outputs for which that was measured.
+Noise = Mapping[int, Mapping[str, Value]]
 
 #: A message gives an example from this many calls of an output.
 MOST_EXAMPLES = 3
+#: The noise of so many of the worst calls is measured first. A real fault shows in those.
+_FIRST_CALLS = 4
+#: A quantized output's noise is measured on evenly spaced calls, and on the worst.
+_SAMPLED_CALLS, _WORST_CALLS = 128, 32
+#: If more of its values than this have jumped, noise could hide a fault.
+_MOST_JUMPED = 0.01
+#: A random value in a call that was not repeated may be off by so many times the widest range.
+_FAR_OUT = 20
+_PLAIN = Comparing(None)
 
 
-def compare(
-    calls: list[Call], answers: list[dict[str, Value]], rules: dict[str, Rule]
-) -> dict[str, OutputResult]:
-    """Judge each output. `rules` names those that the model should give."""
-    found = {key: _Output(key, calls, rules).judge(answers) for key in sorted(rules)}
-    for number, answer in enumerate(answers, 1):
-        for key in sorted(set(answer) - set(found)):
-            message = f"call {number}: outputs {sorted(answer)}, not {sorted(rules)}"
-            found[key] = OutputResult(Compared.DIFFERS, message=message)
-    return found
+class Comparison:
+    """The result for each output that `rules` names, and the noise that could change it."""
+
+    def __init__(
+        self,
+        calls: Sequence[Call],
+        answers: Answers,
+        rules: Mapping[str, Rule],
+        args: Comparing = _PLAIN,
+        noise: Noise | None = None,
+    ) -> None:
+        judged = [_Output(key, calls, answers, rules, args, noise or {}) for key in sorted(rules)]
+        self.outputs = {one.key: one.judge() for one in judged}
+        for number, answer in enumerate(answers, 1):
+            keys = sorted(key for key in answer if not draws.is_key(key))
+            for key in (key for key in keys if key not in self.outputs):
+                message = f"call {number}: outputs {keys}, not {sorted(rules)}"
+                self.outputs[key] = OutputResult(Compared.DIFFERS, message=message)
+        open_ = [one for one in judged if one.wanted]
+        wrong = (key for key, one in self.outputs.items() if one.result is Compared.DIFFERS)
+        self.wanted = None
+        if open_:
+            self.wanted = Shaking(
+                {one.key: one.wanted for one in open_},
+                {one.key: one.bits for one in open_},
+                weights=args.quantized,
+                grave=not {one.key for one in open_ if not one.is_grave}.issuperset(wrong),
+            )
 
 
 class _Output:
     """Adds up what differs in one output over all the calls."""
 
-    def __init__(self, key: str, calls: list[Call], rules: dict[str, Rule]) -> None:
-        self.key, self.calls, self.rules, self.rule = key, calls, rules, rules[key]
-        self.references = [call.outputs[key] for call in calls if key in call.outputs]
-        self.counts = dict.fromkeys(("values", "differing", "traded", "rows", "rows_agreeing"), 0)
-        self.examples: list[str] = []
-        self.drift: float | None = None
-        self.tolerance: float | None = None
-        self.worst: tuple[float, dict[str, Any]] | None = None
-        self.malformed = self.stated_differs = self.unmeasured_tie = False
-        self._tops: dict[int, Any] = {}
+    def __init__(
+        self,
+        key: str,
+        calls: Sequence[Call],
+        answers: Answers,
+        rules: Mapping[str, Rule],
+        args: Comparing,
+        noise: Noise,
+    ) -> None:
+        self.key, self._calls, self._answers, self._rules = key, calls, answers, rules
+        self._rule, self._args = replace(rules[key], bits=min(rules[key].bits, args.bits)), args
+        self._noise = {index: one for index, one in noise.items() if key in one}
+        self._result = OutputResult(Compared.MATCHES)
+        self._total, self._values = Difference(0), 0
+        self._rows = self._rows_agreeing = self._traded = 0
+        #: For each call that has wrong values, by its index: how wrong, and the first few in words.
+        self._wrong: dict[int, float] = {}
+        self._examples: list[str] = []
+        self._worst_drift = -1.0
+        self._malformed = self._unmeasured_tie = self._beyond_noise = self._is_quantized = False
+        self._furthest_draw = 0.0
+        self._profile = Profile()
+        self._predictions = Predictions(self._rule.quantized)
+        #: The calls whose noise must be measured, and the bits of the rounding to imitate.
+        self.wanted: list[int] = []
+        self.bits = SIGNIFICANT_BITS["float32"]
 
-    def judge(self, answers: list[dict[str, Value]]) -> OutputResult:
-        if self.rule.ignore:
+    @property
+    def is_grave(self) -> bool:
+        return self._total.grave and not self._is_quantized
+
+    def judge(self) -> OutputResult:
+        if self._rule.ignore:
             return OutputResult(Compared.IGNORED)
-        for number, (call, answer) in enumerate(zip(self.calls, answers), 1):
-            before = len(self.examples)
+        for index, (call, answer) in enumerate(zip(self._calls, self._answers)):
             if self.key not in answer:
-                self.malformed = True
-                self.examples.append(f"call {number}: output '{self.key}' is missing")
+                self._malformed = True
+                self._example(call, f"call {index + 1}: output '{self.key}' is missing")
             elif self.key in call.outputs:
-                self._add(number, call, answer[self.key])
-            self.stated_differs |= len(self.examples) > before and self.key in call.stated
-        counts = self.counts
-        found = OutputResult(
-            Compared.DIFFERS if self.examples else self._why_no_proof() or Compared.MATCHES,
-            values=counts["values"] or None,
-            differing=counts["differing"] or None,
-            traded=counts["traded"] or None,
-            drift=None if self.malformed or self.drift == np.inf else self.drift,
-            tolerance=self.tolerance,
-            worst=self.worst[1] if self.worst else None,
-            seeded=(self.rule.seeded and not self.rule.random) or None,
-            stated=self.stated_differs or None,
-            message=self._message() or None,
-        )
-        if self.examples and counts["rows"]:
-            found.rows, found.rows_agreeing = counts["rows"], counts["rows_agreeing"]
-        return found
+                self._add(index, call, answer[self.key])
+        found = self._counted()
+        if self._malformed:
+            return self._differs()
+        limit = self._args.max_accuracy_drop
+        if limit is not None and found.accuracy and not found.accuracy.by_chance:
+            return self._by_accuracy(limit)
+        if self._wrong and not self._beyond_noise:
+            if self._is_quantized:
+                return self._by_quantization_noise()
+            if not self._wrong.keys() & self._noise.keys():
+                self.wanted = self._worst_calls(len(self._wrong) if self._noise else _FIRST_CALLS)
+        return self._differs() if self._wrong else self._without_errors()
 
-    def _asserted(self, call: Call) -> bool:
-        """Whether a case says what the answer must be, which is then taken at its word."""
-        return self.key in call.stated and not call.recorded
-
-    def _add(self, number: int, call: Call, got: Value) -> None:
+    def _add(self, index: int, call: Call, got: Value) -> None:
         form = f" ({FORMS[call.form]})" if call.form else ""
-        where, reference = f"call {number}{form}, output '{self.key}'", call.outputs[self.key]
-        random = self.rule.random and not self._asserted(call)
-        fault = _form_fault(got, reference, exact=not (random and self.rule.random_shape))
+        where, reference = f"call {index + 1}{form}, output '{self.key}'", call.outputs[self.key]
+        random = self._rule.random and not call.asserts(self.key)
+        fault = form_fault(got, reference, exact=not (random and self._rule.random_shape))
         if fault:
             self._refuse_unfit(where, call, got)
-            self.malformed = True
-            self.examples.append(f"{where}: {fault}")
-        elif not random:
+            self._malformed = True
+            self._example(call, f"{where}: {fault}")
+        elif random:
+            self._add_random(got, reference)
+        else:
+            measured = self._noise.get(index, {}).get(self.key)
             for i, (part, right) in enumerate(zip(parts_of(got), parts_of(reference))):
-                fault = self._add_part(number, call, i, part, right)
+                noise = parts_of(measured)[i].array if measured else None
+                fault = self._add_part(index, call, part, right, noise, isinstance(got, Tensor))
                 name = "" if isinstance(got, Tensor) else f"{got.kind} part {i}: "
                 if fault:
-                    self.examples.append(f"{where}: {name}{fault}")
+                    self._example(call, f"{where}: {name}{fault}")
+            self._predictions.add(call, got, reference)
+            if self._args.detailed and isinstance(got, Tensor) and isinstance(reference, Tensor):
+                self._profile.add(index + 1, call, got, reference)
+
+    def _example(self, call: Call, words: str) -> None:
+        self._examples += [words] * (len(self._examples) < MOST_EXAMPLES)
+        self._result.stated = self._result.stated or self.key in call.stated or None
 
     def _refuse_unfit(self, where: str, call: Call, got: Value) -> None:
         """Reject an expected shape only if both the signature and the real output contradict it."""
-        reference, wanted = call.outputs[self.key], self.rule.shape
+        reference, wanted = call.outputs[self.key], self._rule.shape
         if self.key in call.stated and isinstance(reference, Tensor) and isinstance(got, Tensor):
             shape = list(reference.array.shape)
             if not fits(shape, wanted) and fits(list(got.array.shape), wanted):
                 raise UnfitCall(f"{where}: shape {shape} does not fit the signature's {wanted}")
 
-    def _add_part(self, number: int, call: Call, i: int, got: Tensor, right: Tensor) -> str | None:
-        a, b, limits = got.array, right.array, ""
+    def _add_random(self, got: Value, reference: Value) -> None:
+        if self._rule.sampled and isinstance(got, Tensor) and isinstance(reference, Tensor):
+            a, b = (draws.as_numbers(one.array) for one in (got, reference))
+            rounding = self._draws_tolerance() * difference.largest(b)
+            gap = float(difference.gaps_between(a, b).max(initial=0.0)) - rounding
+            self._furthest_draw = max(self._furthest_draw, gap - self._rule.atol)
+            self._values += reference.array.size
+
+    def _add_part(
+        self, index: int, call: Call, got: Tensor, right: Tensor, noise: Any, dense: bool
+    ) -> str | None:
+        a, b, asserted = got.array, right.array, call.asserts(self.key)
+        self._is_quantized = (self._rule.quantized or self._args.quantized) and dense
+        self._is_quantized &= a.dtype.kind in "fiub"
+        if noise is not None and noise.shape != b.shape:  # the step's own answers may have any
+            noise = np.zeros(b.shape, "float32")
         if got.dtype in SIGNIFICANT_BITS:
-            if i not in self._tops:
-                arrays = (parts_of(value)[i].array for value in self.references)
-                self._tops[i] = difference.band_tops(arrays)
-            self.tolerance = tolerance_of(self.rule, got.dtype)
-            found = difference.float_difference(a, b, self._tops[i], self.tolerance, self.rule.atol)
-            self.drift = max(self.drift or 0.0, found.drift or 0.0)
-            if found.drift != np.inf:
-                limits = f" (drift {found.drift:.2g}, tolerance {self.tolerance:.2g})"
-            dense = isinstance(call.outputs[self.key], Tensor)
+            allowed = difference.allowance_of(self._rule, got.dtype, jumps=not asserted)
+            self._is_quantized &= allowed.tolerance >= allowed.usual
+            self._result.tolerance, self.bits = allowed.tolerance, allowed.bits
+            found = difference.float_difference(
+                a, b, allowed, None if self._is_quantized else noise
+            )
+            hopeless = found.drift == np.inf or not allowed.tolerance
             if dense and a.dtype.kind == "f" and a.ndim > 1 and a.shape[-1] > 1:
                 self._count_rows(a, b, found.wrong)
         else:
-            found = difference.exact_difference(a, b, self.rule.atol)
-            if found.wrong and isinstance(call.outputs[self.key], Tensor):
+            self._is_quantized &= self._rule.tolerance != 0
+            if dense and difference.exact_difference(a, b, self._rule.atol).wrong:
                 a = self._without_trades(call, a, b)
-                found = difference.exact_difference(a, b, self.rule.atol)
-        self.counts["values"] += b.size
-        self.counts["differing"] += found.wrong
+            noise = None if asserted or self._is_quantized else noise
+            found = difference.exact_difference(a, b, self._rule.atol, noise)
+            hopeless = a.dtype.kind not in "iub" or self._rule.tolerance == 0
+        self._total, self._values = difference.added(self._total, found), self._values + b.size
         if found.worst is None:
             return None
-        index = [int(n) for n in np.unravel_index(found.worst, a.shape)] if a.shape else []
+        self._beyond_noise |= hopeless or (asserted and found.grave and not self._is_quantized)
+        drift = found.wrong / b.size if found.drift is None else found.drift
+        self._wrong[index] = max(self._wrong.get(index, 0.0), drift)
+        place = [int(n) for n in np.unravel_index(found.worst, a.shape)] if a.shape else []
         gave, wanted = (f"{array.reshape(-1)[found.worst]!s:.80}" for array in (a, b))
-        if self.worst is None or (found.drift or 0.0) > self.worst[0]:
-            worst = {"call": number, "index": index, "got": gave, "expected": wanted}
-            self.worst = found.drift or 0.0, worst
-        return f"got {gave}{f' at {index}' if index else ''}, expected {wanted}{limits}"
+        if (found.drift or 0.0) > self._worst_drift:
+            self._worst_drift = found.drift or 0.0
+            self._result.worst = {
+                "call": index + 1,
+                "index": place,
+                "got": gave,
+                "expected": wanted,
+            }
+        shown = found.drift not in (None, np.inf) and not self._is_quantized
+        limits = f" (drift {drift:.2g}, tolerance {self._result.tolerance:.2g})" if shown else ""
+        return f"got {gave}{f' at {place}' if place else ''}, expected {wanted}{limits}"
 
     def _count_rows(self, got: Any, reference: Any, wrong: int) -> None:
         rows = reference.size // reference.shape[-1]
-        self.counts["rows"] += rows
-        agreeing = int((got.argmax(-1) == reference.argmax(-1)).sum()) if wrong else rows
-        self.counts["rows_agreeing"] += agreeing
+        self._rows += rows
+        self._rows_agreeing += (
+            int((got.argmax(-1) == reference.argmax(-1)).sum()) if wrong else rows
+        )
 
     def _without_trades(self, call: Call, got: Any, reference: Any) -> Any:
-        scores_rule, dtype, ranking = self.rule, "float64", None
-        scores = call.outputs.get(self.rule.ranked_by or "")
+        rule = scores_rule = self._rule
+        dtype, ranking, scores = "float64", None, call.outputs.get(rule.ranked_by or "")
         if isinstance(scores, Tensor) and scores.dtype in SIGNIFICANT_BITS:
-            scores_rule, dtype = self.rules[self.rule.ranked_by or ""], scores.dtype
+            scores_rule, dtype = self._rules[rule.ranked_by or ""], scores.dtype
             ranking = ties.from_scores(reference, scores.array)
             if ranking is None:
                 shapes = f"{list(scores.array.shape)} cannot rank {list(reference.shape)}"
                 raise UnfitCall(f"`ranked_by` of '{self.key}': scores of shape {shapes}")
-        if self.key in call.candidates and (self.rule.ranked_by or not self._asserted(call)):
+        if self.key in call.candidates and (rule.ranked_by or not call.asserts(self.key)):
             measured = call.candidates[self.key], call.candidate_scores[self.key]
             ranking = ties.Ranking(*(parts_of(value)[0].array for value in measured))
         if ranking is None:
             return got
-        limits = ties.tie_limits(ranking.scores, tolerance_of(scores_rule, dtype), scores_rule.atol)
+        tolerance = difference.coarse_tolerance(scores_rule, dtype)
+        limits = ties.tie_limits(ranking.scores, tolerance, scores_rule.atol)
         restored, traded, unmeasured = ties.undo_trades(got, reference, ranking, limits)
-        self.unmeasured_tie |= bool(unmeasured)
-        self.counts["traded"] += traded
+        self._unmeasured_tie |= bool(unmeasured)
+        self._traded += traded
         return restored
 
-    def _message(self) -> str:
-        counts, parts = self.counts, []
-        if counts["differing"]:
-            parts.append(
-                f"{self.key}: {counts['differing']:,} of {counts['values']:,} values differ"
-            )
-        if counts["differing"] and counts["rows"]:
-            parts.append(
-                f"the largest agrees in {counts['rows_agreeing']:,} of {counts['rows']:,} rows"
-            )
-        return "; ".join([*parts, *self.examples[:MOST_EXAMPLES]])
+    def _counted(self) -> OutputResult:
+        found, total = self._result, self._total
+        found.values, found.traded = self._values or None, self._traded or None
+        found.drift = None if self._malformed or total.drift == np.inf else total.drift
+        found.within_noise = total.within_noise or None
+        found.seeded = (self._rule.seeded and not self._rule.random) or None
+        found.accuracy = None if self._malformed else self._predictions.accuracy()
+        found.errors, found.moved_most = self._profile.errors, self._profile.moved_most
+        return found
 
-    def _why_no_proof(self) -> Compared | None:
-        """Why agreeing with this reference says nothing about the model, if it does not."""
-        if not self.references:
-            return Compared.NO_REFERENCE
-        if self.unmeasured_tie:
-            return Compared.UNMEASURED_TIE
-        if any(map(self._asserted, self.calls)):
-            return None
-        if self.rule.random:
-            return Compared.RANDOM
-        if self.rule.moves:
-            return None
-        values = [_values_of(reference) for reference in self.references]
-        if not any(value.array.size for value in values):
-            return Compared.EMPTY
-        if values[0].dtype in SIGNIFICANT_BITS and all(
-            np.isnan(piece).all() for value in values for piece in difference.pieces(value.array)
-        ):
-            return Compared.ALL_NAN
-        return Compared.CONSTANT if self.rule.moves is False or self._ignores_its_inputs() else None
+    def _worst_calls(self, most: int) -> list[int]:
+        return sorted(sorted(self._wrong, key=lambda index: -self._wrong[index])[:most])
 
-    def _ignores_its_inputs(self) -> bool:
-        """Whether different inputs, as calls or as the rows of a batch, all got one answer."""
-        calls = [call for call in self.calls if self.key in call.outputs]
-        first, batched = calls[0], (self.rule.shape or [0])[0] is None
-        if batched and all(_rows(call, self.key) for call in calls):
-            answers = [parts_of(call.outputs[self.key])[0] for call in calls]
-            row = Tensor(answers[0].dtype, answers[0].array[0])
-            if all(self._repeats(answer, row) for answer in answers) and any(
-                not _equal(value.array[1:], value.array[:-1])
-                for call in calls
-                for value in _rows(call, self.key)
-            ):
-                return True
-        return all(
-            self._alike(call.outputs[self.key], first.outputs[self.key]) for call in calls[1:]
-        ) and any(
-            not _equal(one.array, other.array)
-            for call in calls[1:]
-            for key, value in call.inputs.items()
-            for one, other in zip(parts_of(value), parts_of(first.inputs[key]))
+    def _differs(self, why: str = "") -> OutputResult:
+        found, total, parts = self._result, self._total, []
+        found.result, found.differing = Compared.DIFFERS, total.wrong or None
+        if total.wrong:
+            parts.append(f"{self.key}: {total.wrong:,} of {self._values:,} values differ")
+        if total.wrong and self._rows:
+            found.rows, found.rows_agreeing = self._rows, self._rows_agreeing
+            parts.append(f"the largest agrees in {self._rows_agreeing:,} of {self._rows:,} rows")
+        if found.drift is not None and total.wrong:
+            found.least_atol = _rounded_up(total.least_atol)
+            found.least_tolerance = _rounded_up(total.least_tolerance)
+        parts += [why] if why else []
+        parts += self._examples[:1]
+        if found.least_tolerance and found.least_tolerance < 1:
+            parts.append(f"a tolerance of {found.least_tolerance:g} would pass")
+        elif found.least_atol:
+            parts.append(f"no tolerance below 1 would pass, but an atol of {found.least_atol:g}")
+        found.message = "; ".join([*parts, *self._examples[1:]])
+        return found
+
+    def _passes(self, result: Compared | None) -> OutputResult:
+        self._result.result = result or Compared.MATCHES
+        self._result.worst = self._result.stated = None
+        return self._result
+
+    def _by_accuracy(self, limit: float) -> OutputResult:
+        assert self._result.accuracy is not None
+        self._result.accuracy = found = replace(self._result.accuracy, limit=limit)
+        if found.baseline - found.target <= limit * found.rows * (1 + 1e-9):
+            return self._passes(None)
+        before, after = (f"{right / found.rows:.2%}" for right in (found.baseline, found.target))
+        self._result.result = Compared.DIFFERS
+        self._result.message = (
+            f"{self.key}: the accuracy drops from {before} to {after} on {found.rows:,} rows, "
+            f"and a drop of {limit:.2%} is allowed"
+        )
+        return self._result
+
+    def _by_quantization_noise(self) -> OutputResult:
+        known = [index for index, call in enumerate(self._calls) if self.key in call.outputs]
+        sample = {known[i] for i in draws.evenly(len(known), _SAMPLED_CALLS)}
+        if not self._noise:
+            self.wanted, self.bits = sorted({*sample, *self._worst_calls(_WORST_CALLS)}), QUANTIZED
+            return self._differs()
+        errors = quantized.Errors()
+        for index, measured in self._noise.items():
+            sides = self._answers[index], self._calls[index].outputs, measured
+            got, reference, noise = (parts_of(side[self.key])[0].array for side in sides)
+            noise = noise if noise.shape == got.shape else np.zeros(got.shape)
+            errors.add(got, reference, noise, index in sample)
+        verdict = errors.verdict()
+        self._result.noise_ratio = verdict.ratio if verdict.ratio < np.inf else None
+        self._result.drift = verdict.drift if self._result.tolerance is not None else None
+        if verdict.result is Compared.DIFFERS:
+            return self._differs(verdict.words)
+        self._result.within_noise = self._total.wrong
+        return self._without_errors(noisy=verdict.result is Compared.NOISY)
+
+    def _without_errors(self, noisy: bool = False) -> OutputResult:
+        """No value is wrong, which makes a match only if the reference could have shown one."""
+        known = [call for call in self._calls if self.key in call.outputs]
+        if not known:
+            return self._passes(Compared.NO_REFERENCE)
+        if self._unmeasured_tie:
+            return self._passes(Compared.UNMEASURED_TIE)
+        if any(call.asserts(self.key) for call in known):
+            return self._passes(Compared.NOISY if noisy else None)
+        if self._rule.random:
+            return self._by_distribution()
+        noisy |= self._total.jumped > _MOST_JUMPED * self._values
+        return self._passes(
+            Compared.NOISY if noisy else proof.why_no_proof(self.key, known, self._rule)
         )
 
-    def _repeats(self, batch: Tensor, row: Tensor) -> bool:
-        if batch.array.shape[1:] != np.shape(row.array):
-            return False
-        step = max(1, difference.PIECE // max(np.size(row.array), 1))
-        some = (batch.array[start : start + step] for start in range(0, len(batch.array), step))
-        one = np.array(row.array, batch.array.dtype)
-        return all(
-            self._alike(
-                Tensor(row.dtype, rows), Tensor(row.dtype, np.broadcast_to(one, rows.shape))
-            )
-            for rows in some
-        )
+    def _draws_tolerance(self) -> float:
+        dtype = self._rule.dtype
+        return difference.coarse_tolerance(self._rule, dtype) if dtype in SIGNIFICANT_BITS else 0.0
 
-    def _alike(self, one: Value, other: Value) -> bool:
-        if _form_fault(one, other, exact=True):
-            return False
-        for a, b in zip(parts_of(one), parts_of(other)):
-            if a.dtype in SIGNIFICANT_BITS:
-                tops, tolerance = difference.band_tops([b.array]), tolerance_of(self.rule, a.dtype)
-                found = difference.float_difference(
-                    a.array, b.array, tops, tolerance, self.rule.atol
-                )
-            else:
-                found = difference.exact_difference(a.array, b.array, self.rule.atol)
-            if found.wrong:
-                return False
-        return True
-
-
-def tolerance_of(rule: Rule, dtype: str) -> float:
-    if rule.tolerance is not None:
-        return rule.tolerance
-    return difference.default_tolerance(min(rule.bits, SIGNIFICANT_BITS[dtype]))
+    def _by_distribution(self) -> OutputResult:
+        key, limits = draws.key_of(self.key), (self._draws_tolerance(), self._rule.atol)
+        sides = [
+            (number, answer.get(key), call.outputs.get(key))
+            for number, (call, answer) in enumerate(zip(self._calls, self._answers), 1)
+            if self.key in call.drawn
+        ]
+        found = [
+            distributions.Draws(number, got.array, reference.array, *limits)
+            for number, got, reference in sides
+            if isinstance(got, Tensor) and isinstance(reference, Tensor)
+        ]
+        if not found or len(found) < len(sides):
+            return self._passes(Compared.RANDOM)
+        self._result.draws = draws.COUNT * len(found)
+        self._result.tolerance = limits[0] if self._rule.dtype in SIGNIFICANT_BITS else None
+        fault = distributions.fault(found)
+        if fault:
+            return self._differs(f"{self.key} is random, and its distribution differs: {fault}")
+        shows = not self._rule.fed or distributions.follows_its_inputs(found)
+        far_out = self._furthest_draw > _FAR_OUT * distributions.widest(found)
+        return self._passes(None if shows and not far_out else Compared.RANDOM)
 
 
-def fits(shape: list[int], wanted: list[int | None] | None) -> bool:
-    return wanted is None or (
-        len(shape) == len(wanted) and all(w in (None, size) for size, w in zip(shape, wanted))
-    )
-
-
-def _form_fault(got: Value, reference: Value, exact: bool) -> str | None:
-    """What differs in kind, dtype or shape. Unless `exact`, the sizes may differ."""
-    if _kind(got) != _kind(reference):
-        return f"{_kind(got)}, expected {_kind(reference)}"
-    for i, (a, b) in enumerate(zip(parts_of(got), parts_of(reference))):
-        name = "" if isinstance(got, Tensor) else f"{got.kind} part {i}: "
-        if a.dtype != b.dtype:
-            return f"{name}dtype {a.dtype}, expected {b.dtype}"
-        if a.array.ndim != b.array.ndim or (exact and a.array.shape != b.array.shape):
-            return f"{name}shape {list(a.array.shape)}, expected {list(b.array.shape)}"
-    return None
-
-
-def _kind(value: Value) -> str:
-    return "dense" if isinstance(value, Tensor) else f"{value.kind} in {len(value.parts)} parts"
-
-
-def _values_of(value: Value) -> Tensor:
-    """The part that holds a composite's values, and not their places."""
-    return value if isinstance(value, Tensor) else value.parts[value.kind == "sparse"]
-
-
-def _rows(call: Call, key: str) -> list[Tensor]:
-    """The inputs that have one row for each row of an output."""
-    output = call.outputs[key]
-    if not isinstance(output, Tensor) or not output.array.ndim or not len(output.array):
-        return []
-    dense = (value for value in call.inputs.values() if isinstance(value, Tensor))
-    return [value for value in dense if value.array.shape[:1] == output.array.shape[:1]]
-
-
-def _equal(one: Any, other: Any) -> bool:
-    return bool(one.shape == other.shape) and not difference.exact_difference(one, other).wrong
+def _rounded_up(number: float) -> float | None:
+    """Two digits that are no smaller. None stands for infinity."""
+    if not 1e-300 < number < 1e300:
+        return None
+    unit = 10.0 ** (math.floor(math.log10(number)) - 1)
+    return float(f"{(math.floor(number / unit) + 1) * unit:.3g}")

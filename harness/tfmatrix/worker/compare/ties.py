@@ -59,7 +59,7 @@ def from_scores(indices: Any, scores: Any) -> Ranking | None:
 
 def tie_limits(scores: Any, tolerance: float, atol: float = 0.0) -> Any:
     """How far another score may be from each of these, and still tie with it."""
-    scales = difference.scales(scores, difference.band_tops([scores]), difference.largest(scores))
+    scales = np.where(np.isfinite(scores), difference.coarse_scales(scores), 0.0)
     return np.maximum(tolerance * scales, atol)
 
 

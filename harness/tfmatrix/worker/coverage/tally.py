@@ -9,7 +9,7 @@ from typing import Any, Container, Hashable, Iterable, Mapping
 
 import numpy as np
 
-from ..compare import comparison, difference
+from ..compare import difference
 from ..data.calls import Call, Rule
 from ..data.tensors import Tensor, Value, parts_of
 from ..messages import Tap
@@ -235,10 +235,9 @@ def _move(one: Value, other: Value, rule: Rule) -> tuple[int, float]:
             continue
         finite = np.isfinite(a.array) & np.isfinite(b.array)
         x, y = a.array[finite], b.array[finite]
-        tolerance, tops = comparison.tolerance_of(rule, a.dtype), difference.band_tops([y])
-        far = max(1e-2, 2 * tolerance)
+        tolerance = difference.coarse_tolerance(rule, a.dtype)
+        far, drift = max(1e-2, 2 * tolerance), difference.coarse_drift(x, y, rule.atol)
         for level, least in ((MOVED_FAR, far), (MOVED, min(far, 10 * tolerance))):
-            moved = difference.float_difference(x, y, tops, least, rule.atol)
-            if moved.wrong:  # under `atol`, the largest drift may be that of a value within it
-                found = max(found, (level, least if rule.atol else moved.drift or 0.0))
+            if drift > least:
+                found = max(found, (level, drift))
     return found

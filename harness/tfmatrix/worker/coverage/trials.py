@@ -7,9 +7,11 @@ from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple
 
 import numpy as np
 
-from ..compare import comparison
+from ..compare import difference, noise
+from ..compare.difference import SIGNIFICANT_BITS
+from ..compare.forms import form_fault
 from ..data.calls import Call, Rule
-from ..data.tensors import Tensor, parts_of
+from ..data.tensors import Tensor, Value, parts_of
 from .sites import Threshold
 from .tally import Seen, Tally
 from .variations import Inputs
@@ -18,8 +20,6 @@ from .variations import Inputs
 MOST_TRIALS, MOST_VALUES, MOST_SECONDS = 600, 1 << 25, 120
 #: A model with huge inputs still gets this many calls.
 _LEAST_TRIALS = 24
-#: A change of this share in each float input stands in for rounding.
-_SHAKE = 2.0**-20
 #: A larger input is varied only by its range, since its values would have to be written out.
 _MOST_WRITTEN_VALUES = 1 << 20
 
@@ -113,19 +113,13 @@ class Trials:
         """Whether rounding leaves this call's branches and answers as they are."""
         if self.stateful:
             return True
-        chance, shaken = np.random.RandomState(0), dict(seen.call.inputs)
-        for key, value in shaken.items():
-            if isinstance(value, Tensor) and value.dtype in ("float32", "complex64"):
-                factors = 1 + _SHAKE * chance.uniform(-1, 1, value.array.shape)
-                whole = value.array == np.round(value.array)  # ids and padding are exact
-                array = np.where(whole, value.array, value.array * factors)
-                shaken[key] = Tensor(value.dtype, array.astype(value.array.dtype))
-        again = self._call(Call(shaken))
+        again = self._call(noise.Shake(SIGNIFICANT_BITS["float32"], 0).call(seen.call))
         if again is None or not again.taken >= {b for b in seen.taken if not b.is_a_gate}:
             return False
-        found = comparison.compare([Call({}, seen.outputs)], [again.outputs], dict(self._rules))
         return all(
-            one.drift <= one.tolerance / 10 for one in found.values() if one.drift and one.tolerance
+            _is_near(again.outputs[key], seen.outputs[key], rule)
+            for key, rule in self._rules.items()
+            if key in seen.outputs and not (rule.ignore or rule.random or rule.quantized)
         )
 
     def _call(self, call: Call) -> Seen | None:
@@ -142,6 +136,17 @@ class Trials:
             if threshold.constant and threshold.constant in seen.constants:
                 self.constants[threshold] = seen.constants[threshold.constant]
         return seen
+
+
+def _is_near(got: Value, reference: Value, rule: Rule) -> bool:
+    """Whether no float has moved by a tenth of the tolerance, in units of the largest."""
+    for a, b in [] if form_fault(got, reference) else zip(parts_of(got), parts_of(reference)):
+        if a.dtype in SIGNIFICANT_BITS:
+            gaps = difference.gaps_between(a.array, b.array)
+            allowed = difference.coarse_tolerance(rule, a.dtype) * difference.largest(b.array)
+            if allowed and np.where(np.isfinite(gaps), gaps, 0.0).max(initial=0.0) > allowed / 10:
+                return False
+    return True
 
 
 def _arrays(values: Iterable[Any]) -> Iterator[Any]:

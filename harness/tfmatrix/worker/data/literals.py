@@ -9,11 +9,11 @@ from typing import Any, Mapping, Sequence
 
 import numpy as np
 
-from ..compare.comparison import fits
 from ..job import Broken, UnfitCall
 from ..messages import Signature, TensorSpec, WrittenCall
-from .calls import Call
-from .tensors import Composite, Tensor, Value, held_as, make
+from . import quantization
+from .calls import LABELS, Call
+from .tensors import Composite, Tensor, Value, fits, held_as, make
 
 UNKNOWN_SIZE = 3
 MAX_ELEMENTS = 10**8
@@ -31,9 +31,10 @@ def build_calls(
         try:
             inputs = _inputs(call.inputs, signature.inputs, number, strings or {})
             outputs = _outputs(call.outputs or {}, signature.outputs)
+            labels = {} if call.labels is None else {LABELS: as_labels(_as_written(call.labels))}
         except Broken as error:
             raise UnfitCall(f"call {number}: {error}") from None
-        calls.append(Call(inputs, outputs, sorted(outputs), call.recorded))
+        calls.append(Call(inputs, outputs, sorted(outputs), call.recorded, labels=labels))
     return calls
 
 
@@ -83,7 +84,7 @@ def _input(
     if isinstance(written, dict) and "generate" in written:
         tensor = _generate(written, spec, seed, words)
     else:
-        tensor = _dense(written, spec.dtype)
+        tensor = _in_the_type_of(written, spec)
     if not unchecked:
         check_shape(tensor, spec)
     return {key: tensor}
@@ -96,7 +97,7 @@ def _outputs(given: Mapping[str, Any], specs: Mapping[str, TensorSpec]) -> dict[
             raise Broken(f"the signature has no output '{key}'; it gives {sorted(specs)}")
         try:
             spec = specs[key]
-            values[key] = _composite(written, spec) if spec.kind else _dense(written, spec.dtype)
+            values[key] = _composite(written, spec) if spec.kind else _in_the_type_of(written, spec)
         except Broken as error:
             raise Broken(f"output '{key}': {error}") from None
     return values
@@ -133,11 +134,49 @@ def _composite(written: Any, spec: TensorSpec) -> Composite:
     return Composite(kind, [_dense(data, parts[0].dtype), *splits])
 
 
+def _in_the_type_of(written: Any, spec: TensorSpec) -> Tensor:
+    """For a quantized tensor, floats are real values, and integers are already quantized."""
+    if spec.scale:
+        array = _as_written(written)
+        if array.dtype.kind == "f" and np.isfinite(array).all():
+            return Tensor(spec.dtype, quantization.quantize(array, spec))
+    return _dense(written, spec.dtype)
+
+
+def _as_written(written: Any) -> Any:
+    try:
+        if isinstance(written, dict) and "npy" in written:
+            return np.load(io.BytesIO(base64.b64decode(written["npy"])), allow_pickle=False)
+        if isinstance(written, dict) and "values" in written:
+            return np.reshape(written["values"], written["shape"])
+        return np.asarray(written)
+    except ValueError as error:
+        raise Broken(f"the array cannot be read: {error}") from None
+
+
+def as_labels(array: Any) -> Tensor:
+    """The name of each row's class, which may be a whole number, as a one-hot row's is."""
+    table = np.atleast_1d(array)
+    table = table.reshape(len(table), -1)
+    if table.dtype.kind in "OSU" and table.shape[1] == 1:
+        return from_array(table[:, 0], "string")
+    if table.dtype.kind in "fiub" and (table == np.round(table.astype("float64"))).all():
+        if table.shape[1] == 1:
+            return _spelled(table[:, 0])
+        if (table.sum(1) == 1).all() and (table >= 0).all():
+            return _spelled(table.argmax(1))
+    raise Broken("a label must be a class: a whole number, a name or a one-hot row")
+
+
+def _spelled(numbers: Any) -> Tensor:
+    return make("string", [b"%d" % number for number in numbers.tolist()])
+
+
 def _dense(written: Any, dtype: str) -> Tensor:
     if isinstance(written, (np.ndarray, np.generic)):
         return from_array(np.asarray(written), dtype)
     if isinstance(written, dict) and "npy" in written:
-        return _from_npy(written["npy"], dtype)
+        return from_array(_as_written(written), dtype)
     shape = None
     if isinstance(written, dict) and "values" in written:
         written, shape = written["values"], written["shape"]
@@ -153,14 +192,6 @@ def _dense(written: Any, dtype: str) -> Tensor:
         return Tensor(dtype, flat.array.reshape(found if shape is None else shape))
     except ValueError:
         raise Broken(f"{len(items)} values do not fill the shape {shape}") from None
-
-
-def _from_npy(encoded: str, dtype: str) -> Tensor:
-    try:
-        array = np.load(io.BytesIO(base64.b64decode(encoded)), allow_pickle=False)
-    except ValueError as error:
-        raise Broken(f"the array cannot be read: {error}") from None
-    return from_array(array, dtype)
 
 
 def from_array(array: Any, dtype: str) -> Tensor:

@@ -123,5 +123,11 @@ def _tensor(stored: dict[str, Any], folder: str) -> Tensor:
     return Tensor(dtype, flat.reshape(stored["shape"]))
 
 
+def fits(shape: list[int], wanted: list[int | None] | None) -> bool:
+    return wanted is None or (
+        len(shape) == len(wanted) and all(w in (None, size) for size, w in zip(shape, wanted))
+    )
+
+
 def parts_of(value: Value) -> list[Tensor]:
     return value.parts if isinstance(value, Composite) else [value]

@@ -6,9 +6,11 @@ signatures. So the few fields that we need are read here, by their numbers in TF
 
 from __future__ import annotations
 
+import math
 import mmap
 import struct
-from typing import Any, Mapping, NamedTuple, Sequence
+from dataclasses import replace
+from typing import Any, Callable, Mapping, NamedTuple, Sequence
 
 from ..messages import Signature, TensorSpec
 from . import MAIN_SIGNATURE, limits
@@ -38,6 +40,10 @@ class TfliteFile(NamedTuple):
     oldest_runtime: str | None
     custom_ops: list[str]
     writes_variables: bool = False
+    #: Some of its weights are quantized; some of its activations are too; some are float16.
+    quantized: bool = False
+    calibrated: bool = False
+    has_float16: bool = False
 
 
 class Operator(NamedTuple):
@@ -58,6 +64,8 @@ class Subgraph(NamedTuple):
     outputs: list[int]
     dtypes: list[str]
     operators: list[Operator]
+    #: The indices of the tensors that are quantized.
+    quantized: frozenset[int] = frozenset()
 
 
 class _Buffer:
@@ -87,6 +95,11 @@ class _Table:
 
     def numbers(self, field: int) -> list[int]:
         return [self._read("<i", at) for at in self._buffer.counted(self._items(field, 4))]
+
+    def only_item(self, field: int, code: str) -> Any:
+        """A vector's item, or None unless it has exactly one."""
+        items = self._items(field, struct.calcsize(code))
+        return struct.unpack_from(code, self._buffer.data, items[0])[0] if len(items) == 1 else None
 
     def tables(self, field: int) -> list[_Table]:
         return [_Table(self._buffer, at) for at in self._buffer.counted(self._items(field, 4))]
@@ -161,12 +174,17 @@ def read(path: str) -> TfliteFile:
         conversion, oldest = notes.get("CONVERSION_METADATA"), notes.get("min_runtime_version")
         start = conversion.span(0).start if conversion else 0
         environment = _Table(whole, start).table(0) if start else None
+        every = [tensor for subgraph in subgraphs for tensor in subgraph.tables(0)]
+        quantized = [tensor for tensor in every if _is_quantized(tensor)]
         return TfliteFile(
             entry_points,
             environment.text(0) if environment else None,
             (oldest.text(0) or None) if oldest else None,
             sorted({code.text(1) for code in model.tables(1)} - {""}),
             _ASSIGN_VARIABLE in map(_code, model.tables(1)),
+            bool(quantized),
+            any(_is_empty(buffers[tensor.number(2, "<I")]) for tensor in quantized),
+            "float16" in map(_dtype, every),
         )
 
 
@@ -180,6 +198,7 @@ def read_subgraphs(path: str) -> list[Subgraph]:
                 subgraph.numbers(2),
                 [_dtype(tensor) for tensor in subgraph.tables(0)],
                 [_operator(one, codes[one.number(0, "<I")]) for one in subgraph.tables(3)],
+                frozenset(i for i, one in enumerate(subgraph.tables(0)) if _is_quantized(one)),
             )
             for subgraph in model.tables(2)
         ]
@@ -197,6 +216,34 @@ def with_more_outputs(path: str, more: Mapping[int, Sequence[int]]) -> bytes:
         struct.pack_into("<I", data, at, len(data) - at)
         data += struct.pack(f"<I{len(outputs)}i", len(outputs), *outputs)
     return bytes(data)
+
+
+def with_constants(path: str, change: Callable[[bytes, str], bytes]) -> bytes:
+    """The file with a change made to each weight, given as its bytes and its dtype."""
+    with open(path, "rb") as file:
+        data = bytearray(file.read())
+    model = _Table(_Buffer(data), 0)
+    buffers = model.tables(4)
+    weights = {
+        tensor.number(2, "<I"): _dtype(tensor)
+        for subgraph in model.tables(2)
+        for tensor in subgraph.tables(0)
+        if _dtype(tensor) in ("float32", "float16")
+        or (_dtype(tensor) in ("int8", "uint8") and _is_quantized(tensor))
+    }
+    for number, dtype in sorted(weights.items()):
+        span = buffers[number].span(0)
+        data[span.start : span.stop] = change(bytes(data[span.start : span.stop]), dtype)
+    return bytes(data)
+
+
+def _is_quantized(tensor: _Table) -> bool:
+    parameters = tensor.table(4)
+    return bool(parameters and parameters.span(2)) and "int" in _dtype(tensor)
+
+
+def _is_empty(buffer: _Table) -> bool:
+    return not (buffer.span(0) or buffer.number(2, "<Q"))
 
 
 def _code(code: _Table) -> int:
@@ -236,7 +283,12 @@ def _entry_point(
 
     def spec(tensor: _Table) -> TensorSpec:
         sizes = tensor.numbers(7) or tensor.numbers(0)
-        return TensorSpec(_dtype(tensor), [None if size < 0 else size for size in sizes])
+        found = TensorSpec(_dtype(tensor), [None if size < 0 else size for size in sizes])
+        parameters = tensor.table(4) if found.dtype in ("int8", "uint8", "int16") else None
+        scale = parameters.only_item(2, "<f") if parameters else None
+        if not (parameters and scale and 0 < scale < math.inf):
+            return found
+        return replace(found, scale=scale, zero_point=parameters.only_item(3, "<q") or 0)
 
     sides = ({key: spec(tensors[i]) for key, i in side.items()} for side in (inputs, outputs))
     return EntryPoint(Signature(*sides), number, inputs, outputs)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from typing import Any, Sequence
 
+from ..graphs import ops
 from . import entry_points
 from .tflite_file import IF, WHILE, Operator, Subgraph, TfliteFile
 
@@ -146,6 +147,8 @@ def _add(
         nodes.add(name=tensor_name(number, index), op="Identity", input=[f"{node.name}:{port}"])
     for attr, called in zip(_CALLED.get(operator.code, ()), operator.options):
         node.attr[attr].func.name = function_name(int(called))
+    if op != "Dequantize" and not subgraph.quantized.isdisjoint([*inputs, *operator.outputs]):
+        node.attr[ops.QUANTIZED_MARK].b = True
     if op == "VarHandleOp":
         node.attr["shared_name"].s = str(operator.options[0]).encode()
     elif op.startswith(("Random", "Multinomial")):

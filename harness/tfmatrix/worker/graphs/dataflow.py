@@ -18,10 +18,6 @@ _MOST_DEPTH = 100
 ANY_STATE = "*"
 
 
-def trace_outputs(graph: Graph, signature: Any) -> dict[str, Trace]:
-    return Flow(graph, signature).outputs
-
-
 class Flow:
     """The traces of one signature. `mutable` names the state that any signature writes."""
 

@@ -62,3 +62,6 @@ AFFINE = frozenset(
     "Add AddV2 Sub BiasAdd Mul RealDiv DivNoNan Neg Cast FusedBatchNorm FusedBatchNormV3".split()
 )
 FLOATS, INT32, RESOURCE = (1, 2, 14, 19), 3, 20
+#: These round what they are given to a few bits. So does a TFLite operator with the mark.
+QUANTIZES = re.compile(r"FakeQuant|(Uniform)?Quantize")
+QUANTIZED_MARK = "_tfmatrix_quantized"

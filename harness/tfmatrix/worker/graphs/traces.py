@@ -42,6 +42,11 @@ class Trace(NamedTuple):
     number: int | None = None
     #: It repeats a constant, so the inputs can change only its shape.
     tiled: bool = False
+    #: An op that quantizes the inputs reaches it.
+    quantized: bool = False
+    #: The time of day reaches it; a random op that is given its seed does.
+    timed: bool = False
+    pseudorandom: bool = False
 
     @property
     def varies(self) -> bool:
@@ -49,7 +54,10 @@ class Trace(NamedTuple):
         return self.fed or self.stateful
 
 
-_INHERITED = "random random_shape seeded fed fed_shape sized open_shape stateful computed".split()
+_INHERITED = """
+    random random_shape seeded fed fed_shape sized open_shape stateful computed quantized timed
+    pseudorandom
+    """.split()
 
 
 def join(traces: Iterable[Trace]) -> Trace:
@@ -66,6 +74,7 @@ def chosen_by(choice: Trace) -> Trace:
         fed_shape=choice.fed,
         sized=choice.sized,
         stateful=choice.stateful,
+        timed=choice.timed,
     )
 
 
@@ -109,6 +118,12 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     if op in ops.RANDOM:
         seeded = any(key in node.attr and node.attr[key].i for key in ("seed", "seed2"))
         joined = joined._replace(seeded=True) if seeded else joined._replace(random=True)
+    if op == "Timestamp":
+        joined = joined._replace(timed=True)
+    if op.startswith("StatelessRandom"):
+        joined = joined._replace(pseudorandom=True)
+    if joined.varies and (ops.QUANTIZES.match(op) or ops.QUANTIZED_MARK in node.attr):
+        joined = joined._replace(quantized=True)
     if op in ops.DECISIONS or (op == "Cast" and type_of(node, "DstT") not in ops.BITS):
         joined = joined._replace(bits=53)
     elif op not in ops.MOVES:

@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 import traceback
 from dataclasses import replace
-from typing import Any
 
-from ..data.calls import TAPS, Answer, Call, answers_to, read_calls, read_rules, write_answers
-from ..data.tensors import from_numpy
+from ..data.calls import TAPS, answers_to, read_calls, read_rules, write_answers
 from ..job import Job, NothingCompared, module_named
-from ..messages import Running, Tap
+from ..messages import Running
+from . import loading, shaking
 from .compare import check_answers
 
 
 def run(job: Job[Running]) -> None:
     args, runtime = job.args, module_named(job.args.runtime)
     calls = read_calls(job.inputs["calls"]) if "calls" in job.inputs else []
-    caller = runtime.load(job.with_args(args.args))
-    if caller is None:  # a case's own function may have checked the model by itself
+    if args.shaking:
+        shaking.measure(job, calls, args.shaking)
         return
+    loaded = runtime.load(job.with_args(args.args))
+    if loaded is None:  # a case's own function may have checked the model by itself
+        return
+    caller = loading.for_the_calls(job, loaded)
     job.phase(args.phase)
     if args.signatures:
         for number, name in enumerate(args.signatures):
@@ -33,33 +36,13 @@ def run(job: Job[Running]) -> None:
         return
     folder = os.path.join(job.output, "answers")
     write_answers(folder, answers_to(calls, caller))
-    del caller
-    if hasattr(runtime, "watch"):
-        _write_taps(job.with_args(args.args), runtime, calls, os.path.join(folder, TAPS))
-
-
-def _write_taps(job: Job[Any], runtime: Any, calls: list[Call], folder: str) -> None:
-    """Store the tensors that stand in for outputs, from a second load with probes in it.
-
-    The probes are ours, so a failure here only leaves those tensors out.
-    """
-    rules = read_rules(job.inputs["calls"])
-    taps = {key: Tap(**rule.tap) for key, rule in rules.items() if rule.tap}
-    if not taps:
-        return
-    job.phase("compare")
-    seen: dict[Tap, Any] = {}
-
-    def report(tap: Tap, value: Any) -> None:
-        seen[tap] = from_numpy(value)
-
-    def tapped(call: Call) -> Answer:
-        seen.clear()
-        caller(call)
-        return {key: seen[tap] for key, tap in taps.items()}
-
-    try:
-        caller = runtime.watch(job.aside(), set(taps.values()), report, True)
-        write_answers(folder, answers_to(calls, tapped))
-    except Exception:
-        traceback.print_exc()
+    del caller, loaded
+    taps = [key for key, rule in read_rules(job.inputs["calls"]).items() if rule.tap]
+    if taps and loading.can_watch(job):
+        job.phase("compare")
+        try:
+            watched = loading.watched(job)
+            answers = answers_to((replace(call, drawn=()) for call in calls), watched)
+            write_answers(os.path.join(folder, TAPS), ({k: a[k] for k in taps} for a in answers))
+        except Exception:  # the probes are ours, so a failure here only leaves those tensors out
+            traceback.print_exc()

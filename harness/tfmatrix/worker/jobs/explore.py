@@ -28,6 +28,8 @@ from . import prepare
 
 #: The user's data runs under probes for no longer than this. The steps then run all of it.
 _SECONDS_FOR_DATA = 60
+#: A range of pixels is tried on so many batches.
+_TRIED_BATCHES = 16
 
 
 def run(job: Job[Exploring]) -> Explored:
@@ -83,6 +85,7 @@ class _Explorer:
             self._rules[name] = {key: Rule(ignore=True) for key in self._rules[name]}
         self._seen: Seen | None = None
         self._warm_up_error: str | None = None
+        self._idle: list[int] = []
         self.refusal = ""
         self._caller = self._load()
 
@@ -107,7 +110,9 @@ class _Explorer:
         taps = {key: step.tap for key, step in steps.items()}
         exercise = replace(exercise, unmoved=unmoved, taps=taps)
         about = len(branches), missed, self._warm_up_error
-        return Explored(found.generated, exercise, *about, tally.serves_up_to(taps.values()))
+        return Explored(
+            found.generated, exercise, *about, tally.serves_up_to(taps.values()), self._idle
+        )
 
     def _load(self) -> Caller:
         def report(tap: Tap, value: Any) -> None:
@@ -144,9 +149,27 @@ class _Explorer:
     def _build(self, name: str, calls: Sequence[WrittenCall]) -> list[Call]:
         return prepare.build_calls(self._job, calls, self._graph, name)
 
+    def _idle_ranges(self, given: Sequence[WrittenCall]) -> list[int]:
+        """The guessed ranges of pixels that the model refuses, or that move fewer outputs."""
+        moved: dict[str, dict[int, int]] = {}
+        for index, call in enumerate(given):
+            if call.dataset and call.dataset.is_a_guess:
+                tallies = {self._name: self._new_tally(self._name)}
+                try:
+                    self._run(self._name, self._build(self._name, [call])[:_TRIED_BATCHES], tallies)
+                    count = -len(tallies[self._name].unmoved)
+                except Exception:
+                    traceback.print_exc()
+                    count = -len(self._rules[self._name]) - 1
+                moved.setdefault(call.dataset.role, {})[index] = count
+        return [i for own in moved.values() for i in own if own[i] < max(own.values())]
+
     def _find(self, name: str) -> _Found:
         supply, signature = self._supplies[name], self._graph.signatures[name]
         supplied, tallies = list(supply.given), {name: self._new_tally(name)}
+        if name == self._name:
+            self._idle = self._idle_ranges(supply.given)
+            supplied = [call for index, call in enumerate(supplied) if index not in self._idle]
         self._run(name, self._build(name, supplied), tallies)
         tally = tallies[name]
         try:

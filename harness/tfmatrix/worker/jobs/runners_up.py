@@ -8,12 +8,13 @@ probe reads all the scores, and lets only the next k candidates through on each 
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from ..compare import comparison, ties
+from ..compare import difference, ties
 from ..data.calls import Call, Rule, answers_to, read_calls, read_rules, write_calls
 from ..data.tensors import Tensor, Value, parts_of
 from ..graphs.graph import MAIN
@@ -27,7 +28,7 @@ def run(job: Job[Probing]) -> None:
         read_calls(job.inputs["calls"]),
         read_rules(job.inputs["calls"], job.args.tolerance),
     )
-    original = job.inputs["model"]
+    calls, original = [replace(call, drawn=()) for call in calls], job.inputs["model"]
     sites = sorted({tuple(rule.ranking) for rule in rules.values() if rule.ranking})
     for function, node in sites:
         job.inputs["model"], probe = original, _Probe(function, node)
@@ -40,7 +41,7 @@ def run(job: Job[Probing]) -> None:
 
 
 def _rank(job: Job[Probing], calls: list[Call], rules: dict[str, Rule], probe: _Probe) -> None:
-    tolerance = max(comparison.tolerance_of(rule, "float64") for rule in rules.values())
+    tolerance = max(difference.coarse_tolerance(rule, "float64") for rule in rules.values())
     rounds: list[list[dict[str, Value]]] = []
     needed = 1
     while len(rounds) < needed:
@@ -48,7 +49,7 @@ def _rank(job: Job[Probing], calls: list[Call], rules: dict[str, Rule], probe: _
         # Each round has a new load, since a call may change the variables.
         caller = module_named(job.args.runtime).load(job)
         job.phase("call")
-        rounds.append(list(answers_to(calls, caller)))
+        rounds.append([{key: one[key] for key in rules} for one in answers_to(calls, caller)])
         if len(probe.seen) != len(calls):
             return  # the op runs more than once in a call, so its rows cannot be told apart
         needed = max(_rounds_needed(scores, k, tolerance) for scores, k in probe.seen)
@@ -58,8 +59,9 @@ def _rank(job: Job[Probing], calls: list[Call], rules: dict[str, Rule], probe: _
             if k and all(part.array.size == len(scores) * k for part in given):
                 table = np.concatenate([part.array.reshape(-1, k) for part in given], 1)
                 width = min(table.shape[1], scores.shape[1])
-                call.candidates[key] = Tensor(given[0].dtype, table[:, :width])
-                call.candidate_scores[key] = Tensor("float64", scores[:, :width])
+                best, their_scores = table[:, :width], Tensor("float64", scores[:, :width])
+                call.candidates = {**call.candidates, key: Tensor(given[0].dtype, best)}
+                call.candidate_scores = {**call.candidate_scores, key: their_scores}
 
 
 def _rounds_needed(scores: Any, k: int, tolerance: float) -> int:

@@ -13,7 +13,6 @@ from typing import Any, Sequence
 
 import numpy as np
 
-from ..compare import difference
 from .fields import Fields, numbers
 from .messages import Node
 from .reference import TF
@@ -102,10 +101,9 @@ def _beyond_doubt(exact: Any, disturbed: list[Any]) -> bool:
         return False
     if exact.dtype.kind != "f":
         return abs(exact).max() <= LARGEST and all(np.array_equal(exact, d) for d in disturbed)
-    tops = difference.band_tops([exact])
-    return SMALLEST <= abs(exact).max() <= LARGEST and not any(
-        d.shape != exact.shape or difference.float_difference(d, exact, tops, _MOST_DRIFT, 0).wrong
-        for d in disturbed
+    top = abs(exact).max()
+    return SMALLEST <= top <= LARGEST and all(
+        d.shape == exact.shape and abs(d - exact).max() <= _MOST_DRIFT * top for d in disturbed
     )
 
 

@@ -15,10 +15,8 @@ from ..tensorflow import calling
 def load(job: Job[Reading]) -> Caller:
     stated = sorted(read_rules(job.inputs["calls"]))
     model = calling.load(job, "load")
-    calling.signature_of(model, job)
 
-    def differentiate(**inputs: Any) -> dict[str, Any]:
-        function = calling.signature_of(model, job)  # alone, it would not keep the variables alive
+    def differentiate(function: Any, inputs: dict[str, Any]) -> dict[str, Any]:
         watched = {k: v for k, v in inputs.items() if tf.is_tensor(v) and v.dtype.is_floating}
         with tf.GradientTape() as tape:
             tape.watch(watched)
@@ -27,4 +25,4 @@ def load(job: Job[Reading]) -> Caller:
         found = (key for key in stated if gradients.get(key) is not None)
         return {key: tf.convert_to_tensor(gradients[key]) for key in found}
 
-    return calling.as_caller(job, differentiate)
+    return calling.caller_of(model, job, lambda one: lambda **inputs: differentiate(one, inputs))

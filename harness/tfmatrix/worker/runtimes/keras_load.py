@@ -10,7 +10,7 @@ from typing import Any, Collection, NamedTuple
 
 import tensorflow as tf
 
-from ..data.calls import FORMS, Call, Caller, read_rules
+from ..data.calls import FORMS, Call, Caller, WithWeights, read_rules
 from ..data.tensors import Value
 from ..formats import MAIN_SIGNATURE, SAVED_MODEL, entry_points, keras_config
 from ..job import Broken, Job
@@ -61,7 +61,7 @@ def _caller(job: Job[Any], model: Any, ends: keras_config.Ends | None, keys: lis
             return {}
         return calling.as_caller(job, lambda **inputs: call(one.form, inputs))(one)
 
-    return caller
+    return WithWeights(caller, lambda: getattr(model, "weights", ()))
 
 
 def _predict(model: Any, given: Any, whole: bool) -> Any:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import copy
+import functools
 import os
-from typing import Any, Callable, Collection, Dict, List, Optional, Sequence
+from typing import Any, Callable, Collection, Dict, List, NamedTuple, Optional, Sequence
 
 import numpy as np
 import tensorflow as tf
 
-from ..data.calls import Call, Caller
+from ..data.calls import Call, Caller, WithWeights
 from ..data.tensors import Composite, Tensor, Value, held_as, parts_of
 from ..formats import CHECKPOINT, SAVED_MODEL, entry_points
 from ..graphs.graph import tensor_names
@@ -25,12 +26,32 @@ def load(job: Job[Reading], edit: Callable[[Any], None] | None = None) -> Caller
     if job.model.format == SAVED_MODEL.name:
         if edit:
             probes.use_edited_copy(job, edit)
-        return load_graph(job, _load_saved_model)
+        sessions: list[Any] = []
+        caller = load_graph(job, functools.partial(_load_saved_model, sessions))
+        return _with_weights(caller, sessions[0])
     _set_up(job)
     meta = _read(job)
     job.phase("load")
     session = _restore(job, meta, edit)
-    return _caller(job, _with_signature(job, meta, session.graph), _fetcher(session))
+    caller = _caller(job, _with_signature(job, meta, session.graph), _fetcher(session))
+    return _with_weights(caller, session)
+
+
+class _Variable(NamedTuple):
+    session: Any
+    variable: Any
+
+    def numpy(self) -> Any:
+        return self.session.run(self.variable)
+
+    def assign(self, value: Any) -> None:
+        assigning = self.variable.initializer
+        self.session.run(assigning, {assigning.inputs[1]: value})
+
+
+def _with_weights(caller: Caller, session: Any) -> Caller:
+    variables = session.graph.get_collection(tf.compat.v1.GraphKeys.GLOBAL_VARIABLES)
+    return WithWeights(caller, lambda: [_Variable(session, one) for one in variables])
 
 
 def watch(
@@ -121,9 +142,10 @@ def _restore(job: Job[Reading], meta: Any, edit: Callable[[Any], None] | None = 
     return session
 
 
-def _load_saved_model(folder: str, tags: Sequence[str]) -> Fetch:
+def _load_saved_model(sessions: list[Any], folder: str, tags: Sequence[str]) -> Fetch:
     with tf.Graph().as_default():
         session = tf.compat.v1.Session()
+        sessions.append(session)
         tf.compat.v1.saved_model.loader.load(session, tags, folder)
     return _fetcher(session)
 

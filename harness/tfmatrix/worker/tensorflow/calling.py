@@ -7,7 +7,7 @@ from typing import Any, Callable, Sequence
 import numpy as np
 import tensorflow as tf
 
-from ..data.calls import Call, Caller
+from ..data.calls import Call, Caller, WithWeights
 from ..data.tensors import Composite, Tensor, Value, held_as
 from ..formats import FORMATS, entry_points, path_to_read
 from ..job import Broken, Job, Mismatch
@@ -46,7 +46,12 @@ def caller_of(model: Any, job: Job[Reading], wrap: Callable[[Any], Any] = lambda
             known[call.signature] = as_caller(job, signature_of(model, job, call.signature), wrap)
         return known[call.signature](call)
 
-    return call
+    def weights() -> list[Any]:
+        saved = getattr(getattr(model, job.args.signature, None), "concrete_functions", ())
+        functions = (*model.signatures.values(), *saved)
+        return [variable for function in functions for variable in function.graph.variables]
+
+    return WithWeights(call, weights)
 
 
 def signature_of(model: Any, job: Job[Reading], other: str = "") -> Any:

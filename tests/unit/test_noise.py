@@ -1,0 +1,252 @@
+"""The noise rule, quantized and random outputs, and accuracy, on models made of numpy."""
+
+import itertools
+import tempfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from tfmatrix.worker.compare import noise
+from tfmatrix.worker.compare.comparison import Comparison
+from tfmatrix.worker.data import counterparts
+from tfmatrix.worker.data.calls import LABELS, Call, Rule, answers_to
+from tfmatrix.worker.data.tensors import from_numpy, make
+from tfmatrix.worker.job import UnfitCall
+from tfmatrix.worker.messages import Comparing, Counterpart, Signature, TensorSpec
+
+RANDOM = np.random.RandomState(0)
+ROWS = RANDOM.uniform(-1, 1, (256, 64)).astype("float32")
+W = RANDOM.standard_normal((64, 32)).astype("float32")
+
+
+def caller_of(function, change=None):
+    weights = change(W) if change else W
+    return lambda call: {"y": from_numpy(function(call.inputs["x"].array, weights))}
+
+
+def judged(old, new, rows=ROWS, rule=None, args=None, labels=None, batches=8, **call):
+    """Compare two functions of rows and weights, and measure the noise that is asked for."""
+    rule, args = rule or Rule(), args or Comparing(None)
+    calls = [Call({"x": from_numpy(part)}, **call) for part in np.split(rows, batches)]
+    for number, (one, answer) in enumerate(
+        zip(calls, answers_to(calls, caller_of(old)), strict=True)
+    ):
+        one.outputs, one.file, one.rows = answer, "rows.csv", len(rows) // batches
+        one.first_row = 1 + number * one.rows
+        if labels is not None:
+            one.labels = {LABELS: make("string", np.split(np.array(labels), batches)[number])}
+    answers = list(answers_to(calls, caller_of(new)))
+    with tempfile.TemporaryDirectory() as top:
+        folders = []
+        while (found := Comparison(calls, answers, {"y": rule}, args, noise.read(folders))).wanted:
+            assert len(folders) < 2
+            folders.append(tempfile.mkdtemp(dir=top))
+            noise.measure(folders[-1], calls, found.wanted, lambda c: caller_of(old, c), False)
+    return found.outputs["y"]
+
+
+def product(x, w):
+    return 1000 * x @ w
+
+
+def backwards(x, w):
+    """The same sums in another order, and so with other rounding."""
+    return sum(1000 * x[:, i, None] * w[i] for i in reversed(range(len(w))))
+
+
+def test_rounding_passes_where_values_cancel():
+    found = judged(product, backwards)
+    assert (found.result, found.within_noise > 0) == ("matches", True)
+
+
+def test_a_model_without_float_inputs_has_the_noise_of_its_weights():
+    ids = RANDOM.randint(0, 9, ROWS.shape)
+    found = judged(
+        *(lambda x, w, f=f: f(x.astype("float32"), w) for f in (product, backwards)), ids
+    )
+    assert (found.result, found.within_noise > 0) == ("matches", True)
+
+
+def test_one_percent_shows_in_a_probability_beside_large_amounts():
+    def model(x, w, error=0.0):
+        y = np.concatenate([backwards(x, w), 1 / (1 + np.exp(-x @ w / 8))], 1)
+        y[3, -1] *= 1 + error
+        return y
+
+    found = judged(model, lambda x, w: model(x, w, 0.01), args=Comparing(None, detailed=True))
+    assert (found.result, found.differing, found.worst["index"]) == ("differs", 8, [3, 63])
+    assert found.least_tolerance == pytest.approx(0.01, rel=0.1)
+    assert {one["row"] for one in found.moved_most} == set(range(4, 256, 32))
+    assert (found.errors[0], sum(found.errors)) == (256 * 64 - 8, 256 * 64)
+
+
+@pytest.mark.parametrize(("error", "result"), [(0.0, "matches"), (0.05, "differs")])
+def test_a_half_type_is_shaken_by_its_own_step(error, result):
+    def half(x, w):
+        return (x.astype("float16") @ w.astype("float16")).astype("float32")
+
+    def unrounded(x, w):
+        return x @ w * np.float32(1 + error)
+
+    assert judged(half, unrounded, rule=Rule(bits=11)).result == result
+
+
+@pytest.mark.parametrize("stated", [[], ["y"]])
+def test_noise_excuses_no_change_at_an_exact_threshold(stated):
+    halves = np.where(ROWS > 0.995, np.float32(2.5), ROWS)
+    found = judged(lambda x, _: np.rint(x), lambda x, _: np.floor(x + 0.5), halves, stated=stated)
+    assert found.result == "differs"
+
+
+@pytest.mark.parametrize(("near", "result"), [(0.999, "matches"), (0.96, "noisy")])
+def test_a_few_values_may_tip_over_a_threshold_but_many_prove_nothing(near, result):
+    rows = np.where(near < ROWS, np.float32(0.1), ROWS)
+    assert (
+        judged(lambda x, _: x > np.float32(0.1), lambda x, _: x >= np.float32(0.1), rows).result
+        == result
+    )
+
+
+def quantized(offset=0.0, gain=1.0):
+    """Two layers with steps of 1/16. `offset` stands for a kernel that rounds otherwise."""
+
+    def model(x, w):
+        hidden = np.rint(np.rint(gain * x * 127) / 127 @ w * 16 + offset) / 16
+        return np.rint(np.maximum(hidden, 0) @ w[:32, :8]).clip(-128, 127).astype("int8")
+
+    return model
+
+
+@pytest.mark.parametrize(
+    ("new", "rows", "result"),
+    [
+        (quantized(offset=0.05), ROWS, "matches"),
+        (quantized(gain=0.9), ROWS, "differs"),
+        (quantized(offset=0.05), ROWS[0] + ROWS / 100, "noisy"),
+    ],
+)
+def test_a_quantized_model_is_judged_against_its_own_noise(new, rows, result):
+    assert judged(quantized(), new, rows, Rule(quantized=True)).result == result
+
+
+def test_one_wild_value_shows_among_quantization_noise():
+    def wild(x, w):
+        y = quantized(offset=0.05)(x, w)
+        y[0, 0] ^= 64 * np.array_equal(x, ROWS[:32])
+        return y
+
+    assert judged(quantized(), wild, rule=Rule(quantized=True)).result == "differs"
+
+
+def dropout(rate, seed, shift=0.0, added=0.0):
+    random = np.random.RandomState(seed)
+
+    def model(x, w):
+        kept = x * (random.uniform(size=x.shape) >= rate) / (1 - rate)
+        return (kept @ w[:, :4] + shift + added * random.standard_normal(4)).astype("float32")
+
+    return model
+
+
+def by_distribution(old, new):
+    rule = Rule(random=True, sampled=True, fed=True, dtype="float32")
+    return judged(old, new, ROWS[:16], rule, batches=2, drawn=["y"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (dropout(0.5, 1), dropout(0, 2), "spread"),
+        (dropout(0.5, 1), dropout(0.4, 2), "spread"),
+        (dropout(0.5, 1), dropout(0.5, 2, shift=2), "mean"),
+        (dropout(0, 1, added=1e-6), dropout(0, 2, shift=0.01, added=1e-6), "mean"),
+    ],
+)
+def test_a_random_output_differs_by_its_mean_or_its_spread(old, new, said):
+    found = by_distribution(old, new)
+    assert (found.result, said in found.message) == ("differs", True)
+
+
+def test_the_same_distribution_raises_no_alarm():
+    pairs = [
+        (dropout(rate, seed), dropout(rate, seed + 99))
+        for rate, seed in itertools.product((0.02, 0.5), range(8))
+    ]
+    pairs.append((dropout(0, 1, added=1e-6), dropout(0, 2, shift=3e-6, added=1e-6)))
+    assert {by_distribution(*pair).result for pair in pairs} == {"matches"}
+
+
+def test_randomness_that_drowns_the_inputs_proves_nothing():
+    assert by_distribution(*(dropout(0, seed, added=1e3) for seed in (1, 2))).result == "random"
+
+
+CLASSES = (ROWS @ W)[:, :3].argmax(1)
+
+
+def scores(x, w):
+    return (x @ w)[:, :3]
+
+
+def worse(x, w):
+    return np.where(x[:, :1] > 0.8, np.roll(scores(x, w), 1, 1), 2 * scores(x, w))
+
+
+@pytest.mark.parametrize("names", [b"0 1 2", b"ant bee cat", b"1 2 3"])
+@pytest.mark.parametrize(
+    ("limit", "result"), [(None, "differs"), (0.2, "matches"), (0.02, "differs")]
+)
+def test_accuracy_can_be_the_criterion(names, limit, result):
+    labels, args = [names.split()[i] for i in CLASSES], Comparing(None, max_accuracy_drop=limit)
+    found, changed = judged(scores, worse, args=args, labels=labels), (ROWS[:, 0] > 0.8).sum()
+    counts = found.accuracy.baseline, found.accuracy.target, found.accuracy.changed
+    assert (found.result, counts) == (result, (256, 256 - changed, changed))
+
+
+def test_labels_that_the_baseline_only_guesses_excuse_nothing():
+    labels, args = [b"%d" % i for i in CLASSES[::-1]], Comparing(None, max_accuracy_drop=0.5)
+    found = judged(scores, worse, args=args, labels=labels)
+    assert (found.result, found.accuracy.by_chance) == ("differs", True)
+
+
+@pytest.mark.parametrize("squash", [lambda z: z, lambda z: 1 / (1 + np.exp(-z))])
+def test_a_lone_score_is_a_yes_or_a_no(squash):
+    def model(x, _):
+        return squash(x[:, :1])
+
+    assert (
+        judged(model, model, labels=[b"%d" % (x > 0) for x in ROWS[:, 0]]).accuracy.baseline == 256
+    )
+
+
+def test_another_model_is_called_with_its_own_names_types_and_batch_size():
+    floats, small = (
+        TensorSpec("float32", [None, 2]),
+        TensorSpec("int8", [2, 2], scale=0.5, zero_point=1),
+    )
+    other = Counterpart(
+        Signature({"x": floats}, {"y": floats}),
+        "main",
+        Signature({"in:0": small}, {"out": small}),
+        {"in:0": "x"},
+    )
+    seen = []
+
+    def echo(call):
+        seen.append(call.inputs["in:0"].array.tolist())
+        return {"out": call.inputs["in:0"]}
+
+    rules, rows = (
+        {"y": Rule(dtype="float32", shape=[None, 2])},
+        make("float32", [[1, 2], [3, 4], [5, 6]]),
+    )
+    answer = counterparts.adapted(echo, {"": other}, rules)(Call({"x": rows}))
+    assert seen == [[[3, 5], [7, 9]], [[11, 13], [11, 13]]]
+    assert (answer["y"].dtype, answer["y"].array.tolist()) == ("float32", rows.array.tolist())
+
+    twins = counterparts.adapted(
+        lambda call: dict.fromkeys("ab", call.inputs["in:0"]),
+        {"": other},
+        rules | {"z": replace(rules["y"])},
+    )
+    with pytest.raises(UnfitCall, match="nothing shows which"):
+        twins(Call({"x": rows}))
