@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import pytest
@@ -84,7 +85,7 @@ def test_a_table_feeds_the_only_input_of_its_width(files, tmp_path, name):
 
 
 def test_images_are_resized_and_the_last_fixed_batch_is_filled(files, tmp_path):
-    done = check(files, tmp_path, "images")
+    done = check(files, tmp_path, "images", "--pixels", "0..255")
     assert given(done) == {"pixels": 2}, done
     assert answers_on_disk("mean", 2) == [[10 * i, 100, 200] for i in (0, 1, 2, 2)]
 
@@ -92,10 +93,10 @@ def test_images_are_resized_and_the_last_fixed_batch_is_filled(files, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("bad.csv", b"0,1,2\n3,four,5\n", "bad.csv:2"),
+        ("bad.csv", b"1,1,2\n3,four,5\n", "bad.csv:2"),
         ("latin.csv", b"0,1,2\n" + b"3,4,5\n" * 5000 + b"\xe9,4,5\n", "latin.csv:5002"),
         ("gap.jsonl", b'{"size": [1, 2], "city": "a"}\n{"size": [1, 2]}\n', "gap.jsonl:2"),
-        ("cut.gz", lambda whole: whole[:-12], "cut.gz, after record"),
+        ("cut.gz", lambda whole: whole[:-12], "cut.gz.*cut short"),
         ("cut.tfrecord", lambda whole: gzip.decompress(whole) + b"\7", "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -106,4 +107,4 @@ def test_a_bad_row_exits_2_with_its_place(files, tmp_path, name, content, said):
     )
     done = check(files, tmp_path, name)
     assert done.code == 2, done
-    assert said in done.err
+    assert re.search(said, done.err)

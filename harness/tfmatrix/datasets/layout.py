@@ -108,7 +108,7 @@ def _merit(records: Sequence[Record], mark: str, names: Collection[str]) -> tupl
     # Titles have one cell, and count against no delimiter.
     rows = list(itertools.dropwhile(lambda one: len(one.cells) == 1, records))
     titles = len(records) - len(rows)
-    if titles > _MOST_TITLE_ROWS or (titles and not _looks_like_a_table(rows)):
+    if titles > _MOST_TITLE_ROWS or (titles and not named and not _looks_like_a_table(rows)):
         return False, -1.0
     return named, 0.01 + sum(len(one.cells) > 1 for one in rows) / len(rows) * (
         0.6 + 0.4 * max(widths.values()) / len(rows)

@@ -56,6 +56,7 @@ def node_blockers(graph: Graph, function: str, node: Any) -> Iterator[Obstacle]:
             yield found("xla_call_module", "call", places, version=version)
         if payload := _PAYLOAD.match(node.attr["module"].s if "module" in node.attr else b""):
             needed = payload[1].decode()
+            yield found("stablehlo", "call", known.with_stablehlo(Version("0")))
             # An older release reads a newer module, unless that uses one of the newer ops.
             yield found(
                 "stablehlo", "may_fail", known.with_stablehlo(Version(needed)), stablehlo=needed

@@ -7,7 +7,7 @@ import os
 import traceback
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any, Callable, Iterator, Mapping, Optional, Sequence
+from typing import Any, Callable, Iterator, Mapping, NamedTuple, Optional, Sequence
 
 import numpy as np
 
@@ -35,6 +35,15 @@ def shake_size(bits: int) -> float:
     return 2.0 ** -(8 if bits == QUANTIZED else bits - (4 if bits >= 24 else 1))
 
 
+class Steps(NamedTuple):
+    """How a quantized model is shaken, apart from its float weights."""
+
+    #: For each float input that the model quantizes with a fixed scale, that scale.
+    scales: Mapping[str, float]
+    #: Its integer weights are rounded anew.
+    weights: bool
+
+
 class Shake:
     """One run's changes to inputs and weights.
 
@@ -42,26 +51,29 @@ class Shake:
     would take it over. So only every second run shakes those, and counts only its smooth changes.
     """
 
-    def __init__(self, bits: int, run: int) -> None:
+    def __init__(self, bits: int, run: int, steps: Steps | None = None) -> None:
+        self._steps = steps or Steps({}, False)
         # Two runs mirror earlier ones, so that a value beside a threshold is moved towards it.
         self._sign = -1 if run in (4, 6) else 1
         self._bits, self._random = bits, np.random.RandomState(run - 4 * (self._sign < 0))
         self.spares_exact_values = run % 2 == 0
 
     def call(self, call: Call) -> Call:
-        return replace(call, inputs={key: self._input(one) for key, one in call.inputs.items()})
+        return replace(
+            call, inputs={key: self._input(key, one) for key, one in call.inputs.items()}
+        )
 
     def weight(self, array: Any) -> Any:
         if array.dtype.kind in "iu":
-            return self._stepped(array, _REROUNDED) if self._bits == QUANTIZED else array
+            return self._stepped(array, _REROUNDED) if self._steps.weights else array
         return self._scaled(array, array.dtype.name, True)
 
-    def _input(self, value: Value) -> Value:
+    def _input(self, key: str, value: Value) -> Value:
         if isinstance(value, Composite):
             return Composite(value.kind, [self._tensor(part) for part in value.parts])
-        return self._tensor(value)
+        return self._tensor(value, self._steps.scales.get(key))
 
-    def _tensor(self, value: Tensor) -> Tensor:
+    def _tensor(self, value: Tensor, scale: float | None = None) -> Tensor:
         array = value.array
         if self._bits == QUANTIZED and value.dtype in quantization.DTYPES:
             return Tensor(value.dtype, self._stepped(array, 2 / 3))
@@ -71,7 +83,9 @@ class Shake:
             return make(value.dtype, self._scaled(array, value.dtype, self.spares_exact_values))
         finite, moves = array[np.isfinite(array)], self._uniform(array.shape)
         step = (float(np.ptp(finite)) or difference.largest(finite)) / 255 if finite.size else 0.0
-        if (finite == np.round(finite)).all():  # they may be ids, which a cast must give back
+        if scale:
+            step = scale
+        elif (finite == np.round(finite)).all():  # they may be ids, which a cast must give back
             step, moves = min(step, 0.99), np.abs(moves)
         return make(value.dtype, array + step * moves)
 
@@ -106,17 +120,27 @@ def _is_exact(values: Any, dtype: str) -> Any:
     )
 
 
-def can_be_shaken(call: Call, bits: int) -> bool:
-    """Whether every input will move in every run, so that the weights need not."""
+def _has_steps(call: Call) -> bool:
+    dtypes = {parts_of(value)[0].dtype for value in call.inputs.values()}
+    return not dtypes.isdisjoint((*SIGNIFICANT_BITS, *quantization.DTYPES))
+
+
+def always_moves(call: Call) -> bool:
+    """Whether every input will be shaken in every run, so that the weights need not be."""
     parts = [parts_of(value)[0] for value in call.inputs.values()]
-    if bits == QUANTIZED:
-        return any(one.dtype in (*SIGNIFICANT_BITS, *quantization.DTYPES) for one in parts)
     return bool(parts) and all(
         one.dtype in SIGNIFICANT_BITS and not _is_exact(one.array, one.dtype).all() for one in parts
     )
 
 
-def measure(folder: str, calls: Sequence[Call], wanted: Shaking, load: Load, replay: bool) -> None:
+def measure(
+    folder: str,
+    calls: Sequence[Call],
+    wanted: Shaking,
+    load: Load,
+    replay: bool,
+    scales: Mapping[str, float] | None = None,
+) -> None:
     """Write the noise to a folder. With `replay`, a call follows all those that come before it."""
     for bits in sorted(set(wanted.bits.values())):
         keys: dict[int, list[str]] = defaultdict(list)
@@ -124,7 +148,7 @@ def measure(folder: str, calls: Sequence[Call], wanted: Shaking, load: Load, rep
             for index in wanted.calls[key]:
                 keys[index].append(key)
         waiting = sorted(keys)
-        with_weights = bits != QUANTIZED or wanted.weights or not can_be_shaken(calls[0], bits)
+        steps = Steps(scales or {}, wanted.weights or not _has_steps(calls[0]))
         while waiting:
             group, size = {}, 0
             for index, answer in _answers(calls, waiting, load(None), replay):
@@ -132,8 +156,10 @@ def measure(folder: str, calls: Sequence[Call], wanted: Shaking, load: Load, rep
                 size += sum(one.size for one in group[index].values())
                 if size > _MOST_BYTES:
                     break
-            for shake in (Shake(bits, run) for run in range(RUNS)):
-                caller = _shaken(load(shake.weight if with_weights else None), shake)
+            for shake in (
+                Shake(bits, run, steps if bits == QUANTIZED else None) for run in range(RUNS)
+            ):
+                caller = _shaken(load(shake.weight), shake)
                 for index, answer in _answers(calls, sorted(group), caller, replay):
                     for key in group[index].keys() & answer.keys():
                         group[index][key].add(answer[key], shake.spares_exact_values)

@@ -19,8 +19,14 @@ MOST_RATIO = 2.0
 _MOST_NOISE = 0.25
 #: From this ratio on, an output differs however noisy it is.
 _CLEAR_RATIO = 5.0
-#: One value may be off by so many times its own noise.
-_OUTLIER = 20
+#: A lone value may be off by the first times its own noise, or the second times any value's.
+_OUTLIER, _OUTLIER_AMONG_ALL = 20, 4
+#: A column differs if most of its values are off by so many times their noise.
+_FAR, _LEAST_ROWS = 8, 16
+#: Noise leaves the spread as it is. It may change by this share, or by so many standard errors.
+_MOST_GAIN, _STANDARD_ERRORS = 0.05, 4
+#: The errors in one row have common causes, so no more of them than this count as independent.
+_INDEPENDENT_VALUES = 4
 
 
 class Verdict(NamedTuple):
@@ -30,71 +36,95 @@ class Verdict(NamedTuple):
     ratio: float
     #: The root mean square of the errors, as a share of the reference's.
     drift: float
-    words: str
+    words: str = ""
+
+
+class _Spread:
+    """The squared deviations of rows from the mean of all that have their shape."""
+
+    def __init__(self) -> None:
+        self.squares, self.samples = 0.0, 0
+        self._means: dict[tuple[int, ...], tuple[int, Any]] = {}
+
+    def add(self, array: Any) -> None:
+        rows = np.atleast_1d(np.where(np.isfinite(array), array, 0).astype("float64"))
+        count, mean = self._means.get(rows.shape[1:], (0, 0.0))
+        shift, total = rows.mean(0) - mean, count + len(rows)
+        self.squares += float(np.square(rows - rows.mean(0)).sum())
+        self.squares += float(np.square(shift).sum()) * count * len(rows) / total
+        self._means[rows.shape[1:]] = total, mean + shift * len(rows) / total
+        self.samples += (len(rows) - (not count)) * min(rows[0].size, _INDEPENDENT_VALUES)
 
 
 class Errors:
     """Adds up the errors and the noise of the calls whose noise was measured."""
 
     def __init__(self) -> None:
-        self._count, self._errors, self._noise, self._squares = 0, 0.0, 0.0, 0.0
-        self._largest, self._is_integer = 0.0, False
-        #: The smallest noise that is not zero, which is a part of one step of the output.
-        self._step = np.inf
-        #: The largest error over its noise, and the largest in a call that had no noise at all.
-        self._outlier = self._in_silence = 0.0
-        #: By the shape of a row: the number of rows, their mean, and their squared deviations.
-        self._rows: dict[tuple[int, ...], tuple[int, Any, float]] = {}
+        self._errors = self._noise = self._squares = 0.0
+        self._largest = self._largest_noise = self._largest_outlier = 0.0
+        self._is_integer = False
+        self._got, self._reference = _Spread(), _Spread()
+        #: By the number of columns: how many values each has, and how many of those are far off.
+        self._columns: dict[int, tuple[int, Any]] = {}
 
     def add(self, got: Any, reference: Any, noise: Any, is_sample: bool) -> None:
         """A call that was chosen for its large errors is no sample, and can only show outliers."""
-        gaps = difference.gaps_between(got, reference)
+        if not reference.size:
+            return
+        gaps, moved = difference.gaps_between(got, reference), noise[noise > 0]
         self._is_integer = reference.dtype.kind in "iub"
-        self._largest = max(self._largest, float(gaps.max(initial=0.0)))
-        moved = noise[noise > 0]
-        if moved.size:
-            least = max(float(np.percentile(moved, 10)), self._is_integer / 4)
-            self._step = min(self._step, float(moved.min()))
-            self._outlier = max(self._outlier, float((gaps / np.maximum(noise, least)).max()))
-        else:
-            self._in_silence = max(self._in_silence, float(gaps.max(initial=0.0)))
-        if is_sample and gaps.size:
-            values = np.where(np.isfinite(reference), reference, 0).astype("float64")
-            self._count += gaps.size
-            self._errors += float(np.square(gaps).sum())
-            self._noise += float(np.square(noise.astype("float64")).sum())
-            self._squares += float(np.square(values).sum())
-            self._add_rows(np.atleast_1d(values))
-
-    def _add_rows(self, rows: Any) -> None:
-        count, mean, deviations = self._rows.get(rows.shape[1:], (0, 0.0, 0.0))
-        shift, total = rows.mean(0) - mean, count + len(rows)
-        deviations += float(np.square(rows - rows.mean(0)).sum())
-        deviations += float(np.square(shift).sum()) * count * len(rows) / total
-        self._rows[rows.shape[1:]] = total, mean + shift * len(rows) / total, deviations
+        # A value that never moved may still lie one step from the next.
+        least = max(float(np.percentile(moved, 10)) if moved.size else 0.0, self._is_integer / 4)
+        scales = np.maximum(noise, least or difference.largest(reference) / 255)
+        outliers = gaps[gaps > _OUTLIER * scales]
+        self._largest_outlier = max(self._largest_outlier, float(outliers.max(initial=0.0)))
+        self._largest_noise = max(self._largest_noise, float(noise.max()))
+        if not is_sample:
+            return
+        self._largest = max(self._largest, float(gaps.max()))
+        self._errors += float(np.square(gaps).sum())
+        self._noise += float(np.square(noise).sum())
+        self._squares += float(
+            np.square(difference.magnitudes(reference[np.isfinite(reference)])).sum()
+        )
+        self._got.add(got)
+        self._reference.add(reference)
+        far = (gaps > _FAR * scales).reshape(-1, gaps.shape[-1] if gaps.ndim > 1 else 1)
+        count, before = self._columns.get(far.shape[1], (0, 0))
+        self._columns[far.shape[1]] = count + len(far), before + far.sum(0)
 
     def verdict(self) -> Verdict:
-        noise, count = self._noise, max(self._count, 1)
-        if self._is_integer and self._largest <= 1:  # the specification allows one step
-            noise = max(noise, self._errors)
-        ratio = _root_of(self._errors, noise)
+        ratio, drift = (
+            _root_of(self._errors, self._noise),
+            _root_of(self._errors, self._squares or 1),
+        )
+        spread = self._reference.squares if self._reference.samples else self._squares
+        noisy = _root_of(self._noise, spread) > _MOST_NOISE
         # One unlucky value among a few is a matter for the limit on outliers.
-        steady = _root_of(max(self._errors - self._largest**2, 0.0), noise)
-        step = 0.25 if self._is_integer else self._step if self._step < np.inf else 0.0
-        outlier = max(self._outlier, _root_of(self._in_silence**2, step**2))
-        spread = sum(deviations for _, _, deviations in self._rows.values())
-        if all(rows == 1 for rows, _, _ in self._rows.values()):
-            spread = self._squares
-        noisy = _root_of(noise, spread) > _MOST_NOISE
-        drift = _root_of(self._errors, self._squares or count)
-        words = f"its errors are {ratio:.2g} times its quantization noise"
+        steady = _root_of(max(self._errors - self._largest**2, 0.0), self._noise)
+        words = self._systematic_fault()
         if steady > (_CLEAR_RATIO if noisy else MOST_RATIO):
-            return Verdict(Compared.DIFFERS, ratio, drift, f"{words}, and {MOST_RATIO:g} may pass")
-        if outlier > _OUTLIER:
-            words = f"a value is off by over {_OUTLIER} times its quantization noise"
+            words = f"its errors are {ratio:.2g} times its quantization noise"
+        # The specification lets kernels differ by one step, so that alone never makes a fault.
+        one_step = self._is_integer and max(self._largest, self._largest_outlier) <= 1
+        if words and not one_step:
             return Verdict(Compared.DIFFERS, ratio, drift, words)
-        unsure = noisy or ratio > _CLEAR_RATIO
-        return Verdict(Compared.NOISY if unsure else Compared.MATCHES, ratio, drift, "")
+        unsure = words or noisy or ratio > _CLEAR_RATIO
+        return Verdict(Compared.NOISY if unsure else Compared.MATCHES, ratio, drift)
+
+    def _systematic_fault(self) -> str:
+        """What noise does not do, even where it is as large."""
+        gain, spread = _root_of(self._got.squares, self._reference.squares), self._reference.squares
+        chance = _STANDARD_ERRORS * _root_of(self._errors, spread * self._reference.samples)
+        if spread and abs(gain - 1) > max(_MOST_GAIN, chance):
+            return (
+                f"its values spread {gain:.2f} times as far, which quantization noise does not do"
+            )
+        if any(n >= _LEAST_ROWS and (2 * far > n).any() for n, far in self._columns.values()):
+            return "most values of one column are far beyond their quantization noise"
+        if self._largest_outlier > _OUTLIER_AMONG_ALL * self._largest_noise:
+            return f"a value is off by over {_OUTLIER} times its quantization noise"
+        return ""
 
 
 def _root_of(squares: float, others: float) -> float:

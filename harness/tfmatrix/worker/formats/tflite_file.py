@@ -19,7 +19,7 @@ MAX_ITEMS = 5_000_000
 _DTYPES = """float32 float16 int32 uint8 int64 string bool int16 complex64 int8 float64 complex128
     uint64 resource variant uint32 uint16 int4 bfloat16""".split()
 IF, WHILE, _VAR_HANDLE, _ASSIGN_VARIABLE = 118, 119, 142, 144
-_RANDOM = (146, 148, 149)
+_QUANTIZE, _RANDOM = 114, (146, 148, 149)
 
 
 class EntryPoint(NamedTuple):
@@ -64,8 +64,8 @@ class Subgraph(NamedTuple):
     outputs: list[int]
     dtypes: list[str]
     operators: list[Operator]
-    #: The indices of the tensors that are quantized.
-    quantized: frozenset[int] = frozenset()
+    #: For each tensor that is quantized, its scale, unless it has one for each channel.
+    scales: Mapping[int, float | None]
 
 
 class _Buffer:
@@ -198,7 +198,7 @@ def read_subgraphs(path: str) -> list[Subgraph]:
                 subgraph.numbers(2),
                 [_dtype(tensor) for tensor in subgraph.tables(0)],
                 [_operator(one, codes[one.number(0, "<I")]) for one in subgraph.tables(3)],
-                frozenset(i for i, one in enumerate(subgraph.tables(0)) if _is_quantized(one)),
+                {i: _scale(one) for i, one in enumerate(subgraph.tables(0)) if _is_quantized(one)},
             )
             for subgraph in model.tables(2)
         ]
@@ -235,6 +235,23 @@ def with_constants(path: str, change: Callable[[bytes, str], bytes]) -> bytes:
         span = buffers[number].span(0)
         data[span.start : span.stop] = change(bytes(data[span.start : span.stop]), dtype)
     return bytes(data)
+
+
+def input_scales(path: str) -> dict[str, float]:
+    """By name, the scale of each input that is quantized, or that is quantized first of all."""
+    found, subgraphs = {}, read_subgraphs(path)
+    for entry in read(path).entry_points.values():
+        subgraph = subgraphs[entry.subgraph]
+        results = {op.inputs[0]: op.outputs[0] for op in subgraph.operators if op.code == _QUANTIZE}
+        for key, index in entry.inputs.items():
+            found[key] = subgraph.scales.get(index) or subgraph.scales.get(results.get(index, -1))
+    return {key: scale for key, scale in found.items() if scale}
+
+
+def _scale(tensor: _Table) -> float | None:
+    parameters = tensor.table(4)
+    scale: float | None = parameters.only_item(2, "<f") if parameters else None
+    return scale if scale and 0 < scale < math.inf else None
 
 
 def _is_quantized(tensor: _Table) -> bool:
@@ -285,10 +302,9 @@ def _entry_point(
         sizes = tensor.numbers(7) or tensor.numbers(0)
         found = TensorSpec(_dtype(tensor), [None if size < 0 else size for size in sizes])
         parameters = tensor.table(4) if found.dtype in ("int8", "uint8", "int16") else None
-        scale = parameters.only_item(2, "<f") if parameters else None
-        if not (parameters and scale and 0 < scale < math.inf):
+        if not (parameters and _scale(tensor)):
             return found
-        return replace(found, scale=scale, zero_point=parameters.only_item(3, "<q") or 0)
+        return replace(found, scale=_scale(tensor), zero_point=parameters.only_item(3, "<q") or 0)
 
     sides = ({key: spec(tensors[i]) for key, i in side.items()} for side in (inputs, outputs))
     return EntryPoint(Signature(*sides), number, inputs, outputs)

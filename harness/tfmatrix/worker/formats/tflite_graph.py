@@ -147,7 +147,7 @@ def _add(
         nodes.add(name=tensor_name(number, index), op="Identity", input=[f"{node.name}:{port}"])
     for attr, called in zip(_CALLED.get(operator.code, ()), operator.options):
         node.attr[attr].func.name = function_name(int(called))
-    if op != "Dequantize" and not subgraph.quantized.isdisjoint([*inputs, *operator.outputs]):
+    if op != "Dequantize" and subgraph.scales.keys() & {*inputs, *operator.outputs}:
         node.attr[ops.QUANTIZED_MARK].b = True
     if op == "VarHandleOp":
         node.attr["shared_name"].s = str(operator.options[0]).encode()

@@ -150,19 +150,20 @@ class _Explorer:
         return prepare.build_calls(self._job, calls, self._graph, name)
 
     def _idle_ranges(self, given: Sequence[WrittenCall]) -> list[int]:
-        """The guessed ranges of pixels that the model refuses, or that move fewer outputs."""
-        moved: dict[str, dict[int, int]] = {}
+        """The guessed ranges of pixels that the model refuses, or that another range outdoes."""
+        moved: dict[str, dict[int, set[str]]] = {}
         for index, call in enumerate(given):
             if call.dataset and call.dataset.is_a_guess:
                 tallies = {self._name: self._new_tally(self._name)}
                 try:
                     self._run(self._name, self._build(self._name, [call])[:_TRIED_BATCHES], tallies)
-                    count = -len(tallies[self._name].unmoved)
+                    keys = {"", *tallies[self._name].keys} - {*tallies[self._name].unmoved}
                 except Exception:
                     traceback.print_exc()
-                    count = -len(self._rules[self._name]) - 1
-                moved.setdefault(call.dataset.role, {})[index] = count
-        return [i for own in moved.values() for i in own if own[i] < max(own.values())]
+                    keys = set()
+                moved.setdefault(call.dataset.role, {})[index] = keys
+        ranges = ((i, keys, own.values()) for own in moved.values() for i, keys in own.items())
+        return [index for index, keys, all_ in ranges if any(keys < other for other in all_)]
 
     def _find(self, name: str) -> _Found:
         supply, signature = self._supplies[name], self._graph.signatures[name]

@@ -13,7 +13,7 @@ from ..compare import noise
 from ..data.calls import Call, Caller, read_rules
 from ..formats import FROZEN_GRAPH, SAVED_MODEL, TFLITE, path_to_read, tflite_file
 from ..job import Job, NothingCompared, module_named
-from ..messages import Running, Shaking
+from ..messages import QUANTIZED, Running, Shaking
 from . import loading
 
 Change = Callable[[Any], Any]
@@ -23,10 +23,26 @@ def measure(job: Job[Running], calls: Sequence[Call], wanted: Shaking) -> None:
     rules = read_rules(job.inputs["calls"])
     tapped = loading.can_watch(job) and any(rules[key].tap for key in wanted.calls)
     stateful = any(rule.stateful for rule in rules.values())
-    by_inputs = all(noise.can_be_shaken(calls[0], bits) for bits in wanted.bits.values())
-    model = _Model(job.aside(), tapped, stateful, constants=wanted.weights or not by_inputs)
+    # Small inputs leave the rounding in later layers as it is, but a shaken bias does not.
+    constants = QUANTIZED in wanted.bits.values() or not noise.always_moves(calls[0])
+    model = _Model(job.aside(), tapped, stateful, constants)
     job.phase(job.args.phase)
-    noise.measure(job.product("noise"), calls, wanted, model.load, replay=stateful)
+    noise.measure(job.product("noise"), calls, wanted, model.load, stateful, _scales(job))
+
+
+def _tflite_role(job: Job[Running]) -> str | None:
+    if "tflite" in job.inputs:
+        return "tflite"
+    return "model" if job.model.format == TFLITE.name else None
+
+
+def _scales(job: Job[Running]) -> dict[str, float]:
+    """The step of each input that a TFLite file quantizes, by its name in the calls."""
+    role, other = _tflite_role(job), (job.args.counterparts or {}).get("")
+    if role is None:
+        return {}
+    found = tflite_file.input_scales(str(path_to_read(job.inputs[role], TFLITE)))
+    return {other.inputs.get(key, key) if other else key: scale for key, scale in found.items()}
 
 
 class _Model:
@@ -76,8 +92,8 @@ class _Model:
         job.scratch = os.path.join(job.scratch, "shaken")
         shutil.rmtree(job.scratch, ignore_errors=True)
         os.mkdir(job.scratch)
-        if "tflite" in job.inputs or kind == TFLITE.name:
-            role = "tflite" if "tflite" in job.inputs else "model"
+        role = _tflite_role(job)
+        if role:
             path = str(path_to_read(job.inputs[role], TFLITE))
             job.inputs[role] = tempfile.mkdtemp(dir=job.scratch)
             with open(os.path.join(job.inputs[role], os.path.basename(path)), "wb") as file:
