@@ -51,10 +51,10 @@ def test_a_changed_answer_is_unsafe_whatever_stands_beside_it(checked, name):
     assert (y["result"], y["values"], y["rows"]) == ("differs", 2 * 64 * 5, 2 * 64)
 
 
-def test_a_random_output_is_known_from_the_graph(checked):
-    assert answers(checked)["explorer"] == "unknown"
+def test_a_random_output_is_known_from_the_graph_and_compared_by_distribution(checked):
+    assert answers(checked)["explorer"] == "safe"
     for name, key in (("explorer", "action"), ("sampled", "pick")):
-        assert checked.step(name, "load")["outputs"][key]["result"] == "random"
+        assert checked.step(name, "load")["outputs"][key]["draws"] >= 2 * 64
 
 
 def test_near_ties_may_trade_places_and_nothing_else_may(checked):

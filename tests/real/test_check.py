@@ -137,7 +137,8 @@ def test_inspect_lists_every_blocker(models, tmp_path):
         False,
     )
     assert "traced_save" in blocker["function"]
-    assert found["signatures"][0]["inputs"] == {"x": {"dtype": "float32", "shape": [None, 2]}}
+    x = {"dtype": "float32", "shape": [None, 2], "scale": None, "zero_point": None}
+    assert found["signatures"][0]["inputs"] == {"x": x}
     printed = words(tfmatrix(tmp_path, "inspect", models / "awkward"))
     assert "LookupTableFindV2, ParseExampleV2" in printed
 

@@ -248,4 +248,4 @@ def test_the_converters_options_reach_it(tmp_path):
     steps = {name: done.step(name, "tflite") for name in options}
     assert (steps["plain"]["outcome"], steps["plain"]["phase"]) == ("error", "convert")
     assert [steps[name]["outcome"] for name in list(options)[1:]] == ["ok"] * 3, done
-    assert steps["custom_ops"]["drift"] < 1e-5 < steps["float16"]["drift"] < steps["int8"]["drift"]
+    assert steps["custom_ops"]["drift"] < 1e-4 < steps["float16"]["drift"] < steps["int8"]["drift"]

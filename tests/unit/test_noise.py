@@ -138,6 +138,29 @@ def test_one_wild_value_shows_among_quantization_noise():
     assert judged(quantized(), wild, rule=Rule(quantized=True)).result == "differs"
 
 
+def test_a_wide_column_does_not_widen_the_noise_of_the_others():
+    widths = np.float32([300] + [1] * 63)
+
+    def normalized(**how):
+        return lambda x, w: quantized(**how)(x / widths, w)
+
+    answers = (normalized(offset=0.05), lambda x, w: normalized()(x, w) // 2 * 2 + 2)
+    found = [
+        judged(normalized(), new, ROWS * widths, Rule(quantized=True)).result for new in answers
+    ]
+    assert found == ["matches", "differs"]
+
+
+@pytest.mark.parametrize(("step", "result"), [(0.02, "matches"), (12.0, "differs")])
+def test_coarse_steps_excuse_no_great_distance_to_the_float_model(step, result):
+    def rounded(x, w):
+        return np.rint(x @ w / step) * np.float32(step)
+
+    assert (
+        judged(lambda x, w: x @ w, rounded, args=Comparing(None, quantized=True)).result == result
+    )
+
+
 def dropout(rate, seed, shift=0.0, added=0.0):
     random = np.random.RandomState(seed)
 
@@ -165,6 +188,17 @@ def by_distribution(old, new):
 def test_a_random_output_differs_by_its_mean_or_its_spread(old, new, said):
     found = by_distribution(old, new)
     assert (found.result, said in found.message) == ("differs", True)
+
+
+def test_values_that_come_to_share_their_draws_differ():
+    def noisy(shape, random):
+        return lambda x, _: x[:, :4] + random.standard_normal(shape).astype("float32") / 4
+
+    for shared in ((8, 1), (1, 4)):
+        found = by_distribution(
+            *(noisy(one, np.random.RandomState(one[0])) for one in ((8, 4), shared))
+        )
+        assert found.result == "differs"
 
 
 def test_the_same_distribution_raises_no_alarm():
@@ -206,6 +240,24 @@ def test_labels_that_the_baseline_only_guesses_excuse_nothing():
     labels, args = [b"%d" % i for i in CLASSES[::-1]], Comparing(None, max_accuracy_drop=0.5)
     found = judged(scores, worse, args=args, labels=labels)
     assert (found.result, found.accuracy.by_chance) == ("differs", True)
+
+
+def test_a_class_may_have_no_rows():
+    rows = ROWS[CLASSES != 1][:128]
+    labels = [b"ant" if one == 0 else b"cat" for one in scores(rows, W).argmax(1)]
+    assert judged(scores, scores, rows, labels=labels).accuracy.baseline == 128
+
+
+def test_an_amount_that_goes_with_the_labels_is_still_judged_by_its_values():
+    churn, amount = from_numpy(ROWS[:, :1]), ROWS[:, :1] + ROWS[:, 1:2] / 2
+    labels = {LABELS: make("string", [b"%d" % (x > 0) for x in ROWS[:, 0]])}
+    call = Call({}, {"churn": churn, "amount": from_numpy(amount)}, labels=labels)
+    answer, rules = (
+        {"churn": churn, "amount": from_numpy(100 * amount)},
+        {"churn": Rule(), "amount": Rule()},
+    )
+    found = Comparison([call], [answer], rules, Comparing(None, max_accuracy_drop=0.01)).outputs
+    assert (found["amount"].result, found["churn"].accuracy.limit) == ("differs", 0.01)
 
 
 @pytest.mark.parametrize("squash", [lambda z: z, lambda z: 1 / (1 + np.exp(-z))])

@@ -130,6 +130,8 @@ def test_named_columns_give_the_clean_files_rows(tmp_path, name, content):
         (",a,b,c\n0,1.5,2,3\n1,4,5,6.5\n", "a,b,c"),
         ("Unnamed: 0,a,b,c\n0,1.5,2,3\n1,4,5,6.5\n", "a,b,c"),
         ("Eval set,,\na,b,c\n1.5,2,3\n4,5,6.5\n", "a,b,c"),
+        ("# a b c label\n1.5 2 3 0\n4 5 6.5 1\n", "a,b,c"),
+        ('"a" "b" "c" "kind"\n"1" 1.5 2 3 "p"\n"2" 4 5 6.5 "q"\n', "a,b,c"),
         ("x,y,z\n1.5,2,3\n4,5,6.5\n", "x,y,z"),
         ("0,1,2\n1.5,2,3\n4,5,6.5\n", "0,1,2"),
         (",0,1,2,label\n0,1.5,2,3,1\n1,4,5,6.5,0\n", "0,1,2"),

@@ -54,6 +54,8 @@ def layout_of(
     """None if there are no rows. `names` are the folded names of columns that would be fed."""
     stated = re.match(r"sep=(.)\s*$", lines[0]) if lines else None
     lines = ["\n", *lines[1:]] if stated else lines
+    remarks = len(list(itertools.takewhile(lambda line: line.startswith("# "), lines)))
+    lines = [*(line[2:] for line in lines[:remarks]), *lines[remarks:]]  # numpy marks a header so
     marks = NO_DELIMITER if one_column else stated[1] if stated else "\t" if tabs else "\t;|, "
     tried = {mark: _records(lines, mark) for mark in (NO_DELIMITER, *marks)}
     mark = max(tried, key=lambda mark: _merit(tried[mark], mark, names))
@@ -102,7 +104,8 @@ def _merit(records: Sequence[Record], mark: str, names: Collection[str]) -> tupl
     if mark == NO_DELIMITER:
         return named, 0.5
     widths = Counter(len(one.cells) for one in records if len(one.cells) > 1)
-    numbers = all(is_number(cell) for cell in records[-1].cells)
+    last = records[-1].cells
+    numbers = 2 * sum(map(is_number, last)) > len(last) and len(widths) <= 3
     if not widths or (mark == " " and not numbers):
         return False, -1.0
     # Titles have one cell, and count against no delimiter.

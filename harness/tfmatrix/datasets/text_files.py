@@ -198,7 +198,9 @@ class _Reader:
         return lines
 
     def _refusal(self, line: int, cause: str) -> BadInput:
-        return BadInput(Problem(cause, where=f"{shown(self._path)}:{line}"))
+        tabs = self._layout.delimiter == "\t" and "column" in cause
+        hint = "A TSV file has no quoting, so save cells with tabs or line breaks as CSV." * tabs
+        return BadInput(Problem(cause, hint, f"{shown(self._path)}:{line}"))
 
 
 def _unquoted(cells: Any) -> Any:

@@ -12,7 +12,7 @@ from tfmatrix.model.plan import Sharing
 from tfmatrix.model.records import StepRecord
 from tfmatrix.worker.messages import Comparing, Reading, Running, Shaking
 
-COMPARE = JobKind("compare", 22, "jobs.compare.run", needs_subject=False)
+COMPARE = JobKind("compare", 23, "jobs.compare.run", needs_subject=False)
 #: The noise of the worst calls is measured first, and then that of the others.
 _ROUNDS = 2
 #: Measuring noise repeats the calls, so it may take so many times as long.
@@ -80,8 +80,11 @@ def shaking(job: Job, wanted: Shaking) -> Job:
     """The job that measures noise. It has one seed, so that a failure's repeat reuses it."""
     assert isinstance(job.args, Running)
     args = replace(job.args, shaking=replace(wanted, grave=False), is_reference=False)
-    limits = replace(job.limits, timeout=job.limits.timeout * _NOISE_TIME)
-    return replace(job, args=args, limits=limits, seed=0)
+    return _with_time(replace(job, args=args, seed=0), _NOISE_TIME)
+
+
+def _with_time(job: Job, factor: float) -> Job:
+    return replace(job, limits=replace(job.limits, timeout=job.limits.timeout * factor))
 
 
 def call(task: Task, job: Job, calls: Calls) -> StepRecord:
@@ -91,6 +94,8 @@ def call(task: Task, job: Job, calls: Calls) -> StepRecord:
     """
     running, names = job.args, list(calls.together)
     assert isinstance(running, Running)
+    if calls.draws:  # the repeats are ours, and must not make the model look too slow
+        job = _with_time(job, 1 + calls.draws / calls.count)
     if task.cell.is_trial:
         job = replace(job, args=(running := replace(running, is_reference=True)))
     if names and job.kind.any_signature and not job.seed:

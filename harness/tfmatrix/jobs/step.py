@@ -104,6 +104,8 @@ class Calls:
     together: Mapping[str, str] = field(default_factory=dict)
     #: The job that calls the model on the writer, unless the case states all the answers.
     asking: Job | None = None
+    #: How many more calls are made to draw random outputs.
+    draws: int = 0
 
 
 class Shared(Protocol):

@@ -36,7 +36,9 @@ def settle_calls(task: Task, saved: StepRecord) -> Calls:
     stated = all(call.outputs for call in task.cell.variant.calls)
     reference = "literal" if stated else "live" if returned or "live" in saved.products else None
     folder, count = record.products["calls"], described.calls
-    calls = Calls(folder, described.signatures, reference, count, fault, described.rows)
+    calls = Calls(
+        folder, described.signatures, reference, count, fault, described.rows, draws=described.draws
+    )
     if task.cell.together and count:
         calls = replace(calls, together=_calls_of_all(task, saved))
     if count and (not stated or any(call.recorded for call in task.cell.variant.calls)):

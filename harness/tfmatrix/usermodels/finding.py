@@ -75,7 +75,8 @@ def _refuse_unused(entry_points: Sequence[EntryPoint], i: int, name: str, given:
     """Rows that do not fit one model stop the command only if they fit no other."""
     if isinstance(given, GivenCall):
         if not any(i in entry_point.given for entry_point in entry_points):
-            raise BadInput(Problem(f"no signature takes {given.describe()}", _INSPECT, name))
+            rows = " A list in JSON holds calls. Save rows as JSON Lines." * name.endswith(".json")
+            raise BadInput(Problem(f"no signature takes {given.describe()}", _INSPECT + rows, name))
         return
     tried = [
         (entry_point, own[i][1])

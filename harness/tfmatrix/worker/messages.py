@@ -398,6 +398,8 @@ class Described(Message):
     rankings: bool
     calls: int = 0
     rows: int = 0
+    #: How many more calls are made to draw random outputs.
+    draws: int = 0
 
 
 @dataclass(frozen=True)

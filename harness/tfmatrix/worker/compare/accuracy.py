@@ -67,18 +67,28 @@ class Predictions:
             _accuracy(outcomes, classes, pixels if len(ranges) > 1 else None)
             for pixels in ranges
             for outcomes in [seen[pixels] + seen[""] if pixels and "" in seen else seen[pixels]]
-            for classes in _numberings({label for label, _, _ in outcomes})
+            for classes in _numberings(outcomes)
         ]
         return max(found, key=lambda one: one.baseline, default=None)
 
 
-def _numberings(labels: set[Any]) -> Iterator[dict[Any, Hashable]]:
+def _numberings(outcomes: Counter[_Outcome]) -> Iterator[dict[Any, Hashable]]:
     """A label is the prediction itself, or its place in sorted order, as Keras numbers folders."""
+    labels = {label for label, _, _ in outcomes}
     yield {label: label for label in labels}
     yield {label: place for place, label in enumerate(sorted(labels))}
     if all(re.fullmatch(rb"-?[0-9]{1,18}", label) for label in labels):
         yield {label: int(label) for label in labels}
         yield {label: place for place, label in enumerate(sorted(labels, key=int))}
+        return
+    # Where some classes have no rows, the others keep their order, but not their places.
+    pairs: Counter[tuple[Any, Any]] = Counter()
+    for (label, before, _), count in outcomes.items():
+        pairs[label, before] += count
+    usual = dict(pair for pair, _ in reversed(pairs.most_common()))
+    places = [usual[label] for label in sorted(labels)]
+    if all(isinstance(one, int) for one in places) and places == sorted(set(places)):
+        yield usual
 
 
 def _accuracy(
@@ -97,7 +107,6 @@ def _accuracy(
     shares = [(count / rows, predicted[name] / rows) for name, count in labelled.items()]
     chance = sum(p * q for p, q in shares)
     variance = chance + chance**2 - sum(p * q * (p + q) for p, q in shares)
-    by_chance = (
-        baseline <= rows * chance + _BEYOND_CHANCE * math.sqrt(max(rows * variance, 0)) + 1e-6
-    )
+    lucky = rows * chance + _BEYOND_CHANCE * math.sqrt(max(rows * variance, 0)) + 1e-6
+    by_chance = baseline <= max(lucky, *labelled.values())
     return Accuracy(rows, baseline, target, changed, by_chance, pixels)

@@ -48,6 +48,10 @@ class Comparison:
         noise: Noise | None = None,
     ) -> None:
         judged = [_Output(key, calls, answers, rules, args, noise or {}) for key in sorted(rules)]
+        # Another output may go with the labels too, as an amount does, and is no classifier.
+        best = max((one.accuracy.baseline for one in judged if one.accuracy), default=0)
+        for one in judged:
+            one.accuracy = one.accuracy if one.accuracy and one.accuracy.baseline == best else None
         self.outputs = {one.key: one.judge() for one in judged}
         for number, answer in enumerate(answers, 1):
             keys = sorted(key for key in answer if not draws.is_key(key))
@@ -95,20 +99,25 @@ class _Output:
         #: The calls whose noise must be measured, and the bits of the rounding to imitate.
         self.wanted: list[int] = []
         self.bits = SIGNIFICANT_BITS["float32"]
+        if not self._rule.ignore:
+            self._add_all()
+        self.accuracy = None if self._malformed else self._predictions.accuracy()
 
     @property
     def is_grave(self) -> bool:
         return self._total.grave and not self._is_quantized
 
-    def judge(self) -> OutputResult:
-        if self._rule.ignore:
-            return OutputResult(Compared.IGNORED)
+    def _add_all(self) -> None:
         for index, (call, answer) in enumerate(zip(self._calls, self._answers)):
             if self.key not in answer:
                 self._malformed = True
                 self._example(call, f"call {index + 1}: output '{self.key}' is missing")
             elif self.key in call.outputs:
                 self._add(index, call, answer[self.key])
+
+    def judge(self) -> OutputResult:
+        if self._rule.ignore:
+            return OutputResult(Compared.IGNORED)
         found = self._counted()
         if self._malformed:
             return self._differs()
@@ -244,7 +253,7 @@ class _Output:
         found.drift = None if self._malformed or total.drift == np.inf else total.drift
         found.within_noise = total.within_noise or None
         found.seeded = (self._rule.seeded and not self._rule.random) or None
-        found.accuracy = None if self._malformed else self._predictions.accuracy()
+        found.accuracy = self.accuracy
         found.errors, found.moved_most = self._profile.errors, self._profile.moved_most
         return found
 
@@ -255,7 +264,9 @@ class _Output:
         found, total, parts = self._result, self._total, []
         found.result, found.differing = Compared.DIFFERS, total.wrong or None
         if total.wrong:
-            parts.append(f"{self.key}: {total.wrong:,} of {self._values:,} values differ")
+            ways = len({(call.form, call.pixels) for call in self._calls})
+            counted = f", over {ways} ways of calling it" * (ways > 1)
+            parts.append(f"{self.key}: {total.wrong:,} of {self._values:,} values differ{counted}")
         if total.wrong and self._rows:
             found.rows, found.rows_agreeing = self._rows, self._rows_agreeing
             parts.append(f"the largest agrees in {self._rows_agreeing:,} of {self._rows:,} rows")
@@ -301,7 +312,7 @@ class _Output:
             got, reference, noise = (parts_of(side[self.key])[0].array for side in sides)
             noise = noise if noise.shape == got.shape else np.zeros(got.shape)
             errors.add(got, reference, noise, index in sample)
-        verdict = errors.verdict()
+        verdict = errors.verdict(against_floats=not self._rule.quantized)
         self._result.noise_ratio = verdict.ratio if verdict.ratio < np.inf else None
         self._result.drift = verdict.drift if self._result.tolerance is not None else None
         if verdict.result is Compared.DIFFERS:

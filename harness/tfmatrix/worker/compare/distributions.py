@@ -1,4 +1,4 @@
-"""Compare two sets of draws of a random output by their means and their spreads.
+"""Compare two sets of draws of a random output by their means, spreads and correlations.
 
 If both come from one distribution, the difference of two draws is as likely to have either sign.
 Hoeffding's bound then limits any sum of such differences, whatever that distribution is. So the
@@ -15,8 +15,8 @@ from . import difference
 
 #: The chance, at most, that an output whose distribution is unchanged is said to differ.
 FALSE_ALARMS = 1e-4
-#: Four tests share that chance.
-_EACH = FALSE_ALARMS / 4
+#: Five tests share that chance.
+_EACH = FALSE_ALARMS / 5
 #: Stands for NaN and infinity, so that they count as values.
 _HUGE = 1e100
 _SIDES = ("got", "reference")
@@ -46,6 +46,15 @@ class Draws:
         distances = (np.abs(one - self._middle) for one in (self.got, self.reference))
         return self._beyond_rounding(next(distances) - next(distances))
 
+    def couplings(self) -> Any:
+        """How the products of neighbours differ: of those in a row, and of those in a column."""
+        centre, sides = (self.got.mean(0) + self.reference.mean(0)) / 2, []
+        for one in (self.got, self.reference):
+            z = self._beyond_rounding(one - centre)
+            products = z[:, 1:] * z[:, :-1], z[:, :, 1:] * z[:, :, :-1]
+            sides.append(np.concatenate([part.reshape(len(z), 1, -1) for part in products], 2))
+        return sides[0] - sides[1]
+
     def _beyond_rounding(self, gaps: Any) -> Any:
         return np.sign(gaps) * np.maximum(np.abs(gaps) - self.rounding, 0.0) / self._unit
 
@@ -57,7 +66,7 @@ def fault(calls: Sequence[Draws]) -> str | None:
 
 def _faults(calls: Sequence[Draws]) -> Iterator[str]:
     count = sum(one.reference[0].size for one in calls)
-    along, widths = [], []
+    along, widths, coupled = [], [], []
     for one in calls:
         shifts, widenings = one.shifts(), one.widenings()
         for what, gaps, measure in (("mean", shifts, np.mean), ("spread", widenings, np.std)):
@@ -66,9 +75,8 @@ def _faults(calls: Sequence[Draws]) -> Iterator[str]:
                 at: Any = (slice(None), *np.unravel_index(np.argmax(scores), scores.shape))
                 values = f"{measure(one.got[at]):.3g}, expected {measure(one.reference[at]):.3g}"
                 yield f"in call {one.number}, the {what} of a value is {values}"
-        # Half of the draws give the direction of a shift, and the other half test it.
-        half = len(shifts) // 2
-        along.append((shifts[half:] * shifts[:half].mean(0)).sum((1, 2)))
+        along.append(_along_their_direction(shifts))
+        coupled.append(_along_their_direction(one.couplings()))
         widths.append(widenings.sum((1, 2)))
     if _scores(np.concatenate(widths)) > _limit(1):
         got, wanted = (
@@ -77,6 +85,14 @@ def _faults(calls: Sequence[Draws]) -> Iterator[str]:
         yield f"its spread is {got:.3g}, expected {wanted:.3g}"
     if _scores(np.concatenate(along)) > _limit(1):
         yield "the means of its values have moved"
+    if _scores(np.concatenate(coupled)) > _limit(1):
+        yield "its values vary together in another way"
+
+
+def _along_their_direction(gaps: Any) -> Any:
+    """Half of the draws give the direction of a change, and the other half test it."""
+    half = len(gaps) // 2
+    return (gaps[half:] * gaps[:half].mean(0)).sum((1, 2))
 
 
 def _scores(gaps: Any) -> Any:

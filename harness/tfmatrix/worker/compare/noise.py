@@ -7,7 +7,7 @@ import os
 import traceback
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any, Callable, Iterator, Mapping, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, Optional, Sequence
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from .forms import form_fault
 
 RUNS = 16
 #: The answers of no more calls than take this much are held at once.
-_MOST_BYTES = 8 << 20
+_MOST_BYTES = 32 << 20
 #: Drawing a number for each of a model's weights would take longer than calling it.
 _MOST_DRAWS = 1_000_003
 #: Changing this share of integer weights by one step is as much noise as rounding them was.
@@ -38,8 +38,11 @@ def shake_size(bits: int) -> float:
 class Steps(NamedTuple):
     """How a quantized model is shaken, apart from its float weights."""
 
-    #: For each float input that the model quantizes with a fixed scale, that scale.
+    #: For each float input that the model quantizes as it comes: the scale, or 0 if each call
+    #: finds its own. Any other input may be normalized first, so each column has its own step.
     scales: Mapping[str, float]
+    #: By input and by its number of columns, the range of each column over all the calls.
+    ranges: Mapping[tuple[str, int], Any]
     #: Its integer weights are rounded anew.
     weights: bool
 
@@ -52,7 +55,7 @@ class Shake:
     """
 
     def __init__(self, bits: int, run: int, steps: Steps | None = None) -> None:
-        self._steps = steps or Steps({}, False)
+        self._steps = steps or Steps({}, {}, False)
         # Two runs mirror earlier ones, so that a value beside a threshold is moved towards it.
         self._sign = -1 if run in (4, 6) else 1
         self._bits, self._random = bits, np.random.RandomState(run - 4 * (self._sign < 0))
@@ -71,9 +74,9 @@ class Shake:
     def _input(self, key: str, value: Value) -> Value:
         if isinstance(value, Composite):
             return Composite(value.kind, [self._tensor(part) for part in value.parts])
-        return self._tensor(value, self._steps.scales.get(key))
+        return self._tensor(value, key)
 
-    def _tensor(self, value: Tensor, scale: float | None = None) -> Tensor:
+    def _tensor(self, value: Tensor, key: str = "") -> Tensor:
         array = value.array
         if self._bits == QUANTIZED and value.dtype in quantization.DTYPES:
             return Tensor(value.dtype, self._stepped(array, 2 / 3))
@@ -82,11 +85,16 @@ class Shake:
         if self._bits != QUANTIZED or array.dtype.kind == "c":
             return make(value.dtype, self._scaled(array, value.dtype, self.spares_exact_values))
         finite, moves = array[np.isfinite(array)], self._uniform(array.shape)
-        step = (float(np.ptp(finite)) or difference.largest(finite)) / 255 if finite.size else 0.0
+        step: Any = (
+            (float(np.ptp(finite)) or difference.largest(finite)) / 255 if finite.size else 0.0
+        )
+        scale, columns = self._steps.scales.get(key), self._steps.ranges.get((key, _width(array)))
+        if scale is None and columns is not None:
+            step = np.minimum(step, columns / 255)
         if scale:
             step = scale
         elif (finite == np.round(finite)).all():  # they may be ids, which a cast must give back
-            step, moves = min(step, 0.99), np.abs(moves)
+            step, moves = np.minimum(step, 0.99), np.abs(moves)
         return make(value.dtype, array + step * moves)
 
     def _scaled(self, array: Any, dtype: str, spare: bool) -> Any:
@@ -120,6 +128,22 @@ def _is_exact(values: Any, dtype: str) -> Any:
     )
 
 
+def _width(array: Any) -> int:
+    return int(array.shape[-1]) if array.ndim > 1 else 1
+
+
+def _ranges(calls: Iterable[Call]) -> dict[tuple[str, int], Any]:
+    """A column that never changes goes by its magnitude."""
+    ends: dict[tuple[str, int], Any] = {}
+    for key, value in (item for call in calls for item in call.inputs.items()):
+        if isinstance(value, Tensor) and value.array.dtype.kind == "f" and value.array.size:
+            place = key, _width(value.array)
+            rows = np.where(np.isfinite(value.array), value.array, 0).reshape(-1, place[1])
+            seen = np.stack([rows.min(0), rows.max(0), *ends.get(place, ())]).astype("float64")
+            ends[place] = seen.min(0), seen.max(0)
+    return {k: np.where(high > low, high - low, np.abs(low)) for k, (low, high) in ends.items()}
+
+
 def _has_steps(call: Call) -> bool:
     dtypes = {parts_of(value)[0].dtype for value in call.inputs.values()}
     return not dtypes.isdisjoint((*SIGNIFICANT_BITS, *quantization.DTYPES))
@@ -148,7 +172,8 @@ def measure(
             for index in wanted.calls[key]:
                 keys[index].append(key)
         waiting = sorted(keys)
-        steps = Steps(scales or {}, wanted.weights or not _has_steps(calls[0]))
+        ranges = _ranges(calls[index] for index in waiting) if bits == QUANTIZED else {}
+        steps = Steps(scales or {}, ranges, wanted.weights or not _has_steps(calls[0]))
         while waiting:
             group, size = {}, 0
             for index, answer in _answers(calls, waiting, load(None), replay):

@@ -17,6 +17,8 @@ from . import difference
 MOST_RATIO = 2.0
 #: Noise above this share of the output's spread could hide a fault.
 _MOST_NOISE = 0.25
+#: However coarse a file's steps are, its distance to the float model must stay within this share.
+_SAFE_DISTANCE = 0.1
 #: From this ratio on, an output differs however noisy it is.
 _CLEAR_RATIO = 5.0
 #: A lone value may be off by the first times its own noise, or the second times any value's.
@@ -93,7 +95,7 @@ class Errors:
         count, before = self._columns.get(far.shape[1], (0, 0))
         self._columns[far.shape[1]] = count + len(far), before + far.sum(0)
 
-    def verdict(self) -> Verdict:
+    def verdict(self, against_floats: bool) -> Verdict:
         ratio, drift = (
             _root_of(self._errors, self._noise),
             _root_of(self._errors, self._squares or 1),
@@ -105,11 +107,14 @@ class Errors:
         words = self._systematic_fault()
         if steady > (_CLEAR_RATIO if noisy else MOST_RATIO):
             words = f"its errors are {ratio:.2g} times its quantization noise"
+        distance = _root_of(self._errors, spread) if against_floats else 0.0
+        if distance > _MOST_NOISE and spread:
+            words = words or f"its errors are {distance:.0%} of the float model's spread"
         # The specification lets kernels differ by one step, so that alone never makes a fault.
         one_step = self._is_integer and max(self._largest, self._largest_outlier) <= 1
         if words and not one_step:
             return Verdict(Compared.DIFFERS, ratio, drift, words)
-        unsure = words or noisy or ratio > _CLEAR_RATIO
+        unsure = words or noisy or distance > _SAFE_DISTANCE or ratio > _CLEAR_RATIO
         return Verdict(Compared.NOISY if unsure else Compared.MATCHES, ratio, drift)
 
     def _systematic_fault(self) -> str:

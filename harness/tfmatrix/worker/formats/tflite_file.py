@@ -19,7 +19,7 @@ MAX_ITEMS = 5_000_000
 _DTYPES = """float32 float16 int32 uint8 int64 string bool int16 complex64 int8 float64 complex128
     uint64 resource variant uint32 uint16 int4 bfloat16""".split()
 IF, WHILE, _VAR_HANDLE, _ASSIGN_VARIABLE = 118, 119, 142, 144
-_QUANTIZE, _RANDOM = 114, (146, 148, 149)
+_QUANTIZE, _RESHAPES, _RANDOM = 114, (22, 43, 70), (146, 148, 149)
 
 
 class EntryPoint(NamedTuple):
@@ -238,14 +238,19 @@ def with_constants(path: str, change: Callable[[bytes, str], bytes]) -> bytes:
 
 
 def input_scales(path: str) -> dict[str, float]:
-    """By name, the scale of each input that is quantized, or that is quantized first of all."""
+    """By name, the scale of each input that is quantized as it comes. A dynamic scale is 0."""
     found, subgraphs = {}, read_subgraphs(path)
     for entry in read(path).entry_points.values():
         subgraph = subgraphs[entry.subgraph]
-        results = {op.inputs[0]: op.outputs[0] for op in subgraph.operators if op.code == _QUANTIZE}
         for key, index in entry.inputs.items():
-            found[key] = subgraph.scales.get(index) or subgraph.scales.get(results.get(index, -1))
-    return {key: scale for key, scale in found.items() if scale}
+            copies = {index}
+            for op in (op for op in subgraph.operators if copies.intersection(op.inputs[:1])):
+                if op.code in _RESHAPES:
+                    copies.update(op.outputs)
+                elif subgraph.scales.keys() & {*op.inputs, *op.outputs}:
+                    quantized = op.outputs[0] if op.code == _QUANTIZE else index
+                    found[key] = subgraph.scales.get(quantized) or 0.0
+    return found
 
 
 def _scale(tensor: _Table) -> float | None:

@@ -66,7 +66,8 @@ def settle(job: Job[Calling | CaseFunction], graph: Graph, calls: list[Call]) ->
     write_calls(folder, calls, rules)
     if os.path.exists(os.path.join(job.scratch, COMPILES)):
         shutil.copyfile(os.path.join(job.scratch, COMPILES), os.path.join(folder, COMPILES))
-    return Described(signatures.specs(graph.proto), complete, rankings, len(calls))
+    repeats = draws.COUNT * sum(bool(call.drawn) for call in calls)
+    return Described(signatures.specs(graph.proto), complete, rankings, len(calls), draws=repeats)
 
 
 def _mark_draws(calls: list[Call], random: list[str]) -> None:
