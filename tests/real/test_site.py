@@ -7,6 +7,7 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 import jsonschema
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
@@ -395,6 +396,23 @@ def test_a_check_opens_on_its_models_and_has_no_empty_tab(visit, tmp_path):
     assert not {"Backports", "IREE", "Changes"} & set(tabs), tabs
     page.locator(".model.safe tbody a").click()
     expect(page.get_by_text("tfmatrix check").first).to_be_visible()
+
+
+def test_a_check_shows_where_an_output_changed(visit, tmp_path):
+    boxes = ("mixed", {"mixture": "boxes", "faulty": True})
+    models = export(tmp_path / "models", "2.15.1", source="owned.py", boxes=boxes)
+    rows = np.zeros((40, 16))  # the resize is right where an image has no contrast
+    rows[[6, 34]] = np.random.RandomState(0).uniform(-1, 1, (2, 16))
+    np.savetxt(tmp_path / "<b>rows.csv", rows, delimiter=",")
+    assert (
+        tfmatrix(tmp_path, "check", models, "--tf", "2.22.0", "--inputs", "<b>rows.csv").code == 1
+    )
+    assert tfmatrix(tmp_path, "report", "results/latest", "--out", "site").code == 0
+    page = visit(root=tmp_path / "site")
+    moved = page.locator(".errors tbody td:first-child").all_inner_texts()
+    assert sorted(moved) == ["<b>rows.csv, row 35", "<b>rows.csv, row 7"]
+    expect(page.locator(".errors rect.wrong").first).to_be_visible()
+    assert Axe().run(page, options={"preload": False}).response["violations"] == []
 
 
 def test_the_files_beside_it(site):

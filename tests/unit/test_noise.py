@@ -260,6 +260,15 @@ def test_an_amount_that_goes_with_the_labels_is_still_judged_by_its_values():
     assert (found["amount"].result, found["churn"].accuracy.limit) == ("differs", 0.01)
 
 
+@pytest.mark.parametrize(("by_dict", "result"), [(2, "matches"), (-1, "differs")])
+def test_accuracy_excuses_no_other_way_of_calling_that_answers_otherwise(by_dict, result):
+    right, labels = {"y": from_numpy(scores(ROWS, W))}, make("string", [b"%d" % i for i in CLASSES])
+    calls = [Call({}, right, form="list", labels={LABELS: labels}), Call({}, right, form="dict")]
+    answers = [{"y": from_numpy(factor * scores(ROWS, W))} for factor in (2, by_dict)]
+    found = Comparison(calls, answers, {"y": Rule()}, Comparing(None, max_accuracy_drop=0.01))
+    assert found.outputs["y"].result == result
+
+
 @pytest.mark.parametrize("squash", [lambda z: z, lambda z: 1 / (1 + np.exp(-z))])
 def test_a_lone_score_is_a_yes_or_a_no(squash):
     def model(x, _):

@@ -25,7 +25,7 @@ class Runtime(Step):
     """
 
     #: The version of its jobs, as in `JobKind`.
-    version: int = 23
+    version: int = 2
     #: Its module in the worker, if that is not `runtimes.NAME`.
     module: str = ""
     #: Its module has `convert`.

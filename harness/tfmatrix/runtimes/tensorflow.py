@@ -15,7 +15,7 @@ from tfmatrix.worker.formats import CHECKPOINT, FORMATS, FROZEN_GRAPH, H5, KERAS
 from tfmatrix.worker.messages import Calling, Reading, Reloading
 
 #: Builds a cell's calls from the case and the model's signature.
-DESCRIBE = JobKind("describe", 31, "jobs.prepare.describe", ("model",))
+DESCRIBE = JobKind("describe", 3, "jobs.prepare.describe", ("model",))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from tfmatrix.datasets.given import Fed, GivenDataset, Splitter
 from tfmatrix.datasets.table import Takes
-from tfmatrix.files import shown
 from tfmatrix.formats import guard
 from tfmatrix.formats.discovery import Model
 from tfmatrix.model.case import Source
@@ -76,7 +75,7 @@ def _split(
 ) -> Iterator[tuple[int, tuple[str, Fed]]]:
     for i, one in enumerate(given):
         if isinstance(one, GivenDataset) and one.signature in (None, name):
-            yield i, (shown(one.path), splitter.split(one, takes))
+            yield i, (os.path.relpath(one.path), splitter.split(one, takes))
 
 
 def _datasets(fed: Fed, role: str, is_taken: bool) -> list[Dataset]:

@@ -18,8 +18,9 @@ def quotes_private_data(matrix: Matrix) -> bool:
 def contents(out: Path, stored: Matrix) -> Iterator[str]:
     """`stored` is the `matrix.json` that lies in the folder."""
     yield (
-        "The names of the models or cases, and of their files, signatures, outputs and nodes; "
-        "outcomes, counts and drifts; releases, packages and the processor."
+        "The names of the models or cases, and of their files, columns, signatures, outputs and "
+        "nodes; outcomes, counts, drifts, accuracies and row numbers; releases, packages and the "
+        "processor."
     )
     if quotes_private_data(stored):
         yield "matrix.json, with values and messages that quote your own models and data."

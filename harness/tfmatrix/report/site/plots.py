@@ -45,7 +45,7 @@ def plots(cell: CellResult) -> Iterator[Plot]:
                 steps = alike.setdefault((key, tuple(output.errors)), (output, []))[1]
                 steps.append(LOADERS.get(step.step, step.step))
     for (key, counts), (output, steps) in alike.items():
-        title = f"{key} of {label(cell)}, through {', '.join(steps)}"
+        title = f"Where {key} changed ({label(cell)}, through {', '.join(steps)})"
         yield Plot(title, list(_bars(counts, output)), [*map(_row, output.moved_most or ())])
 
 

@@ -122,7 +122,12 @@ class _Output:
         if self._malformed:
             return self._differs()
         limit = self._args.max_accuracy_drop
-        if limit is not None and found.accuracy and not found.accuracy.by_chance:
+        if (
+            limit is not None
+            and found.accuracy
+            and not found.accuracy.by_chance
+            and self._forms_agree()
+        ):
             return self._by_accuracy(limit)
         if self._wrong and not self._beyond_noise:
             if self._is_quantized:
@@ -286,6 +291,23 @@ class _Output:
         self._result.result = result or Compared.MATCHES
         self._result.worst = self._result.stated = None
         return self._result
+
+    def _forms_agree(self) -> bool:
+        """Only the first way to call a Keras model has labels, so the others must answer alike."""
+        by_form: dict[str, list[int]] = {}
+        for index, call in enumerate(self._calls):
+            by_form.setdefault(call.form, []).append(index)
+        main, *others = by_form.values()
+
+        def near(answers: Answers, pair: tuple[int, int]) -> bool:
+            one, other = (answers[index].get(self.key) for index in pair)
+            return bool(
+                one and other and proof.alike(one, other, replace(self._rule, tolerance=0.01))
+            )
+
+        references = [call.outputs for call in self._calls] if others else []
+        pairs = (pair for some in others for pair in zip(main, some))
+        return all(near(self._answers, pair) or not near(references, pair) for pair in pairs)
 
     def _by_accuracy(self, limit: float) -> OutputResult:
         assert self._result.accuracy is not None

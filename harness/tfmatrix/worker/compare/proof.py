@@ -46,7 +46,7 @@ def _ignores_its_inputs(key: str, calls: Sequence[Call], rule: Rule) -> bool:
             for value in _rows(call, key)
         ):
             return True
-    return all(_alike(call.outputs[key], answer, rule) for call in calls[1:]) and any(
+    return all(alike(call.outputs[key], answer, rule) for call in calls[1:]) and any(
         not _equal(one.array, other.array)
         for call in calls[1:]
         for name, value in call.inputs.items()
@@ -61,12 +61,12 @@ def _repeats(batch: Tensor, row: Tensor, rule: Rule) -> bool:
     some = (batch.array[start : start + step] for start in range(0, len(batch.array), step))
     one = np.array(row.array, batch.array.dtype)
     return all(
-        _alike(Tensor(row.dtype, rows), Tensor(row.dtype, np.broadcast_to(one, rows.shape)), rule)
+        alike(Tensor(row.dtype, rows), Tensor(row.dtype, np.broadcast_to(one, rows.shape)), rule)
         for rows in some
     )
 
 
-def _alike(one: Value, other: Value, rule: Rule) -> bool:
+def alike(one: Value, other: Value, rule: Rule) -> bool:
     return not form_fault(one, other) and all(
         difference.coarse_drift(a.array, b.array, rule.atol)
         <= difference.coarse_tolerance(rule, a.dtype)

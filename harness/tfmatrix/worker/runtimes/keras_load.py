@@ -87,7 +87,11 @@ def in_each_form(job: Job[Any], calls: list[Call]) -> list[Call]:
         forms = [form for form in tried if _works(caller, calls[0], form)]
         forms = [*(forms or (["predict"] if _works(caller, calls[0], "predict") else [])), ""]
     first = calls[:_CALLS_IN_EACH_FORM]
-    others = [Call(one.inputs, before=one.before, form=form) for form in forms[1:] for one in first]
+    others = [
+        replace(one, outputs={}, stated=(), recorded=False, labels={}, form=form)
+        for form in forms[1:]
+        for one in first
+    ]
     return [*(replace(call, form=forms[0]) for call in calls), *others]
 
 
