@@ -1,13 +1,16 @@
 """Which interpreter an environment is built on."""
 
 import contextlib
+import os
 import shutil
+import subprocess
 import sys
 import venv
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from support import ROOT
 from tfmatrix.envs import pythons
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.pythons import Interpreter, Pythons
@@ -79,3 +82,18 @@ def test_without_3_7_the_nearest_builds_and_uv_is_not_advised(new_run, only_3_12
     assert found.for_building("3.7") == Path("/python3.8")
     with pytest.raises(Fault, match=r"`pyenv install 3.7`\.$"):
         found.find(["3.7"], "it")
+
+
+def test_the_oldest_python_can_compile_the_worker():
+    """ruff and `ast` both let through some syntax that 3.7 refuses."""
+    oldest = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob(
+        "versions/3.7*/bin/python"
+    )
+    if (python := next(oldest, None)) is None:
+        pytest.skip("pyenv has no Python 3.7")
+    script = "import sys\nfor name in sys.argv[1:]: compile(open(name, 'rb').read(), name, 'exec')"
+    files = (ROOT / "harness" / "tfmatrix" / "worker").rglob("*.py")
+    done = subprocess.run(
+        [python, "-c", script, *files], capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr) == (0, "")

@@ -56,7 +56,7 @@ def _no_tensors() -> Mapping[str, Value]:
 
 def merged(first: Mapping[str, Value], second: Mapping[str, Value]) -> Mapping[str, Value]:
     """The tensors of both, none of which is read for this. The first wins."""
-    both: Any = first, second
+    both: Any = (first, second)
     return ChainMap(*both) if first and second else first or second
 
 
