@@ -18,6 +18,7 @@ from unittest import mock
 
 import samples
 from google.protobuf import text_format
+from PIL import Image
 from samples import MODEL, STORED
 from tfmatrix.config.case import read_case
 from tfmatrix.config.discovery import load_cases
@@ -219,6 +220,19 @@ def dataset(folder, data):
             assert fed.rows or fed.misfit or fed.unfit
 
 
+def images(folder, data):
+    write(folder / "images" / "a.png", data)
+    (found,) = read_inputs(folder / "images")
+    for spec in (TensorSpec("float32", [None, 8, 8, 3]), TensorSpec("string", [None])):
+        shutil.rmtree(folder / "calls", ignore_errors=True)
+        assert split(found, Takes({"x": spec}), Wishes(), folder / "calls").rows == 1
+
+
+def picture(kind):
+    Image.new("RGB", (4, 4)).save(content := io.BytesIO(), kind)
+    return content.getvalue()
+
+
 def archive(folder, data):
     path = write(folder / ("a.zip" if data.startswith(b"PK") else "a.tar"), data)
     try:
@@ -353,6 +367,7 @@ PARSERS = {
         *(ARRAYS[0], b'{"x": [1, 2]}\n{"x": 3}\n', b'x,y\n1,"[2, 3]"\n4,5\n'),
         *(RECORD * 2, gzip.compress(RECORD, mtime=0), zlib.compress(RECORD)),
     ],
+    images: [picture(kind) for kind in ("PNG", "JPEG", "TIFF", "WEBP")],
     archive: [
         *(samples.zipped({"m/m.pbtxt": samples.GRAPH}, method) for method in METHODS),
         *(tarred(), gzip.compress(tarred(), mtime=0)),

@@ -177,7 +177,5 @@ def test_healthy_models_raise_no_alarm_across_releases_xla_and_onednn(models, tm
     done = measure(tmp_path, ".", "--tf", "2.15.1,2.22.0", *devices)
     steps = [step for cell in done.matrix["cells"] for step in cell["steps"]]
     assert [step["outcome"] for step in steps] == ["ok"] * len(HEALTHY) * 8, done
-    assert (
-        done.step("half", "load", reader="2.22.0", device="cpu-onednn")["outputs"]["p"]["tolerance"]
-        > 1e-2
-    )
+    half = done.step("half", "load", reader="2.22.0", device="cpu-onednn")["outputs"]["p"]
+    assert half["tolerance"] == 1e-4, "the half type counts as noise, and widens no tolerance"

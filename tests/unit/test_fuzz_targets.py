@@ -8,10 +8,10 @@ from parsers import PARSERS, feed, unguarded
 from tfmatrix.formats import guard
 
 PACKAGE = Path(tfmatrix.__file__).parent
-HOMES = ("formats/**/*.py", "worker/formats/*.py", "config/*.py")
+HOMES = ("formats/**/*.py", "worker/formats/*.py", "config/*.py", "datasets/*.py")
 ELSEWHERE = (
     *("wire", "logs", "model/versions", "envs/index_settings", "envs/settings_files"),
-    *("usermodels/given", "usermodels/datasets", "usermodels/literals"),
+    *("usermodels/given", "usermodels/literals"),
 )
 #: These lie among the parsers, but have no function that is given a file's content.
 OTHERS = (
