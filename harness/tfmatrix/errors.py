@@ -60,7 +60,7 @@ class Fault(TfmatrixError):
     def around(context: str, error: Fault | OSError) -> Fault:
         """The same fault, with what was being done in front of its cause."""
         cause, hint = (error.cause, error.hint) if isinstance(error, Fault) else (error, "")
-        return Fault(f"{context}: {cause}", hint)
+        return (type(error) if isinstance(error, Fault) else Fault)(f"{context}: {cause}", hint)
 
 
 class Invalid(ValueError):

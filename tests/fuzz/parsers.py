@@ -29,10 +29,11 @@ from tfmatrix.datasets.given import Wishes
 from tfmatrix.datasets.table import Takes
 from tfmatrix.envs.index_settings import read_settings
 from tfmatrix.errors import BadInput, Invalid, Problem
-from tfmatrix.formats import protos
+from tfmatrix.formats import guard, protos
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.inspecting import inspect_model
 from tfmatrix.formats.npy import read_npy
+from tfmatrix.formats.requirements import read_listed
 from tfmatrix.logs import MAX_LENGTH, fatal_line, tidy
 from tfmatrix.model.versions import parse_set, parse_terms
 from tfmatrix.report.junit import junit
@@ -199,6 +200,11 @@ def tflite(folder, data):
             tflite_graph.fill(protos.new("MetaGraphDef"), *found)
 
 
+def requirements(folder, data):
+    file = write(folder / "requirements.txt", data)
+    guard.run("requirements.txt", lambda: read_listed(file))
+
+
 def mlflow(folder, data):
     """The data is three files, with a form feed between them."""
     names = "requirements.txt", "conda.yaml", "python_env.yaml"
@@ -359,6 +365,11 @@ PARSERS = {
         samples.hdf5({"vars/0": [1.0]}, layer_names=["a"]),
     ],
     tflite: [samples.tflite(), samples.tflite({7: []})],
+    requirements: [
+        b"tensorflow[and-cuda]==2.16.2 ; python_version < '3.12' \\\n --hash=a # c\n-e .\n-r b.txt",
+        b'requires-python = ">=3.10"\n[[package]]\nname = "keras"\nversion = "3.4.1"\n'
+        b"source = {registry = 'a'}\nresolution-markers = [\"os_name == 'posix'\"]\n",
+    ],
     mlflow: [
         b"-r requirements.txt\ntensorflow>=2.15,<2.16 ; python_version < '3.12' \\\n --hash=a # c\f"
         b"dependencies: [python=3.10, 'c::tensorflow 2.15.*', pip: [keras==3.4.1]]\fpython: 3.10.1"

@@ -15,7 +15,7 @@ from tfmatrix.config.sources import find_modules
 from tfmatrix.datasets.given import Splitter, Wishes
 from tfmatrix.datasets.table import Takes
 from tfmatrix.errors import BadInput
-from tfmatrix.formats import guard, mlflow, protos
+from tfmatrix.formats import guard, protos, requirements
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.folder import read_matrix
@@ -105,7 +105,7 @@ def test_a_sound_file_is_refused_only_past_the_limit(
 
 
 def test_a_chain_of_requirements_files_has_an_end(tmp_path):
-    for number in range(mlflow.MAX_INCLUDED + 1):
+    for number in range(requirements.MAX_INCLUDED + 1):
         (tmp_path / f"{number or 'requirements'}.txt").write_text(f"-r {number + 1}.txt")
     (tmp_path / "MLmodel").touch()
     with pytest.raises(BadInput, match="limit of 100 requirements files"):

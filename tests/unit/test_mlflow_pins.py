@@ -35,7 +35,7 @@ def pins(folder, **files):
     for name, text in files.items():
         ending = ".yaml" if name in ("conda", "python_env") else ".txt"
         (folder / (name + ending)).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_pins(folder)
+    return read_pins(folder)[:2]
 
 
 @pytest.mark.parametrize(("line", "pinned"), LINES)
@@ -68,7 +68,7 @@ def test_encodings_and_continued_lines(tmp_path, encoding, newline):
     ],
 )
 def test_condas_own_packages(tmp_path, package, pinned):
-    assert pins(tmp_path, conda=f"dependencies:\n- {package}\n").tf == pinned
+    assert pins(tmp_path, conda=f"dependencies:\n- {package}\n")[0] == pinned
 
 
 @pytest.mark.parametrize(("python", "pinned"), [("3.8.10", "2.13.1"), ("3.10", "2.15.1")])
@@ -78,8 +78,8 @@ tensorflow-intel==2.10.0; platform_system == "Windows"
 tensorflow==2.13.1; python_version < "3.9"
 tensorflow==2.15.1; python_version >= "3.9" --hash=sha256:00
 """
-    assert pins(tmp_path, requirements=lines, conda=f"dependencies: [python={python}]").tf == pinned
-    assert pins(tmp_path, conda="", python_env=f"python: {python}").tf == pinned
+    assert pins(tmp_path, requirements=lines, conda=f"dependencies: [python={python}]")[0] == pinned
+    assert pins(tmp_path, conda="", python_env=f"python: {python}")[0] == pinned
 
 
 def test_included_files_count_and_requirements_come_before_conda(tmp_path):

@@ -11,7 +11,7 @@ from tfmatrix.model.case import Case
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
-from tfmatrix.model.versions import Term, parse_terms
+from tfmatrix.model.versions import RuntimeTerms, Term, parse_terms
 from tfmatrix.results.folder import check_writable
 from tfmatrix.results.ledger import Entry, Status, read_ledger, update_ledger
 from tfmatrix.run.executor import open_run
@@ -19,6 +19,7 @@ from tfmatrix.run.planner import Axes
 from tfmatrix.run.runner import Machine
 from tfmatrix.search.releases.backports import branch_lines, entries, next_probes
 from tfmatrix.search.releases.discovery import changed_steps
+from tfmatrix.search.releases.following import follow
 from tfmatrix.search.releases.lines import by_branch
 from tfmatrix.search.releases.probing import Search, run_searches
 from tfmatrix.words import counted
@@ -31,24 +32,27 @@ def find_backports(
     project: Project,
     machine: Machine,
     progress: Progress,
+    runtimes: RuntimeTerms | None = None,
 ) -> list[Entry]:
     """Search the branches, and put those that were measured whole into the ledger."""
     read_ledger(ledger)  # a damaged one is refused now, and not after an hour
     with open_run(project, machine, progress) as (planner, executor):
         published = planner.published()
         for search in wanted:
-            selected = planner.resolve(tf or _claimed_branches(search.case), everything=True)
-            search.lines = branch_lines(selected, published)
+            follow(search, tf or _claimed_branches(search.case), runtimes or {}, (), planner)
+            if not search.along:
+                search.lines = branch_lines(search.releases, published)
         check_writable(ledger.parent)
         run_searches(planner, executor, wanted, next_probes)
     found = [(search, entry) for search in wanted for entry in entries(search)]
-    # Part of a branch, or a build of one's own, is not what the branch did.
+    # Part of a branch, a build of one's own or another runtime is not what the branch did.
     whole = by_branch([release for release in published if not release.yanked])
     kept = [
         entry
         for search, entry in found
         if search.lines[entry.branch] == whole.get(entry.branch)
         and entry.status is not Status.NOT_MEASURED
+        and not runtimes
     ]
     if kept:
         update_ledger(ledger, kept)

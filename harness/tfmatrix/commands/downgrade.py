@@ -53,7 +53,7 @@ def downgrade(
         refuse_inside(out, [model])
         asked = asked_steps(model, wanted.options)
         only = [name for name, step in STEPS.items() if step.promised or name in asked]
-        selection = replace(wanted, only=only).on_its_device(project)
+        selection = replace(wanted, only=only).on_its_device(project).with_a_day()
         entry_points = find_entry_points([model], selection, executor.new_folder)
         release, copy = planner.one_release(wanted.tf, "--to"), executor.new_folder() / "copy"
         assert release is not None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tfmatrix.envs.cache import Cache
 from tfmatrix.envs.installed import InstalledEnvironments, Stamp
+from tfmatrix.envs.overlays import OVERLAYS
 from tfmatrix.errors import BadInput, Fault, Problem, suggest
 from tfmatrix.run.runner import STEPS_SHARE
 from tfmatrix.run.step_cache import trim_steps
@@ -32,4 +33,6 @@ def prune(
     with cache.lock("artifacts", wait=False) as alone:
         if alone and not ids:
             trim_steps(cache, int(installed.budget * STEPS_SHARE), keep_others=0)
+        if alone and everything:
+            cache.trim(OVERLAYS, 0)
     return removed, kept

@@ -18,6 +18,7 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.release import TENSORFLOW, EnvSpec
 from tfmatrix.model.versions import OwnBuild
 from tfmatrix.worker import protocol
+from tfmatrix.worker.process.blame import tool_had_no_chance
 
 WORKER_PACKAGE = "tfmatrix_worker"
 START_SECONDS = 600
@@ -26,6 +27,10 @@ _WORKER = Path(protocol.__file__).parent
 WORKER_FILES = {p.relative_to(_WORKER).as_posix(): p.read_bytes() for p in _WORKER.rglob("*.py")}
 
 Watch = Callable[[str], None]
+
+
+class DoesNotStart(Fault):
+    """An environment's packages raised an exception in its smoke test."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,9 @@ class Environment:
     base: str
     image: str | None = None
     ready_made: bool = False
+    #: If it only lays packages over another environment: that one, and those packages.
+    under: "Environment | None" = None
+    overlay: Lock | None = None
 
 
 @dataclass(frozen=True)
@@ -194,7 +202,11 @@ def smoke_facts(status: int, output: str) -> dict[str, str]:
     messages = protocol.Decoder().feed(output.encode())
     if status == 0 and messages and isinstance(messages[-1], protocol.Ready):
         return messages[-1].facts
-    raise Fault(f"the smoke test failed: {last_words(output) or f'status {status}'}")
+    said = last_words(output)
+    raised = status == 1 and "Traceback" in output and not tool_had_no_chance(output)
+    raise (DoesNotStart if raised else Fault)(
+        f"the smoke test failed: {said or f'status {status}'}"
+    )
 
 
 def last_words(output: str) -> str:

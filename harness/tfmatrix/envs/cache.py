@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 import platformdirs
 
 from tfmatrix.errors import BadInput, Fault, Problem
-from tfmatrix.files import file_lock, read_cached_json
+from tfmatrix.files import file_lock, read_cached_json, tree_size
 
 T = TypeVar("T")
 
@@ -71,6 +71,18 @@ def _was_used_as_a_cache(root: Path) -> bool:
     return (root / "in-use" / "tmp").is_file() or any(map(read_cached_json, stamps))
 
 
+def link_tree(source: Path, target: Path) -> None:
+    """Put a folder's files in another folder too, without copying the bytes where that works."""
+
+    def link(file: str, new: str) -> None:
+        try:
+            os.link(file, new)
+        except OSError:
+            shutil.copy2(file, new)
+
+    shutil.copytree(source, target, copy_function=link, dirs_exist_ok=True)
+
+
 class Cache:
     """The cache folder. Things are made in a scratch folder, and renamed into place when whole."""
 
@@ -109,6 +121,14 @@ class Cache:
     def digest_folders(self, part: str) -> list[Path]:
         """The folders of a part that are named by a digest. Any others are not ours to delete."""
         return [p for p in self.root.glob(f"{part}/*") if re.fullmatch("[0-9a-f]{16,32}", p.name)]
+
+    def trim(self, part: str, budget: int) -> None:
+        """Drop the least recently used folders of a part. No run may be reading them."""
+        folders = self.digest_folders(part)
+        for folder in sorted(folders, key=lambda path: path.stat().st_mtime, reverse=True):
+            budget -= tree_size(folder)
+            if budget < 0:
+                self.discard(folder)
 
     def discard(self, path: Path) -> None:
         """Delete a folder after moving it away, so that nobody finds it half deleted."""

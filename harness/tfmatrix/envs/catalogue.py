@@ -75,7 +75,7 @@ class Catalogue:
     ) -> list[Release]:
         """The versions that all of a runtime's packages have. Each package is one of the builds."""
         first, *others = (
-            dict(self._builds(name, self._index.wheels(name, max_age), Version("0")))
+            dict(self._builds(name, self._index.wheels(name, max_age), Version(runtime.oldest)))
             for name in runtime.packages
         )
         releases = []

@@ -13,16 +13,16 @@ from pathlib import Path
 from tfmatrix.envs import backend as backends
 from tfmatrix.envs import confinement
 from tfmatrix.envs.backend import Backend, Environment, Launch, Process
-from tfmatrix.envs.cache import Cache, Once
+from tfmatrix.envs.cache import Cache, Once, link_tree
 from tfmatrix.envs.catalogue import Catalogue
 from tfmatrix.envs.gpus import Gpus
 from tfmatrix.envs.index import Index
 from tfmatrix.envs.installed import InstalledEnvironments
-from tfmatrix.envs.locks import LINUX_X86, Lock, Locks, build_for
-from tfmatrix.envs.own_builds import local_version, wheel_release
-from tfmatrix.envs.pythons import Pythons
-from tfmatrix.envs.seals import intact, seal
-from tfmatrix.envs.tools import Tools, disk_full
+from tfmatrix.envs.locks import LINUX_X86, Excluded, Lock, Locks, build_for
+from tfmatrix.envs.overlays import Overlays, difference
+from tfmatrix.envs.own_builds import local_version, requirements_release, wheel_release
+from tfmatrix.envs.pythons import Pythons, by_preference
+from tfmatrix.envs.tools import Tools, Unsolvable, disk_full
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import digest
 from tfmatrix.model.backends import BACKENDS, backend_for
@@ -55,7 +55,7 @@ class Environments:
         must_confine: bool = False,
     ) -> None:
         """With `must_confine`, no job runs unconfined unless `access` asks for that."""
-        self._cache, self._progress, self._chosen = cache, progress, backend
+        self.cache, self._progress, self._chosen = cache, progress, backend
         able = (name for name, kind in BACKENDS.items() if kind.always_linux or on_linux_x86())
         self.backend_name = next(able) if backend == "auto" else backend
         self._access, self._must_confine = access, must_confine
@@ -73,7 +73,7 @@ class Environments:
         self._services = backends.Services(cache, self.tools, self.pythons, project, progress)
         self._backends: Once[Backend] = Once()
         self._defined: Once[Environment] = Once()
-        self._overlays: Once[tuple[Path, Lock]] = Once()
+        self.overlays = Overlays(cache, self.tools, self.pythons, target)
         self._identified: Once[Release] = Once()
         self._ready_made: dict[Release, Environment] = {}
         self._unbuildable: dict[str, Fault] = {}
@@ -125,12 +125,15 @@ class Environments:
 
     def define(self, spec: EnvSpec) -> Environment:
         if isinstance(spec, TensorFlowSpec) and spec.release.ready_made:
+            if pins := spec.extras.pins:
+                raise Excluded(f"{spec.release} is used as it is, so it cannot take {pins[0]}")
             return self._ready_made[spec.release]
         return self._defined.get(spec, functools.partial(self._define, spec))
 
     @contextlib.contextmanager
     def ready(self, env: Environment) -> Iterator[None]:
         """Build the environment if need be, and keep it from eviction meanwhile."""
+        env = env.under or env
         with self.installed.lease(env.id):
             if not env.ready_made:
                 self._ensure(env)
@@ -138,6 +141,10 @@ class Environments:
 
     @contextlib.contextmanager
     def running(self, env: Environment, launch: Launch) -> Iterator[Process]:
+        if env.under and env.overlay:  # the inbox comes first on a worker's module path
+            with self._activity(env.spec) as watch:
+                link_tree(self.overlays.folder(env.overlay, env.python, watch), launch.inbox)
+            env = env.under
         with self.ready(env):
             if launch.gpu:
                 (kernels := self.installed.kernels(env.id)).mkdir(parents=True, exist_ok=True)
@@ -152,40 +159,57 @@ class Environments:
 
     def distrust(self, env: Environment) -> None:
         """Have an environment built anew before its next use; once a run at most."""
-        with self._cache.lock(f"build-{env.id}"):
-            if env.id not in self._built:
+        with self.cache.lock(f"build-{env.id}"):
+            if env.id not in self._built and not env.under:
                 self._mark_damaged(env)
 
     def overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
-        """Install a pure Python package in a folder, to lay over an unchanged environment."""
-        return self._overlays.get(spec, functools.partial(self._overlay, spec))
+        """Install a package without its dependencies, for a job to put on its own module path."""
+        lock = self.locks.get(spec, spec.python, dependencies=False)
+        with self._activity(spec) as watch:
+            return self.overlays.folder(lock, spec.python, watch), lock
 
     def close(self) -> None:
         for backend in self._backends.values():
             backend.close()
 
     @contextlib.contextmanager
-    def _activity(self, subject: object, doing: str) -> Iterator[backends.Watch]:
+    def _activity(self, subject: object, doing: str = "") -> Iterator[backends.Watch]:
         watch = functools.partial(self._progress.activity, str(subject))
-        watch(doing)
+        if doing:
+            watch(doing)
         try:
             yield watch
         finally:
             watch(None)
 
     def _define(self, spec: EnvSpec) -> Environment:
-        if isinstance(spec, ToolSpec):
-            pythons: tuple[str, ...] = (spec.python,)
-        else:
-            build = build_for(spec)
-            assert build is not None, "the planner marks such cells unsupported"
-            pythons = (spec.extras.python,) if spec.extras.python else build.pythons
         lock = functools.partial(self.locks.get, spec)
+        if isinstance(spec, ToolSpec):
+            return self.backend(self.backend_name).define(spec, (spec.python,), lock)
+        if spec.extras.pins:
+            return self._laid_over(spec)
+        build = build_for(spec)
+        assert build is not None, "the planner marks such cells unsupported"
+        pythons = [spec.extras.python] if spec.extras.python else by_preference(build.pythons)
+        # A lock file need not state its Python, and its pins may have no wheels for our usual one.
+        while spec.release.requirements and len(pythons) > 1:
+            with contextlib.suppress(Unsolvable):
+                return self.backend(self.backend_name).define(spec, pythons, lock)
+            pythons = pythons[1:]
         return self.backend(self.backend_name).define(spec, pythons, lock)
+
+    def _laid_over(self, spec: TensorFlowSpec) -> Environment:
+        under = self.define(spec.with_extras(pins=()))
+        lock = self.locks.with_pins(spec, under.python, under.lock)
+        if not (overlay := difference(lock, under.lock)).text:
+            return under
+        env_id = digest(under.id, overlay.text)[:16]
+        return replace(under, id=env_id, spec=spec, lock=lock, under=under, overlay=overlay)
 
     def _ensure(self, env: Environment) -> None:
         backend = self.backend(env.backend)
-        with self._cache.lock(f"build-{env.id}"):
+        with self.cache.lock(f"build-{env.id}"):
             if env.id in self._unbuildable:
                 raise self._unbuildable[env.id]
             if self.installed.touch(env.id):
@@ -241,27 +265,11 @@ class Environments:
             for stamp in self.installed.make_room(sum(list(self._building.values()))):
                 self._progress.note(f"Evicted {stamp.name} to keep to the disk budget")
 
-    def _overlay(self, spec: ToolSpec) -> tuple[Path, Lock]:
-        lock = self.locks.get(spec, spec.python, dependencies=False)
-        folder = self._cache.root / "importers" / digest(lock.text)
-        with self._cache.lock(f"overlay-{folder.name}"):
-            if not intact(folder):
-                with self._cache.scratch() as scratch, self._activity(spec, "installing") as watch:
-                    options = (
-                        f"--target={scratch / 'overlay' / 'site'}",
-                        f"--python={self.pythons.for_building(spec.python)}",
-                        "--no-cache",  # it is small, and so shares no damage with uv's cache
-                    )
-                    backends.install(self.tools, lock, scratch, watch, *options)
-                    seal(scratch / "overlay")
-                    folder.parent.mkdir(exist_ok=True)
-                    self._cache.discard(folder)
-                    (scratch / "overlay").rename(folder)
-        return folder / "site", lock
-
     def _own(self, own: OwnBuild) -> Release:
         if own.kind == "wheel":
             return wheel_release(own, self.catalogue, self._linux_x86)
+        if own.kind == "requirements":
+            return requirements_release(own, self.catalogue)
         name = backend_for(own.kind)
         if self._chosen not in ("auto", name):
             cause = f"'{own.text}' cannot run on the {self._chosen} back end"

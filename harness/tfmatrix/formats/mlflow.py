@@ -1,38 +1,27 @@
-"""Read the releases that an MLflow folder pins for the model inside it."""
+"""Read what an MLflow folder says of the model inside it: its pins and its custom objects."""
 
-import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.specifiers import Specifier
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from tfmatrix.config.document import TooLarge, encoding_of, read_document
+from tfmatrix.config.document import TooLarge, read_document
 from tfmatrix.config.fields import as_list, as_text
 from tfmatrix.errors import BadInput
 from tfmatrix.formats import protos
+from tfmatrix.formats.requirements import TENSORFLOW, Line, holds, pip_lines, requirements_in
+from tfmatrix.model.case import Source
 from tfmatrix.model.versions import branch_name
-from tfmatrix.worker.formats import limits
+from tfmatrix.worker.formats import PICKLES, PICKLES_CODE
 
 MANIFEST = "MLmodel"
-MAX_REQUIREMENTS_BYTES = 4 << 20
-MAX_INCLUDED = 100
-_TENSORFLOW = (
-    "tensorflow",
-    *(f"tensorflow-{build}" for build in ("cpu", "gpu", "macos", "intel", "aarch64", "cpu-aws")),
-)
-#: Markers are evaluated for the system that models are checked on, whatever the host is.
-_LINUX = {
-    "os_name": "posix",
-    "sys_platform": "linux",
-    "platform_system": "Linux",
-    "platform_machine": "x86_64",
-}
-_INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[\s=]*(.+)")
+#: MLflow restores a model's custom objects from these, and imports from this folder.
+_PICKLES, _CODE = ("global_custom_objects.cloudpickle", "custom_objects.cloudpickle"), "code"
 _CONDA = re.compile(r"(?:\S+::)?([\w.-]+)\s*(==|=|\s)\s*(\d[\w.]*?)(\.?\*)?(?:[=\s]\S+)?")
 
 
@@ -42,24 +31,39 @@ class Pins(NamedTuple):
     #: A version, or a branch such as 2.15.
     tf: str | None
     keras: str | None
+    python: str | None = None
 
 
 def read_pins(folder: Path) -> Pins:
     """For each package, requirements.txt counts before conda.yaml."""
-    conda = _requirements(_conda_lines(folder))
-    files = _requirements(_pip_lines(["-r requirements.txt"], folder, set())), conda
-    system = _LINUX | _python(folder, conda)
+    conda = requirements_in(_conda_lines(folder))
+    files = requirements_in(pip_lines([Line("-r requirements.txt")], folder, set())), conda
+    python = _python(folder, conda)
 
     def specifiers(names: Sequence[str]) -> Iterator[list[Specifier]]:
         for listed in files:
             named = [one for one in listed if canonicalize_name(one.name) in names]
             # With none for this system, the pin for another still tells what its owner runs.
-            wanted = [one for one in named if _holds(one, system)] or named
+            wanted = [
+                one for one in named if holds(one, python.public if python else None)
+            ] or named
             yield [s for one in wanted for s in sorted(one.specifier, key=str)]
 
-    tf = (_exact(found) or _branch(found) for found in specifiers(_TENSORFLOW))
+    tf = (_exact(found) or _branch(found) for found in specifiers(TENSORFLOW))
     keras = map(_exact, specifiers(["keras"]))
-    return Pins(next(filter(None, tf), None), next(filter(None, keras), None))
+    minor = branch_name(python) if python else None
+    return Pins(next(filter(None, tf), None), next(filter(None, keras), None), minor)
+
+
+def pickles_for(model: Path, folder: Path) -> dict[str, Source]:
+    """The files that restore a model's custom objects, by their roles. None of them is opened."""
+    files = tuple(file for name in _PICKLES if _is_inside(file := model.with_name(name), folder))
+    code = {PICKLES_CODE: (folder / _CODE, None)} if _is_inside(folder / _CODE, folder) else {}
+    return {PICKLES: (model.parent, files), **code} if files else {}
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.exists() and path.resolve().is_relative_to(folder.resolve())
 
 
 def _exact(specifiers: Iterable[Specifier]) -> str | None:
@@ -81,62 +85,25 @@ def _branch(specifiers: Sequence[Specifier]) -> str | None:
     return None
 
 
-def _holds(requirement: Requirement, system: dict[str, str]) -> bool:
-    try:
-        return requirement.marker is None or requirement.marker.evaluate(system)
-    except (KeyError, ValueError):  # pip could not evaluate it either
-        return False
-
-
-def _python(folder: Path, conda: Iterable[Requirement]) -> dict[str, str]:
-    """The model's own Python, as markers name it."""
+def _python(folder: Path, conda: Iterable[Requirement]) -> Version | None:
     stated = _texts([_yaml(folder / "python_env.yaml").get("python", "")])
     stated += [s.version for one in conda if one.name == "python" for s in one.specifier]
-    for version in filter(None, (protos.version_of(text.removesuffix(".*")) for text in stated)):
-        return {"python_version": branch_name(version), "python_full_version": version.public}
-    return {}
+    return next(filter(None, (protos.version_of(text.removesuffix(".*")) for text in stated)), None)
 
 
-def _requirements(lines: Iterable[str]) -> list[Requirement]:
-    """Other lines are pip's options, paths and addresses."""
-    found = []
-    for line in lines:
-        with contextlib.suppress(InvalidRequirement, RecursionError):
-            found.append(Requirement(line))
-    return found
-
-
-def _pip_lines(lines: Iterable[str], folder: Path, visited: set[Path]) -> Iterator[str]:
-    """The lines without their comments and hashes, and those of the files that they include."""
-    for line in (re.sub(r"(^|\s)#.*", "", line).strip() for line in lines):
-        if not (include := _INCLUDE.fullmatch(line)):
-            yield re.sub(r"\s--.*", "", line)
-            continue
-        with contextlib.suppress(OSError, ValueError):
-            file = folder / include[1]
-            if file.is_file() and file.resolve() not in visited:
-                visited.add(file.resolve())
-                limits.check_count("requirements files", len(visited), MAX_INCLUDED)
-                limits.check_bytes(f"its {file.name}", file.stat().st_size, MAX_REQUIREMENTS_BYTES)
-                raw = file.read_bytes()
-                text = raw.decode(encoding_of(raw), "replace").removeprefix("\ufeff")
-                joined = re.sub(r"(?m)^([^#\n]*)\\\r?\n", r"\1", text)
-                yield from _pip_lines(joined.splitlines(), file.parent, visited)
-
-
-def _conda_lines(folder: Path) -> Iterator[str]:
+def _conda_lines(folder: Path) -> Iterator[Line]:
     """pip's packages come first, since they are installed over conda's."""
     listed = as_list(_yaml(folder / "conda.yaml").get("dependencies", []))
     for section in (item for item in listed if isinstance(item, dict)):
-        yield from _pip_lines(_texts(as_list(section.get("pip", []))), folder, set())
+        yield from pip_lines(map(Line, _texts(as_list(section.get("pip", [])))), folder, set())
     for text in _texts(listed):
         if found := _CONDA.fullmatch(text):
             name, operator, version, star = found.groups()
             # To conda, `=2.15` is the whole branch.
             is_prefix = star or (operator != "==" and version.count(".") < 2)
-            yield f"{name}=={version}{'.*' if is_prefix else ''}"
+            yield Line(f"{name}=={version}{'.*' if is_prefix else ''}")
         else:
-            yield text.rpartition("::")[2]
+            yield Line(text.rpartition("::")[2])
 
 
 def _yaml(file: Path) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from typing import Any, Self
 
 from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.release import Extras
+from tfmatrix.model.release import KERAS_LINES, Extras
 from tfmatrix.model.variables import Variables
 from tfmatrix.model.versions import RuntimeSet, Span, VersionSet
-from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
+from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, WEIGHTS, Format
 from tfmatrix.worker.messages import Counterpart, Exercise, OutputRule, WrittenCall
 
 #: A folder, and the files in it that count, or None for all.
@@ -175,6 +175,8 @@ class Case:
     step_readers: Mapping[str, VersionSet] = field(default_factory=dict)
     format: Format = SAVED_MODEL
     safe_mode: bool = True
+    #: For a file of weights, the function that makes its model: `ROLE/FILE.py:FUNCTION`.
+    build: str = ""
     #: Its model and inputs are the user's own, so what is made for sharing leaves them out.
     private: bool = False
     #: Its variants leave nothing behind in a process, so they may share one.
@@ -201,6 +203,16 @@ class Case:
         numbers = {n for key in keys for n in self._expectations_by_label.get(key, ())}
         return [self.expectations[number] for number in sorted(numbers)]
 
+    @functools.cached_property
+    def uses_keras(self) -> bool:
+        """Whether its results should say which Keras ran it."""
+        named = any(name in one.runtimes for one in self.expectations for name in KERAS_LINES)
+        return (
+            named
+            or self.format.loader == "keras_load"
+            or not {"keras_load", "train"}.isdisjoint(self.steps)
+        )
+
     @property
     def sources(self) -> list[Source]:
         """All the files that its jobs read. The model's come first."""
@@ -216,9 +228,9 @@ class Case:
 
 def model_source(path: Path, kind: Format) -> Source:
     """The files of an existing model. `path` is its folder or its main file."""
-    if kind == SAVED_MODEL:
+    if kind == SAVED_MODEL or path.is_dir():
         return path, None
-    if kind != CHECKPOINT:
+    if kind != CHECKPOINT and not (kind == WEIGHTS and path.suffix == ".index"):
         return path.parent, (path,)
     endings = ("meta", "index", "data-*-of-*")
     files = (

@@ -10,8 +10,9 @@ from typing import Any
 from tfmatrix.model.case import Case, Variant, variant_name
 from tfmatrix.model.outcomes import RESAVE, SAVE
 from tfmatrix.model.project import Device, Limits
-from tfmatrix.model.release import Release, RuntimeRelease, TensorFlowSpec
+from tfmatrix.model.release import KERAS, WRITER_KERAS, Release, RuntimeRelease, TensorFlowSpec
 from tfmatrix.model.variables import Variables
+from tfmatrix.model.versions import branch
 from tfmatrix.worker.messages import Exploring
 
 #: Stands for any step that the reader runs.
@@ -46,7 +47,7 @@ class Cell:
     device: Device
     #: Each step, and the step whose artifact it reads, in the order in which they run.
     steps: Mapping[str, str]
-    #: The release of each runtime that has an environment of its own.
+    #: The release of each runtime that has an environment of its own, and any of Keras.
     runtimes: Mapping[str, RuntimeRelease]
     limits: Limits
     #: The release that re-saves, in a chain of three.
@@ -92,7 +93,30 @@ class Cell:
         """The environment that runs a step; by default, the reader's."""
         pinned = self.case.written_by if step == SAVE else None
         extras = pinned.extras if pinned else self.case.requires.extras
-        return TensorFlowSpec(self.release_for(step), extras, self.device.gpu)
+        spec = TensorFlowSpec(self.release_for(step), extras, self.device.gpu)
+        if keras := self.keras_for(step):
+            others = (pin for pin in extras.pins if not pin.startswith("keras=="))
+            return spec.with_extras(pins=(*others, *keras.spec.packages))
+        return spec
+
+    @property
+    def writes_its_own(self) -> bool:
+        """Whether the model is saved in the environment that reads it."""
+        apart = self.existing_model or self.case.written_by or WRITER_KERAS.name in self.runtimes
+        return self.writer == self.reader and not apart
+
+    def keras_for(self, step: str) -> RuntimeRelease | None:
+        """The release of Keras that runs a step, unless it is the one in the environment's lock."""
+        if step == SAVE and not self.writes_its_own:
+            return self.runtimes.get(WRITER_KERAS.name)
+        return None if step == RESAVE and self.via else self.runtimes.get(KERAS.name)
+
+    def reads_newer(self, step: str) -> bool:
+        """Whether a later branch of TensorFlow, or of Keras, wrote what a step reads."""
+        if branch(self.release_for(step).version) < branch(self.producer(step).version):
+            return True
+        reads, wrote = (k and k.version for k in map(self.keras_for, (step, self.steps[step])))
+        return bool(reads and wrote and branch(reads) < branch(wrote))
 
     def imports(self, step: str) -> tuple[str, ...]:
         """The modules that are imported before a step starts."""

@@ -74,6 +74,11 @@ class GatedModel:
     max_accuracy_drop: float | None
     pixels: tuple[float, float] | None
     against: Path | None
+    uses: tuple[str, ...]
+    compile: bool
+    build: str | None
+    as_of: str | None
+    python: str | None
     packages: tuple[str, ...]
     imports: tuple[str, ...]
     variables: Mapping[str, str]

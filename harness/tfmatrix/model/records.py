@@ -1,5 +1,6 @@
 """What was measured, before anyone has judged it."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -42,6 +43,18 @@ class EnvironmentRecord:
     facts: Mapping[str, str] = field(default_factory=dict)
     image: str | None = None
     isolation: Isolation | None = None
+
+    @property
+    def packages(self) -> dict[str, str]:
+        """The versions in its lock. A ready-made environment has none, and reports a few."""
+        return locked_packages(self.lock) or {
+            name: self.facts[name] for name in ("keras", "numpy") if name in self.facts
+        }
+
+
+@functools.lru_cache(256)
+def locked_packages(lock: str) -> dict[str, str]:
+    return dict(re.findall(r"^([\w.-]+)==([^\s;]+)", lock, re.MULTILINE))
 
 
 def differing(outputs: Mapping[str, OutputResult] | None) -> dict[str, OutputResult]:
@@ -98,7 +111,8 @@ class StepRecord:
     inherited: bool = False
     #: The release that runs this step cannot load and call the artifact at all.
     unreadable: bool = False
-    #: The release of a runtime that ran it, since the reader no longer comes with that runtime.
+    #: The releases that ran it though the cell names none: the Keras of its lock, or a runtime
+    #: that the reader no longer comes with.
     fallback: Mapping[str, str] = field(default_factory=dict)
 
     def finding(self, kind: type[M]) -> M:

@@ -2,9 +2,9 @@
 
 import functools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from packaging.version import InvalidVersion, Version
 
@@ -28,9 +28,17 @@ class ReleaseLine:
     unstated: tuple[tuple[str, str], ...] = ()
     #: TensorFlow comes with its own copy, which is used unless a release is asked for.
     bundled: bool = False
+    #: Earlier releases of its packages are not a part of this line.
+    oldest: str = "0"
 
 
 TENSORFLOW = ReleaseLine("tensorflow", "TensorFlow", "tensorflow.subject")
+#: From this branch on, `tf.keras` is Keras 3, which has releases of its own.
+KERAS_3 = (2, 16)
+#: Keras has no environment of its own. A release of it is laid over TensorFlow's.
+KERAS = ReleaseLine("keras", "Keras", "", packages=("keras",), bundled=True, oldest="3")
+WRITER_KERAS = replace(KERAS, name="writer_keras", title="the writer's Keras")
+KERAS_LINES = (KERAS.name, WRITER_KERAS.name)
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,12 @@ class Release:
     @property
     def ready_made(self) -> bool:
         """Whether it is an image or an interpreter, which we use as it is."""
-        return self.own is not None and self.own.kind != "wheel"
+        return self.own is not None and self.own.kind in ("image", "python")
+
+    @property
+    def requirements(self) -> OwnBuild | None:
+        """The user's requirements or lock file, if that is what names it."""
+        return self.own if self.own and self.own.kind == "requirements" else None
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,10 @@ class Extras:
     python: str | None = None
     #: If no version of the packages fitted the release in its own time, take a later one.
     allow_later: bool = False
+    #: Install as pip would on this day, and not as in the release's own time.
+    day: date | None = None
+    #: Exact releases, such as `keras==3.15.1`, to lay over the environment without them.
+    pins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -93,8 +110,12 @@ class TensorFlowSpec:
         packages = [
             re.sub("{minor}|{version}", lambda m: names[m[0]], p) for p in self.extras.packages
         ]
-        more = [*packages, *python, *(["CUDA"] if self.gpu else [])]
-        return " + ".join([f"TensorFlow {self.release}", *more])
+        more = [*packages, *self.extras.pins, *python, *(["CUDA"] if self.gpu else [])]
+        day = f" as of {self.extras.day}" if self.extras.day else ""
+        return " + ".join([f"TensorFlow {self.release}{day}", *more])
+
+    def with_extras(self, **changes: Any) -> Self:
+        return replace(self, extras=replace(self.extras, **changes))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Final, Literal
 
 from packaging.version import InvalidVersion, Version
 
@@ -12,6 +12,7 @@ from tfmatrix.errors import Invalid, closest
 
 _EXAMPLES = "Write 2.15, 2.8.0rc0, 2.7..2.10, 2.17.., latest or nightly."
 _MOVING = ("latest", "nightly")
+_PREFIXES: Final = ("image", "python", "requirements")
 
 
 def branch(version: Version) -> tuple[int, int]:
@@ -59,11 +60,13 @@ class Span:
 
 @dataclass(frozen=True)
 class OwnBuild:
-    """A build that the user has: a wheel, an image or an interpreter."""
+    """A build that the user has: a wheel, an image, an interpreter or a list of requirements."""
 
     text: str
-    kind: Literal["wheel", "image", "python"]
+    kind: Literal["wheel", "image", "python", "requirements"]
     location: str
+    #: What a file of requirements says, once it has been read.
+    constraints: tuple[str, ...] = ()
 
 
 Term = Span | OwnBuild
@@ -134,8 +137,9 @@ def parse_set(texts: Iterable[str]) -> VersionSet:
 @functools.cache
 def _parse_term(text: str) -> Term:
     kind, _, location = text.partition(":")
-    if kind in ("image", "python") and location:
-        return OwnBuild(text, "image" if kind == "image" else "python", location)
+    for known in _PREFIXES:
+        if kind == known and location:
+            return OwnBuild(text, known, location)
     if text.endswith(".whl"):
         return OwnBuild(text, "wheel", text)
     first, dots, second = text.partition("..")

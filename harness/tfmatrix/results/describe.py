@@ -95,7 +95,7 @@ def release_argument(release: Release) -> str:
     if own.kind == "image" or os.sep not in own.location:
         return own.text
     path = os.path.join(".", os.path.relpath(os.path.expanduser(own.location)))
-    return path if own.kind == "wheel" else f"python:{path}"
+    return path if own.kind == "wheel" else f"{own.kind}:{path}"
 
 
 def ships_with_tfmatrix(path: Path) -> bool:

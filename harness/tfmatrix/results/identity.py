@@ -95,6 +95,7 @@ def _settings(case: Case, files: list[str]) -> str:
         if isinstance(code, Export)
     ]
     fields = (f.name for f in dataclasses.fields(case) if f.name not in _NOT_OF_A_CASE)
+    fields = (name for name in fields if name != "build" or case.build)  # stored digests lack it
     # Which loaders may give the reference depends on the case's steps, and not on the cell's.
     rest = {"loaders": reference_loaders(case), **{n: getattr(case, n) for n in fields}}
     return digest(files, functions, _plain(rest))

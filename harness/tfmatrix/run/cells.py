@@ -3,7 +3,7 @@
 import traceback
 from dataclasses import replace
 
-from tfmatrix.envs.locks import NoPackage, build_for
+from tfmatrix.envs.locks import Excluded, NoPackage, build_for
 from tfmatrix.envs.tools import disk_full
 from tfmatrix.errors import Fault, is_disk_full
 from tfmatrix.jobs.combine import repeated, same_failure
@@ -13,7 +13,7 @@ from tfmatrix.logs import tidy
 from tfmatrix.model.outcomes import RESAVE, SAVE, Outcome
 from tfmatrix.model.plan import READ, Cell, Sharing
 from tfmatrix.model.records import CellRecord, StepRecord
-from tfmatrix.model.versions import branch
+from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.run.planner import with_sources
 from tfmatrix.run.scrub import scrub
 from tfmatrix.run.sharing import disagree, shared_jobs
@@ -21,7 +21,7 @@ from tfmatrix.runtimes.registry import RUNTIMES
 from tfmatrix.steps.across import across
 from tfmatrix.steps.attempt import Attempt
 from tfmatrix.steps.exploring import explore
-from tfmatrix.steps.registry import HARNESS
+from tfmatrix.steps.registry import HARNESS, STEPS
 
 
 def measure(cell: Cell, jobs: Jobs) -> CellRecord:
@@ -33,7 +33,22 @@ def measure(cell: Cell, jobs: Jobs) -> CellRecord:
         versions[job.kind.name] = job.kind.version
         return jobs.run(job)
 
-    return replace(_measure(cell, replace(jobs, run=run)), versions=versions)
+    record = replace(_measure(cell, replace(jobs, run=run)), versions=versions)
+    return _with_keras(cell, record) if cell.case.uses_keras else record
+
+
+def _with_keras(cell: Cell, record: CellRecord) -> CellRecord:
+    """Note the Keras 3 that each side had in its lock, so that expectations can name it."""
+    found: dict[str, str] = {}
+    for name, step in record.steps.items():
+        if step.environments and not (STEPS[name].line or (name == RESAVE and cell.via)):
+            keras = step.environments[0 if name == SAVE else -1].packages.get("keras", "")
+            line = WRITER_KERAS if name == SAVE else KERAS
+            found |= {line.name: keras} if keras.startswith("3.") else {}
+    if cell.writes_its_own and WRITER_KERAS.name in found:
+        found[KERAS.name] = found[WRITER_KERAS.name]
+    steps = {n: replace(s, fallback={**found, **s.fallback}) for n, s in record.steps.items()}
+    return replace(record, steps=steps)
 
 
 def _measure(cell: Cell, jobs: Jobs) -> CellRecord:
@@ -90,6 +105,8 @@ def broken(error: Exception) -> StepRecord:
         message = scrub(f"tfmatrix failed: {type(error).__name__}: {error}")
         log = scrub("".join(traceback.format_exception(error)))
         return StepRecord(Outcome.BROKEN, message=message, log=log)
+    if isinstance(error, Excluded):
+        return StepRecord(Outcome.UNSUPPORTED, message=error.cause, log=scrub(error.hint))
     fault = disk_full() if is_disk_full(error) else error
     hinted = isinstance(fault, Fault) and fault.hint and f"{fault.cause.rstrip('.')}. {fault.hint}"
     notes = ("no_package",) if isinstance(error, NoPackage) else ()
@@ -144,7 +161,7 @@ def cannot_run(cell: Cell, has_gpu: bool) -> StepRecord | None:
 def _unreadable(task: Task) -> bool:
     """Whether an older release cannot even load and call the model that this step reads."""
     cell, name = task.cell, task.step.name
-    if branch(cell.release_for(name).version) >= branch(cell.producer(name).version):
+    if not cell.reads_newer(name):
         return False
     if all(kind.on is Where.SOURCE for kind in task.step.jobs if "model" in kind.reads):
         return False  # the reader gets a converted file, and never the SavedModel
@@ -161,8 +178,10 @@ def _inherited(cell: Cell, step: str, record: StepRecord, jobs: Jobs) -> bool:
     release = cell.release_for(step)
     if cell.existing_model or cell.case.written_by:
         return False  # it has no model of its own
-    if {cell.writer, cell.producer(step)} == {release}:
+    if {cell.spec(SAVE), cell.spec(cell.steps[step])} == {cell.spec(step)}:
         return False
     steps = with_sources(cell.steps, [step])
-    own = measure(replace(cell, writer=release, via=None, reader=release, steps=steps), jobs)
+    runtimes = {name: one for name, one in cell.runtimes.items() if name != WRITER_KERAS.name}
+    alone = replace(cell, writer=release, via=None, reader=release, steps=steps, runtimes=runtimes)
+    own = measure(alone, jobs)
     return same_failure(record, own.steps[step])

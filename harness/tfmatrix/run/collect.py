@@ -50,10 +50,6 @@ def collect(
     return Collected(matrix, collector.files)
 
 
-def locked_packages(lock: str) -> dict[str, str]:
-    return dict(re.findall(r"^([\w.-]+)==([^\s;]+)", lock, re.MULTILINE))
-
-
 class _Collector:
     def __init__(
         self, backend: str, flags: Sequence[str], identities: Identities, judge: Judge
@@ -133,7 +129,7 @@ class _Collector:
                 protobuf=env.facts.get("protobuf"),
                 image=env.image,
                 lock=self._file("locks", env.name, env.lock, ".txt"),
-                packages=locked_packages(env.lock),
+                packages=env.packages,
             )
         return env.id
 

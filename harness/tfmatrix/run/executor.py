@@ -56,7 +56,7 @@ class Executor:
         #: Keep fork servers between plans, for a command that returns to a few environments.
         self.keep_warm = False
         self.backend = runner.environments.backend_name
-        self.announce = progress.planned
+        self.announce, self.is_local = progress.planned, machine.scheduler is None
         self.isolation, self.access = runner.environments.isolation(self.backend), machine.access
         self.identities = Identities(runner.store.snapshot)
         #: For a command that runs single steps itself.

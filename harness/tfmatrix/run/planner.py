@@ -48,7 +48,7 @@ class Planner:
     ) -> None:
         self.project, self._progress, self._catalogue = project, progress, environments.catalogue
         self.resolve, self.define = environments.resolve, environments.define
-        self.runtimes = runtimes
+        self.runtimes, self.environments = runtimes, environments
         self._warned: set[str] = set()
 
     def published(self, nightlies: bool = False) -> list[Release]:

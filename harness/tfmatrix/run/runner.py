@@ -18,11 +18,12 @@ import psutil
 from tfmatrix.envs.backend import Environment, library_path, machine_variables
 from tfmatrix.envs.cache import Cache, Once, cache_root
 from tfmatrix.envs.environments import Environments
+from tfmatrix.envs.overlays import OVERLAYS
 from tfmatrix.errors import Fault
 from tfmatrix.files import digest
 from tfmatrix.jobs.job import Job, Jobs
 from tfmatrix.logs import tidy
-from tfmatrix.model.isolation import NO_ACCESS, Access
+from tfmatrix.model.isolation import NO_ACCESS, Access, Isolation
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.records import OVERLAY, EnvironmentRecord, StepRecord
@@ -33,11 +34,14 @@ from tfmatrix.run.runtimes import Runtimes
 from tfmatrix.run.step_cache import StepCache, trim_steps
 from tfmatrix.run.store import Store
 from tfmatrix.run.supervisor import ServerLost
+from tfmatrix.worker.formats import PICKLES
 
 #: Models and other artifacts may take this share of `cache_budget`, on top of it.
 ARTIFACT_SHARE = 0.2
 #: The results and logs of steps may take this share.
 STEPS_SHARE = 0.1
+#: The packages that are laid over environments may take this share.
+OVERLAYS_SHARE = 0.1
 #: What a slot takes with small models: three fork servers and a job.
 SLOT_MEMORY = 2 << 30
 # Nothing under test sends itself these, so the first one is taken to have come from outside.
@@ -163,6 +167,9 @@ class Runner:
 
     def _result(self, key: str, job: Job, env: Environment) -> StepRecord:
         about = self._about(env)
+        if PICKLES in job.inputs and about.isolation is Isolation.NONE:
+            cause = "its custom objects are pickled, and a pickle is loaded only in a confined job"
+            raise Fault(cause, "Leave --no-sandbox out, or use --backend docker.")
         record = self.steps.get(key, about) if self._machine.reuse else None
         if record is None:
             if job.kind.needs_subject and (upcoming := self.upcoming):
@@ -224,5 +231,7 @@ def open_runner(project: Project, machine: Machine, progress: Progress) -> Itera
         with cache.lock("artifacts", wait=False) as alone:
             if alone and runner.store.grew:
                 runner.store.trim(int(project.cache_budget * ARTIFACT_SHARE))
+            if alone and environments.overlays.grew:
+                cache.trim(OVERLAYS, int(project.cache_budget * OVERLAYS_SHARE))
             if alone and runner.steps.grew:
                 trim_steps(cache, int(project.cache_budget * STEPS_SHARE))

@@ -10,11 +10,20 @@ from packaging.version import Version
 from tfmatrix.envs.catalogue import Catalogue
 from tfmatrix.envs.locks import GRACE
 from tfmatrix.errors import BadInput, Fault, Problem, closest
+from tfmatrix.model.outcomes import SAVE
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
-from tfmatrix.model.release import Release, ReleaseLine, RuntimeRelease, ToolSpec
-from tfmatrix.model.versions import RuntimeTerms, Span, release_order, version_named
+from tfmatrix.model.release import (
+    KERAS,
+    KERAS_3,
+    WRITER_KERAS,
+    Release,
+    ReleaseLine,
+    RuntimeRelease,
+    ToolSpec,
+)
+from tfmatrix.model.versions import RuntimeTerms, Span, branch, release_order, version_named
 from tfmatrix.runtimes.registry import LINES, parse_runtimes
 from tfmatrix.steps.registry import STEPS
 
@@ -50,6 +59,13 @@ class Runtimes:
     def exactly(self, releases: Mapping[str, str]) -> RuntimeAxes:
         return self.named(f"{name}={text}" for name, text in releases.items())
 
+    def finals(self, line: ReleaseLine, python: str) -> list[Version]:
+        """The final releases that have a wheel for a Python."""
+        releases = (
+            r for r in self._catalogue.runtime_releases(line) if python in r.builds[0].pythons
+        )
+        return [r.version for r in releases if not (r.yanked or r.version.is_prerelease)]
+
     def newest(self, line: ReleaseLine) -> RuntimeRelease | None:
         release = self._latest(line)
         return self._from_index(line, release, self._pattern(line)) if release else None
@@ -62,6 +78,13 @@ class Runtimes:
         for step in cell.steps:
             if line := STEPS[step].line:
                 choices[line.name] = self._choices(cell, step, line, asked, frozen)
+        own_writer = not (cell.existing_model or cell.case.written_by)
+        for line, release, free in (
+            (KERAS, cell.reader, True),
+            (WRITER_KERAS, cell.writer, own_writer),
+        ):
+            if line.name in asked and free and branch(release.version) >= KERAS_3:
+                choices[line.name] = self._choices(cell, SAVE, line, asked, frozen)
         names = [name for name in choices if choices[name]]
         for releases in itertools.product(*(choices[name] for name in names)):
             yield replace(cell, runtimes=dict(zip(names, releases, strict=True))) if names else cell

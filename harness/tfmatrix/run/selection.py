@@ -13,7 +13,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import REPEATS, Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Profile, Project
-from tfmatrix.model.release import Release
+from tfmatrix.model.release import KERAS_LINES, Release
 from tfmatrix.model.versions import RuntimeTerms, Term, branch_name
 from tfmatrix.results.folder import matrix_file, read_matrix
 from tfmatrix.results.ledger import Status, read_ledger
@@ -99,6 +99,8 @@ def selected(request: Request, progress: Progress) -> Iterator[tuple[Executor, l
             hint = (
                 f"Its steps are {', '.join(steps)}. A case that names a toolchain keeps that one."
             )
+            if name in KERAS_LINES:
+                hint = "It needs TensorFlow 2.16 or later. A model that exists has no writer."
             raise BadInput(Problem(f"no selected case runs on the runtime '{name}'", hint))
         yield executor, cells
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tfmatrix.envs.backend import open_to_all
-from tfmatrix.envs.cache import Cache, Once
+from tfmatrix.envs.cache import Cache, Once, link_tree
 from tfmatrix.errors import Fault
-from tfmatrix.files import digest, files_below, folder_digest, tree_size
+from tfmatrix.files import digest, files_below, folder_digest
 from tfmatrix.model.case import Download
 from tfmatrix.run.downloads import fetch
 
@@ -98,22 +98,10 @@ class Store:
 
     def show(self, name: str, target: Path) -> None:
         """Put a folder where a worker can read it, without copying the bytes."""
-        shutil.copytree(self._root / name, target, copy_function=_link)
+        link_tree(self._root / name, target)
 
     def folder(self, name: str) -> Path:
         return self._root / name
 
     def trim(self, budget: int) -> None:
-        """Drop the least recently used folders. No run may be reading them."""
-        folders = self._cache.digest_folders("artifacts")
-        for folder in sorted(folders, key=lambda path: path.stat().st_mtime, reverse=True):
-            budget -= tree_size(folder)
-            if budget < 0:
-                self._cache.discard(folder)
-
-
-def _link(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copy(source, target)
+        self._cache.trim("artifacts", budget)

@@ -24,7 +24,7 @@ from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels.checking import measure
 from tfmatrix.usermodels.recall import replan_check
 from tfmatrix.usermodels.request import Selection, selections
-from tfmatrix.worker.formats import SAVED_MODEL
+from tfmatrix.worker.formats import SAVED_MODEL, is_keras_folder
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,14 @@ def is_a_model(name: str, project: Project) -> bool:
         return True
     path = Path(name)
     if path.is_dir():
-        return (path / "MLmodel").exists() or any(path.glob("saved_model.pb*"))
-    return os.path.exists(name) and path.suffix.lower() not in (".yaml", ".yml")
+        return (
+            (path / "MLmodel").exists()
+            or is_keras_folder(name)
+            or any(path.glob("saved_model.pb*"))
+        )
+    return os.path.exists(f"{name}.index") or (
+        os.path.exists(name) and path.suffix.lower() not in (".yaml", ".yml")
+    )
 
 
 def refuse_model_options(typed: Selection, what: str) -> None:
@@ -122,7 +128,7 @@ def _measured(asked: Asked, planner: Planner, executor: Executor, progress: Prog
         wanted = selections(typed, project)
         for only in dict.fromkeys([asked.steps or (SAVED_MODEL.loader,), asked.steps]):
             narrowed = [replace(selection, only=only) for selection in wanted]
-            matrix = measure(narrowed, planner, executor, progress).matrix
+            matrix = measure(narrowed, planner, executor, progress, inquire=False).matrix
             if any(step.outcome.failed for cell in matrix.cells for step in cell.steps):
                 break  # the other loaders are tried only if the usual one works
         return matrix

@@ -63,7 +63,7 @@ class Cluster:
         return joined(one["cpu"] for one in seen), joined(one["gpu"] for one in seen) or None
 
     def execute(self, plan: Sequence[Cell], done: Done) -> None:
-        for release in {r for c in plan for r in c.releases if r.own}:
+        for release in {r for c in plan for r in c.releases if r.own and not r.requirements}:
             cause = f"{release} is a build on this machine, which Dask's workers cannot reach"
             raise BadInput(Problem(cause, "Run it without --scheduler."))
         held, has_gpu = self._survey()

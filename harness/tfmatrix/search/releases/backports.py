@@ -99,7 +99,7 @@ def _entries_of(search: Search, step: str) -> list[Entry]:
 
 def _claim(search: Search, step: str, branch: str) -> str | None:
     fix = search.case.fix
-    return fix.pulls.get(branch) if fix and fix.step in (None, step) else None
+    return fix.pulls.get(branch) if fix and fix.step in (None, step) and not search.along else None
 
 
 def _entry(

@@ -10,6 +10,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.versions import parse_set
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.usermodels.building import with_signatures
 from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import settle
@@ -19,7 +20,10 @@ def cases_of(
     selection: Selection, planner: Planner, executor: Executor, progress: Progress
 ) -> list[Case]:
     """A case for each signature that can be checked. The baseline gives the right answers."""
-    models = find_models(map(Path, selection.paths), executor.new_folder()).models
+    found = find_models(
+        map(Path, selection.paths), executor.new_folder(), bool(selection.options.build)
+    )
+    models = with_signatures(found.models, selection, planner, executor)
     cases = []
     entry_points = find_entry_points(models, selection, executor.new_folder)
     for one in settle(entry_points, planner, executor, for_a_search=True):
@@ -29,7 +33,10 @@ def cases_of(
         case = one.control(planner.project).case
         (span,) = parse_set([str(one.release)]).spans
         progress.note(f"{case.id} is compared with {one.release}.")
-        cases.append(replace(case, written_by=Writer(span, case.requires.extras)))
+        own = case.requires.extras
+        readers = replace(own, pins=(), python=selection.options.python, day=selection.options.day)
+        needs = replace(case.requires, extras=readers)
+        cases.append(replace(case, requires=needs, written_by=Writer(span, own)))
     if not cases:
         raise Fault("no signature of this model could be checked", "Give it inputs with --inputs.")
     return cases
