@@ -30,10 +30,10 @@ from tfmatrix.model.case import (
 )
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Project
-from tfmatrix.model.release import Extras
+from tfmatrix.model.release import KERAS_LINES, Extras
 from tfmatrix.model.versions import RuntimeSet
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.worker.formats import FORMATS, SAVED_MODEL
+from tfmatrix.worker.formats import FORMATS, KERAS, SAVED_MODEL, is_keras_folder
 from tfmatrix.worker.messages import WrittenCall
 
 
@@ -65,6 +65,8 @@ class _Reader:
             except OSError as error:
                 cause = f"'{existing}' cannot be read: {error.strerror}"
                 raise BadInput(document.problem(("saved_model",), cause)) from None
+        elif existing and is_keras_folder(str(path)):
+            self.format = KERAS
 
     def read(self) -> Case:
         file, needs = self.file, self.file.requires
@@ -332,7 +334,7 @@ class _Reader:
 
     def _runtimes(self, at: Location, entry: ExpectSection) -> dict[str, RuntimeSet]:
         """A toolchain with a name of its own is also meant by the version that it pins."""
-        used = {line.name for step in entry.step if (line := STEPS[step].line)}
+        used = {*KERAS_LINES, *(line.name for step in entry.step if (line := STEPS[step].line))}
         self._check_names((*at, "toolchain"), "toolchain", entry.toolchain, self.project.toolchains)
         found = {}
         for name, releases in entry.runtime.items():

@@ -33,7 +33,7 @@ from tfmatrix.config.fields import (
 from tfmatrix.model.outcomes import FAILURES
 from tfmatrix.model.versions import VersionSet
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.worker.formats import FORMATS, SAVED_MODEL
+from tfmatrix.worker.formats import SAVED_MODEL, WHOLE
 
 Params = Plain[dict[str, Any]]
 Options = Annotated[
@@ -202,7 +202,7 @@ class CaseFile(_StepSections):
     links: Many[Text] = ()
     model: PathName | None = None
     saved_model: PathName | None = None
-    saves: Annotated[str, BeforeValidator(Choice("format", FORMATS))] = SAVED_MODEL.name
+    saves: Annotated[str, BeforeValidator(Choice("format", WHOLE))] = SAVED_MODEL.name
     safe_mode: Plain[bool] = True
     private: Plain[bool] = False
     files: Many[PathName] = ()

@@ -157,7 +157,7 @@ def _format(value: Any) -> int:
     return FORMAT
 
 
-def _python(value: Any) -> str:
+def check_python(value: Any) -> str:
     found = re.fullmatch(r"3\.(\d+)", as_text(value))
     if not found or int(found[1]) < 7:
         raise Invalid(f"'{as_text(value)}' is not a Python minor from 3.7", "Write it like 3.11.")
@@ -204,6 +204,21 @@ def _day(value: Any) -> date:
         raise Invalid(f"'{as_text(value)}' is not a date", "Write it like 2023-02-25.") from None
 
 
+def check_as_of(text: str) -> str:
+    if text.lower() in ("today", "release"):
+        return text.lower()
+    try:
+        return str(date.fromisoformat(text))
+    except ValueError:
+        raise Invalid(f"'{text}' is not a day", "Write today, release or 2026-11-23.") from None
+
+
+def check_function(text: str) -> str:
+    if not re.fullmatch(r"[^\0]+\.py:[^\W\d]\w*", text):
+        raise Invalid(f"'{text}' is not FILE.py:FUNCTION", "Write it like model.py:build.")
+    return text
+
+
 Many = Annotated[tuple[T, ...], BeforeValidator(as_list)]
 Plain = Annotated[T, BeforeValidator(plain)]
 
@@ -223,7 +238,7 @@ Format = Annotated[int, BeforeValidator(_format)]
 StepName = Annotated[str, BeforeValidator(Choice("step", STEPS))]
 Size = Annotated[int, BeforeValidator(lambda value: int(parse_size(value)))]
 Seconds = Annotated[float, BeforeValidator(_seconds)]
-Python = Annotated[str, BeforeValidator(_python)]
+Python = Annotated[str, BeforeValidator(check_python)]
 Package = Annotated[Text, AfterValidator(check_requirement)]
 Variables = Annotated[dict[str, Text], AfterValidator(check_variables)]
 Day = Annotated[date, BeforeValidator(_day)]

@@ -124,6 +124,11 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         max_accuracy_drop=section.max_accuracy_drop,
         pixels=section.pixels,
         against=place(section.against) if section.against else None,
+        uses=section.use,
+        compile=section.compile,
+        build=str(place(section.build)) if section.build else None,
+        as_of=section.as_of,
+        python=section.python,
         packages=section.packages,
         imports=tuple(
             str(place(name)) if name.endswith(".py") else name for name in section.imports
@@ -146,7 +151,10 @@ def _anchored(terms: tuple[Term, ...], root: Path) -> tuple[Term, ...]:
     return tuple(
         replace(term, location=str(root / os.path.expanduser(term.location)))
         if isinstance(term, OwnBuild)
-        and (term.kind == "wheel" or (term.kind == "python" and os.sep in term.location))
+        and (
+            term.kind in ("wheel", "requirements")
+            or (term.kind == "python" and os.sep in term.location)
+        )
         else term
         for term in terms
     )
@@ -168,6 +176,7 @@ def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
         modules = [Path(module) for module in model.imports if module.endswith(".py")]
         named = {"path": [model.path], "inputs": model.inputs, "import": modules}
         named["against"] = [model.against] if model.against else []
+        named["build"] = [Path(model.build.rpartition(":")[0])] if model.build else []
         for key, files in (named | {"allow": list(map(Path, model.access.paths))}).items():
             missing = (f for f in files if not (f.exists() or os.path.exists(f"{f}.index")))
             found += [

@@ -26,11 +26,14 @@ from tfmatrix.config.fields import (
     Tolerance,
     Variables,
     Versions,
+    check_as_of,
+    check_function,
     matching,
 )
+from tfmatrix.jobs.step import USES
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.model.versions import VersionSet
-from tfmatrix.runtimes.registry import LINES
+from tfmatrix.runtimes.registry import TOOL_LINES
 
 Backend = Annotated[str, BeforeValidator(Choice("back end", BACKEND_CHOICES))]
 WaivedAnswer = Annotated[str, BeforeValidator(Choice("answer", ("unsafe", "unknown")))]
@@ -65,7 +68,7 @@ class DeviceSection(Section):
 class ToolchainSection(Section):
     """A release of a runtime with pinned packages, and the readers that take it by default."""
 
-    runtime: Annotated[str, BeforeValidator(Choice("runtime", LINES))] = "iree"
+    runtime: Annotated[str, BeforeValidator(Choice("runtime", TOOL_LINES))] = "iree"
     readers: Versions
     packages: Annotated[Many[Package], Field(min_length=1)]
     python: Python
@@ -109,6 +112,11 @@ class ModelSection(Section):
     max_accuracy_drop: Plain[Annotated[float, Field(ge=0, lt=1)]] | None = None
     pixels: Pixels | None = None
     against: PathName | None = None
+    use: Many[Annotated[str, BeforeValidator(Choice("use", USES))]] = ()
+    compile: Plain[bool] = True
+    build: Annotated[Text, AfterValidator(check_function)] | None = None
+    as_of: Annotated[Text, AfterValidator(check_as_of)] | None = None
+    python: Python | None = None
     packages: Many[Package] = Field((), alias="with")
     imports: Many[Text] = Field((), alias="import")
     env: Variables = Field(default_factory=dict)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tfmatrix.config import beside, file_names
-from tfmatrix.errors import BadInput, Invalid, Problem, suggest
+from tfmatrix.errors import BadInput, Invalid, Problem, closest, suggest
 from tfmatrix.files import shown
 from tfmatrix.model.case import Export, Source
 
@@ -53,6 +53,19 @@ def find_modules(names: Iterable[str], folder: Path) -> tuple[tuple[str, ...], d
         else:
             imports.append(name)
     return tuple(imports), sources
+
+
+def find_builder(text: str, folder: Path) -> Export:
+    """A function that takes no arguments, and makes a model."""
+    name, _, function = text.rpartition(":")
+    file = Path(os.path.abspath(folder / name))
+    if not file.is_file():
+        others = [path.name for path in file.parent.glob("*.py")]
+        raise Invalid(f"there is no file '{name}'", suggest(file.name, others))
+    tree = _parse(file)
+    if not {function, "*"} & (known := set(_bound_names(tree))):
+        raise Invalid(f"{file.name} has no function '{function}'", closest(function, known))
+    return _with_files(file, function, tree, file.parent, file.parent, (), [])
 
 
 def _with_files(

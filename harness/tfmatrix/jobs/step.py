@@ -22,6 +22,10 @@ from tfmatrix.worker.messages import Message, ModelSettings, Reading, Signature
 Options = TypeVar("Options", bound=StepOptions)
 
 
+#: The ways in which people use a model. `check` answers for each.
+USES = SERVE, PREDICT, TRAIN = "serve", "predict", "train"
+
+
 class InCheck(Enum):
     """When `check` runs a step."""
 
@@ -46,6 +50,7 @@ class Step(abc.ABC):
     #: Cases that list no steps run it.
     default: bool = False
     check: InCheck = InCheck.ON_REQUEST
+    use: str = SERVE
     #: The formats that it reads.
     formats: tuple[Format, ...] = (SAVED_MODEL,)
     #: It can call the functions of a SavedModel that has no signatures.
@@ -164,7 +169,7 @@ class Task:
         if "calls" in kind.reads and "calls" not in inputs:
             inputs["calls"] = self.shared.calls().folder
         step = self.source if kind.on is Where.SOURCE else self.step.name
-        model, access = ModelSettings(case.format.name, case.safe_mode), case.requires.access
+        model = ModelSettings(case.format.name, case.safe_mode, case.build)
         job = Job(
             kind,
             cell.spec(step),
@@ -172,7 +177,7 @@ class Task:
             inputs,
             cell.limits,
             self.seed,
-            access=access,
+            access=case.requires.access,
             subjects=line.modules if line else (),
         )
         if kind.on is Where.RUNTIME:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from tfmatrix.errors import Invalid, suggest
+from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.model.versions import OwnBuild, RuntimeTerms, Span, parse_terms
 from tfmatrix.runtimes.runtime import Runtime
 
@@ -14,6 +15,7 @@ _REGISTERED = (
     "tensorflow:SESSION",
     "tensorflow:C_API",
     "tensorflow:KERAS_LOAD",
+    "training:TRAINING",
     "tensorflow:GRADIENT",
     "tensorflow:RESAVING",
     "tensorflow:JIT_COMPILE",
@@ -26,8 +28,10 @@ RUNTIMES: dict[str, Runtime] = {
     runtime.name: runtime
     for runtime in (pkgutil.resolve_name(f"{__package__}.{name}") for name in _REGISTERED)
 }
+#: The runtimes whose releases have environments of their own.
+TOOL_LINES = {runtime.line.name: runtime.line for runtime in RUNTIMES.values() if runtime.line}
 #: What `--runtime` can name.
-LINES = {runtime.line.name: runtime.line for runtime in RUNTIMES.values() if runtime.line}
+LINES = TOOL_LINES | {line.name: line for line in (KERAS, WRITER_KERAS)}
 
 
 def line_title(name: str) -> str:

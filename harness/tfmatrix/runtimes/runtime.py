@@ -80,8 +80,7 @@ class Runtime(Step):
         job = task.job(self.converting, self.args(task))
         if self.converter_packages and isinstance(job.spec, TensorFlowSpec):
             packages = (*job.spec.extras.packages, *self.converter_packages)
-            extras = replace(job.spec.extras, packages=packages, allow_later=True)
-            job = replace(job, spec=replace(job.spec, extras=extras))
+            job = replace(job, spec=job.spec.with_extras(packages=packages, allow_later=True))
         return task.jobs.run(job)
 
     def call(self, task: Task, converted: StepRecord) -> StepRecord:

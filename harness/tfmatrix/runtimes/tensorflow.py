@@ -6,23 +6,24 @@ from typing import Self
 from tfmatrix.jobs.case_code import function_args, function_inputs
 from tfmatrix.jobs.comparing import call_and_compare
 from tfmatrix.jobs.job import JobKind
-from tfmatrix.jobs.step import Calls, InCheck, Task
+from tfmatrix.jobs.step import PREDICT, Calls, InCheck, Task
 from tfmatrix.model.case import StepOptions
 from tfmatrix.model.outcomes import RESAVE, Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.runtimes.runtime import LOADING, Runtime
-from tfmatrix.worker.formats import CHECKPOINT, FORMATS, FROZEN_GRAPH, H5, KERAS, SAVED_MODEL
+from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, H5, KERAS, SAVED_MODEL, WEIGHTS, WHOLE
 from tfmatrix.worker.messages import Calling, Reading, Reloading
 
 #: Builds a cell's calls from the case and the model's signature.
-DESCRIBE = JobKind("describe", 3, "jobs.prepare.describe", ("model",))
+DESCRIBE = JobKind("describe", 4, "jobs.prepare.describe", ("model",))
 
 
 @dataclass(frozen=True)
 class KerasOptions(StepOptions):
-    """How Keras calls the model."""
+    """How Keras loads and calls the model."""
 
     predict: bool = False
+    compile: bool = True
 
     def for_a_subgraph(self) -> Self:
         return type(self)()
@@ -100,6 +101,7 @@ LOAD = Runtime(
 SESSION = Runtime(
     "session",
     LOADING,
+    version=3,
     check=InCheck.ALWAYS,
     formats=(SAVED_MODEL, FROZEN_GRAPH, CHECKPOINT),
     loader="graph",
@@ -109,7 +111,13 @@ SESSION = Runtime(
 #: The C library, through which TF Serving, Go, Java and Rust load a model.
 C_API = Runtime("c_api", LOADING, loader="C", promised=True, any_signature=True)
 KERAS_LOAD = Runtime(
-    "keras_load", LOADING, options=KerasOptions, formats=(SAVED_MODEL, KERAS, H5), loader="Keras"
+    "keras_load",
+    LOADING,
+    version=3,
+    options=KerasOptions,
+    use=PREDICT,
+    formats=(SAVED_MODEL, KERAS, H5, WEIGHTS),
+    loader="Keras",
 )
 GRADIENT = _Gradient("gradient", LOADING, check=InCheck.NEVER)
 RESAVING = _Resave(
@@ -126,6 +134,6 @@ CUSTOM = _Custom(
     "custom",
     ("run", "call", "compare"),
     check=InCheck.NEVER,
-    formats=tuple(FORMATS.values()),
+    formats=tuple(WHOLE.values()),
     runs_own_code=True,
 )

@@ -86,6 +86,7 @@ class _Converted(_Interpreter):
 CONVERTED = _Converted(
     "tflite",
     ("convert", "run", "compare"),
+    version=3,
     module=TFLITE.module,
     converts=True,
     options=TfliteOptions,
@@ -94,6 +95,7 @@ CONVERTED = _Converted(
 LOAD = _Interpreter(
     "tflite_load",
     LOADING,
+    version=3,
     module=TFLITE.module,
     check=InCheck.ALWAYS,
     formats=(TFLITE,),

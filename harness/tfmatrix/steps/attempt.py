@@ -49,7 +49,7 @@ class Attempt:
         record = self.step(source)
         if "model" in record.products:
             return record.products["model"]
-        if record.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE):
+        if record.outcome in (Outcome.BROKEN, Outcome.UNAVAILABLE) or _is_excluded(record):
             raise CannotStart(StepRecord(record.outcome, message=record.message))
         raise CannotStart(StepRecord(Outcome.BLOCKED, message=f"{source} left no model"))
 
@@ -70,3 +70,8 @@ class Attempt:
             if source == SAVE and STEPS[name].jobs[0].on is Where.SOURCE:
                 with contextlib.suppress(CannotStart):
                     replace(self.task(name), only_on=Where.SOURCE).confirmed(STEPS[name].run)
+
+
+def _is_excluded(record: StepRecord) -> bool:
+    """Whether its environment cannot exist, so that no job ran."""
+    return record.outcome is Outcome.UNSUPPORTED and not record.environments

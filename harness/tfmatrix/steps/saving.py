@@ -9,7 +9,7 @@ from tfmatrix.jobs.step import InCheck, Step, Task
 from tfmatrix.model.case import Export
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.records import StepRecord
-from tfmatrix.worker.formats import FORMATS
+from tfmatrix.worker.formats import WHOLE
 from tfmatrix.worker.messages import Message, WrittenCall
 
 EXPORT = JobKind(SAVE, 2, "jobs.save.run", reads=())
@@ -53,6 +53,6 @@ SAVING = _Saving(
     ("export",),
     default=True,
     check=InCheck.IGNORED,
-    formats=tuple(FORMATS.values()),
+    formats=tuple(WHOLE.values()),
     runs_own_code=True,
 )

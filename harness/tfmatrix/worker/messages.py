@@ -403,6 +403,25 @@ class Described(Message):
 
 
 @dataclass(frozen=True)
+class Built(Message):
+    """What the model is like that the user's function makes for a file of weights."""
+
+    signature: Signature
+    id_limits: Mapping[str, int]
+    is_keras: bool
+    compiled: bool
+
+
+@dataclass(frozen=True)
+class Training(Reading):
+    """The arguments of a job that trains a model for a few steps."""
+
+    tolerance: float | None = None
+    #: The user trains it even if it was saved without an optimizer.
+    insists: bool = False
+
+
+@dataclass(frozen=True)
 class Replayed(Message):
     """How a reproducer ended: its exit status, and the last stage and phase that it announced."""
 
@@ -428,6 +447,8 @@ class ModelSettings(Message):
     format: str = "saved_model"
     #: Keras refuses to run code that is stored in the file.
     safe_mode: bool = True
+    #: As in `Case`.
+    build: str = ""
 
 
 @dataclass(frozen=True)

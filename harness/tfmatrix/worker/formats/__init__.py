@@ -33,8 +33,16 @@ H5 = Format("h5", "a Keras HDF5 file", (".h5", ".hdf5"), "keras_load")
 TFLITE = Format("tflite", "a TFLite file", (".tflite", ".lite"), "tflite_load")
 FROZEN_GRAPH = Format("frozen_graph", "a frozen graph", (".pb", ".pbtxt"), "session")
 CHECKPOINT = Format("checkpoint", "a checkpoint", (".meta", ".index"), "session")
-FORMATS = {kind.name: kind for kind in (SAVED_MODEL, KERAS, H5, TFLITE, FROZEN_GRAPH, CHECKPOINT)}
+#: The formats that hold a whole model, and so can be written by a case.
+WHOLE = {kind.name: kind for kind in (SAVED_MODEL, KERAS, H5, TFLITE, FROZEN_GRAPH, CHECKPOINT)}
+#: An HDF5 file or a checkpoint whose model is made by a function of the user's.
+WEIGHTS = Format("weights", "a file of weights", (), "keras_load")
+FORMATS = {**WHOLE, WEIGHTS.name: WEIGHTS}
 
+#: The roles, among a job's inputs, of an MLflow folder's custom objects and of the code they need.
+PICKLES, PICKLES_CODE = "pickles", "pickles_code"
+
+KERAS_MEMBERS = ("config.json", "metadata.json", "model.weights.h5", "model.weights.json")
 #: How the files of some kinds start.
 _MARKS = {H5: rb"\x89HDF", KERAS: rb"PK\x03\x04", TFLITE: rb"(?s)...\x00TFL3"}
 
@@ -56,6 +64,10 @@ def path_to_read(folder: str, kind: Format) -> str | None:
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
     if kind is SAVED_MODEL:
         return folder if {"saved_model.pb", "saved_model.pbtxt"} & set(names) else None
+    if kind is KERAS and is_keras_folder(folder):
+        return folder
+    if kind is WEIGHTS and len(names) > 1:
+        kind = CHECKPOINT
     found = [name for end in kind.suffixes for name in names if name.lower().endswith(end)]
     if not found and kind is not CHECKPOINT and len(names) == 1:
         # A file keeps the name that its owner gave it, which Keras may refuse.
@@ -63,6 +75,12 @@ def path_to_read(folder: str, kind: Format) -> str | None:
     if not found:
         return None
     return os.path.join(folder, os.path.splitext(found[0])[0] if kind is CHECKPOINT else found[0])
+
+
+def is_keras_folder(folder: str) -> bool:
+    """Whether it holds the members of a Keras archive, as `save(zipped=False)` leaves them."""
+    has = {name: os.path.isfile(os.path.join(folder, name)) for name in KERAS_MEMBERS}
+    return has["config.json"] and has["metadata.json"] and sum(has.values()) > 2
 
 
 def format_by_name(file_name: str) -> Format | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import zipfile
 from typing import Any, Iterator, NamedTuple
 
@@ -12,6 +13,7 @@ from . import H5, format_by_mark, limits
 MAX_JSON_BYTES = 64 << 20
 #: Each model inside another adds three levels.
 MAX_DEPTH = 200
+_MEMBERS = ("metadata.json", "config.json")
 
 
 class KerasFile(NamedTuple):
@@ -20,6 +22,8 @@ class KerasFile(NamedTuple):
     #: None if the file holds only weights.
     config: dict[str, Any] | None
     keras_version: str
+    #: Its optimizer, loss and metrics, if it was saved with them.
+    training: dict[str, Any] | None = None
 
 
 class Ends(NamedTuple):
@@ -33,17 +37,36 @@ class Ends(NamedTuple):
 
 
 def read(path: str) -> KerasFile:
+    if os.path.isdir(path):
+        return _from_members(*(_file(path, name) for name in _MEMBERS))
     with open(path, "rb") as raw:
         is_archive = format_by_mark(raw.read(8)) is not H5 and zipfile.is_zipfile(raw)
     if is_archive:
         with zipfile.ZipFile(path) as archive:
-            about, config = (_member(archive, f"{name}.json") for name in ("metadata", "config"))
-        return KerasFile(config, about["keras_version"])
+            return _from_members(*(_member(archive, name) for name in _MEMBERS))
     import h5py
 
     with h5py.File(path, "r") as file:
-        config, version = (_attribute(file, name) for name in ("model_config", "keras_version"))
-    return KerasFile(None if config is None else limits.load_json(config, MAX_DEPTH), version or "")
+        texts = [_attribute(file, name) for name in ("model_config", "training_config")]
+        version = _attribute(file, "keras_version")
+    config, training = (limits.load_json(text, MAX_DEPTH) if text else None for text in texts)
+    return KerasFile(config, version or "", _with_an_optimizer(training))
+
+
+def _from_members(about: Any, config: Any) -> KerasFile:
+    training = _with_an_optimizer(config.get("compile_config"))
+    return KerasFile(config, about["keras_version"], training)
+
+
+def _with_an_optimizer(training: Any) -> dict[str, Any] | None:
+    has_one = training and (training.get("optimizer") or training.get("optimizer_config"))
+    return dict(training) if has_one else None
+
+
+def _file(folder: str, name: str) -> Any:
+    with open(os.path.join(folder, name), "rb") as file:
+        limits.check_bytes(f"its {name}", os.fstat(file.fileno()).st_size, MAX_JSON_BYTES)
+        return limits.load_json(file.read(), MAX_DEPTH)
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> Any:
@@ -64,6 +87,19 @@ def _attribute(file: Any, name: str) -> str | None:
     text = value.decode() if isinstance(value, bytes) else str(value)
     limits.check_bytes(f"its attribute {name}", len(text), MAX_JSON_BYTES)
     return text
+
+
+def objects_in(config: Any) -> Iterator[dict[str, Any]]:
+    """Each layer, initializer, loss or other object in a description, at any depth."""
+    queue = [config]
+    while queue:
+        value = queue.pop()
+        if isinstance(value, dict):
+            if isinstance(value.get("class_name"), str) and isinstance(value.get("config"), dict):
+                yield value
+            queue += value.values()
+        elif isinstance(value, list):
+            queue += value
 
 
 def layers_of(model: dict[str, Any]) -> list[dict[str, Any]]:

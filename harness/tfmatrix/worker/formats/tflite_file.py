@@ -44,6 +44,8 @@ class TfliteFile(NamedTuple):
     quantized: bool = False
     calibrated: bool = False
     has_float16: bool = False
+    #: Some tensor's scales do not fit its zero points or its shape, which the interpreter refuses.
+    invalid_quantization: bool = False
 
 
 class Operator(NamedTuple):
@@ -185,6 +187,7 @@ def read(path: str) -> TfliteFile:
             bool(quantized),
             any(_is_empty(buffers[tensor.number(2, "<I")]) for tensor in quantized),
             "float16" in map(_dtype, every),
+            any(map(_has_invalid_quantization, every)),
         )
 
 
@@ -262,6 +265,17 @@ def _scale(tensor: _Table) -> float | None:
 def _is_quantized(tensor: _Table) -> bool:
     parameters = tensor.table(4)
     return bool(parameters and parameters.span(2)) and "int" in _dtype(tensor)
+
+
+def _has_invalid_quantization(tensor: _Table) -> bool:
+    parameters = tensor.table(4)
+    scales = len(parameters.span(2)) if parameters else 0
+    if not (parameters and scales):
+        return False
+    shape, axis = tensor.numbers(0), parameters.number(6, "<i")
+    if len(parameters.span(3)) not in (1, scales) or axis < 0 or axis >= max(len(shape), 1):
+        return True
+    return bool(shape) and scales not in (1, shape[axis])
 
 
 def _is_empty(buffer: _Table) -> bool:

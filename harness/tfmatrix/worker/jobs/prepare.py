@@ -11,7 +11,7 @@ from ..coverage import state
 from ..data import datasets, draws, literals
 from ..data.calls import Call, Rule, merged, read_answers, write_calls
 from ..data.tensors import Tensor
-from ..formats import FORMATS, H5, KERAS, SAVED_MODEL, TFLITE, tflite_file
+from ..formats import FORMATS, KERAS, SAVED_MODEL, TFLITE, tflite_file
 from ..graphs import dataflow
 from ..graphs.graph import Graph
 from ..job import Job, UnfitCall, module_named
@@ -153,7 +153,7 @@ def rules_for(job: Job[Calling | CaseFunction], graph: Graph, name: str) -> dict
     for key in {*wanted, *(rule.ranked_by for rule in wanted.values())} - {None, *specs}:
         raise UnfitCall(f"`outputs`: the signature has no output '{key}'; it gives {sorted(specs)}")
     rules, flow = {}, dataflow.Flow(graph, graph.signatures[name])
-    is_keras = job.model.format in (KERAS.name, H5.name)
+    is_keras = FORMATS[job.model.format].loader == KERAS.loader
     for key, trace in flow.outputs.items():
         rule = rules[key] = Rule(**(vars(wanted[key]) if key in wanted else {}))
         rule.shape, rule.bits = specs[key].shape, trace.bits

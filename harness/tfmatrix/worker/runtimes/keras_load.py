@@ -1,4 +1,4 @@
-"""`keras_load`: load a Keras file or a SavedModel as a Keras model, and call that."""
+"""`keras_load`: load a Keras file, a SavedModel or weights as a Keras model, and call that."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ import inspect
 import os
 from collections import Counter
 from dataclasses import replace
-from typing import Any, Collection, NamedTuple
+from typing import Any, Callable, Collection, NamedTuple
 
 import tensorflow as tf
 
 from ..data.calls import FORMS, Call, Caller, WithWeights, read_rules
 from ..data.tensors import Value
-from ..formats import MAIN_SIGNATURE, SAVED_MODEL, entry_points, keras_config
+from ..formats import KERAS, MAIN_SIGNATURE, SAVED_MODEL, WEIGHTS, entry_points, keras_config
 from ..job import Broken, Job
-from ..messages import Reading, Tap, TensorSpec
-from ..tensorflow import calling, case_code, compat, probes
+from ..messages import Reading, Tap, TensorSpec, Using
+from ..tensorflow import building, calling, compat, custom_objects, probes
 
 #: This file is among the calls if the writer could restore the model's loss and optimizer too.
 COMPILES = "compiles"
@@ -25,35 +25,78 @@ _CALLS_IN_EACH_FORM = 16
 _TRACED: dict[str, _Traced] = {}
 
 
-def load(job: Job[Reading]) -> Caller:
+class Opened(NamedTuple):
+    """A loaded model, and how it is called."""
+
+    model: Any
+    #: None for a SavedModel, whose signature names its inputs and outputs.
+    ends: keras_config.Ends | None
+    #: If a function of the user's has made the model, what that returned.
+    made: building.Made | None = None
+
+    def given(self, inputs: dict[str, Any], form: str = "") -> Any:
+        """The inputs as a list or as a dict, or else in the structure that the model has."""
+        if self.ends is None:
+            return next(iter(inputs.values())) if len(inputs) == 1 else inputs
+        listed = [inputs[key] for key in self.ends.inputs]
+        if form in ("list", "dict"):
+            return listed if form == "list" else dict(zip(self.ends.inputs, listed))
+        if self.made:
+            return tf.nest.pack_sequence_as(self.made.structure, listed)
+        is_graph = len(listed) > 1 or isinstance(building.input_of(self.model), dict)
+        return tf.nest.pack_sequence_as(self.model.input, listed) if is_graph else listed[0]
+
+    def __call__(self, given: Any) -> Any:
+        takes_the_mode = self.ends and building.is_keras(self.model)
+        return self.model(given, training=False) if takes_the_mode else self.model(given)
+
+
+def opener(job: Job[Any], with_ends: bool = True) -> Callable[[bool], Opened]:
+    """Do our own part of loading. The returned function does Keras's, and takes `compile`."""
+    compat.enable_eager()
+    path, kind = calling.model_path(job), job.model.format
+    ends = _ends(job) if with_ends and kind not in (SAVED_MODEL.name, WEIGHTS.name) else None
+    imported, options = custom_objects.imported(job), {}
+    if "safe_mode" in inspect.signature(tf.keras.models.load_model).parameters:
+        options["safe_mode"] = job.model.safe_mode
+    compat.keep_whole_tracebacks()  # again, now that Keras is imported
+
+    def open_(compile: bool) -> Opened:
+        if kind == WEIGHTS.name:
+            made = building.make(job)
+            building.restore(made, path)
+            return Opened(made.model, made.ends, made)
+        custom = {**custom_objects.pickled(job), **imported} or None
+        return Opened(tf.keras.models.load_model(path, custom, compile, **options), ends)
+
+    return open_
+
+
+def load(job: Job[Using]) -> Caller:
     keys = sorted(key for key, rule in read_rules(job.inputs["calls"]).items() if not rule.tap)
-    is_file = job.model.format != SAVED_MODEL.name
-    ends = _ends(job) if is_file and job.args.signature else None
-    compiles = os.path.exists(os.path.join(job.inputs["calls"], COMPILES))
+    could = os.path.exists(os.path.join(job.inputs["calls"], COMPILES))
+    wanted = job.args.options.get("compile", True)
     calling.set_up(job)
-    options = _options(job)
+    open_ = opener(job, bool(job.args.signature))
     job.phase("load")
-    model = tf.keras.models.load_model(calling.model_path(job), compile=compiles, **options)
-    if is_file and not compiles and _was_compiled_with_xla(job):
-        model.compile(jit_compile=True)
-    return _caller(job, model, ends, keys)
+    opened = open_(could and wanted)
+    if wanted and not could and _was_compiled_with_xla(job):
+        opened.model.compile(jit_compile=True)
+    return _caller(job, opened, keys)
 
 
-def _caller(job: Job[Any], model: Any, ends: keras_config.Ends | None, keys: list[str]) -> Caller:
+def _caller(job: Job[Any], opened: Opened, keys: list[str]) -> Caller:
     made: Counter[str] = Counter()
+    model = opened.model
 
     def call(form: str, inputs: dict[str, Any]) -> dict[str, Any]:
-        if ends:
-            given = _structure(model, ends, [inputs[key] for key in ends.inputs], form)
-        else:
-            given = next(iter(inputs.values())) if len(inputs) == 1 else inputs
+        given = opened.given(inputs, form)
         made[form] += 1
-        if form:
-            returned = _predict(model, given, whole=made[form] <= _CALLS_IN_EACH_FORM)
-        else:
-            returned = model(given, training=False) if ends else model(given)
-        if ends:
-            return _named(returned, ends)
+        returned = (
+            _predict(model, given, made[form] <= _CALLS_IN_EACH_FORM) if form else opened(given)
+        )
+        if opened.ends:
+            return _named(returned, opened.ends)
         return calling.named(returned, keys, getattr(model, "output_names", None) or ())
 
     def caller(one: Call) -> dict[str, Value]:
@@ -61,7 +104,7 @@ def _caller(job: Job[Any], model: Any, ends: keras_config.Ends | None, keys: lis
             return {}
         return calling.as_caller(job, lambda **inputs: call(one.form, inputs))(one)
 
-    return WithWeights(caller, lambda: getattr(model, "weights", ()))
+    return WithWeights(caller, lambda: getattr(model, "weights", None) or model.variables)
 
 
 def _predict(model: Any, given: Any, whole: bool) -> Any:
@@ -81,8 +124,8 @@ def in_each_form(job: Job[Any], calls: list[Call]) -> list[Call]:
     forms = ["predict", ""]
     if job.model.format != SAVED_MODEL.name:
         traced = _trace(job)
-        caller = _caller(job, traced.model, traced.ends, [])
-        is_dict = isinstance(getattr(traced.model, "input", None), dict)
+        caller, inputs = _caller(job, traced.opened, []), dict.fromkeys(traced.ends.inputs)
+        is_dict = isinstance(traced.opened.given(inputs), dict)
         tried = ["dict"] if is_dict else ["list", "dict"] if len(traced.ends.inputs) > 1 else []
         forms = [form for form in tried if _works(caller, calls[0], form)]
         forms = [*(forms or (["predict"] if _works(caller, calls[0], "predict") else [])), ""]
@@ -139,7 +182,7 @@ def watch(
 
 
 class _Traced(NamedTuple):
-    model: Any
+    opened: Opened
     ends: keras_config.Ends
     concrete: Any
     #: The variables that a call may change, each with the value that it was loaded with.
@@ -154,26 +197,30 @@ def _trace(job: Job[Any]) -> _Traced:
     """
     if job.scratch in _TRACED:
         return _TRACED[job.scratch]
-    ends, path, options = _ends(job), calling.model_path(job), _options(job)
+    open_ = opener(job)
     try:
-        model = tf.keras.models.load_model(path, **options)
+        opened = open_(True)
         open(os.path.join(job.scratch, COMPILES), "w").close()
     except Exception as error:
         print(f"Loading with compile=False, since the default failed: {error}")
-        model = tf.keras.models.load_model(path, compile=False, **options)
+        opened = open_(False)
+    ends = opened.ends
+    assert ends is not None
 
     def call(*given: Any) -> dict[str, Any]:
-        return _named(model(_structure(model, ends, list(given), ""), training=False), ends)
+        return _named(opened(opened.given(dict(zip(ends.inputs, given)))), ends)
 
     specs = [tf.TensorSpec(spec.shape, spec.dtype) for spec in ends.inputs.values()]
     concrete = tf.function(call).get_concrete_function(*specs)
     state = [(one, one.numpy()) for one in concrete.graph.variables if not one.trainable]
     _TRACED.clear()
-    return _TRACED.setdefault(job.scratch, _Traced(model, ends, concrete, state))
+    return _TRACED.setdefault(job.scratch, _Traced(opened, ends, concrete, state))
 
 
 def _was_compiled_with_xla(job: Job[Reading]) -> bool:
     """`compile=False`, which a loss that cannot be restored calls for, would lose this setting."""
+    if job.model.format != KERAS.name:
+        return False
     config = keras_config.read(calling.model_path(job)).config or {}
     return (config.get("compile_config") or {}).get("jit_compile") is True
 
@@ -184,31 +231,6 @@ def _ends(job: Job[Reading]) -> keras_config.Ends:
     if ends is None:
         raise Broken("the file does not describe dense inputs, so only a `custom` step can call it")
     return ends
-
-
-def _options(job: Job[Reading]) -> dict[str, Any]:
-    """The classes and functions of the user's modules are the model's custom objects."""
-    compat.enable_eager()
-    custom = {
-        name: value
-        for module in case_code.import_modules(job)
-        if not module.__name__.startswith(("keras", "tf_keras", "tensorflow"))
-        for name, value in vars(module).items()
-        if callable(value) and str(getattr(value, "__module__", "")).startswith(module.__name__)
-    }
-    options: dict[str, Any] = {"custom_objects": custom or None}
-    if "safe_mode" in inspect.signature(tf.keras.models.load_model).parameters:
-        options["safe_mode"] = job.model.safe_mode
-    compat.keep_whole_tracebacks()  # again, now that Keras is imported
-    return options
-
-
-def _structure(model: Any, ends: keras_config.Ends, inputs: list[Any], form: str) -> Any:
-    """The inputs as a list or as a dict, or else in the structure that the model was built from."""
-    if form in ("list", "dict"):
-        return inputs if form == "list" else dict(zip(ends.inputs, inputs))
-    is_graph = len(inputs) > 1 or isinstance(getattr(model, "input", None), dict)
-    return tf.nest.pack_sequence_as(model.input, inputs) if is_graph else inputs[0]
 
 
 def _named(returned: Any, ends: keras_config.Ends) -> dict[str, Any]:

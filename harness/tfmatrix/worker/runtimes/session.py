@@ -108,6 +108,8 @@ def _read(job: Job[Reading]) -> Any:
         signatures.parse_into(meta, f"{path}.meta")
     else:
         raise Broken("this checkpoint has no .meta file, so only a `custom` step can read it")
+    for node in meta.graph_def.node:  # as `clear_devices` does, for a file that names a GPU
+        node.device = ""
     return meta
 
 

@@ -2,22 +2,39 @@
 
 from __future__ import annotations
 
+import contextlib
 import filecmp
 import importlib.util
 import os
+import re
 import shutil
 import sys
-from typing import Any
+import traceback
+from typing import Any, Iterator
 
-from ..job import Job
+from ..job import Job, Refused
 from ..messages import CaseFunction
 from . import compat
+
+_NAMES_THE_API = re.compile(r"(module|module named|from) '(keras|tf_keras|tensorflow)\b|eyword arg")
+
+
+@contextlib.contextmanager
+def blaming_removed_api() -> Iterator[None]:
+    """For code that is a part of a model: if a release lacks what it uses, the model is lost."""
+    try:
+        yield
+    except (ImportError, AttributeError, TypeError) as error:
+        if not (_NAMES_THE_API.search(str(error)) or "not supported in Keras 3" in str(error)):
+            raise
+        traceback.print_exc()
+        raise Refused(f"{type(error).__name__}: {error}", type(error).__name__) from None
 
 
 def import_modules(job: Job[Any]) -> list[Any]:
     """Import what the case lists. A file is named by its input's role and its path there."""
     names = [name for name in job.imports if not _is_the_cases_file(job, name)]
-    return [_import_file(job, name) if name.endswith(".py") else _import(name) for name in names]
+    return [import_file(job, name) if name.endswith(".py") else _import(name) for name in names]
 
 
 def _is_the_cases_file(job: Job[Any], name: str) -> bool:
@@ -40,7 +57,7 @@ def _import(name: str) -> Any:
     return module
 
 
-def _import_file(job: Job[Any], name: str) -> Any:
+def import_file(job: Job[Any], name: str) -> Any:
     role, _, inside = name.partition("/")
     file, own_name = os.path.join(job.inputs[role], inside), f"tfmatrix_{role}"
     if own_name not in sys.modules:

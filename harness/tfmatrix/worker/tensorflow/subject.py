@@ -7,6 +7,7 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import re
 import sys
 
 import numpy as np
@@ -22,13 +23,18 @@ _PRELOADED = """
     runtimes.iree.xla_route runtimes.jit_compile runtimes.load runtimes.resave
     runtimes.tflite.bundled runtimes.tflite.converting subgraphs.extract
 """.split()
+_KERAS = re.compile(r"keras-(.+)\.dist-info")
 
 
 def start() -> dict[str, str]:
     """This must not start the runtime, whose threads would not survive a fork."""
     for name in _PRELOADED:
         module_named(name)
-    return {"tensorflow": tf.__version__, "protobuf": api_implementation.Type()}
+    facts = {"tensorflow": tf.__version__, "numpy": np.__version__}
+    for folder in filter(os.path.isdir, reversed(sys.path)):
+        for found in filter(None, map(_KERAS.fullmatch, os.listdir(folder))):
+            facts["keras"] = found.group(1)
+    return {**facts, "protobuf": api_implementation.Type()}
 
 
 def smoke() -> dict[str, str]:

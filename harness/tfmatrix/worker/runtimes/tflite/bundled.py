@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 from collections import defaultdict
 from typing import Any, Callable, Collection
@@ -15,7 +16,7 @@ from ...data.tensors import Value
 from ...formats import tflite_file, tflite_graph
 from ...job import Job, Unavailable, Unsupported
 from ...messages import Reading, Tap
-from ...tensorflow import calling
+from ...tensorflow import calling, case_code
 from ...tensorflow.probes import Report
 from . import interpreting as interpreting
 
@@ -90,4 +91,20 @@ def interpreter_class(job: Job[Any]) -> Any:
         raise Unavailable("the TFLite interpreter computes on the CPU")
     if not hasattr(tf.lite, "Interpreter"):
         raise _NoInterpreter("this release has no TFLite interpreter, and the index has no LiteRT")
-    return tf.lite.Interpreter
+    registerers = [one for module in case_code.import_modules(job) for one in _registerers(module)]
+    if not registerers:
+        return tf.lite.Interpreter
+    # Only this class takes them, and `tf.lite` does not export it.
+    with_custom_ops = sys.modules[tf.lite.Interpreter.__module__].InterpreterWithCustomOps
+
+    class Interpreter(with_custom_ops):  # type: ignore[misc,valid-type]
+        def __init__(self, model_path: str) -> None:
+            super().__init__(custom_op_registerers=registerers, model_path=model_path)
+
+    return Interpreter
+
+
+def _registerers(module: Any) -> list[Any]:
+    """What an imported module offers for registering its TFLite custom ops."""
+    text = getattr(getattr(module, "tflite_registrar", None), "SELECT_TFTEXT_OPS", ())
+    return [*getattr(module, "custom_op_registerers", ()), *text]
