@@ -159,9 +159,11 @@ def versions(session: nox.Session) -> None:
 
 @nox.session
 def tables(session: nox.Session) -> None:
-    """Dump the op tables that `inspect` reads from the first release of each minor."""
+    """Dump the tables that `inspect` reads from each minor of TensorFlow and of Keras."""
     install(session)
     session.run("python", "-m", "tools.tables", *session.posargs)
+    if not session.posargs:
+        session.run("python", "-m", "tools.keras_tables")
 
 
 @nox.session

@@ -47,7 +47,7 @@ def main(only: str = "") -> None:
     kinds = sorted({kind for dump in dumps for kind in dump["kinds"]})
     head = {
         "releases": list(map(str, releases)),
-        "xla_call_module": [_ranges(dump.get("xla_call_module", ())) for dump in dumps],
+        "xla_call_module": [ranges(dump.get("xla_call_module", ())) for dump in dumps],
         "stablehlo": [dump.get("stablehlo") for dump in dumps],
         "kinds": {kind: _having(dumps, "kinds", kind) for kind in kinds},
     }
@@ -66,20 +66,20 @@ def _op(op: str, dumps: Sequence[Mapping[str, Any]]) -> dict[str, object]:
     for name in sorted({name for known in has.values() for name in known}):
         places = [i for i, known in has.items() if name in known]
         if len(places) < len(has):
-            attrs[name] = [_ranges(places), has[places[-1]][name]]
+            attrs[name] = [ranges(places), has[places[-1]][name]]
     found = {key: _having(dumps, key, op) for key in ("xla", "cpu")}
-    if found["cpu"] == _ranges(has):
+    if found["cpu"] == ranges(has):
         del found["cpu"]
     if not found["xla"]:
         del found["xla"]
-    return {"in": _ranges(has), **found, **({"attrs": attrs} if attrs else {})}
+    return {"in": ranges(has), **found, **({"attrs": attrs} if attrs else {})}
 
 
 def _having(dumps: Sequence[Mapping[str, Any]], key: str, name: str) -> Ranges:
-    return _ranges(i for i, dump in enumerate(dumps) if name in dump[key])
+    return ranges(i for i, dump in enumerate(dumps) if name in dump[key])
 
 
-def _ranges(places: Iterable[int]) -> Ranges:
+def ranges(places: Iterable[int]) -> Ranges:
     runs = itertools.groupby(enumerate(places), key=lambda pair: pair[1] - pair[0])
     return [[(run := list(group))[0][1], run[-1][1]] for _, group in runs]
 

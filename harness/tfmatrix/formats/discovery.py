@@ -17,7 +17,15 @@ from tfmatrix.formats.archives import ARCHIVES, unpack
 from tfmatrix.formats.outline import NeedsCode, NotAModel, Outline, Unreadable, Unusable
 from tfmatrix.formats.protos import FILES, model_file
 from tfmatrix.formats.reading import read_outline, refuse_pointer
-from tfmatrix.worker.formats import CHECKPOINT, SAVED_MODEL, Format
+from tfmatrix.worker.formats import (
+    CHECKPOINT,
+    KERAS,
+    KERAS_MEMBERS,
+    SAVED_MODEL,
+    WEIGHTS,
+    Format,
+    is_keras_folder,
+)
 
 
 class NoModel(BadInput):
@@ -46,14 +54,17 @@ class FoundModels:
     passed_over: list[Problem] = field(default_factory=list)
 
 
-def find_models(paths: Iterable[Path], scratch: Path) -> FoundModels:
-    """Find the models in these paths, unpacking archives below `scratch`."""
+def find_models(paths: Iterable[Path], scratch: Path, weights: bool = False) -> FoundModels:
+    """Find the models in these paths, unpacking archives below `scratch`.
+
+    With `weights`, a file that holds only weights counts as a model.
+    """
     found = FoundModels()
     problems: list[Problem] = []
     damaged = False
     for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):
         try:
-            _find(path, scratch, found)
+            _find(path, scratch, found, weights)
         except BadInput as error:
             problems += error.problems
             damaged |= not isinstance(error, NoModel)
@@ -86,12 +97,14 @@ def _long_name(model: Model) -> str:
     return place if model.source == model.path else f"{place}:{model.name}"
 
 
-def _find(path: Path, scratch: Path, found: FoundModels) -> None:
+def _find(path: Path, scratch: Path, found: FoundModels, weights: bool) -> None:
     if not path.exists() and os.path.exists(f"{path}.index"):  # a checkpoint goes by its prefix
         path = Path(f"{path}.index")
     if not path.exists():
         raise BadInput(Problem("no such file or folder", where=shown(path)))
-    search = _Search(path.parent if path.name in (*FILES, mlflow.MANIFEST) else path)
+    is_a_member = path.name in KERAS_MEMBERS and is_keras_folder(str(path.parent))
+    is_a_part = is_a_member or path.name in (*FILES, mlflow.MANIFEST)
+    search = _Search(path.parent if is_a_part else path, weights)
     if search.path.is_dir():
         search.folder(search.path)
     elif path.name.lower().endswith(ARCHIVES) and not _is_a_model_itself(path):
@@ -125,6 +138,7 @@ class _Search:
     """Gathers the models in one path that the user has named."""
 
     path: Path
+    takes_weights: bool
     models: list[Model] = field(default_factory=list)
     #: What looks like a model but cannot be checked, and the SavedModels that cannot be read.
     others: list[Problem] = field(default_factory=list)
@@ -142,10 +156,13 @@ class _Search:
             if isinstance(files, OSError):
                 self._pass_over(f"this folder cannot be read: {files.strerror}", "", where)
                 continue
-            if model_file(folder) and hidden:
+            is_keras = is_keras_folder(str(folder))
+            if hidden and (model_file(folder) or is_keras):
                 self._pass_over("this model is in a hidden folder", "Name it to check it.", where)
             elif model_file(folder):
                 self._saved_model(folder, self._name(inside, root), root)
+            elif is_keras:
+                self._keras_folder(folder, self._name(inside, root), root)
             elif folders.lost_its_graph(folder, files):
                 cause = "this looks like a SavedModel, but it has no saved_model.pb"
                 self._pass_over(cause, "Copy or export the model again.", where)
@@ -153,7 +170,7 @@ class _Search:
                 if checkpoints.isdisjoint(folder.parents):  # its parts have the same marks
                     self._orbax(where)
                 checkpoints.add(folder)
-            for name in () if hidden else folders.candidates(files):
+            for name in () if hidden else folders.candidates(files, is_keras):
                 bare = (inside / name).as_posix()
                 named = bare if root == self.path else f"{self.path.name}/{bare}"
                 self.file(folder / name, named, self.path / inside / name)
@@ -187,8 +204,13 @@ class _Search:
         kind = CHECKPOINT if shard else format_of(file)
         if kind and not _is_other_text(file):
             with contextlib.suppress(NotAModel):
-                outline = read_outline(file, kind, shown(place))
                 own = os.path.splitext(name)[0] if kind == CHECKPOINT else name
+                try:
+                    outline = read_outline(file, kind, shown(place))
+                except NeedsCode as error:
+                    if not (self.takes_weights and error.restorable):
+                        raise
+                    kind, outline = WEIGHTS, read_outline(file, WEIGHTS, shown(place))
                 source = file if file.parent == place.parent else self.path
                 return Model(own, file, source, kind, outline)
         if file.name.lower().endswith(ARCHIVES):
@@ -229,6 +251,15 @@ class _Search:
         except BadInput as error:
             self.damaged += error.problems
 
+    def _keras_folder(self, folder: Path, name: str, root: Path) -> None:
+        source, where = (folder, shown(folder)) if root == self.path else (self.path, name)
+        try:
+            self.models.append(
+                Model(name, folder, source, KERAS, read_outline(folder, KERAS, where))
+            )
+        except Unreadable as error:
+            self.damaged.append(Problem(error.args[0], error.args[1], where))
+
     def _mlflow(self, folder: Path, root: Path) -> None:
         """The model in an MLflow folder goes by the folder's name, and takes its pins."""
         inside = folder.relative_to(root)
@@ -239,11 +270,20 @@ class _Search:
             self._pass_over("this MLflow folder holds no TensorFlow or Keras model", "", where)
         for i in own:
             model = self.models[i]
+            pickles = mlflow.pickles_for(model.path, folder)
+            outline = replace(
+                model.outline,
+                pinned_tf=pins.tf,
+                pinned_keras=pins.keras,
+                pinned_python=pins.python,
+                pickles=pickles,
+                has_bytecode=model.outline.has_bytecode or bool(pickles),
+            )
             self.models[i] = replace(
                 model,
                 name=self._name(inside, root) if len(own) == 1 else model.name,
                 source=folder if root == self.path else self.path,
-                outline=replace(model.outline, pinned_tf=pins.tf, pinned_keras=pins.keras),
+                outline=outline,
             )
 
 

@@ -50,8 +50,10 @@ def lost_its_graph(folder: Path, names: Collection[str]) -> bool:
     return folder.name.isdigit() and any(os.path.exists(other / FILES[0]) for other in versions)
 
 
-def candidates(files: Iterable[str]) -> Iterator[str]:
+def candidates(files: Iterable[str], in_a_keras_folder: bool) -> Iterator[str]:
     """The files that could be models of their own. A checkpoint's files count once."""
+    if in_a_keras_folder:
+        files = (name for name in files if not re.match(r"model(_\d+)?\.weights", name))
     stems = {re.sub(r"\.(index|meta|data-\d+-of-\d+)$", ".index", name): name for name in files}
     return (name for name in stems.values() if name not in _PARTS)
 

@@ -42,7 +42,7 @@ def read_checkpoint(file: Path, _: str) -> Outline:
         cause = f"this checkpoint's {index.name} is missing, cut short or of another kind"
         raise Unreadable(cause, "Copy all its files again.")
     if not graph.exists():
-        raise NeedsCode("a checkpoint with no .meta file")
+        raise NeedsCode("a checkpoint with no .meta file", restorable=True)
     meta = protos.new("MetaGraphDef")
     if not (protos.parse(graph, meta) and _is_a_graph(meta)):
         raise Unreadable(f"{graph.name} is cut short, or is not a meta graph", "Copy it again.")

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 
 from tfmatrix.formats import guard, protos
 from tfmatrix.formats.discovery import Model
-from tfmatrix.formats.keras_blockers import keras_blockers
+from tfmatrix.formats.keras import version_of
+from tfmatrix.formats.keras_blockers import keras_blockers, unexamined
+from tfmatrix.formats.keras_tables import keras_tables
+from tfmatrix.formats.packages import package_of
 from tfmatrix.formats.prediction import Obstacle, obstacle
 from tfmatrix.formats.savedmodel.blockers import (
     node_blockers,
@@ -20,25 +23,36 @@ from tfmatrix.worker.messages import TensorSpec
 
 # XLA compiles these with the function around them, or they never run inside it.
 _NO_KERNEL_NEEDED = {"Placeholder", "VarHandleOp", "VariableV2", "HashTableV2", "NoOp", "Const"}
+#: TFLite calls these custom, but its interpreter registers them.
+_BUILT_IN_CUSTOM_OPS = {"AudioSpectrogram", "Mfcc", "NumericVerify", "TFLite_Detection_PostProcess"}
 
 
 def inspect_model(model: Model) -> Inspection:
-    tables()  # loaded here, once, and not in each child
+    tables(), keras_tables()  # loaded here, once, and not in each child
     return guard.run(model.name, lambda: _inspect(model), model.outline.size)
 
 
 def _inspect(model: Model) -> Inspection:
     graphs, names = model.outline.graphs, tables().releases
     loads, runs = tables().everywhere, tables().everywhere
+    keras, kerases = model.outline.keras, keras_tables().releases
     found: dict[tuple[object, ...], Blocker] = {}
     for blocker, places in _obstacles(model):
         key = (blocker.kind, blocker.name, blocker.function, blocker.effect)
         if key not in found or blocker.inference:
             found[key] = blocker
-        if blocker.effect == "load":
+        if blocker.effect in ("load", "compile"):
             loads &= places
+            kerases = [one for one in kerases if blocker.keras is None or one in blocker.keras]
         if blocker.effect == "call" and blocker.inference:
             runs &= places
+    unknown, first = unexamined(keras) if keras else [], None
+    if keras and version_of(keras) < (3, 0):  # the tables have only the last Keras 2
+        examined = tables().between(model.outline.likely_writer)
+        first = names[min(examined)] if examined and loads - examined else None
+        loads &= examined
+    if unknown:
+        loads, kerases = set(), []
     return Inspection(
         model=model.name,
         kind=model.format.name,
@@ -47,6 +61,10 @@ def _inspect(model: Model) -> Inspection:
         oldest=names[min(loads)] if loads else None,
         oldest_to_run=names[min(loads & runs)] if loads & runs else None,
         loads_on=tuple(names[place] for place in sorted(loads)),
+        keras_version=str(keras.keras_version) or None if keras else None,
+        keras_loads_on=tuple(kerases) if keras else None,
+        examined_from=first,
+        unexamined=tuple(unknown) or None,
         blockers=tuple(sorted(found.values(), key=_weight)),
         xla_lacks=tuple(sorted({op for graph in graphs for op in _without_xla(graph)})),
         tables_to=names[-1],
@@ -62,6 +80,8 @@ def _obstacles(model: Model) -> Iterator[Obstacle]:
         for function, node in graph.all_nodes():
             yield from node_blockers(graph, function, node)
     if outline.keras:
+        if model.format == KERAS and version_of(outline.keras) < (3, 0):
+            yield obstacle("keras", "the .keras format", "load", tables().between("2.12"))
         yield from keras_blockers(outline.keras, model.format == KERAS, model.path.name)
     if outline.tflite:
         yield from _tflite_blockers(outline.tflite)
@@ -71,9 +91,14 @@ def _tflite_blockers(file: TfliteFile) -> Iterator[Obstacle]:
     known, oldest = tables(), protos.version_of(file.oldest_runtime or "")
     if oldest and known.between(str(oldest)) != known.everywhere:
         yield obstacle("tflite", f"the ops of runtime {oldest}", "load", known.between(str(oldest)))
-    for op in (op for op in file.custom_ops if op.startswith("Flex")):
+    for op in sorted(set(file.custom_ops) - _BUILT_IN_CUSTOM_OPS):
+        plain = op.removeprefix("Flex")
         # The interpreter of 2.19 is the first with no delegate for TensorFlow's own ops.
-        yield obstacle("tflite", op, "load", known.between(end="2.19"))
+        places = known.with_op(plain) & known.between(end="2.19") if plain != op else set()
+        package = None if places else package_of(plain)
+        yield obstacle("tflite", op, "load", places, package=package and package.name)
+    if file.invalid_quantization:
+        yield obstacle("tflite", "a tensor with invalid quantization", "load", set())
 
 
 def _weight(blocker: Blocker) -> tuple[object, ...]:

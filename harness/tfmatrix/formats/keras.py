@@ -36,6 +36,8 @@ _WEIGHTS_GROUPS = {"model_weights", "vars", "_layer_checkpoint_dependencies"}
 
 
 def read_archive(file: Path, _: str) -> Outline:
+    if file.is_dir():
+        return _read(file)
     if not format_by_name(file.name) and _is_other_zip(file):
         raise NotAModel("this is a zip file, but not a Keras archive", "")
     outline = _read(file)
@@ -95,7 +97,7 @@ def _read(file: Path) -> Outline:
             signature = Signature(ends.inputs, outputs)
             entry_points.add_bare_signatures(meta, {MAIN_SIGNATURE: signature})
     if found.config is None:
-        raise NeedsCode("an HDF5 file that describes no model, as `save_weights` writes")
+        raise NeedsCode("an HDF5 file that describes no model, as `save_weights` writes", True)
     version = version_of(found)
     return Outline(
         [Graph(meta)],
@@ -104,7 +106,25 @@ def _read(file: Path) -> Outline:
         has_keras_2=version < (3, 0),
         id_limits=ends.id_limits if ends else {},
         keras=found,
+        compiled=found.training is not None,
+        has_bytecode=any(
+            one["class_name"] == "Lambda" for one in keras_config.objects_in(found.config)
+        ),
     )
+
+
+def read_weights(file: Path, _: str) -> Outline:
+    """Its signature comes later, from the model that the user's function makes."""
+    version = (0, 0)
+    if file.suffix != ".index":
+        import h5py
+
+        with _damage_named(), h5py.File(file, "r") as data:
+            # Late releases of Keras 2 write the same groups, but put no names on them.
+            is_own = isinstance(data.get("vars", getlink=True), h5py.HardLink)
+            is_keras_3 = is_own and "name" in data["vars"].attrs
+            version = (3, 0) if is_keras_3 else version_of(keras_config.read(str(file)))
+    return Outline([], likely_writer=_likely_writer(version), loads_in_keras=True)
 
 
 def version_of(found: keras_config.KerasFile) -> tuple[int, int]:

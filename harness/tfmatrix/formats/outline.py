@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tfmatrix.formats import protos
+from tfmatrix.model.case import Source
 from tfmatrix.worker.formats.keras_config import KerasFile
 from tfmatrix.worker.formats.tflite_file import TfliteFile
 from tfmatrix.worker.graphs.graph import Graph
@@ -13,6 +14,11 @@ from tfmatrix.worker.messages import Signature, TensorSpec
 #: The branch that is taken to have written a file that gives no sign of its age. It is the last
 #: one before Keras 3, and reads nearly everything that older ones wrote.
 USUAL_WRITER = "2.15"
+_BUILD = "Name the function that makes the model with `tfmatrix check --build FILE.py:FUNCTION`."
+_CASE = (
+    "Write a case that restores it into the model's code: name the file under "
+    "`saved_model`, and give `steps: {step: custom, function: FILE.py:NAME}`."
+)
 
 
 class Unreadable(Exception):
@@ -30,16 +36,14 @@ class Unusable(Unreadable):
 class NeedsCode(Unusable):
     """A file is sound, but holds weights and not the model that they belong to."""
 
-    def __init__(self, what: str) -> None:
-        hint = (
-            "Write a case that restores it into the model's code: name the file under "
-            "`saved_model`, and give `steps: {step: custom, function: FILE.py:NAME}`."
-        )
+    def __init__(self, what: str, restorable: bool = False) -> None:
+        self.what, self.restorable = what, restorable
+        hint = _BUILD if restorable else _CASE
         super().__init__(f"this is {what}, so it cannot be run without the model's code", hint)
 
-    def __reduce__(self) -> tuple[type[Unusable], tuple[str, ...]]:
-        """It leaves the reader's process as its message, which `__init__` would wrap again."""
-        return Unusable, self.args
+    def __reduce__(self) -> tuple[type[Unusable], tuple[str, bool]]:
+        """It leaves the reader's process by what `__init__` takes, and not by its message."""
+        return NeedsCode, (self.what, self.restorable)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,13 @@ class Outline:
     pinned_tf: str | None = None
     #: The exact Keras that its package asks for.
     pinned_keras: str | None = None
+    pinned_python: str | None = None
+    #: By their roles among a job's inputs, its package's custom objects and the code they need.
+    pickles: Mapping[str, Source] = field(default_factory=dict)
+    #: It was saved with an optimizer.
+    compiled: bool = False
+    #: It holds a function as bytecode, which only the Python that wrote it can run.
+    has_bytecode: bool = False
     #: Its signatures stand for the functions of a SavedModel that has none.
     functions_only: bool = False
     #: `tf.keras.models.load_model` is meant to take it.

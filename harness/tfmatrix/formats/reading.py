@@ -14,6 +14,7 @@ from tfmatrix.worker.formats import (
     KERAS,
     SAVED_MODEL,
     TFLITE,
+    WEIGHTS,
     Format,
     format_by_mark,
 )
@@ -22,6 +23,7 @@ _READERS = {
     SAVED_MODEL: savedmodel.read,
     KERAS: keras.read_archive,
     H5: keras.read_hdf5,
+    WEIGHTS: keras.read_weights,
     TFLITE: tflite.read,
     FROZEN_GRAPH: graphs.read_frozen_graph,
     CHECKPOINT: graphs.read_checkpoint,
@@ -31,7 +33,10 @@ _LFS = b"version https://git-lfs"
 
 def read_outline(path: Path, kind: Format, where: str) -> Outline:
     """Raises Unreadable, or BadInput for a damaged SavedModel."""
-    if kind != SAVED_MODEL:
+    if kind == KERAS and path.is_dir():
+        for file in filter(Path.is_file, path.iterdir()):
+            refuse_pointer(file)
+    elif kind not in (SAVED_MODEL, WEIGHTS):  # weights have been read as their container before
         for file in model_source(path, kind)[1] or ():
             refuse_pointer(file)
         _refuse_other_kind(path, kind)

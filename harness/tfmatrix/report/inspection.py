@@ -1,9 +1,12 @@
 """`inspect`, on the terminal."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 
 from tfmatrix.report.text import columns, paragraph
 from tfmatrix.results.inspection import Blocker, Inspection, Inspections
+from tfmatrix.words import listed
 from tfmatrix.worker.formats import FORMATS
 
 _EFFECTS = {
@@ -13,6 +16,7 @@ _EFFECTS = {
     "ignored": "ignored",
     "package": "needs a package",
     "session_only": "needs a session",
+    "compile": "needs compile=False",
 }
 
 
@@ -28,8 +32,9 @@ def print_inspections(console: Console, found: Inspections) -> None:
 
 def _print_model(console: Console, found: Inspection) -> None:
     writer = (
-        f"TensorFlow {found.written_by}" if found.written_by else "a release that it does not name"
+        f"Keras {found.keras_version}" if found.keras_version else "a release that it does not name"
     )
+    writer = f"TensorFlow {found.written_by}" if found.written_by else writer
     paragraph(
         console, f"{found.model} is {FORMATS[found.kind].title}, written by {writer}", style="bold"
     )
@@ -70,6 +75,8 @@ def _row(blocker: Blocker) -> tuple[str, ...]:
     since = (blocker.since or "no release") + (
         f", gone in {blocker.removed_in}" if blocker.removed_in else ""
     )
+    if blocker.keras is not None:
+        since = _kerases(blocker.keras)
     effect = f"needs {blocker.package}" if blocker.package else _EFFECTS[blocker.effect]
     reached = "reaches it" if blocker.inference else "does not"
     in_graph = blocker.kind not in ("object", "keras", "tflite")
@@ -77,9 +84,34 @@ def _row(blocker: Blocker) -> tuple[str, ...]:
     return name, since, effect, reached, blocker.function or ("(main graph)" if in_graph else "-")
 
 
+def _kerases(minors: Sequence[str]) -> str:
+    """Runs of neighbours are given by their ends."""
+    runs: list[list[str]] = []
+    for minor in minors:
+        major, _, number = minor.partition(".")
+        if number and runs and runs[-1][-1] == f"{major}.{int(number) - 1}":
+            runs[-1][1:] = [minor]
+        else:
+            runs.append([minor])
+    return f"Keras {listed([' to '.join(run) for run in runs])}" if runs else "no Keras"
+
+
 def _prediction(found: Inspection) -> str:
+    if found.unexamined:
+        return f"No prediction, since the tables do not cover {listed(found.unexamined)}."
+    parts = [_for_tensorflow(found)]
+    if found.examined_from:
+        parts.append(f"Releases before {found.examined_from} were not examined.")
+    if found.keras_loads_on:
+        own = "That is with the Keras of each release's own time"
+        parts.append(f"{own}: it loads on {_kerases(found.keras_loads_on)}.")
+    return " ".join(parts)
+
+
+def _for_tensorflow(found: Inspection) -> str:
     if found.oldest is None:
-        return "Prediction: no release loads it."
+        custom = any(one.kind == "tflite" and one.package for one in found.blockers)
+        return f"Prediction: no release loads it{' without a package for its ops' * custom}."
     text = f"Prediction: the oldest release to load it is {found.oldest}"
     if found.loads_on[-1] != found.tables_to:
         text += f", and the newest {found.loads_on[-1]}"

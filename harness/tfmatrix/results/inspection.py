@@ -45,6 +45,8 @@ class Blocker(Stored):
     version: int | None = None
     stablehlo: str | None = None
     package: str | None = None
+    #: For a part of a Keras file, the minors of Keras that take it. "2" stands for Keras 2.
+    keras: tuple[str, ...] | None = None
     since: str | None
     removed_in: str | None
     #: None for the main graph.
@@ -52,7 +54,8 @@ class Blocker(Stored):
     inference: bool
     #: A release that lacks it fails to load, fails to call, may do so, ignores it, or needs a
     #: package. `session_only` stops `tf.saved_model.load`, but not a session or TF Serving.
-    effect: Literal["load", "call", "may_fail", "ignored", "package", "session_only"]
+    #: `compile` stops Keras's `load_model`, unless that is given `compile=False`.
+    effect: Literal["load", "call", "may_fail", "ignored", "package", "session_only", "compile"]
 
     @property
     def name(self) -> str:
@@ -72,6 +75,13 @@ class Inspection(Stored):
     oldest: str | None
     oldest_to_run: str | None
     loads_on: tuple[str, ...]
+    #: For a Keras file, the Keras that wrote it, and the minors that are predicted to load it.
+    keras_version: str | None = None
+    keras_loads_on: tuple[str, ...] | None = None
+    #: Nothing is predicted of the releases before this one.
+    examined_from: str | None = None
+    #: Its classes that the tables do not cover. With any, no release is said to load it.
+    unexamined: tuple[str, ...] | None = None
     blockers: tuple[Blocker, ...]
     xla_lacks: tuple[str, ...]
     #: The newest release that the prediction knows of.

@@ -17,11 +17,13 @@ def read(folder: Path, where: str) -> Outline:
     names = [saved.identifier for saved in objects]
     # Before 2.5, Keras kept its description of the model in the object graph.
     described = (folder / "keras_metadata.pb").exists() or any(o.metadata for o in objects[:1])
-    writer = protos.writer_of(model)
+    writer, roots = protos.writer_of(model), model.meta_graphs[0].object_graph_def.nodes[:1]
+    in_keras = described and any(name.startswith("_tf_keras") for name in names[:1])
     return Outline(
         [Graph(meta) for meta in model.meta_graphs],
         written_by=str(writer) if writer else None,
         functions_only=not signed,
-        loads_in_keras=described and any(name.startswith("_tf_keras") for name in names[:1]),
+        loads_in_keras=in_keras,
+        compiled=in_keras and any(one.local_name == "optimizer" for one in roots[0].children),
         has_keras_2=any(name.startswith("_tf_keras") or name == "optimizer" for name in names),
     )

@@ -38,14 +38,14 @@ class Tables:
         return {i for i, name in enumerate(self.releases) if low <= branch(Version(name)) < high}
 
     def with_kind(self, kind: str) -> set[int]:
-        return _places(self.kinds.get(kind))
+        return places_in(self.kinds.get(kind))
 
     def with_cpu(self, op: str) -> set[int]:
         found = self.ops.get(op, {})
-        return _places(found.get("cpu", found.get("in"))) & self.with_op(op)
+        return places_in(found.get("cpu", found.get("in"))) & self.with_op(op)
 
     def with_call_module(self, version: int) -> set[int]:
-        return {i for i, known in enumerate(self.xla_call_module) if version in _places(known)}
+        return {i for i, known in enumerate(self.xla_call_module) if version in places_in(known)}
 
     def with_stablehlo(self, version: Version) -> set[int]:
         return {i for i, known in enumerate(self.stablehlo) if known and Version(known) >= version}
@@ -56,20 +56,20 @@ class Tables:
         return earlier[-1] if earlier else 0
 
     def with_op(self, op: str) -> set[int]:
-        return _places(self.ops.get(op, {}).get("in"))
+        return places_in(self.ops.get(op, {}).get("in"))
 
     def with_xla(self, op: str) -> set[int]:
-        return _places(self.ops.get(op, {}).get("xla"))
+        return places_in(self.ops.get(op, {}).get("xla"))
 
     def attribute(self, op: str, name: str) -> tuple[set[int], str | None]:
         """The releases that have it, and its default as serialized hex."""
         attrs = self.ops.get(op, {}).get("attrs", {})
         assert isinstance(attrs, dict)
         ranges, default = attrs.get(name) or (self.ops.get(op, {}).get("in"), None)
-        return _places(ranges), default
+        return places_in(ranges), default
 
 
-def _places(ranges: object) -> set[int]:
+def places_in(ranges: object) -> set[int]:
     pairs = ranges if isinstance(ranges, list) else []
     return {place for low, high in pairs for place in range(low, high + 1)}
 
