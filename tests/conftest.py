@@ -9,6 +9,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # One test's environment must not be evicted by the next, only to be built again.
 os.environ.setdefault("TFMATRIX_CACHE_BUDGET", "40GB")
+# What is installed today changes from day to day, and tests assert only on pinned releases.
+os.environ.setdefault("TFMATRIX_AS_OF", "release")
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from support import identities, runtime_release
 from tfmatrix.config.project import load_project
+from tfmatrix.envs.locks import Lock
 from tfmatrix.envs.selection import select
 from tfmatrix.formats import protos
 from tfmatrix.jobs.job import Jobs
@@ -35,6 +36,7 @@ from tfmatrix.worker.messages import (
 
 INDEX = "1.15.5 2.0.4 2.14.1 2.15.0 2.15.1 2.16.1 2.16.2 2.21.0 2.22.0 2.22.1"
 RELEASES = [runtime_release(name, "tensorflow") for name in INDEX.split()]
+RUNTIME_RELEASES = {}
 FLOAT = 1
 
 
@@ -93,6 +95,7 @@ class Executor:
     """`record_of(cell, step)` gives each step's record, and `search(cell)` that of each search."""
 
     backend, access, interrupted, warm = "venv", NO_ACCESS, False, contextlib.nullcontext
+    is_local = False
 
     def __init__(self, folder, record_of, search=explored):
         self.new_folder, self._record_of, self._search = lambda: folder, record_of, search
@@ -123,16 +126,23 @@ class Executor:
 
 
 def planner(folder):
+    def runtime_releases(line):
+        return list(map(runtime_release, RUNTIME_RELEASES.get(line.name, ["3.14.0"])))
+
     catalogue = SimpleNamespace(
         releases=lambda nightlies: [] if nightlies else RELEASES,
-        runtime_releases=lambda _: [runtime_release("3.14.0")],
-        select_runtime=lambda *_: [runtime_release("3.14.0")],
+        runtime_releases=runtime_releases,
+        select_runtime=lambda line, span, _: select(span, runtime_releases(line), False),
     )
 
     def resolve(terms):
         return sorted({one for term in terms for one in select(term, RELEASES, False)})
 
-    environments = SimpleNamespace(catalogue=catalogue, resolve=resolve, define=None)
+    def define(spec):
+        pins = dict(pin.split("==") for pin in ("keras==3.16.0", *spec.extras.pins))
+        return SimpleNamespace(lock=Lock("".join(f"{k}=={v}\n" for k, v in pins.items())))
+
+    environments = SimpleNamespace(catalogue=catalogue, resolve=resolve, define=define)
     project = load_project(folder)
     return Planner(project, environments, Runtimes(project, catalogue, Progress()), Progress())
 

@@ -13,6 +13,8 @@ _NOISE = [
         (r"\b(\w*(?:cond_true|cond_false|while_body|while_cond|cluster))(?:_\d+)+", r"\1"),
         (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?<=_)[0-9a-f]{32}\b", "<id>"),
         (r"\b(_AnonymousVar|__autograph_generated_file|tmp(?=\w{8}\b))\w+", r"\1"),
+        # Keras quotes a layer's whole configuration before it names the cause.
+        (r"(?<=config=)\{.*?\}(?=\.\s+Exception encountered)", "{...}"),
         (r"\bid=\d+", "id=<id>"),
         (r"\b\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: (?=[IWEF] )", ""),
     )

@@ -167,7 +167,7 @@ def test_an_mlflow_folder_is_compared_with_the_releases_that_it_pins(tmp_path):
     executor = healthy(tmp_path, _2_15_1="mismatch")
     model = only(check(tmp_path / "ml", executor, "2.15.1"))
     assert (model.answer, model.baseline, model.baseline_assumed) == ("unsafe", "2.22.0", None)
-    assert executor.measured[0][0].spec().extras.packages == ("keras==3.15.1",)
+    assert executor.measured[0][0].spec().extras.pins == ("keras==3.15.1",)
 
 
 def test_another_keras_is_a_move_even_on_the_same_tensorflow(tmp_path):
@@ -175,7 +175,7 @@ def test_another_keras_is_a_move_even_on_the_same_tensorflow(tmp_path):
     (tmp_path / "ml" / "MLmodel").write_text("flavors: {}\n")
     (tmp_path / "ml" / "requirements.txt").write_text("tensorflow==2.22.0\nkeras==3.15.1\n")
     executor = Executor(
-        tmp_path, lambda cell, _: ended("ok" if cell.spec().extras.packages else "mismatch")
+        tmp_path, lambda cell, _: ended("ok" if cell.spec().extras.pins else "mismatch")
     )
     assert only(check(tmp_path / "ml", executor)).answer == "unsafe"
 

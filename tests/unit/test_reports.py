@@ -129,3 +129,11 @@ def test_a_lucky_pass_does_not_end_a_flake_that_the_ledger_knows(tmp_path):
 def test_a_log_line_inside_a_message_loses_its_time():
     message = "See console for info. 2026-12-27 14:07:30.019288: F toco.cc:95] Check failed"
     assert tidy(message) == "See console for info. F toco.cc:95] Check failed"
+
+
+def test_the_cause_of_a_keras_error_is_not_hidden_behind_the_layers_configuration():
+    quoted = "Error when deserializing class 'Dense' using config={'a': {'b': 1}, 'c': 2}."
+    assert tidy(f"{quoted}\n\nException encountered: Unrecognized {{'c': 2}}") == (
+        "Error when deserializing class 'Dense' using config={...}. "
+        "Exception encountered: Unrecognized {'c': 2}"
+    )

@@ -9,7 +9,7 @@ from tfmatrix.cli import folders, options
 from tfmatrix.errors import BadInput, Exit, Problem
 
 if TYPE_CHECKING:
-    from tfmatrix.model.versions import Term
+    from tfmatrix.model.versions import RuntimeTerms, Term
     from tfmatrix.run.runner import Machine
 
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.option(
     "--discover", is_flag=True, help="Search whatever differs between the ends of a branch of --tf."
 )
+@options.runtimes
 @options.device
 @options.variant
 @options.out("results")
@@ -30,6 +31,7 @@ def command(
     tf: tuple[Term, ...],
     steps: tuple[str, ...],
     discover: bool,
+    runtimes: RuntimeTerms,
     device: str | None,
     variant: dict[str, list[str]],
     out: Path | None,
@@ -39,6 +41,7 @@ def command(
     """Find the first bad and the first fixed release on each branch.
 
     Without a CASE, takes every case that claims a fix, or with --discover every case.
+    With one release for --tf and several for --runtime, this searches the runtime's branches.
     """
     from tfmatrix.commands import backports
     from tfmatrix.commands.backports import find_backports
@@ -53,6 +56,8 @@ def command(
     project = options.current_project()
     if discover and not tf:
         raise click.UsageError("--discover needs the branches, as in --tf 2.5..2.9")
+    if discover and runtimes:
+        raise click.UsageError("--discover follows TensorFlow's branches, and takes no --runtime")
     cases = load_cases(names or [project.cases], project)
     cases = [case for case in cases if names or discover or case.fix]
     if not cases:
@@ -65,7 +70,7 @@ def command(
             wanted, fault = backports.discover(
                 wanted, steps, tf, ledger, project, machine, progress
             )
-        entries = find_backports(wanted, tf, ledger, project, machine, progress)
+        entries = find_backports(wanted, tf, ledger, project, machine, progress, runtimes)
     if as_json:
         options.print_json(entries=entries)
     else:

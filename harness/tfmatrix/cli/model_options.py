@@ -38,7 +38,30 @@ def own_models(steps_help: str) -> Callable[[Command], Command]:
             help="Judge by accuracy: 0.01 is one point.",
         )
         @click.option(
-            "--pixels", type=_pixels, metavar="LOW..HIGH", help="The range of images. [the usual]"
+            "--pixels",
+            type=_checked("parse_pixels"),
+            metavar="LOW..HIGH",
+            help="The range of images. [the usual]",
+        )
+        @options.uses
+        @click.option("--no-compile", is_flag=True, help="Load a Keras file with compile=False.")
+        @click.option(
+            "--build",
+            type=_checked("check_function"),
+            metavar="FILE.py:FUNCTION",
+            help="Makes the model for a file of weights.",
+        )
+        @click.option(
+            "--as-of",
+            type=_checked("check_as_of"),
+            metavar="DAY|release",
+            help="Install the target as of then. [today]",
+        )
+        @click.option(
+            "--python",
+            type=_checked("check_python"),
+            metavar="3.N",
+            help="For both sides. [one that both have]",
         )
         @many("--with", "packages", metavar="PACKAGE", help="Install this too.")
         @many("--import", "imports", metavar="MODULE", help="Import this, or FILE.py, first.")
@@ -60,10 +83,19 @@ def own_models(steps_help: str) -> Callable[[Command], Command]:
     return add
 
 
-def _pixels(text: str) -> tuple[float, float]:
-    from tfmatrix.config.fields import parse_pixels
+def _checked(function: str) -> Callable[[str], Any]:
+    """A flag is read as its key in matrix.yaml is. That module is imported only when needed."""
 
-    return parse_pixels(text)
+    def value(text: str) -> Any:
+        from tfmatrix.config import fields
+        from tfmatrix.errors import Invalid
+
+        try:
+            return getattr(fields, function)(text)
+        except Invalid as error:
+            raise click.BadParameter(f"{error}. {error.hint}".strip()) from None
+
+    return value
 
 
 def _check_options(
@@ -80,6 +112,11 @@ def _check_options(
     labels: str | None,
     max_accuracy_drop: float | None,
     pixels: tuple[float, float] | None,
+    uses: tuple[str, ...],
+    no_compile: bool,
+    build: str | None,
+    as_of: str | None,
+    python: str | None,
     against: Path | None = None,
     perf: bool = False,
     max_slowdown: float | None = None,
@@ -110,6 +147,11 @@ def _check_options(
             max_accuracy_drop=max_accuracy_drop,
             pixels=pixels,
             against=os.path.relpath(against) if against else None,
+            uses=uses,
+            compile=not no_compile,
+            build=os.path.relpath(build) if build else None,
+            as_of=as_of,
+            python=python,
             runtimes=runtime_texts(runtimes),
             device=device,
             safe_mode=not no_safe_mode,

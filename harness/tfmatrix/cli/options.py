@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from tfmatrix.errors import suggest
+from tfmatrix.jobs.step import USES
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.runtimes.registry import LINES
 from tfmatrix.steps.registry import STEPS
@@ -50,6 +51,13 @@ def _steps(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -
         if name not in STEPS:
             raise click.BadParameter(f"unknown step '{name}'. {suggest(name, STEPS)}")
     return names
+
+
+def _uses(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[str, ...]:
+    names = {name.lower() for name in _names(ctx, param, texts)}
+    for name in sorted(names - set(USES)):
+        raise click.BadParameter(f"unknown use '{name}'. {suggest(name, USES)}")
+    return tuple(name for name in USES if name in names)
 
 
 def _variant(
@@ -103,7 +111,15 @@ runtimes = click.option(
     metavar="NAME=RELEASES",
     multiple=True,
     callback=_runtimes,
-    help=f"Releases of {' or '.join(LINES)}, such as {min(LINES)}=3.10..latest.",
+    help=f"Releases of {', '.join(LINES)}, such as {min(LINES)}=3.10..latest.",
+)
+uses = click.option(
+    "--use",
+    "uses",
+    metavar="NAMES",
+    multiple=True,
+    callback=_uses,
+    help=f"Of {', '.join(USES)}. [all that work now]",
 )
 device = click.option("--device", metavar="NAME", help="Such as gpu or cpu-no-onednn. [cpu]")
 include_data = click.option(

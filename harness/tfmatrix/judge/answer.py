@@ -6,9 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from packaging.version import Version
 
 from tfmatrix.errors import Exit, Problem
+from tfmatrix.jobs.step import TRAIN, USES
 from tfmatrix.judge.claims import SLOWER, Pair
 from tfmatrix.judge.data_words import data_sentences
+from tfmatrix.judge.move_words import (
+    Titles,
+    activities,
+    blame_sentences,
+    install_sentences,
+    is_for,
+    names_of,
+    remedy_sentences,
+    safe_uses,
+)
 from tfmatrix.judge.steps import Change, called, passed
+from tfmatrix.model.release import KERAS_LINES
 from tfmatrix.results.answers import Answer, CheckAnswer, Coverage, ModelAnswer, Reason
 from tfmatrix.results.stored import CellResult
 from tfmatrix.runtimes.registry import line_title
@@ -45,8 +57,10 @@ def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> It
 
 
 def answer_of(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> CheckAnswer:
-    parts = [*_unsafe(models), *_unknown(models), *_remedies(models), *_safe(models, pairs)]
-    parts += data_sentences(models)
+    titles = Titles(models)
+    parts = [*_unsafe(models, titles), *_unknown(models, titles), *blame_sentences(models, titles)]
+    parts += [*remedy_sentences(models), *_safe(models, pairs, titles)]
+    parts += [*install_sentences(models), *data_sentences(models)]
     sentence = " ".join([*parts, *_covered(models), *_assumed(models), *_waivers(models)])
     overall = Answer.gravest(model.answer for model in models)
     return CheckAnswer(answer=overall, sentence=sentence, models=tuple(models))
@@ -60,57 +74,57 @@ def exit_code(models: Sequence[ModelAnswer]) -> Exit:
     return codes[Answer.gravest(model.unexcused for model in models)]
 
 
-def _releases(models: Iterable[ModelAnswer]) -> list[str]:
-    return sorted({model.release for model in models}, key=Version)
-
-
-def _names(models: Iterable[ModelAnswer]) -> list[str]:
-    return list(dict.fromkeys(model.model for model in models))
-
-
-def _unsafe(models: Sequence[ModelAnswer]) -> Iterator[str]:
-    """One sentence for the releases on which the same things happen."""
-    alike: dict[str, list[str]] = {}
-    for release in _releases(models):
-        by_kind: dict[str, list[str]] = {}
-        for model in (m for m in models if m.release == release and m.answer is Answer.UNSAFE):
-            kinds = {reason.kind for reason in model.reasons}
-            what = next(
-                (text for kind, text in _WHAT_HAPPENS.items() if kind in kinds), "fails there"
+def _unsafe(models: Sequence[ModelAnswer], titles: Titles) -> Iterator[str]:
+    """One sentence for the targets on which the same things happen."""
+    alike: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for title in titles.of(models):
+        by_kind: dict[tuple[str, ...], dict[str, list[str]]] = {}
+        for model in (m for m in models if titles[m] == title and m.answer is Answer.UNSAFE):
+            by_kind.setdefault(safe_uses(model), {}).setdefault(_what_happens(model), []).append(
+                model.model
             )
-            both = _WHAT_HAPPENS[Change.RECORDED_DIFFER_ON_BOTH]
-            if Change.RECORDED_DIFFER_ON_BOTH in kinds and what != both:
-                what += f", and {both}"
-            by_kind.setdefault(what, []).append(model.model)
-        parts = [
-            f"{'each of ' if len(names) > 1 else ''}{listed(names)} {what}"
-            for what, names in by_kind.items()
+        for uses, found in sorted(by_kind.items()):
+            parts = (
+                f"{'each of ' * (len(names) > 1)}{listed(names)} {what}"
+                for what, names in found.items()
+            )
+            alike.setdefault((uses, "; ".join(parts)), []).append(title)
+    for (uses, what), targets in alike.items():
+        own = [
+            m
+            for m in models
+            if titles[m] in targets and m.answer is Answer.UNSAFE and safe_uses(m) == uses
         ]
-        if parts:
-            alike.setdefault("; ".join(parts), []).append(release)
-    for what, releases in alike.items():
-        yield f"Moving to {listed(releases, 'or')} is unsafe: {what}."
+        if not uses:
+            yield f"Moving to {listed(targets, 'or')} is unsafe: {what}."
+            continue
+        others = [use for use in USES if any((m.uses or {}).get(use) is Answer.UNSAFE for m in own)]
+        yield f"Moving to {listed(targets, 'or')} is unsafe for {activities(others)}: {what}."
+        yield _only_for(uses, own)
 
 
-def _unknown(models: Sequence[ModelAnswer]) -> Iterator[str]:
+def _what_happens(model: ModelAnswer) -> str:
+    kinds = {reason.kind for reason in model.reasons}
+    what = next((text for kind, text in _WHAT_HAPPENS.items() if kind in kinds), "fails there")
+    both = _WHAT_HAPPENS[Change.RECORDED_DIFFER_ON_BOTH]
+    if Change.RECORDED_DIFFER_ON_BOTH in kinds and what != both:
+        return f"{what}, and {both}"
+    in_training = all(r.step == TRAIN for r in model.reasons if r.answer is Answer.UNSAFE)
+    return "learns differently there" if in_training and Change.DIFFERS in kinds else what
+
+
+def _only_for(uses: Sequence[str], models: Sequence[ModelAnswer]) -> str:
+    which = f"{activities(uses)} with {listed(names_of(models))}"
+    return f"It is safe for {which}. If you only {listed(uses)}, add --use {','.join(uses)}."
+
+
+def _unknown(models: Sequence[ModelAnswer], titles: Titles) -> Iterator[str]:
     unknown = [model for model in models if model.answer is Answer.UNKNOWN]
     if unknown:
-        names = _names(unknown)
-        yield (
-            f"The answer is unknown on {listed(_releases(unknown))} for {listed(names)}, "
-            f"which could not be checked in full."
-        )
-
-
-def _remedies(models: Sequence[ModelAnswer]) -> Iterator[str]:
-    groups: dict[tuple[Answer, str], list[ModelAnswer]] = {}
-    for model in models:
-        if model.remedy:
-            groups.setdefault((model.remedy.answer, listed(model.remedy.imports)), []).append(model)
-    for (answer, remedy), group in groups.items():
-        still = "" if answer is Answer.SAFE else "still "
-        which = f"{listed(_names(group))} on {listed(_releases(group))}"
-        yield f"With {remedy}, the answer is {still}{answer} for {which}."
+        which = f"on {listed(titles.of(unknown))} for {listed(names_of(unknown))}"
+        yield f"The answer is unknown {which}, which could not be checked in full."
+    for uses in dict.fromkeys(filter(None, map(safe_uses, unknown))):
+        yield _only_for(uses, [model for model in unknown if safe_uses(model) == uses])
 
 
 def _assumed(models: Sequence[ModelAnswer]) -> Iterator[str]:
@@ -118,7 +132,7 @@ def _assumed(models: Sequence[ModelAnswer]) -> Iterator[str]:
     baselines = sorted({model.baseline or "" for model in assumed}, key=Version)
     if assumed:
         yield (
-            f"The baseline {listed(baselines, 'or')} was assumed for {listed(_names(assumed))}; "
+            f"The baseline {listed(baselines, 'or')} was assumed for {listed(names_of(assumed))}; "
             f"name yours with --baseline."
         )
 
@@ -147,12 +161,12 @@ def coverage_line(found: Sequence[Coverage]) -> str:
 def _waivers(models: Sequence[ModelAnswer]) -> Iterator[str]:
     for waiver in dict.fromkeys(model.waiver for model in models if model.waiver):
         own = [model for model in models if model.waiver == waiver]
-        failing = _names(
+        failing = names_of(
             m for m in own if m.answer is not Answer.SAFE and m.unexcused is Answer.SAFE
         )
         left = [model for model in own if model.unexcused is not Answer.SAFE]
         if waiver.expired:
-            names = listed(_names(own))
+            names = listed(names_of(own))
             yield f"The waiver for {names} expired after {waiver.until}, which fails the check."
             continue
         if failing:
@@ -160,26 +174,26 @@ def _waivers(models: Sequence[ModelAnswer]) -> Iterator[str]:
             yield f"A waiver lets {listed(failing)} pass until {waiver.until}: {reason}."
         if left:
             answers = listed(sorted({f"`{model.unexcused}`" for model in left}), "or")
-            yield f"The waiver for {listed(_names(left))} does not list {answers} under `answers`."
+            names = listed(names_of(left))
+            yield f"The waiver for {names} does not list {answers} under `answers`."
 
 
-def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]:
-    """Only a release on which every model is safe is called so."""
-    doubtful = {model.release for model in models if model.answer is not Answer.SAFE}
-    safe = [model for model in models if model.release not in doubtful]
+def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair], titles: Titles) -> Iterator[str]:
+    """Only a target on which every model is safe is called so."""
+    doubtful = {titles[model] for model in models if model.answer is not Answer.SAFE}
+    safe = [model for model in models if titles[model] not in doubtful]
     moving = [model for model in safe if not model.no_move]
-    for release in _releases(model for model in safe if model.no_move):
-        names = _names(model for model in safe if model.no_move and model.release == release)
+    for title in titles.of(model for model in safe if model.no_move):
+        names = names_of(model for model in safe if model.no_move and titles[model] == title)
         runs = f"{listed(names)}, which run{'s' * (len(names) == 1)} there"
-        if release in _releases(moving):
-            yield f"There is no move to {release} for {runs}."
+        if title in titles.of(moving):
+            yield f"There is no move to {title} for {runs}."
         else:
-            yield f"{release} is safe, since there is no move: it is the baseline of {runs}."
+            yield f"{title} is safe, since there is no move: it is the baseline of {runs}."
     if not moving:
         return
-    releases, names = _releases(moving), _names(moving)
-    keys = {(model.model, model.release) for model in moving}
-    there = [p for p in pairs if (p.target.case, p.target.reader) in keys and not p.is_optional]
+    releases, names = titles.of(moving), names_of(moving)
+    there = [p for p in pairs if not p.is_optional and any(is_for(m, p.target) for m in moving)]
     checked = [pair.target for pair in there if pair.checked]
     subject = f"{names[0]} gives" if len(names) == 1 else f"all {len(names)} models give"
     oldest = f" (the oldest is {releases[0]})" if len(releases) > 1 else ""
@@ -187,7 +201,10 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> Iterator[str]
         f"Moving to {listed(releases, 'or')}{oldest} is safe: {subject} the expected answers "
         f"through {_loaders(checked)}, on {_inputs(checked)}."
     )
-    used = {item: None for cell in checked for item in (cell.runtimes or {}).items()}
+    if trained := names_of(model for model in moving if TRAIN in (model.uses or ())):
+        yield f"Training {listed(trained)} gives the same loss and updates too."
+    runtimes = (item for cell in checked for item in (cell.runtimes or {}).items())
+    used = {item: None for item in runtimes if item[0] not in KERAS_LINES}
     if used:
         yield f"That is with {listed([f'{line_title(name)} {at}' for name, at in used])}."
     if devices := sorted({cell.device for cell in checked} - {"cpu"}):
@@ -220,7 +237,7 @@ def _loaders(cells: Sequence[CellResult]) -> str:
     everywhere = set.intersection(*matched)
     names = [LOADERS[name] for name in LOADERS if name in everywhere]
     loaders = f"the {listed(names)} loader{'s' if len(names) > 1 else ''}" if names else ""
-    others = [step.step for step in cells[0].steps if step.step in everywhere - {*LOADERS}]
+    others = [step.step for step in cells[0].steps if step.step in everywhere - {*LOADERS, TRAIN}]
     some = [title for name, title in LOADERS.items() if any(name in steps for steps in matched)]
     return listed([loaders or f"their own loaders ({', '.join(some)})", *others])
 

@@ -3,10 +3,12 @@
 A claim is `unknown` unless a measurement makes it `safe` or `unsafe`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from tfmatrix.jobs.step import TRAIN
 from tfmatrix.judge.steps import Change, called, change_of, changed_across, passed, ran
+from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import REFUSED, differing
 from tfmatrix.results.answers import Answer, Claim, Reason
 from tfmatrix.results.stored import CellResult, StepResult
@@ -30,6 +32,8 @@ _CHANGES = {
     Change.FAILS_ON_BOTH: "Change the model so that the step works, or do not ask for the step.",
     Change.NOT_RUN: "Ask for it on a release and a machine that can run it, or leave it out.",
 }
+UNSAFE_CHANGES = frozenset(Change) - {*_CHANGES, Change.PASSES}
+_NOT_TRAINING = "If you do not train it, add --use predict."
 #: For each result that shows nothing: the kind of reason, its words, and what would settle it.
 _UNPROVEN = {
     Compared.RANDOM: (
@@ -81,6 +85,8 @@ class Pair:
     max_slowdown: float | None = None
     #: The user has set every output of the signature aside.
     ignored: bool = False
+    #: On the baseline and on the target, the releases of TensorFlow, Keras, numpy and Python.
+    versions: tuple[Mapping[str, str], Mapping[str, str]] = ({}, {})
 
     def changes(self) -> Iterator[tuple[StepResult, Change]]:
         named = self.target.asked
@@ -112,7 +118,12 @@ class Pair:
 
     @property
     def output_keys(self) -> list[str]:
-        found = (item for s in self.baseline.steps for item in (s.outputs or {}).items())
+        found = (
+            item
+            for s in self.baseline.steps
+            if s.step != TRAIN
+            for item in (s.outputs or {}).items()
+        )
         return sorted(
             {k for k, o in found if o.result is not Compared.IGNORED and not is_tap_key(k)}
         )
@@ -147,6 +158,8 @@ def step_claims(pair: Pair) -> Iterator[Settled]:
         if step.step not in pair.asked and change in (Change.FAILS_ON_BOTH, Change.NOT_RUN):
             continue
         reasons = [] if change is Change.PASSES else [_step_reason(pair, step, change)]
+        if step.step == TRAIN and change is Change.PASSES and step.outcome is not Outcome.OK:
+            reasons = [unknown("proves_nothing", step.message or "", _NOT_TRAINING, cell, TRAIN)]
         yield settled("step", step.step, cell, *reasons)
     for name in sorted(pair.asked - {step.step for step in pair.target.steps}) if pair.runs else ():
         yield settled(
@@ -170,6 +183,8 @@ def _step_reason(pair: Pair, step: StepResult, change: Change) -> Reason:
         message += f" (the baseline gives nothing to compare it with: {before.outcome})"
     answer = Answer.UNKNOWN if change in _CHANGES else Answer.UNSAFE
     hint = _ALLOW if REFUSED in (step.notes or ()) else _CHANGES.get(change)
+    if step.step == TRAIN and hint and hint != _ALLOW:
+        hint = f"{hint} {_NOT_TRAINING}"
     fields = {"cell": pair.target.id, "step": step.step, "hint": hint}
     return Reason(answer=answer, kind=change, message=message, **fields)
 
@@ -179,9 +194,7 @@ def signature_claim(pair: Pair) -> Settled:
     name, cell = str(pair.target.variant.get("signature", "")), pair.target.id
     reason = why_unchecked(pair)
     if reason is None and not pair.checked:
-        if any(
-            change not in _CHANGES and change is not Change.PASSES for _, change in pair.changes()
-        ):
+        if any(change in UNSAFE_CHANGES for _, change in pair.changes()):
             return Settled(Claim(kind="signature", subject=name, cell=cell, answer=Answer.UNSAFE))
         reason = unknown(
             "not_compared", f"no loader ran it to the end on {pair.target.reader}", _AGAIN, cell
@@ -229,17 +242,22 @@ def why_unchecked(pair: Pair) -> Reason | None:
 def output_claims(pair: Pair) -> Iterator[Settled]:
     """Each output could have differed, and matches through a loader and each step asked for."""
     cell = pair.target.id
-    passing = [step for step in pair.target.steps if passed(step) and called(step)]
+    passing = [
+        step for step in pair.target.steps if passed(step) and called(step) and step.step != TRAIN
+    ]
     loaders = [step for step in passing if step.step in LOADERS]
     groups = [loaders, *([step] for step in passing if step.step in pair.asked)]
     for key in pair.output_keys:
-        if any(key in differing(s.outputs) for s, c in pair.changes() if c not in _CHANGES):
-            yield Settled(Claim(kind="output", subject=key, cell=cell, answer=Answer.UNSAFE))
-        elif not loaders:  # the signature's claim has the reason
-            yield Settled(Claim(kind="output", subject=key, cell=cell, answer=Answer.UNKNOWN))
-        else:
-            lacking = [group[0] for group in groups if not any(_shows(s, key) for s in group)]
-            yield settled("output", key, cell, *(_unproven(s, key, cell) for s in lacking[:1]))
+        changes = ((step, change) for step, change in pair.changes() if step.step != TRAIN)
+        differs = any(key in differing(s.outputs) for s, c in changes if c not in _CHANGES)
+        lacking = [group[0] for group in groups if group and not any(_shows(s, key) for s in group)]
+        found = settled(
+            "output", key, cell, *(_unproven(s, key, cell) for s in lacking[:1] if loaders)
+        )
+        if differs or not loaders:  # a step's claim, or the signature's, has the reason
+            answer = Answer.UNSAFE if differs else Answer.UNKNOWN
+            found = Settled(found.claim.model_copy(update={"answer": answer}), found.reasons)
+        yield found
 
 
 def _shows(step: StepResult, key: str) -> bool:

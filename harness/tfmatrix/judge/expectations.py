@@ -13,7 +13,6 @@ from tfmatrix.model.case import Expectation, label_text
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord, differing
-from tfmatrix.model.versions import branch
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.messages import OutputResult
@@ -136,10 +135,12 @@ def cell_verdict(steps: Sequence[StepResult]) -> Verdict:
 def _order(cell: Cell, step: str) -> str:
     """How the release that reads relates to the one that wrote, in TensorFlow's promise."""
     wrote, reads = cell.producer(step).version, cell.release_for(step).version
-    if step == "save" or cell.existing_model or wrote == reads:
+    if step == "save" or cell.existing_model:
         return "same"
-    if branch(reads) < branch(wrote):
+    if cell.reads_newer(step):
         return "older"
+    if wrote == reads:
+        return "same"
     return "promised" if reads.major == wrote.major else "next major"
 
 

@@ -11,6 +11,7 @@ from tfmatrix.judge.accuracy import accuracies, accuracy_claims
 from tfmatrix.judge.claims import Pair, Settled, settled, unknown
 from tfmatrix.judge.expectations import Judgement
 from tfmatrix.judge.steps import Change
+from tfmatrix.judge.uses import answers_by_use, use_claims
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import StepRecord
@@ -38,6 +39,8 @@ class Evidence:
     #: Why each earlier candidate for the baseline was passed over.
     passed_over: Sequence[str] = ()
     max_accuracy_drop: float | None = None
+    #: The uses that the user has named.
+    uses: Sequence[str] = ()
 
     @property
     def is_no_move(self) -> bool:
@@ -48,13 +51,18 @@ class Evidence:
 
 def judge_model(evidence: Evidence) -> ModelAnswer:
     found = list(_claims(evidence))
-    first = evidence.pairs[0].target
+    first, (then, now) = evidence.pairs[0].target, evidence.pairs[0].versions
     coverage = _coverage(evidence.pairs, [one.claim for one in found])
     return ModelAnswer(
         model=first.case,
         release=first.reader,
         answer=Answer.gravest([one.claim.answer for one in found]),
         baseline=first.writer,
+        keras=now.get("keras"),
+        baseline_keras=then.get("keras"),
+        python=now.get("python"),
+        baseline_python=then.get("python"),
+        uses=answers_by_use(evidence.pairs, evidence.uses, found),
         baseline_assumed=evidence.origin is not BaselineOrigin.STATED or None,
         no_move=evidence.is_no_move or None,
         reasons=tuple(reason for one in found for reason in one.reasons),
@@ -68,6 +76,7 @@ def judge_model(evidence: Evidence) -> ModelAnswer:
 def _claims(evidence: Evidence) -> Iterator[Settled]:
     pairs = evidence.pairs
     yield _reference_claim(evidence)
+    yield from use_claims(pairs, evidence.uses)
     if evidence.is_no_move:
         yield from _claims_without_a_move(pairs)
         return
@@ -102,7 +111,8 @@ def _claims_without_a_move(pairs: Sequence[Pair]) -> Iterator[Settled]:
     """Nothing can have changed, so the model need only run, and give any recorded outputs."""
     for pair in pairs:
         for one in (*claims.step_claims(pair), *claims.speed_claims(pair)):
-            unsteady = pair.runs and {r.kind for r in one.reasons} == {Change.BASELINE_UNRESOLVED}
+            kinds = {reason.kind for reason in one.reasons}
+            unsteady = pair.runs and kinds in ({Change.BASELINE_UNRESOLVED}, {"proves_nothing"})
             yield from [] if unsteady else [one]
         name, cell = str(pair.target.variant.get("signature", "")), pair.target.id
         essential = name == MAIN_SIGNATURE or pair.target.inputs == "given"

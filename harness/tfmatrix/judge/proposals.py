@@ -14,12 +14,14 @@ from tfmatrix.judge.expectations import Failure, Point, applies, unexcused
 from tfmatrix.model.case import Case, label_text
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import differing
+from tfmatrix.model.release import KERAS, KERAS_LINES
 from tfmatrix.model.versions import version_named
 from tfmatrix.results.stored import CellResult
 from tfmatrix.steps.registry import STEPS
 
 MESSAGE_LENGTH = 90
-_NARROWERS = ("variant", "device", "writer", "runtime")
+_OF_RUNTIMES = {"runtime", *KERAS_LINES}
+_NARROWERS = ("variant", "device", "writer", "runtime", *KERAS_LINES)
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,8 @@ def _quote(failure: Failure) -> str | None:
 def _value(point: Point, narrower: str) -> Any:
     if narrower == "variant":
         return tuple((key, label_text(value)) for key, value in point.labels.items())
+    if narrower in KERAS_LINES:
+        return tuple(pair for pair in point.runtimes.items() if pair[0] == narrower)
     if narrower == "runtime":
         runtime = STEPS[point.step].line
         return tuple(pair for pair in point.runtimes.items() if runtime and pair[0] == runtime.name)
@@ -148,15 +152,17 @@ def _scopes(
         "device": all(point.device != "cpu" for point in points),
         # TensorFlow's own copy of a runtime is not blamed for what only a release was seen to do.
         "runtime": bool(line and line.bundled) and all(_value(p, "runtime") for p in points),
+        # Nor is a release of TensorFlow blamed for what it did with one Keras.
+        KERAS.name: all(_value(point, KERAS.name) for point in points),
         "writer": not {p.release for p in points}
         <= {p.release for p in points if p.writer == p.release},
     }
     for count in range(len(_NARROWERS) + 1):
         for narrowers in itertools.combinations(_NARROWERS, count):
-            if any(needed[name] and name not in narrowers for name in _NARROWERS):
+            if any(needed.get(name) and name not in narrowers for name in _NARROWERS):
                 continue
             bad, sound = _by_part(failures, narrowers), _by_part(others, narrowers)
-            if "runtime" in narrowers and not all(_value(point, "runtime") for point in points):
+            if not all(_value(p, name) for name in _OF_RUNTIMES & {*narrowers} for p in points):
                 continue  # an expectation cannot say that there is none
             if not any(_covered(bad[part], sound[part]) for part in bad):
                 ranges = {part: tuple(_ranges(bad[part], sound[part])) for part in bad}
@@ -210,10 +216,10 @@ def _merge(
         for key, values in [*((k, [v]) for k, v in same), (last_key, differing_values)]:
             if key == "writer":
                 scope[key] = _short(list(_ranges(set(values), all_writers - set(values))))
-            elif key == "runtime":
+            elif key in _OF_RUNTIMES:
                 name, bad = values[0][0][0], {release for ((_, release),) in values}
                 seen = {point.runtimes[name] for point in points if name in point.runtimes}
-                scope[key] = {name: _short(_runtime_ranges(bad, seen - bad))}
+                scope.setdefault("runtime", {})[name] = _short(_runtime_ranges(bad, seen - bad))
             elif key == "device":
                 scope[key] = _short(values)
             elif key:

@@ -50,6 +50,31 @@ _KNOWN = (
         "If you trust the file, turn that off with --no-safe-mode.",
     ),
     Cause(
+        r"Unknown variable|[Tt]his optimizer can only be called for the variables",
+        "Keras 3 has dropped the optimizer's state, and has bound the new optimizer to other "
+        "variables. Compiling the model again makes `fit` run, but from a fresh optimizer.",
+    ),
+    Cause(
+        r"bad marshal data|unknown opcode",
+        "The file holds Python bytecode, as a Lambda layer does, which runs only on the Python "
+        "that wrote it. Name that one with --python, or save the model again with a layer class.",
+    ),
+    Cause(
+        r"No module named 'pkg_resources'",
+        "A package needs pkg_resources, which newer setuptools lack.",
+        (("--with", "setuptools<80"),),
+    ),
+    Cause(
+        r"unresolved custom op",
+        "The file has a custom op. Name a module that registers it with --import; see "
+        "docs/own-models.md.",
+    ),
+    Cause(
+        r"no release of tensorflow-decision-forests==1\.1[12]\.",
+        "Decision forests 1.11 and 1.12 need exactly TensorFlow 2.18.0 and 2.19.0, so try that "
+        "patch. From 2.20 on, their ops come with ydf-tf.",
+    ),
+    Cause(
         r"Could not locate function '(mse|mae)'|Could not deserialize 'keras\.(metrics|losses)",
         "Keras 3 cannot restore the loss that Keras 2 saved. For inference, load the file with "
         "compile=False.",
@@ -116,7 +141,6 @@ _OUR_LIMIT = Cause(
 
 
 def cause_of(message: str, *outcomes: Outcome) -> Cause | None:
-    """The patterns are matched against TensorFlow's messages, and never against ours."""
     if {Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY} & {*outcomes}:
         return _OUR_LIMIT
     return next((cause for cause in _KNOWN if re.search(cause.pattern, message)), None)

@@ -12,6 +12,7 @@ from rich.console import Console
 from tfmatrix.files import shown
 from tfmatrix.judge.answer import coverage_line
 from tfmatrix.judge.claims import Pair
+from tfmatrix.judge.move_words import names_of, remedies_of, remedy_result, safe_uses
 from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.variables import env_argument
@@ -97,7 +98,8 @@ def _print_explain_command(
     """Offer it for a SavedModel that loads, since only then can a subgraph show the fault."""
     for cell in (cell for cell in cells if cell.step(SAVED_MODEL.loader)):
         for step in cell.steps:
-            if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and step.phase != "load":
+            in_the_graph = step.phase != "load" and step.step != "train"
+            if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and in_the_graph:
                 words = ["tfmatrix", "explain", cell.id, path_argument(shown(out)), *flags]
                 console.print()
                 unbroken(console, f"To find the op at fault: {shlex.join(words)}")
@@ -176,13 +178,10 @@ def _by_cause(findings: Iterable[FailedStep]) -> list[list[FailedStep]]:
     for cell, step in findings:
         message = step.message or ""
         known = cause_of(message, step.outcome)
-        cause = (
-            cell.name
-            if step.phase == "compare"
-            else known.words
-            if known
-            else step.failure or message
-        )
+        # Keras starts each failure to restore a layer alike, and names the cause last.
+        _, wrapped, inner = message.rpartition("Exception encountered: ")
+        whole = known.words if known else step.failure or message
+        cause = cell.name if step.phase == "compare" else inner if wrapped else whole
         groups.setdefault(cause, []).append((cell, step))
     return list(groups.values())
 
@@ -222,28 +221,34 @@ def _print_cause(
 
 
 def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnswer]) -> None:
-    groups: dict[tuple[str, Answer], list[tuple[ModelAnswer, Remedy]]] = {}
-    for model in models:
-        if model.remedy:
-            groups.setdefault((model.release, model.remedy.answer), []).append(
-                (model, model.remedy)
-            )
-    for (release, answer), group in groups.items():
+    groups: dict[tuple[str, str, str], list[tuple[ModelAnswer, Remedy]]] = {}
+    for model, remedy in remedies_of(models):
+        result = remedy_result(remedy).removeprefix("still ").upper()
+        groups.setdefault((model.release, result, remedy.title), []).append((model, remedy))
+    for (release, result, title), group in groups.items():
         first, remedy = group[0]
-        names = listed([model.model for model, _ in group])
         console.print()
-        title = f"{answer.upper()} WITH {listed(remedy.imports)}: {names} on {release}"
-        paragraph(console, title, style=_STYLES[answer])
+        heading = f"{result} WITH {title}: {listed(names_of(m for m, _ in group))} on {release}"
+        paragraph(console, heading, style=_STYLES[remedy.answer])
         for model, own in group:
             for reason in own.reasons[:1]:
                 paragraph(console, f"{model.model}: {shortened(reason.message, 300)}", 2)
-        if answer is Answer.SAFE:
-            unbroken(console, f"  install: {shlex.join(remedy.packages)}")
-            unbroken(console, f"  set:     {' '.join(map('='.join, remedy.variables.items()))}")
-            unbroken(console, f"  import:  {' '.join(remedy.imports)}, before loading the model")
-        cell = next(
+        steps = {
+            "install:": shlex.join(remedy.packages),
+            "set:    ": " ".join(map("=".join, remedy.variables.items())),
+            "import: ": " ".join(remedy.imports)
+            + ", before loading the model" * bool(remedy.imports),
+            "load:   ": "load_model(path, compile=False)" * (remedy.compile is False),
+        }
+        for name, text in (
+            steps.items() if safe_uses(remedy) or remedy.answer is Answer.SAFE else ()
+        ):
+            if text:
+                unbroken(console, f"  {name} {text}")
+        own_cells = (
             c for c in matrix.remedies or () if (c.case, c.reader) == (first.model, release)
         )
+        cell = next(cell for cell in own_cells if remedy.cell in (None, cell.id))
         unbroken(console, f"  rerun:   {cell.rerun}")
 
 

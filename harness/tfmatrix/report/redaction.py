@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
-from tfmatrix.results.answers import ModelAnswer, Reason
+from tfmatrix.results.answers import ModelAnswer, Reason, Remedy
 from tfmatrix.results.changes import Change, Side
 from tfmatrix.results.history import History
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
@@ -44,7 +44,7 @@ _OUR_REASONS = {
 #: In these, our own words end at the first colon.
 _QUOTING_REASONS = {
     *("does_not_load", "no_baseline", "no_inputs", "not_explored", "stand_in", "unstable"),
-    "unfit_inputs",
+    *("unfit_inputs", "use"),
 }
 
 
@@ -148,9 +148,15 @@ def _model(model: ModelAnswer, said: Mapping[str, str]) -> ModelAnswer:
     def reasons(some: tuple[Reason, ...]) -> tuple[Reason, ...]:
         return tuple(one.model_copy(update={"message": _reason(one, said)}) for one in some)
 
-    remedy = model.remedy
-    remedy = remedy and remedy.model_copy(update={"reasons": reasons(remedy.reasons)})
-    return model.model_copy(update={"reasons": reasons(model.reasons), "remedy": remedy})
+    def remedy(one: Remedy) -> Remedy:
+        return one.model_copy(update={"reasons": reasons(one.reasons)})
+
+    update = {
+        "reasons": reasons(model.reasons),
+        "remedy": model.remedy and remedy(model.remedy),
+        "remedies": model.remedies and tuple(map(remedy, model.remedies)),
+    }
+    return model.model_copy(update=update)
 
 
 def _reason(reason: Reason, said: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """The format of `check --json`, and of what `check` adds to `matrix.json`."""
 
 from collections.abc import Iterable
+from datetime import date
 from enum import StrEnum
 
 from pydantic import field_serializer
@@ -38,7 +39,8 @@ class BaselineOrigin(StrEnum):
 class Claim(Stored):
     """One thing that must hold for a model to be `safe`."""
 
-    #: `reference`, `signature`, `step`, `output`, `branches`, `inputs`, `accuracy` or `speed`.
+    #: `reference`, `signature`, `step`, `use`, `output`, `branches`, `inputs`, `accuracy`
+    #: or `speed`.
     kind: str
     subject: str
     cell: str | None = None
@@ -99,13 +101,44 @@ class Reason(Stored):
 
 
 class Remedy(Stored):
-    """The answer that a model gets with some more packages, imports and variables."""
+    """The answer that a model gets with other packages, imports and variables, or another load."""
 
     answer: Answer
     packages: tuple[str, ...]
     imports: tuple[str, ...]
     variables: dict[str, str]
     reasons: tuple[Reason, ...] = ()
+    #: False if the model is to be loaded with `compile=False`.
+    compile: bool | None = None
+    python: str | None = None
+    uses: dict[str, Answer] | None = None
+    #: One of the cells that tried it.
+    cell: str | None = None
+
+    @property
+    def cost(self) -> tuple[bool, bool]:
+        """A way of loading costs its user least, then a pin, and then another Keras."""
+        return self.compile is not False, bool(self.imports)
+
+    @property
+    def title(self) -> str:
+        if self.compile is False:
+            return "compile=False"
+        return " ".join(self.imports or self.packages) or f"Python {self.python}"
+
+
+class Culprit(Stored):
+    """A package whose move makes some steps unsafe."""
+
+    #: `tensorflow`, `keras`, `numpy` or `python`.
+    package: str
+    #: The first release with the fault, if `good` is given. Otherwise one that has it.
+    release: str
+    #: The release next to it that was measured to lack the fault.
+    good: str | None = None
+    steps: tuple[str, ...]
+    #: The packages that moved too, and that no measurement could rule out.
+    others: tuple[str, ...] | None = None
 
 
 class WaiverInfo(Stored):
@@ -126,6 +159,15 @@ class ModelAnswer(Stored):
     answer: Answer
     #: None for a file that was passed over.
     baseline: ReleaseName | None = None
+    keras: str | None = None
+    baseline_keras: str | None = None
+    python: str | None = None
+    baseline_python: str | None = None
+    #: The day as of which the release was installed, unless it has its own lock.
+    as_of: str | None = None
+    #: The pins without which the release, or a package that the model needs, does not start today.
+    needed_pins: tuple[str, ...] | None = None
+    uses: dict[str, Answer] | None = None
     reasons: tuple[Reason, ...] = ()
     claims: tuple[Claim, ...] | None = None
     rows: int | None = None
@@ -140,6 +182,9 @@ class ModelAnswer(Stored):
     #: Inputs were given, and none of them fits this model.
     took_no_inputs: bool | None = None
     accuracy: tuple[AccuracyInfo, ...] | None = None
+    blame: tuple[Culprit, ...] | None = None
+    #: The remedies that help, the cheapest first. `remedy` is the first safe one, or else the last.
+    remedies: tuple[Remedy, ...] | None = None
     remedy: Remedy | None = None
     waiver: WaiverInfo | None = None
 
@@ -179,12 +224,23 @@ class CheckOptions(Stored):
     max_accuracy_drop: float | None = None
     pixels: tuple[float, float] | None = None
     against: str | None = None
+    uses: tuple[str, ...] = ()
+    compile: bool = True
+    build: str | None = None
+    #: A day, or `release`. Stored results without it are of the release's own lock.
+    as_of: str | None = None
+    python: str | None = None
     safe_mode: bool = True
     perf: bool = False
     max_slowdown: float | None = None
     #: What a gate's entry opens. The command line's flags are under `run`.
     allow: tuple[str, ...] = ()
     allow_network: bool = False
+
+    @property
+    def day(self) -> date | None:
+        """The day as of which the targets are installed. None for each release's own time."""
+        return None if self.as_of in (None, "release") else date.fromisoformat(str(self.as_of))
 
     @field_serializer("variables")
     def _without_secrets(self, variables: dict[str, str | None]) -> dict[str, str | None]:

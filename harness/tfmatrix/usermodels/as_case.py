@@ -15,9 +15,10 @@ from tfmatrix.config.writing import CaseDraft
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.npy import read_npy
 from tfmatrix.model.case import Case, Variant
-from tfmatrix.model.plan import Cell
+from tfmatrix.model.outcomes import SAVE
+from tfmatrix.model.plan import READ, Cell
 from tfmatrix.usermodels.literals import dense
-from tfmatrix.worker.formats import MAIN_SIGNATURE, SAVED_MODEL
+from tfmatrix.worker.formats import MAIN_SIGNATURE, PICKLES, SAVED_MODEL
 from tfmatrix.worker.messages import WrittenCall
 
 
@@ -76,11 +77,27 @@ def _refuse_what_no_case_can_hold(cell: Cell) -> None:
     elif cell.variant.exercise and cell.variant.exercise.writers:
         cause = f"{name} was checked after other signatures had written its state"
         hint = "Write a case with a `custom` step that makes those calls."
-    elif cell.case.written_by:
+    elif cell.case.build or PICKLES in cell.case.modules:
+        cause = f"{name} is made by code that a case file cannot name"
+        hint = "Write a case with a `custom` step that loads it."
+    elif _needs_differ(cell):
         cause = f"{name} needed other packages or settings on its baseline than on {cell.reader}"
     else:
         return
     raise BadInput(Problem(cause, hint))
+
+
+def _needs_differ(cell: Cell) -> bool:
+    """A case runs on the releases' own locks, so the day and the Python do not count."""
+    writer, reader = (
+        (
+            replace(cell.spec(side).extras, day=None, python=None),
+            cell.imports(side),
+            cell.variables(side),
+        )
+        for side in (SAVE, READ)
+    )
+    return writer != (replace(reader[0], pins=()), *reader[1:])
 
 
 def keep_unpacked(cell: Cell, path: Path) -> None:

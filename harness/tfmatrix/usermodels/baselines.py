@@ -14,6 +14,7 @@ from tfmatrix.run.planner import make_cell
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.usermodels.candidates import Candidate
 from tfmatrix.usermodels.entry_points import NO_INPUTS, EntryPoint, Inputs
+from tfmatrix.usermodels.setups import LOCKED, Setup
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Baseline:
     together: tuple[Cell, ...] = ()
     #: Why each candidate before this one was passed over.
     passed_over: tuple[str, ...] = ()
+    #: That of the target.
+    setup: Setup = LOCKED
 
     @property
     def release(self) -> Release:
@@ -43,24 +46,29 @@ class Baseline:
         cell = cell_of(self.entry_point, case, self.release, self.release, project)
         return replace(cell, together=self.together)
 
-    def cell(self, project: Project, keras_2: bool = False, **labels: str) -> Cell:
+    def cell(self, project: Project, **labels: str) -> Cell:
         """The cell that compares the target with this baseline. `labels` tell it from others."""
         assert self.reader is not None
         own = needs_on(self.entry_point, self.candidate)
-        case = self.entry_point.target_case(self._usable, self.reader, keras_2)
+        case = self.entry_point.target_case(self._usable, self.reader, self.setup)
         if case.requires != own:
             span = Span(str(self.release), None, None)
             case = replace(case, written_by=Writer(span, own.extras, own.imports, own.variables))
-        cell = cell_of(self.entry_point, case, self.release, self.reader, project)
-        return replace(cell, variant=labelled(case, **labels).variants[0]) if labels else cell
+        case = (
+            labelled(case, **labels, **{"with": self.setup.trial})
+            if labels or self.setup.trial
+            else case
+        )
+        return cell_of(self.entry_point, case, self.release, self.reader, project)
 
     @property
     def is_no_move(self) -> bool:
         """Whether the target is the baseline, with the same packages."""
-        same_needs = needs_on(self.entry_point, self.candidate) == self.entry_point.needs(
-            self.release
-        )
-        return self.reader == self.release and same_needs and not self.entry_point.successor
+        if self.reader != self.release or self.entry_point.successor:
+            return False
+        needs = self.entry_point.needs(self.release, self.setup)
+        same = needs_on(self.entry_point, self.candidate) == needs
+        return same and not (self.setup.keras or self.setup.trial)
 
     @property
     def reach(self) -> Reach:
@@ -119,7 +127,7 @@ def labelled(case: Case, **labels: str) -> Case:
 
 
 def needs_on(entry_point: EntryPoint, candidate: Candidate) -> Requirements:
-    return entry_point.needs(candidate.release, candidate.bare, pins=candidate.pins)
+    return entry_point.needs(candidate.release, candidate.setup, candidate.bare)
 
 
 def cell_of(

@@ -8,12 +8,10 @@ from packaging.version import Version
 
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.outline import USUAL_WRITER, Outline
-from tfmatrix.model.release import Release
+from tfmatrix.model.release import KERAS_3, Release
 from tfmatrix.model.versions import branch
 from tfmatrix.results.answers import BaselineOrigin
-
-#: From this branch on, `tf.keras` is Keras 3, which has releases of its own.
-KERAS_3 = (2, 16)
+from tfmatrix.usermodels.setups import Setup
 
 
 @dataclass(frozen=True)
@@ -26,9 +24,22 @@ class Candidate:
     pins: tuple[str, ...] = ()
     #: It goes without the packages and imports that the user asked for.
     bare: bool = False
+    #: None for the release's usual one.
+    python: str | None = None
 
     def __str__(self) -> str:
-        return " with ".join([str(self.release), *self.pins])
+        python = f" on Python {self.python}" if self.python else ""
+        return " with ".join([str(self.release), *self.pins]) + python
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(python=self.python, pins=self.pins)
+
+
+def stated(outline: Outline, release: Release) -> list[Candidate]:
+    """A release that the user names has the file's Keras, unless it is a build with its own."""
+    pins = () if release.own else keras_pin(outline, release)
+    return [Candidate(release, BaselineOrigin.STATED, one) for one in dict.fromkeys([pins, ()])]
 
 
 def candidates(
@@ -38,14 +49,14 @@ def candidates(
     said = outline.pinned_tf or outline.written_by
     finals = sorted(r for r in published if not (r.yanked or r.version.is_prerelease))
     newest = {branch(r.version): r for r in finals if r != reader}
-    stated = _named(said, published, finals)
-    first = stated or _assumed(outline, said, reader, finals)
+    named = _named(said, published, finals)
+    first = named or _assumed(outline, said, reader, finals)
     if first is None:
         return []
     found = [
         Candidate(
             first,
-            BaselineOrigin.STATED if stated else BaselineOrigin.ASSUMED,
+            BaselineOrigin.STATED if named else BaselineOrigin.ASSUMED,
             keras_pin(outline, first),
         )
     ]

@@ -1,39 +1,33 @@
 """Check models: find them, measure each on its baseline and its targets, and judge the pairs."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-
-from packaging.version import Version
 
 from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import FoundModels, find_models, refuse_inside
 from tfmatrix.judge.answer import answer_of, passed_over_answers
 from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.model import graded
-from tfmatrix.judge.steps import Change
-from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project, Waiver
-from tfmatrix.model.versions import branch_name
-from tfmatrix.results.answers import Answer, ModelAnswer, Remedy, WaiverInfo
+from tfmatrix.results.answers import Answer, ModelAnswer, WaiverInfo
 from tfmatrix.results.folder import Collected, check_writable
 from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.usermodels import perf
 from tfmatrix.usermodels.baselines import Baseline
-from tfmatrix.usermodels.comparison import Comparison, Measured, answers_for
-from tfmatrix.usermodels.entry_points import (
-    KERAS_2_MODULE,
-    KERAS_2_PACKAGE,
-    KERAS_2_VARIABLES,
-)
+from tfmatrix.usermodels.blame import Inquiry, Tried
+from tfmatrix.usermodels.building import with_signatures
+from tfmatrix.usermodels.comparison import Comparison, Measured, answers_for, by_target, tasks_in
 from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
 from tfmatrix.usermodels.settling import announce, readers_of, settle
+from tfmatrix.words import listed
 
 
 def measure(
@@ -42,13 +36,19 @@ def measure(
     executor: Executor,
     progress: Progress,
     out: Path | None = None,
+    inquire: bool = True,
 ) -> Collected:
-    """Measure each signature on its baseline and on each reader, and judge the pairs."""
+    """Measure each signature on its baseline and on each reader, and judge the pairs.
+
+    With `inquire`, the cause of each unsafe answer and its remedies are measured too.
+    """
     found = [(selection, _find(selection, executor.new_folder(), progress)) for selection in wanted]
     entry_points = [
         t
         for selection, f in found
-        for t in find_entry_points(f.models, selection, executor.new_folder)
+        for t in find_entry_points(
+            with_signatures(f.models, selection, planner, executor), selection, executor.new_folder
+        )
     ]
     _refuse_equal_names([model.name for _, f in found for model in f.models])
     passed_over = [
@@ -66,21 +66,24 @@ def measure(
         Rerun(entry_points, project, executor.backend, executor.access),
     )
     measured = comparison.measure(baselines, lambda one: one.cell(project))
-    if again := _for_keras_2(measured):
-        progress.note(f"Trying again with {KERAS_2_MODULE}")
-        progress.taken_back(len(again))
-    retried = comparison.measure(again, lambda one: _with_keras_2(one, project))
+    answers = answers_for(measured)
+    unsafe = {
+        key: Inquiry(Tried(answers[key], group), planner)
+        for key, group in by_target(measured).items()
+        if inquire and answers[key].answer is Answer.UNSAFE
+    }
+    _run_inquiries([*unsafe.values()], comparison, project, executor, progress)
     measured = [(one, _timed(one, pair, comparison, executor, progress)) for one, pair in measured]
-    answers, remedies = answers_for(measured), answers_for(retried)
-    for one, pair in measured:
-        key = pair.target.case, pair.target.reader
-        answer = answers[key].model_copy(update={"remedy": _remedy(remedies.get(key))})
-        answers[key] = _waived(answer, one.entry_point.selection.waiver)
+    answers = answers_for(measured)
+    for key, group in by_target(measured).items():
+        answer = _with_findings(answers[key], unsafe[key]) if key in unsafe else answers[key]
+        answers[key] = _waived(answer, group[0][0].entry_point.selection.waiver)
+    retried = [one for i in unsafe.values() for _, tried in i.remedies for one in tried.measured]
 
-    def cells(some: Iterable[Measured], keras_2: bool = False) -> tuple[CellResult, ...]:
+    def cells(some: Iterable[Measured]) -> tuple[CellResult, ...]:
         return tuple(
-            replace(graded(pair), rerun=rerun(one, comparison.cells[pair.target.id], keras_2))
-            for one, pair in some
+            replace(graded(pair), rerun=rerun(one, comparison.cells[pair.target.id]))
+            for one, pair in {pair.target.id: (one, pair) for one, pair in some}.values()
         )
 
     controls = {
@@ -91,7 +94,7 @@ def measure(
     return comparison.collect().amended(
         cells=cells(measured),
         baselines=cells(controls.values()),
-        remedies=cells(retried, keras_2=True) or None,
+        remedies=cells(retried) or None,
         check=answer_of([*answers.values(), *passed_over], [pair for _, pair in measured]),
         check_options=wanted[-1].typed or wanted[-1].options,
         model_options=gated or None,
@@ -99,7 +102,10 @@ def measure(
 
 
 def _find(selection: Selection, scratch: Path, progress: Progress) -> FoundModels:
-    found, key = find_models(map(Path, selection.paths), scratch), selection.name
+    found, key = (
+        find_models(map(Path, selection.paths), scratch, bool(selection.options.build)),
+        selection.name,
+    )
     for problem in found.passed_over:
         progress.note(f"Passed over {problem.where}: {problem.cause}")
     if key:
@@ -135,36 +141,38 @@ def _timed(
     return replace(pair, target=replace(pair.target, perf=perf.measure(pair, cells, executor)))
 
 
-def _for_keras_2(measured: Sequence[Measured]) -> list[Baseline]:
-    """The signatures of each model that has a step which fails, where Keras 2 may help."""
-    answers, found = answers_for(measured), {}
-    for one, pair in measured:
-        assert one.reader is not None
-        entry_point, reasons = (
-            one.entry_point,
-            answers[pair.target.case, pair.target.reader].reasons,
+def _run_inquiries(
+    inquiries: Sequence[Inquiry],
+    comparison: Comparison,
+    project: Project,
+    executor: Executor,
+    progress: Progress,
+) -> None:
+    """Measure in rounds, each of which has the next trial of every inquiry."""
+    running = [
+        (inquiry, trials, next(trials, None)) for inquiry in inquiries for trials in [inquiry.run()]
+    ]
+    while not executor.interrupted and (round_ := [(i, t, side) for i, t, side in running if side]):
+        planned = [inquiry.signatures(side) for inquiry, _, side in round_]
+        everything = [one for own in planned for one in own]
+        progress.note(
+            f"Trying again with {listed([*{side.setup.trial: None for *_, side in round_}])}"
         )
-        kinds = {reason.kind for reason in reasons if reason.step}
-        own = entry_point.successor.entry_point if entry_point.successor else entry_point
-        changes = own.needs(one.reader, keras_2=True) != own.needs(one.reader)
-        helps = own.model.outline.has_keras_2 and changes and not one.is_no_move
-        if helps and kinds and Change.NO_PACKAGE not in kinds:
-            found[id(one)] = one
-    return list(found.values())
+        progress.taken_back(tasks_in(everything))
+        measured = comparison.measure(everything, lambda one: one.cell(project))
+        running = []
+        for (inquiry, trials, _), own in zip(round_, planned, strict=True):
+            ids = set(map(id, own))
+            mine = [(one, pair) for one, pair in measured if id(one) in ids]
+            (answer,) = answers_for(mine).values()
+            with contextlib.suppress(StopIteration):
+                running.append((inquiry, trials, trials.send(Tried(answer, mine))))
 
 
-def _with_keras_2(one: Baseline, project: Project) -> Cell:
-    """A label tells this cell from the one without the remedy."""
-    return one.cell(project, True, **{"with": KERAS_2_MODULE})
-
-
-def _remedy(answer: ModelAnswer | None) -> Remedy | None:
-    if answer is None:
-        return None
-    return Remedy(
-        answer=answer.answer,
-        packages=(KERAS_2_PACKAGE.format(minor=branch_name(Version(answer.release))),),
-        imports=(KERAS_2_MODULE,),
-        variables=KERAS_2_VARIABLES,
-        reasons=answer.reasons,
+def _with_findings(answer: ModelAnswer, inquiry: Inquiry) -> ModelAnswer:
+    remedies = tuple(remedy for remedy, _ in inquiry.remedies)
+    best = next(
+        (one for one in remedies if one.answer is Answer.SAFE), remedies[-1] if remedies else None
     )
+    found = {"blame": tuple(inquiry.culprits) or None, "remedies": remedies or None, "remedy": best}
+    return answer.model_copy(update=found)

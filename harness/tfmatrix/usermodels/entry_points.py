@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,11 +13,11 @@ from packaging.utils import canonicalize_name
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.keras import version_of
 from tfmatrix.formats.packages import Package
-from tfmatrix.jobs.step import InCheck
+from tfmatrix.jobs.step import PREDICT, SERVE, TRAIN, InCheck
 from tfmatrix.model.case import Case, Narrowing, Requirements, Source, StepOptions, Variant
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.records import StepRecord
-from tfmatrix.model.release import Extras, Release
+from tfmatrix.model.release import KERAS_3, Extras, Release
 from tfmatrix.model.variables import with_secrets
 from tfmatrix.model.versions import branch
 from tfmatrix.results.answers import CheckOptions, DataRead
@@ -25,10 +25,12 @@ from tfmatrix.results.stored import Reach
 from tfmatrix.runtimes.registry import parse_runtimes
 from tfmatrix.runtimes.tensorflow import KerasOptions
 from tfmatrix.runtimes.tflite import TfliteOptions
+from tfmatrix.runtimes.training import TrainOptions
 from tfmatrix.steps.registry import STEPS
-from tfmatrix.usermodels.candidates import KERAS_3
 from tfmatrix.usermodels.request import Selection
+from tfmatrix.usermodels.setups import LOCKED, Setup
 from tfmatrix.usermodels.supplies import StartingPoints
+from tfmatrix.worker.formats import MAIN_SIGNATURE
 from tfmatrix.worker.messages import (
     Counterpart,
     Exercise,
@@ -42,11 +44,6 @@ from tfmatrix.worker.messages import (
 #: These three bring Keras 2 back.
 KERAS_2_PACKAGE, KERAS_2_MODULE = "tf_keras=={minor}.*", "tf_keras"
 KERAS_2_VARIABLES = {"TF_USE_LEGACY_KERAS": "1"}
-#: A move to a release converts with that release, and Keras is called as its users call it.
-_OPTIONS: dict[str, StepOptions] = {
-    "tflite": TfliteOptions(convert_on_reader=True),
-    "keras_load": KerasOptions(predict=True),
-}
 
 
 @dataclass(frozen=True)
@@ -82,6 +79,8 @@ class EntryPoint:
     modules: Mapping[str, Source]
     #: The packages that its custom ops come from.
     packages: tuple[Package, ...]
+    #: As in `Case`.
+    build: str = ""
     #: With `--against`: the model that is checked, whose original `model` is.
     successor: Successor | None = None
 
@@ -170,54 +169,76 @@ class EntryPoint:
         calls = (*given, *warm_ups, *found.calls)
         return Inputs(source, calls, replace(found.exercise, writers=writers), reach)
 
-    def needs(
-        self, release: Release, bare: bool = False, keras_2: bool = False, pins: Sequence[str] = ()
-    ) -> Requirements:
+    def needs(self, release: Release, setup: Setup = LOCKED, bare: bool = False) -> Requirements:
         """What it needs on a release. `bare` leaves out the packages that the user asked for."""
         options, saved_by = self.selection.options, self.model.outline.keras
         packages = [] if bare else list(options.packages)
         imports = [name for name in self.imports if not bare or name.endswith(".py")]
-        known = [(p.requirement(release.version), p.module) for p in self.packages]
+        own = [package.on(release.version) for package in self.packages]
+        known = [(package.requirement(release.version), package.module) for package in own]
         variables = with_secrets(options.variables)
-        keras_2 |= saved_by is not None and KERAS_3 <= version_of(saved_by) < (3, 0)
-        if keras_2 and branch(release.version) >= KERAS_3:
+        legacy = saved_by is not None and KERAS_3 <= version_of(saved_by) < (3, 0)
+        if (setup.keras_2 or legacy) and branch(release.version) >= KERAS_3:
             known.insert(0, (KERAS_2_PACKAGE, KERAS_2_MODULE))
             variables |= KERAS_2_VARIABLES
-        wanted = [*(requirement for requirement, _ in known), *pins]
+        pins = tuple(
+            pin for pin in setup.pins if setup.trial or _name(pin) not in map(_name, packages)
+        )
+        wanted = [*(one for one, _ in known), *(pin for package in own for pin in package.needs)]
         packages += [one for one in wanted if _name(one) not in map(_name, packages)]
         imports = [*(module for _, module in known if module not in imports), *imports]
+        day = options.day if release.requirements else setup.day
         # Such packages are often published weeks after their TensorFlow.
-        extras = Extras(tuple(packages), allow_later=bool(packages))
+        extras = Extras(tuple(packages), None, setup.python, bool(packages), day, pins)
         access = Access(tuple(map(os.path.realpath, options.allow)), options.allow_network)
         return Requirements(
             extras=extras, imports=tuple(imports), variables=variables, access=access
         )
 
-    def steps(self, called: bool, loaders_only: bool = False) -> list[str]:
-        outline, kind = self.model.outline, self.model.format
-        usual = {kind.loader, *(["keras_load"] if outline.loads_in_keras else [])}
-        wanted = usual | asked_steps(self.model, self.selection.options)
+    def steps(self, called: bool, loaders_only: bool = False, setup: Setup = LOCKED) -> list[str]:
+        outline, kind, options = self.model.outline, self.model.format, self.selection.options
+        uses = set(uses_of(self.model))
+        if options.uses and not self.successor:  # whoever trains a model also evaluates it
+            uses &= {*options.uses, *([PREDICT] if TRAIN in options.uses else [])}
+        if not (self._trains and setup.compile):
+            uses.discard(TRAIN)
+        asked, usual = asked_steps(self.model, options), (kind.loader, "keras_load", TRAIN)
+        # A session does not say where it computed, so on a GPU it could prove nothing.
+        always = () if self.selection.device.gpu else (InCheck.ALWAYS,)
         return [
             name
             for name, step in STEPS.items()
             if kind in step.formats
-            # A session does not say where it computed, so on a GPU it could prove nothing.
-            if name in wanted or (step.check is InCheck.ALWAYS and not self.selection.device.gpu)
+            if name in asked or (step.use in uses and (name in usual or step.check in always))
             if step.loader or (called and not loaders_only)
             if step.calls_functions or not (called and outline.functions_only)
         ]
 
-    def case(self, inputs: Inputs, needs: Requirements, loaders_only: bool = False) -> Case:
+    @property
+    def _trains(self) -> bool:
+        options = self.selection.options
+        has_optimizer = options.compile and (self.model.outline.compiled or TRAIN in options.uses)
+        return has_optimizer and self.signature == MAIN_SIGNATURE and self.successor is None
+
+    def case(
+        self, inputs: Inputs, needs: Requirements, loaders_only: bool = False, setup: Setup = LOCKED
+    ) -> Case:
         """Make a case of this signature. With no calls, only loading is measured."""
         options, calls = self.selection.options, inputs.calls
-        steps = self.steps(bool(calls), loaders_only)
+        steps = self.steps(bool(calls), loaders_only, setup)
+        # A move to a release converts with that release, and Keras is called as its users call it.
+        chosen: dict[str, StepOptions] = {
+            "tflite": TfliteOptions(convert_on_reader=True),
+            "keras_load": KerasOptions(predict=True, compile=options.compile and setup.compile),
+            **({TRAIN: TrainOptions(compile=True)} if TRAIN in options.uses else {}),
+        }
         variant = Variant(
             self.labels,
             {},
             self.signature if calls else "",
             calls,
             options.tolerance,
-            options={name: chosen for name, chosen in _OPTIONS.items() if name in steps},
+            options={name: one for name, one in chosen.items() if name in steps},
             outputs=self.rules,
             exercise=inputs.exercise,
             max_accuracy_drop=options.max_accuracy_drop,
@@ -235,17 +256,18 @@ class EntryPoint:
             requires=needs,
             format=self.model.format,
             safe_mode=options.safe_mode,
+            build=self.build,
             private=True,
             modules=self.modules,
             datasets=self._sources((*calls, *others)),
         )
 
-    def target_case(self, inputs: Inputs, release: Release, keras_2: bool = False) -> Case:
+    def target_case(self, inputs: Inputs, release: Release, setup: Setup) -> Case:
         """The case for a target release. A successor goes through its own format's loader."""
         if self.successor is None:
-            return self.case(inputs, self.needs(release, keras_2=keras_2))
+            return self.case(inputs, self.needs(release, setup), setup=setup)
         new, counterparts = self.successor.entry_point, self.successor.counterparts
-        own = self.case(inputs, new.needs(release, keras_2=keras_2))
+        own = self.case(inputs, new.needs(release, setup), setup=setup)
         steps = {new.model.format.loader, *asked_steps(new.model, self.selection.options)}
         variant = replace(
             own.variants[0],
@@ -258,6 +280,8 @@ class EntryPoint:
             path=new.model.source,
             model=new.model.path,
             format=new.model.format,
+            build=new.build,
+            modules={**self.modules, **new.modules},
             tags=new.tags,
             variants=(variant,),
             steps={name: "save" for name in STEPS if name in steps},
@@ -271,6 +295,12 @@ class Successor:
     entry_point: EntryPoint
     counterparts: Mapping[str, Counterpart]
     narrowing: Narrowing | None
+
+
+def uses_of(model: Model) -> list[str]:
+    """The uses that a model's format allows."""
+    in_keras = [PREDICT, TRAIN] if model.outline.loads_in_keras else []
+    return in_keras if model.format.loader == "keras_load" else [SERVE, *in_keras]
 
 
 def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:

@@ -8,18 +8,21 @@ from tfmatrix.config.sources import find_modules
 from tfmatrix.datasets.given import Splitter, Wishes
 from tfmatrix.errors import BadInput, Invalid, Problem, suggest
 from tfmatrix.formats.discovery import Model
-from tfmatrix.formats.packages import package_of
-from tfmatrix.jobs.step import InCheck
+from tfmatrix.formats.packages import packages_for
+from tfmatrix.jobs.step import SERVE, TRAIN, InCheck
 from tfmatrix.model.case import Source
+from tfmatrix.model.release import KERAS_LINES, WRITER_KERAS
 from tfmatrix.results.answers import CheckOptions
 from tfmatrix.runtimes.registry import LINES, parse_runtimes
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels import successors
-from tfmatrix.usermodels.entry_points import EntryPoint, asked_steps, has_only_functions
+from tfmatrix.usermodels.building import BUILD_ROLE, builder
+from tfmatrix.usermodels.entry_points import EntryPoint, asked_steps, has_only_functions, uses_of
 from tfmatrix.usermodels.given import GivenCall, read_inputs
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.supplies import Given, supplies_for
 from tfmatrix.words import listed
+from tfmatrix.worker.formats import MAIN_SIGNATURE, WEIGHTS
 
 _INSPECT = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
 
@@ -29,11 +32,34 @@ def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
     asked = asked_steps(model, options)
     steps = [n for n in options.steps if n not in asked and STEPS[n].check is not InCheck.IGNORED]
     used = {runtime.name for name in asked if (runtime := STEPS[name].line)}
-    runtimes = [LINES[name].title for name in parse_runtimes(options.runtimes) if name not in used]
+    runtimes = [
+        LINES[name].title
+        for name in parse_runtimes(options.runtimes)
+        if name not in used | {*KERAS_LINES}
+    ]
     what = model.format.title + " with no signatures" * has_only_functions(model)
     hint = "Check this model without that, in a command or an entry of matrix.yaml of its own."
     for name in (*(f"the step {step}" for step in steps), *runtimes):
         yield Problem(f"{name} does not take {what}", hint, model.name)
+    if options.uses and set(options.uses).isdisjoint(own := uses_of(model)):
+        cause = f"{what} has no use '{options.uses[0]}'"
+        yield Problem(cause, f"Add {listed(own, 'or')} to --use.", model.name)
+
+
+def _refuse_contradictions(models: Sequence[Model], options: CheckOptions) -> None:
+    for use in options.uses if models else ():
+        if not any(use in uses_of(model) for model in models):
+            raise BadInput(Problem(f"no model here has the use '{use}'", where="--use"))
+    if TRAIN in (*options.uses, *options.steps) and (options.against or not options.compile):
+        other = "--against" if options.against else "--no-compile"
+        raise BadInput(
+            Problem(
+                f"training is checked with the file's own optimizer, so it does not go with {other}"
+            )
+        )
+    if WRITER_KERAS.name in parse_runtimes(options.runtimes):
+        hint = "To choose the baseline's Keras, give --baseline requirements:FILE."
+        raise BadInput(Problem("a model that exists has no writer to choose", hint, "--runtime"))
 
 
 def find_entry_points(
@@ -46,6 +72,7 @@ def find_entry_points(
     options = selection.options
     if problems := [problem for model in models for problem in _impossible(model, options)]:
         raise BadInput(*problems)
+    _refuse_contradictions(models if use_all else (), options)
     given = [
         (name, one) for name in options.inputs for one in read_inputs(Path(os.path.abspath(name)))
     ]
@@ -128,11 +155,20 @@ def _entry_points(
     """One entry point for each signature, which starts from a fresh load."""
     graphs, options = model.outline.graphs, selection.options
     ops = {node.op for graph in graphs for _, node in graph.all_nodes()}
-    packages = tuple(dict.fromkeys(filter(None, map(package_of, sorted(ops)))))
+    packages = packages_for(model.outline, ops)
+    imports, sources = modules[0], {**modules[1], **model.outline.pickles}
+    build = ""
+    if model.format == WEIGHTS:
+        build, sources[BUILD_ROLE] = builder(options)
+    serves = SERVE in (options.uses or [SERVE]) or bool(
+        asked_steps(model, options) - {"keras_load", TRAIN}
+    )
     for graph in graphs:
         tags = {"tags": ",".join(graph.tags)} if len(graphs) > 1 else {}
         supplies = supplies_for(model, graph, given, splitter)
         for name, signature in graph.signatures.items() or [("", None)]:
+            if not serves and name != MAIN_SIGNATURE and MAIN_SIGNATURE in graph.signatures:
+                continue  # Keras restores no other signature
             outputs = (signature.outputs or options.outputs) if signature else ()
             rules = {key: rule for key, rule in options.outputs.items() if key in outputs}
             yield EntryPoint(
@@ -144,7 +180,8 @@ def _entry_points(
                 supplies=supplies,
                 rules=rules,
                 ignored=bool(outputs) and all(k in rules and rules[k].ignore for k in outputs),
-                imports=modules[0],
-                modules=modules[1],
+                imports=imports,
+                modules=sources,
                 packages=packages,
+                build=build,
             )

@@ -8,12 +8,13 @@ from tfmatrix.errors import BadInput, Problem
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
-from tfmatrix.results.answers import BaselineOrigin, CheckOptions
+from tfmatrix.results.answers import CheckOptions
 from tfmatrix.results.stored import CellResult, Matrix
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.recall import stored_terms
-from tfmatrix.usermodels.candidates import Candidate, keras_pin
+from tfmatrix.usermodels.building import with_signatures
+from tfmatrix.usermodels.candidates import stated
 from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import settle
@@ -32,18 +33,18 @@ def replan_check(matrix: Matrix, stored: CellResult, planner: Planner, executor:
         hint = "Run this in the folder in which `check` was started."
         raise BadInput(Problem(f"cannot find the model {stored.case}", hint, file))
     options = _with_values(options, stored.case, planner.project)
-    models = find_models([Path(file)], executor.new_folder()).models
+    models = find_models([Path(file)], executor.new_folder(), bool(options.build)).models
     own = [
         m for m in models if m.path == Path(os.path.abspath(file)) or stored.case.endswith(m.name)
     ]
     renamed = [replace(model, name=stored.case) for model in (own or models)[:1]]
     tf, baseline = (stored_terms(matrix, name) for name in (stored.reader, stored.writer))
     selection = Selection([file], tf, baseline, options).on_its_device(planner.project)
+    renamed = with_signatures(renamed, selection, planner, executor)
     entry_points = find_entry_points(renamed, selection, executor.new_folder, False)
     (release,) = planner.resolve(baseline)
-    # A baseline that we chose had the file's own Keras, and one that the user named had not.
-    for pins in dict.fromkeys([(), keras_pin(renamed[0].outline, release)]):
-        chosen = [Candidate(release, BaselineOrigin.STATED, pins)]
+    for candidate in stated(renamed[0].outline, release):  # a stand-in may have lacked the pin
+        chosen = [candidate]
         labelled = [
             entry_point for entry_point in entry_points if entry_point.labels == stored.labels
         ]

@@ -3,15 +3,20 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
+from tfmatrix.config.fields import check_as_of
 from tfmatrix.config.project import model_problems
-from tfmatrix.errors import BadInput, Problem
+from tfmatrix.envs.locks import today
+from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.jobs.job import PLAIN_CPU
 from tfmatrix.model.project import Device, GatedModel, Project, Waiver
 from tfmatrix.model.versions import Term
 from tfmatrix.results.answers import CheckOptions
+
+_AS_OF = "TFMATRIX_AS_OF"
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,17 @@ class Selection:
     def on_its_device(self, project: Project) -> Self:
         return replace(self, device=project.device(self.options.device or PLAIN_CPU.name))
 
+    def with_a_day(self) -> Self:
+        """Settle which day's install is meant, so that results and rerun lines can repeat it."""
+        try:
+            as_of = self.options.as_of or check_as_of(os.environ.get(_AS_OF) or "today")
+        except Invalid as error:
+            raise BadInput(Problem(str(error), error.hint, _AS_OF)) from None
+        as_of = str(today()) if as_of == "today" else as_of
+        if as_of != "release" and as_of > str(today() + timedelta(days=1)):
+            raise BadInput(Problem(f"{as_of} has not come yet", where="--as-of"))
+        return replace(self, options=self.options.model_copy(update={"as_of": as_of}))
+
 
 def selections(typed: Selection, project: Project) -> list[Selection]:
     """A path that is a key under `models` means that entry. With no path, all entries are meant."""
@@ -48,7 +64,7 @@ def selections(typed: Selection, project: Project) -> list[Selection]:
         raise BadInput(*problems)
     own = [Selection(paths, typed.tf, typed.baseline, typed.options)] if paths else []
     found = [*(_gated(name, project.models[name], typed) for name in names), *own]
-    return [selection.on_its_device(project) for selection in found]
+    return [selection.on_its_device(project).with_a_day() for selection in found]
 
 
 def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
@@ -71,6 +87,11 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         max_accuracy_drop=model.max_accuracy_drop if drop is None else drop,
         pixels=flags.pixels or model.pixels,
         against=flags.against or (os.path.relpath(model.against) if model.against else None),
+        uses=flags.uses or model.uses,
+        compile=model.compile and flags.compile,
+        build=flags.build or (os.path.relpath(model.build) if model.build else None),
+        as_of=flags.as_of or model.as_of,
+        python=flags.python or model.python,
         safe_mode=model.safe_mode and flags.safe_mode,
         perf=flags.perf or limit is not None,
         max_slowdown=limit,

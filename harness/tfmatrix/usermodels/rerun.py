@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tfmatrix.jobs.step import PREDICT, TRAIN
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
@@ -25,7 +26,7 @@ class Rerun:
     backend: str
     access: Access
 
-    def __call__(self, settled: Baseline, cell: Cell, keras_2: bool) -> str:
+    def __call__(self, settled: Baseline, cell: Cell) -> str:
         selection, own = settled.entry_point.selection, settled.entry_point.checked.source
         options, candidate = selection.typed or selection.options, settled.candidate
         users = [
@@ -41,10 +42,11 @@ class Rerun:
         paths = [os.path.relpath(path) for path in dict.fromkeys([own, *others])]
         paths = [f"./{path}" if path in self.project.models else path for path in paths]
         words = list(map(path_argument, [selection.name] if selection.name else paths))
-        # Naming a stand-in would let it prove more, and naming a release would drop its pins.
-        named = candidate.origin is not BaselineOrigin.STAND_IN and not candidate.pins
+        named = candidate.origin is not BaselineOrigin.STAND_IN  # or it could prove more
+        setup, keras_2 = settled.setup, settled.setup.keras_2
         variables = options.variables | (KERAS_2_VARIABLES if keras_2 else {})
         remedy = [KERAS_2_MODULE] if keras_2 else []
+        uses = [use for use in options.uses if setup.compile or use != TRAIN]
         for flag, values in (
             ("--tf", [release_argument(cell.reader)]),
             ("--baseline", [release_argument(settled.release)] if named else []),
@@ -54,17 +56,22 @@ class Rerun:
             ("--max-accuracy-drop", [options.max_accuracy_drop] if mine else ()),
             ("--pixels", [range_text(options.pixels)] if options.pixels and mine else ()),
             ("--against", [options.against]),
+            ("--use", [",".join(uses) or (PREDICT if options.uses else None)]),
+            ("--build", [options.build]),
+            ("--as-of", [selection.options.as_of]),
+            ("--python", [setup.python if setup.trial else options.python]),
             ("--steps", [",".join(options.steps) or None]),
             ("--runtime", [f"{name}={version}" for name, version in cell.asked.items()]),
             ("--device", [options.device]),
             ("--tolerance", [options.tolerance]),
-            ("--with", [*options.packages, *remedy]),
+            ("--with", [*options.packages, *remedy, *(setup.pins if setup.trial else ())]),
             ("--import", [*remedy, *options.imports]),
             ("--env", [env_argument(*item) for item in variables.items()]),
             ("--max-slowdown", [options.max_slowdown]),
         ):
             words += [word for value in values if value is not None for word in (flag, str(value))]
         switches = {"--perf": options.perf, "--no-safe-mode": not options.safe_mode}
+        switches["--no-compile"] = not (options.compile and (setup.compile or not setup.trial))
         words += [flag for flag, given in switches.items() if given]
         words += backend_arguments(self.backend, [cell.reader, settled.release])
         return shlex.join(["tfmatrix", "check", *words, *self.access.flags, "--no-cache"])

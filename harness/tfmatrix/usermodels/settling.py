@@ -1,5 +1,6 @@
 """Find, for each model and target, a baseline that runs it and inputs that reach all of it."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,13 +14,16 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.records import CellRecord
 from tfmatrix.model.release import Release
 from tfmatrix.model.versions import branch, parse_terms
-from tfmatrix.results.answers import BaselineOrigin
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.usermodels import installs
 from tfmatrix.usermodels.baselines import Baseline, cell_of, has_run, labelled, needs_on
-from tfmatrix.usermodels.candidates import Candidate, candidates
+from tfmatrix.usermodels.candidates import Candidate, candidates, stated
 from tfmatrix.usermodels.entry_points import NO_INPUTS, EntryPoint, Inputs
 from tfmatrix.usermodels.request import Selection
+
+#: How the bytecode of another Python fails.
+_OTHER_BYTECODE = re.compile(r"marshal|unknown opcode|SystemError|EOFError|code\(\)|^SIG")
 
 
 @dataclass
@@ -30,6 +34,7 @@ class _Search:
     reader: Release | None
     waiting: list[Candidate]
     tried: list[list[Baseline]] = field(default_factory=list)
+    _other_pythons: list[Candidate] = field(default_factory=list)
 
     @property
     def done(self) -> bool:
@@ -41,6 +46,21 @@ class _Search:
             entry_point.signature for entry_point in self.entry_points
         )
         return any(one.runs or one.refused or one.unfit or (one.loads and hopeless) for one in last)
+
+    def next_candidate(self, planner: Planner) -> Candidate:
+        """Stored bytecode runs only on the Python that wrote it, which no file names."""
+        entry_point, waiting = self.entry_points[0], self.waiting.pop(0)
+        found = installs.with_python(entry_point, waiting, self.reader, planner)
+        is_open = not (self.tried or entry_point.selection.options.python)
+        if is_open and entry_point.model.outline.has_bytecode:
+            pythons = installs.pythons_of(found.release)
+            others = (python for python in pythons if python != (found.python or pythons[0]))
+            self._other_pythons = [replace(found, python=python) for python in others]
+        return found
+
+    def try_other_pythons(self) -> None:
+        if any(_OTHER_BYTECODE.search(one.message) for one in self.tried[-1] if not one.runs):
+            self.waiting, self._other_pythons = [*self._other_pythons, *self.waiting], []
 
     @property
     def best(self) -> list[Baseline]:
@@ -59,7 +79,7 @@ def candidates_for(
     entry_point: EntryPoint, reader: Release | None, planner: Planner
 ) -> list[Candidate]:
     if named := planner.one_release(entry_point.selection.baseline, "--baseline"):
-        return [Candidate(named, BaselineOrigin.STATED)]
+        return stated(entry_point.model.outline, named)
     outline, published = entry_point.model.outline, planner.published()
     if (said := outline.pinned_tf or outline.written_by) and Version(said).is_devrelease:
         published = planner.published(nightlies=True) + published
@@ -101,9 +121,12 @@ def settle(
         for own in models.values()
         for reader in ([None] if for_a_search else [*readers_of(own[0].selection, planner)])
     ]
+    for search in searches:
+        if search.reader:
+            installs.refuse_impossible(search.entry_points[0], search.reader, planner)
     with executor.warm():
         while open_ := [search for search in searches if not search.done]:
-            chosen = [search.waiting.pop(0) for search in open_]
+            chosen = [search.next_candidate(planner) for search in open_]
             pairs = [(t, one) for s, one in zip(open_, chosen, strict=True) for t in s.entry_points]
             tasks = 0 if open_[0].tried or not counted else len(pairs)
             reader = open_[0].reader if tasks else None
@@ -112,11 +135,24 @@ def settle(
                 search.tried.append(
                     [Baseline(t, search.reader, one, *next(found)) for t in search.entry_points]
                 )
+                search.try_other_pythons()
             _refuse_unfit(searches)
     order = {id(entry_point): place for place, entry_point in enumerate(entry_points)}
-    return sorted(
-        (one for s in searches for one in s.best), key=lambda one: order[id(one.entry_point)]
+    settled = (one for s in searches for one in _on_targets(s.best, planner, executor))
+    return sorted(settled, key=lambda one: order[id(one.entry_point)])
+
+
+def _on_targets(found: list[Baseline], planner: Planner, executor: Executor) -> list[Baseline]:
+    first = found[0]
+    if first.reader is None:
+        return found
+    owner = (
+        first.entry_point.successor.entry_point
+        if first.entry_point.successor
+        else first.entry_point
     )
+    setups = installs.targets(owner, first.candidate, first.reader, planner, executor.is_local)
+    return [replace(one, setup=setup) for one in found for setup in setups]
 
 
 def _with_bare(entry_point: EntryPoint, found: Sequence[Candidate]) -> list[Candidate]:
@@ -143,7 +179,13 @@ def _try(
 
     def cell(entry_point: EntryPoint, one: Candidate, inputs: Inputs, **labels: str) -> Cell:
         case = entry_point.case(inputs, needs_on(entry_point, one), loaders_only=True)
-        case = labelled(case, **labels, pins=" ".join(one.pins), packages="without" * one.bare)
+        case = labelled(
+            case,
+            **labels,
+            pins=" ".join(one.pins),
+            packages="without" * one.bare,
+            python=one.python or "",
+        )
         return cell_of(entry_point, case, one.release, one.release, project)
 
     def run(cells: Sequence[Cell], tasks: int = tasks) -> dict[str, CellRecord]:
@@ -165,10 +207,10 @@ def _try(
     trials = [cell(*pair, own) for pair, own in zip(pairs, inputs, strict=True)]
     trials = _sharing_loads(pairs, trials)
     if reader:
-        first = pairs[0][0]
-        executor.expect(
-            cell_of(first, first.case(NO_INPUTS, first.needs(reader)), reader, reader, project)
-        )
+        first, setup = pairs[0][0], installs.plain_target(pairs[0][0], reader, pairs[0][1].python)
+        case = first.case(NO_INPUTS, first.needs(reader, setup))
+        if reader != pairs[0][1].release:
+            executor.expect(cell_of(first, case, reader, reader, project))
     # The other loaders are tried only where the first does not run the model.
     records = run([replace(t, steps={next(iter(t.steps)): SAVE}, is_trial=True) for t in trials])
     records |= run([t for t in trials if not any(map(has_run, records[t.id].steps.values()))], 0)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tfmatrix.judge.data_words import accuracy_words, read_words
+from tfmatrix.judge.move_words import activities, blame_words, is_for, remedies_of, remedy_result
 from tfmatrix.report.site.plots import Plot, plots
 from tfmatrix.report.words import COSTS, cost_words, label
-from tfmatrix.results.answers import Answer, CheckAnswer, ModelAnswer
+from tfmatrix.results.answers import Answer, CheckAnswer, ModelAnswer, Remedy
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted
@@ -35,9 +36,11 @@ class ModelPage:
     inputs: str
     rows: Sequence[Row]
     costs: Sequence[tuple[str, ...]]
-    #: Sentences on the accuracy, and on how the data was read.
+    #: Sentences on its uses, on the cause, on the accuracy, and on how the data was read.
     data: Sequence[str]
     plots: Sequence[Plot]
+    #: Each remedy, and the answer with it in words.
+    remedies: Sequence[tuple[Remedy, str]]
 
 
 def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPage]:
@@ -46,7 +49,7 @@ def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPag
     for cell in cells:
         own.setdefault((cell.case, cell.reader), []).append(cell)
     for model in sorted(answer.models, key=lambda model: list(Answer).index(model.answer)):
-        found = own.get((model.model, model.release), [])
+        found = [c for c in own.get((model.model, model.release), []) if is_for(model, c)]
         sources = dict.fromkeys(cell.inputs.replace("_", "-") for cell in found if cell.inputs)
         calls = sum(cell.calls or 0 for cell in found)
         costs = [
@@ -56,9 +59,18 @@ def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPag
         ]
         inputs = f"{counted(calls, 'call')} with {' and '.join(sources)} inputs" if calls else ""
         data = [*map(accuracy_words, model.accuracy or ()), *map(read_words, model.data or ())]
+        data = [*_uses_and_causes(model), *data]
         rows = [row for cell in found for row in _rows(cell)]
         drawn = [plot for cell in found for plot in plots(cell)]
-        yield ModelPage(model, inputs, rows, costs, data, drawn)
+        remedies = [(remedy, remedy_result(remedy)) for _, remedy in remedies_of([model])]
+        yield ModelPage(model, inputs, rows, costs, data, drawn, remedies)
+
+
+def _uses_and_causes(model: ModelAnswer) -> Iterator[str]:
+    if len(uses := model.uses or {}) > 1:
+        yield " ".join(f"For {activities([use])} it is {answer}." for use, answer in uses.items())
+    for culprit in model.blame or ():
+        yield f"The cause is {blame_words(culprit)}."
 
 
 def _rows(cell: CellResult) -> Iterator[Row]:
