@@ -235,7 +235,7 @@ def judged(path, readers, outcome_of, writers=(), devices=("cpu",), **runtimes):
     return collect(plan, records, None, "venv", identities())
 
 
-def export(folder, release_name, requires=None, source="exports.py", **models):
+def export(folder, release_name, requires=None, source="exports.py", with_keras=None, **models):
     """Write models of `source` to `folder`. Each keyword is a name: (function, params)."""
     cases = Path(tempfile.mkdtemp(dir=folder.parent))
     files = dict.fromkeys(["exports.py", source])
@@ -251,7 +251,19 @@ def export(folder, release_name, requires=None, source="exports.py", **models):
         given = {"function": function, "to": str(folder / name), "params": params}
         rest = {"steps": "save", "params": given, "requires": requires or {}, "memory": "16GB"}
         write_case(cases, name, yaml.safe_dump(rest), code)
-    done = measure(cases, ".", "--tf", release_name, "--allow", folder)
+    pinned = ("--runtime", f"keras={with_keras}") if with_keras else ()
+    done = measure(cases, ".", "--tf", release_name, *pinned, "--allow", folder)
     assert done.code == 0, done
     shutil.rmtree(cases)
     return folder
+
+
+def checked(folder, *arguments, **more):
+    """Run `check`, and give its answers by the last part of each model's name too."""
+    done = tfmatrix(folder, "check", *arguments, **more)
+    assert done.code != 2, done
+    return done, {Path(one["model"]).name: one for one in done.matrix["check"]["models"]}
+
+
+def blamed(model):
+    return [(one["package"], one["release"]) for one in model.get("blame", ())]

@@ -12,9 +12,9 @@ from packages import authority, environments_with, listening
 from support import ROOT
 from tfmatrix.envs.locks import BRINGS_CUDA
 from tfmatrix.errors import Fault
+from tfmatrix.model.records import locked_packages
 from tfmatrix.model.release import TENSORFLOW, Extras, TensorFlowSpec, ToolSpec
 from tfmatrix.model.versions import branch, parse_terms
-from tfmatrix.run.collect import locked_packages
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ def test_every_kind_of_cached_file_is_made_again_when_it_rots(built, folder, tmp
     cut = [*cache.glob("index/*"), *cache.glob("locks/*"), *cache.glob("artifacts/*/*")]
     for path in filter(os.path.isfile, cut):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    for path in cache.glob("importers/*/site/**/__main__.py"):
+    for path in cache.glob("overlays/*/site/**/__main__.py"):
         path.write_text("def main(): raise ValueError('rot')")
     again = tfmatrix(folder, "run", "a.yaml", *TF, TFMATRIX_CACHE=cache)
     assert measured(again) == built

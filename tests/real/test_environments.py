@@ -9,9 +9,9 @@ from tfmatrix.envs.locks import build_for
 from tfmatrix.jobs.job import Job
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Device, Limits
+from tfmatrix.model.records import locked_packages
 from tfmatrix.model.release import TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
-from tfmatrix.run.collect import locked_packages
 from tfmatrix.run.runner import Machine, open_runner
 from tfmatrix.steps.saving import EXPORT
 

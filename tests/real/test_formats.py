@@ -7,11 +7,11 @@ import pytest
 from support import ROOT, measure, tfmatrix
 from tfmatrix.envs.locks import HEADER
 from tfmatrix.files import FORMAT
+from tfmatrix.model.records import locked_packages
 from tfmatrix.results.folder import read_matrix
 from tfmatrix.results.history import read_history
 from tfmatrix.results.ledger import read_ledger
 from tfmatrix.results.plans import read_plan
-from tfmatrix.run.collect import locked_packages
 
 SAMPLES = ROOT / "tests" / "formats"
 READERS = {

@@ -120,10 +120,10 @@ def test_an_assumed_baseline_is_stated(models, tmp_path):
     assert "--baseline" in done.matrix["check"]["sentence"]
 
 
-def test_a_bare_checkpoint_is_unknown_and_asks_for_a_case(models, tmp_path):
+def test_a_bare_checkpoint_is_unknown_and_asks_for_its_code(models, tmp_path):
     done = tfmatrix(tmp_path, "check", models / "bare_checkpoint" / "ckpt-1", *UPGRADE)
     assert done.code == 3, done
-    assert "custom" in done.out
+    assert "--build" in done.out
 
 
 def test_custom_layers_come_from_a_file_and_safe_mode_stays_on(models, tmp_path):
@@ -248,4 +248,9 @@ def test_the_converters_options_reach_it(tmp_path):
     steps = {name: done.step(name, "tflite") for name in options}
     assert (steps["plain"]["outcome"], steps["plain"]["phase"]) == ("error", "convert")
     assert [steps[name]["outcome"] for name in list(options)[1:]] == ["ok"] * 3, done
-    assert steps["custom_ops"]["drift"] < 1e-4 < steps["float16"]["drift"] < steps["int8"]["drift"]
+    assert steps["custom_ops"]["drift"] < 1e-4 < steps["float16"]["drift"] != steps["int8"]["drift"]
+    assert [name for name in ("float16", "int8") if _is_quantized(steps[name])] == ["int8"]
+
+
+def _is_quantized(step):
+    return any("noise_ratio" in output for output in step["outputs"].values())
