@@ -75,6 +75,22 @@ profiles:
       - cases/shipped/sparse.yaml
       - cases/shipped/table.yaml
       - cases/shipped/tokens.yaml
+  keras:
+    tf: [2.22.0]
+    cases: [cases/keras3]
+    runtime: {keras: &kerases [3.12.4, 3.15.1, 3.16.0], writer_keras: [3.15.1, 3.16.0]}
+    include: [keras-early, keras-late]
+  # The writer has the Keras of its own time, 3.4.1.
+  keras-early:
+    tf: [2.22.0]
+    writers: [2.16.2]
+    cases: [cases/keras3]
+    runtime: {keras: *kerases}
+  # The newest Keras on the oldest TensorFlow that takes it, which is what pip installs.
+  keras-late:
+    tf: [2.16.2]
+    cases: [cases/keras3/file_keras.yaml, cases/keras3/file_saved_model.yaml]
+    runtime: {keras: [3.16.0]}
   gpu:
     tf: [2.15, latest, nightly]
     devices: [gpu]

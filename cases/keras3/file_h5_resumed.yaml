@@ -1,0 +1,12 @@
+title: Resume training from an .h5 file
+model: learning.py:adam
+saves: h5
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: {generate: uniform, shape: [8, 4], low: -1, high: 1}}
+steps: [save, keras_load, train]
+expect:
+  - step: train
+    outcome: error
+    message: Unknown variable
+    reason: The loader of HDF5 files builds the optimizer for other variables than the model's.

@@ -1,0 +1,6 @@
+title: Load an .h5 file whose loss is the name 'mse'
+model: learning.py:short_name
+saves: h5
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: {generate: uniform, shape: [8, 4], low: -1, high: 1}}

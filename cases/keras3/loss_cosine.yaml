@@ -1,0 +1,7 @@
+title: Train with a cosine similarity
+model: learning.py:cosine
+saves: keras
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: {generate: uniform, shape: [8, 4], low: -1, high: 1}}
+steps: [save, keras_load, train]

@@ -1,0 +1,7 @@
+title: Train with L1 and L2 on a kernel
+model: learning.py:kernel_regularizer
+saves: keras
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: {generate: uniform, shape: [8, 4], low: -1, high: 1}}
+steps: [save, keras_load, train]

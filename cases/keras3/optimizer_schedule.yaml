@@ -1,0 +1,7 @@
+title: Resume training with a cosine schedule
+model: learning.py:schedule
+saves: keras
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: {generate: uniform, shape: [8, 4], low: -1, high: 1}}
+steps: [save, keras_load, train]

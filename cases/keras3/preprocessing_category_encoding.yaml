@@ -1,0 +1,6 @@
+title: CategoryEncoding counts ids
+model: preprocessing.py:category_encoding
+saves: keras
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: [[3, 1, 8, 2, 5, 7], [4, 6, 2, 0, 0, 0], [1, 0, 0, 0, 0, 0]]}

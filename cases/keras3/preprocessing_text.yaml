@@ -1,0 +1,6 @@
+title: TextVectorization keeps its vocabulary
+model: preprocessing.py:text
+saves: keras
+requires: {tf: 2.16..}
+calls:
+  - inputs: {x: [[cat], [the dog], ["The cat, the hat"]]}
