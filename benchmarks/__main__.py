@@ -17,6 +17,7 @@ from benchmarks import (
     scale,
     startup,
     throughput,
+    uses,
 )
 
 PARTS = {
@@ -32,6 +33,7 @@ PARTS = {
     "check": checking.measure,
     "large_model": large_model.measure,
     "large_data": large_data.measure,
+    "uses": uses.measure,
     "floats": comparing.floats,
     "quantized": comparing.quantized,
 }

@@ -33,9 +33,10 @@ def measure(folder):
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / "before", filter="data")
     command = [*TFMATRIX, "check", *(PUBLIC / name for name in HEALTHY), "--tf", "2.22.0"]
-    timed(folder, command)  # this builds the environments
+    uses = ["--use", "serve,predict"]  # nothing else was checked then
+    timed(folder, [*command, *uses])  # this builds the environments
     now, before = (
-        timed(folder, [*command, "--no-cache"], PYTHONPATH=tree / "harness")
-        for tree in (ROOT, folder / "before")
+        timed(folder, [*command, *more, "--no-cache"], PYTHONPATH=tree / "harness")
+        for tree, more in ((ROOT, uses), (folder / "before", []))
     )
     yield ratio(f"check on healthy public models / the same on {BEFORE}", now, before, most=1.5)

@@ -58,6 +58,7 @@ def timed(folder, *commands, **variables):
     """Seconds until all the commands, started together, have passed."""
     # Everybody may keep bytecode. No timed run may have to build what another evicted.
     env = {"TFMATRIX_CACHE_BUDGET": "100GB", **os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    env.setdefault("TFMATRIX_AS_OF", "release")  # so that a figure can be measured again
     env |= {name: str(value) for name, value in variables.items()}
     log = folder / "printed.txt"
     with log.open("w") as out:

@@ -39,7 +39,7 @@ def measure(folder):
 def _memory(what, host, worker, batch):
     yield Figure(f"MB of the host for {what}", host, "with the child that reads", most=300)
     detail = f"{worker:.0f} MB against {batch:.0f} MB for one batch"
-    yield Figure(f"more MB of a worker for {what}", worker - batch, detail, most=200)
+    yield Figure(f"more MB of a worker for {what}", max(worker - batch, 0), detail, most=200)
 
 
 def _table(folder, rows):

@@ -28,3 +28,16 @@ def wide(path, to, width, answers):
 
 def _tiled(weights, times):
     return tf.function(lambda x: {"y": tf.tile(x @ weights, [1, times])})
+
+
+def trained(path, to):
+    """A small image classifier, saved by Keras 2 with its optimizer."""
+    layers = tf.keras.layers
+    stack = [tf.keras.Input([32, 32, 3]), layers.Conv2D(16, 3), layers.BatchNormalization()]
+    stack += [layers.ReLU(), layers.MaxPooling2D(), layers.Conv2D(32, 3, activation="relu")]
+    stack += [layers.GlobalAveragePooling2D(), layers.Dropout(0.2), layers.Dense(10, "softmax")]
+    model = tf.keras.Sequential(stack)
+    model.compile("adam", "sparse_categorical_crossentropy")
+    model.fit(tf.random.uniform([64, 32, 32, 3]), tf.range(64) % 10, verbose=0)
+    for place in (path, to):
+        model.save(place)

@@ -9,13 +9,13 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import Fault
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.progress import Progress
-from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.model.release import Extras, TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Machine, Runner, open_runner
 
@@ -23,26 +23,45 @@ from tools.asking import ask
 from tools.traps.scoring import Checked, Specimen, objection, read_answers
 
 BASELINE, TARGET = "2.15.1", "2.22.0"
+
+
+class Move(NamedTuple):
+    """Each side is a release of TensorFlow, and any of Keras that is laid over it."""
+
+    baseline: tuple[str, ...]
+    target: tuple[str, ...]
+    #: The module that builds its traps, and their share of all.
+    module: str
+    share: float
+
+
+MOVES = {
+    "": Move((BASELINE,), (TARGET,), "building", 1),
+    "to Keras 3.16": Move((TARGET, "3.15.1"), (TARGET, "3.16.0"), "keras_moves", 0.07),
+    "to Keras 3.14": Move((TARGET, "3.13.2"), (TARGET, "3.14.0"), "keras_moves", 0.03),
+}
 _INSIDE = Path(__file__).with_name("inside")
 #: One process handles at most this many pairs, to stay within the time that `ask` allows.
 _BATCH = 220
 
 
-def _ask(runner: Runner, release: str, module: str, **params: object) -> Any:
-    (resolved,) = runner.environments.resolve(parse_terms([release]))
+def _ask(runner: Runner, side: Sequence[str], module: str, **params: object) -> Any:
+    (resolved,) = runner.environments.resolve(parse_terms(side[:1]))
+    spec = TensorFlowSpec(resolved, Extras(pins=tuple(f"keras=={keras}" for keras in side[1:])))
     files = sorted(_INSIDE.glob("*.py"), key=lambda file: file.stem != module)
     given = {name: str(value) for name, value in params.items()}
-    return json.loads(ask(runner, TensorFlowSpec(resolved), files, "answer", **given))
+    return json.loads(ask(runner, spec, files, "answer", **given))
 
 
 def _pairs(
-    runner: Runner, root: Path, seed: int, start: int, stop: int
+    runner: Runner, root: Path, name: str, **which: int
 ) -> Iterator[tuple[list[Specimen], list[str]]]:
     """Yield the models of each pair, and any reasons to drop it."""
-    entries = _ask(runner, BASELINE, "building", root=root, seed=seed, start=start, stop=stop)
+    move, more = MOVES[name], {"move": name} if name else {}
+    entries = _ask(runner, move.baseline, move.module, root=root, **more, **which)
     built = [Specimen(**entry) for entry in entries]
     names = " ".join(one.name for one in built)
-    old, new = (_ask(runner, r, "truth", root=root, names=names) for r in (BASELINE, TARGET))
+    old, new = (_ask(runner, r, "truth", root=root, names=names) for r in move[:2])
     for _, group in itertools.groupby(built, lambda one: one.pair):
         pair = list(group)
         found = {one.name: objection(one, old[one.name], new[one.name]) for one in pair}
@@ -50,35 +69,52 @@ def _pairs(
 
 
 def build(root: Path, seed: int, count: int) -> tuple[list[Specimen], list[str]]:
-    """Return `count` proven traps with their twins, and a line for each pair that was dropped."""
-    kept: list[list[Specimen]] = []
+    """Return proven traps with their twins, and a line for each pair that was dropped.
+
+    There are `count` for the move of TensorFlow, and a tenth as many for those of Keras alone.
+    """
+    specimens: list[Specimen] = []
     dropped: list[str] = []
     # The models are written outside the job's folder, so no container or cached step will do.
     machine = Machine(backend="venv", reuse=False, access=Access((str(root.resolve()),)))
     with open_runner(load_project(root), machine, Progress()) as runner:
-        while len(kept) < count:
-            if len(dropped) > count + 10:
-                raise Fault("Most traps do not count:\n" + "\n".join(dropped))
-            start, wanted = len(kept) + len(dropped), count - len(kept)
-            # A few spare pairs cost less than importing TensorFlow three more times.
-            stop = start + min(wanted + wanted // 20 + 1, _BATCH)
-            for pair, objections in _pairs(runner, root, seed, start, stop):
-                if objections:
-                    dropped.append(objections[0])
-                else:
-                    kept.append(pair)
+        for name, move in MOVES.items():
+            kept, objections = _build(runner, root, name, seed, round(count * move.share))
+            specimens, dropped = specimens + kept, dropped + objections
+    return specimens, dropped
+
+
+def _build(
+    runner: Runner, root: Path, move: str, seed: int, count: int
+) -> tuple[list[Specimen], list[str]]:
+    kept: list[list[Specimen]] = []
+    dropped: list[str] = []
+    while len(kept) < count:
+        if len(dropped) > count + 10:
+            raise Fault("Most traps do not count:\n" + "\n".join(dropped))
+        start, wanted = len(kept) + len(dropped), count - len(kept)
+        # A few spare pairs cost less than importing TensorFlow three more times.
+        stop = start + min(wanted + wanted // 20 + 1, _BATCH)
+        for pair, objections in _pairs(runner, root, move, seed=seed, start=start, stop=stop):
+            if objections:
+                dropped.append(objections[0])
+            else:
+                kept.append(pair)
     return [one for pair in kept[:count] for one in pair], dropped
 
 
 def check(root: Path, specimens: Sequence[Specimen]) -> list[Checked]:
-    """Run the real command, with no inputs, on one tree of models for each step."""
+    """Run the real command, with no inputs, on one tree of models for each move and step."""
     checked = []
-    for step in sorted({one.step for one in specimens}):
-        group = [one for one in specimens if one.step == step]
-        name = step or "plain"
+    for move, step in sorted({(one.move, one.step) for one in specimens}):
+        group = [one for one in specimens if (one.move, one.step) == (move, step)]
+        name, (baseline, target, *_) = move.replace(" ", "-") or step or "plain", MOVES[move]
         for one in group:
             shutil.copytree(root / "built" / one.name, root / "trees" / name / one.name)
-        arguments = ["check", f"trees/{name}", "--baseline", BASELINE, "--tf", TARGET]
+        arguments = ["check", f"trees/{name}", "--baseline", baseline[0], "--tf", target[0]]
+        arguments += ["--as-of", "release", *(f"--runtime=keras={keras}" for keras in target[1:])]
+        # No file of Keras 2 that has an optimizer trains on Keras 3, so it could have no twin.
+        arguments += [] if move or step else ["--use", "serve,predict"]
         arguments += ["--steps", step] if step else []
         arguments += ["--json", "--no-cache", "--out", f"results/{name}"]
         print(f"{len(group)} models: tfmatrix {' '.join(arguments)}", flush=True)

@@ -31,6 +31,8 @@ class Specimen:
     format: str
     step: str
     faulty: bool
+    #: A key of `running.MOVES`.
+    move: str = ""
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,19 @@ def keras(path, witness):
     return predict
 
 
+def trained(path, witness):
+    """The losses of three steps, and what the model then predicts."""
+    model = tf.keras.models.load_model(path)
+
+    def train(_, inputs):
+        (x,) = inputs.values()
+        y = np.linspace(0, 1, np.size(model(x))).reshape(model(x).shape)
+        history = model.fit(x, y, len(x), epochs=3, shuffle=False, verbose=0).history
+        return {"loss": history["loss"], "after": model(x)}
+
+    return train
+
+
 def _interpreting(content):
     interpreter = tf.lite.Interpreter(model_content=content)
     return lambda name, inputs: interpreter.get_signature_runner(name)(**inputs)
@@ -76,6 +89,7 @@ def compiled(path, witness):
 
 
 LOADERS = {f.__name__: f for f in (signatures, functions, frozen_graph, checkpoint, keras, tflite)}
+LOADERS["trained"] = trained
 STEPS = {"tflite": converted, "jit_compile": compiled}
 
 
