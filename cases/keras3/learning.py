@@ -55,3 +55,13 @@ def kernel_regularizer():
 def batch_norm():
     image = [layers.Conv2D(3, 2), layers.BatchNormalization(), layers.Dropout(0.2)]
     return compiled(stack([3, 3, 1], *image, layers.Flatten(), layers.Dense(2)))
+
+
+def compile_again(path):
+    """People who cannot load an optimizer load without it, and make a new one of the same kind."""
+    resumed, fresh = (keras.models.load_model(path, compile=c) for c in (True, False))
+    fresh.compile(optimizers.Adam(0.01, amsgrad=True), "mean_squared_error")
+    x = np.eye(8, 4, dtype="float32")
+    for model in (resumed, fresh):
+        model.fit(x, x[:, :3], shuffle=False, verbose=0)
+    assert np.allclose(resumed(x), fresh(x), atol=1e-4), "the optimizer's state is lost"

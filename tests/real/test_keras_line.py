@@ -134,3 +134,27 @@ def test_both_sides_share_a_python_and_another_is_blamed_for_bytecode(folder, tm
 def test_the_corpus_along_keras_is_as_expected(tmp_path):
     done = tfmatrix(CASES.parent, "run", "--profile", "keras", "--out", tmp_path)
     assert done.code == 0, done
+
+
+@pytest.mark.long
+def test_backports_follows_the_branches_of_keras(tmp_path):
+    along = (
+        "--tf",
+        "2.22.0",
+        "--runtime",
+        "writer_keras=3.15.1",
+        "--runtime",
+        "keras=3.15.1..3.16.0",
+    )
+    done = tfmatrix(
+        tmp_path, "backports", CASES / "keras3" / "mask_stacked_lstms.yaml", *along, "--json"
+    )
+    found = {one["branch"]: one["status"] for one in json.loads(done.out)["entries"]}
+    assert found == {"3.15": "never_affected", "3.16": "never_fixed"}, done
+
+
+@pytest.mark.long
+def test_another_keras_is_laid_over_an_image(engine, masked, tmp_path):
+    move = ("--baseline", "2.22.0", "--tf", "2.22.0", "--backend", "docker")
+    done, models = checked(tmp_path, masked / "lstm.keras", *move)
+    assert blamed(models["lstm.keras"]) == [("keras", "3.16.0")], done

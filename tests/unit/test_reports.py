@@ -6,6 +6,7 @@ from support import ROOT, judged, tfmatrix, write_case
 from tfmatrix.logs import fatal_line, tidy
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
+from tfmatrix.report.causes import cause_of
 from tfmatrix.report.findings import print_findings
 from tfmatrix.report.story import sentences
 from tfmatrix.report.table import print_table
@@ -137,3 +138,14 @@ def test_the_cause_of_a_keras_error_is_not_hidden_behind_the_layers_configuratio
         "Error when deserializing class 'Dense' using config={...}. "
         "Exception encountered: Unrecognized {'c': 2}"
     )
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("FailedPreconditionError: Could not find variable b.", "TF1 Hub module"),
+        ("there is no release of tensorflow-decision-forests==1.12.* for", "exactly TensorFlow"),
+    ],
+)
+def test_a_hint_names_each_likely_cause(message, words):
+    assert words in cause_of(message).words

@@ -118,8 +118,9 @@ _KNOWN = (
     ),
     Cause(
         r"Could not find variable",
-        "A Keras 3 model written by `tf.saved_model.save` leaves its variables unrestored under "
-        "the graph loader. Write it with `model.export` instead.",
+        "This loader leaves the model's variables unrestored. A TF1 Hub module has no saver for "
+        "it, so load that with `tf.saved_model.load`. If Keras 3 made the model, write it with "
+        "`model.export`, and not with `tf.saved_model.save`.",
     ),
     Cause(
         r"Cannot assign a device for operation",

@@ -1,10 +1,11 @@
-"""What `inspect` predicts of Keras files, and which of them `check` finds."""
+"""What `inspect` predicts of Keras and TFLite files, and which of them `check` finds."""
 
 import json
 import zipfile
 
 import h5py
 import pytest
+import samples
 from packaging.version import Version
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.formats.inspecting import inspect_model
@@ -116,3 +117,25 @@ def test_a_hub_layer_and_a_forest_bring_their_packages(tmp_path):
         "tensorflow-decision-forests==1.12.*",
         "ydf-tf=={minor}.*",
     ]
+
+
+def tflite_blockers(folder, changes):
+    (folder / "m.tflite").write_bytes(samples.tflite(changes))
+    found = inspect_model(*find_models([folder], folder).models)
+    return ends(found.loads_on), [(one.op, one.package) for one in found.blockers if not one.since]
+
+
+def test_a_tflite_file_loads_nowhere_without_its_custom_ops(tmp_path):
+    def with_op(name):
+        return tflite_blockers(tmp_path, {1: [{1: name.encode()}]})
+
+    assert with_op("FlexAdd") == (("2.3.0", "2.18.0"), [])
+    assert with_op("TFLite_Detection_PostProcess") == (("2.3.0", "2.22.0"), [])
+    assert with_op("SignalEnergy") == (None, [("SignalEnergy", None)])
+    assert with_op("FlexSentencepieceOp") == (None, [("FlexSentencepieceOp", "tensorflow-text")])
+
+
+def test_scales_without_zero_points_are_invalid(tmp_path):
+    subgraph = {0: [{0: [1, 2], 3: b"x", 4: {2: [1, 1]}}] * 2, 1: [0], 2: [1]}
+    found = tflite_blockers(tmp_path, {2: [subgraph]})
+    assert found == (None, [("a tensor with invalid quantization", None)])
