@@ -33,7 +33,7 @@ def test_public_models(tmp_path):
 def test_nine_in_ten_public_files_get_the_right_answer_with_no_inputs(tmp_path):
     trees = [PUBLIC.with_name(name) for name in ("models", "shipped", "public")]
     archive = trees[2] / "hub" / "half_plus_two_v1.tar.gz"
-    done = tfmatrix(tmp_path, "check", *trees, archive, "--tf", "2.22.0")
+    done = tfmatrix(tmp_path, "check", *trees, archive, "--tf", "2.22.0", "--use", "serve,predict")
     # Plain scripts show that a loader of 2.22.0 refuses these, and that the others are unharmed.
     refused = ("java_py", "basic_pitch/nmp", "two_outputs", "0.66.hdf5", "binary_model.h5")
     found = {model["model"]: model["answer"] for model in done.matrix["check"]["models"]}
