@@ -84,6 +84,13 @@ def traps(session: nox.Session) -> None:
 
 
 @nox.session
+def migrations(session: nox.Session) -> None:
+    """Count the seeded Keras 2 models that `migrate` gets right: `-- --seed N --count N`."""
+    install(session)
+    session.run("python", "-m", "tools.migrations", *session.posargs)
+
+
+@nox.session
 def fuzz(session: nox.Session) -> None:
     """Fuzz our parsers with atheris: `-- SECONDS [PARSER...]`, by default a minute for each.
 

@@ -12,6 +12,7 @@ from benchmarks import (
     incremental,
     large_data,
     large_model,
+    migrating,
     night,
     op_rows,
     scale,
@@ -34,6 +35,7 @@ PARTS = {
     "large_model": large_model.measure,
     "large_data": large_data.measure,
     "uses": uses.measure,
+    "migrate": migrating.measure,
     "floats": comparing.floats,
     "quantized": comparing.quantized,
 }

@@ -41,3 +41,13 @@ def trained(path, to):
     model.fit(tf.random.uniform([64, 32, 32, 3]), tf.range(64) % 10, verbose=0)
     for place in (path, to):
         model.save(place)
+
+
+def resnet(path, to):
+    """ResNet50 as a Keras file, with batch norms that have seen a batch."""
+    model = tf.keras.applications.ResNet50(weights=None, classifier_activation=None)
+    for layer in model.layers:
+        layer.momentum = 0.0
+    model(tf.random.uniform([8, 224, 224, 3]), training=True)
+    model.save(to)
+    export(path, 0)

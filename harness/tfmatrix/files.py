@@ -47,6 +47,18 @@ def move_whole(folder: Path, target: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def copy_whole(file: Path, target: Path) -> None:
+    """Copy a file to a free place. A failure leaves nothing there, and nothing is replaced."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
+    try:
+        shutil.copyfile(file, draft)
+        target.touch(exist_ok=False)
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write_cached_json(path: Path, data: Any) -> None:
     write_atomically(path, json.dumps([digest(path.name, data), data]))
 

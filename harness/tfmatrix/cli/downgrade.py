@@ -44,13 +44,14 @@ def command(
     selection, project = Selection([path], to, baseline, wanted), options.current_project()
     with open_progress() as progress:
         result = downgrade(selection, out.absolute(), project, machine, progress)
+    answer = result.proof.answer if result.proof else None
     if as_json:
         options.print_json(
             release=str(result.release),
             written=shown(out.absolute()) if result.proven else None,
             removed=result.removed,
             blockers=result.left,
-            answer=result.answer and result.answer.model_dump(mode="json", exclude_none=True),
+            answer=answer and answer.model_dump(mode="json", exclude_none=True),
         )
     console, release = open_console(stderr=as_json), result.release
     for blocker in result.left:
@@ -59,12 +60,12 @@ def command(
         paragraph(
             console, f"{lack}, and {role} needs it, in {blocker.function or 'the main graph'}."
         )
-    if result.answer:
-        print_proof(console, result.answer, result.pairs)
+    if result.proof:
+        print_proof(console, result.proof)
     if not result.proven:
         text = f"No copy was written: it could not be shown to run on {release}."
         paragraph(console, text, style="bold")
-        failed = result.left or (result.answer and result.answer.answer is Answer.UNSAFE)
+        failed = result.left or (answer and answer.answer is Answer.UNSAFE)
         return Exit.SURPRISE if failed else Exit.FAULT
     changes = ", ".join(f"{name} ({counted(n, 'place')})" for name, n in result.removed.items())
     paragraph(console, f"Taken out: {changes or 'nothing'}.")

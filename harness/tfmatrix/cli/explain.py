@@ -35,9 +35,9 @@ def command(
     machine: Machine,
     as_json: bool,
 ) -> Exit:
-    """Reduce a failing model to the ops at fault.
+    """Reduce a failing model to the layer or the ops at fault.
 
-    MODEL_OR_CELL is a SavedModel, a case with --tf, or the id of a cell in RESULTS, which `run` or
+    MODEL_OR_CELL is a model, a case with --tf, or the id of a cell in RESULTS, which `run` or
     `check` wrote. [the newest results]
     """
 
@@ -58,4 +58,4 @@ def command(
         click.echo(found.model_dump_json(indent=2))
     else:
         print_explanation(open_console(), found, folder)
-    return Exit.OK if found.ops else Exit.FAULT
+    return Exit.OK if found.ops or found.weight else Exit.FAULT

@@ -7,20 +7,19 @@ from pathlib import Path
 from tfmatrix.files import move_whole, refuse_if_used
 from tfmatrix.formats.discovery import find_saved_model, refuse_inside
 from tfmatrix.formats.savedmodel.rewrite import rewrite
-from tfmatrix.judge.claims import Pair
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import Release
-from tfmatrix.results.answers import Answer, ModelAnswer
+from tfmatrix.results.answers import Answer
 from tfmatrix.results.inspection import Blocker
 from tfmatrix.run.executor import open_run
 from tfmatrix.run.runner import Machine
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels.baselines import Baseline
-from tfmatrix.usermodels.comparison import Comparison, answers_for
 from tfmatrix.usermodels.entry_points import asked_steps
 from tfmatrix.usermodels.finding import find_entry_points
+from tfmatrix.usermodels.proving import Proof, prove
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.settling import announce, settle
 
@@ -34,13 +33,12 @@ class Downgrade:
     removed: Mapping[str, int]
     #: What the release lacks, and could not be taken out.
     left: Sequence[Blocker]
-    #: The judge's answer for the copy, and what it rests on. None if no copy could be made.
-    answer: ModelAnswer | None = None
-    pairs: Sequence[Pair] = ()
+    #: None if no copy could be made.
+    proof: Proof | None = None
 
     @property
     def proven(self) -> bool:
-        return self.answer is not None and self.answer.answer is Answer.SAFE
+        return self.proof is not None and self.proof.answer.answer is Answer.SAFE
 
 
 def downgrade(
@@ -60,15 +58,10 @@ def downgrade(
         result = Downgrade(release, *rewrite(model.path, copy, release.version))
         if not result.left:
             announce(entry_points, planner, executor)
-            found, comparison = (
-                settle(entry_points, planner, executor, counted=True),
-                Comparison(planner, executor),
-            )
-            measured = comparison.measure(found, lambda one: _of_the_copy(one, copy, project))
-            if executor.interrupted:
-                raise KeyboardInterrupt
-            (answer,) = answers_for(measured, same_model=False).values()
-            result = replace(result, answer=answer, pairs=[pair for _, pair in measured])
+            found = settle(entry_points, planner, executor, counted=True)
+            proofs = prove(found, lambda one: _of_the_copy(one, copy, project), planner, executor)
+            (proof,) = proofs.values()
+            result = replace(result, proof=proof)
         if result.proven:
             move_whole(copy, out)
     return result

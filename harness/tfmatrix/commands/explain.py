@@ -11,7 +11,7 @@ from tfmatrix.config.case import read_case
 from tfmatrix.config.writing import CaseDraft, left_out_variables
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import refuse_if_used, shown
-from tfmatrix.jobs.step import InCheck, Task
+from tfmatrix.jobs.step import TRAIN, InCheck, Task
 from tfmatrix.model.case import Requirements
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
@@ -30,8 +30,8 @@ from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
 from tfmatrix.run.runner import Machine
 from tfmatrix.search.failing import Asked, Failing, open_failures
-from tfmatrix.search.subgraphs.probes import Probe
-from tfmatrix.search.subgraphs.search import Reduction, search
+from tfmatrix.search.subgraphs.probes import Probe, Reduction
+from tfmatrix.search.subgraphs.search import search
 from tfmatrix.steps.registry import STEPS
 
 CASE = "cut.yaml"
@@ -94,13 +94,16 @@ def _what_fails(task: Task, failure: StepRecord) -> str:
     how = _HOW.get(failure.outcome, f"ends in {failure.outcome}, unlike")
     author, reader = cell.producer(step), cell.release_for(step)
     other = "the plain call" if author == reader else f"the plain call on {author}"
+    if task.step.use == TRAIN:
+        how, other = how.replace("gives other answers", "learns otherwise"), f"on {author}"
     return f"On {reader}, the step {step} {how} {other}"
 
 
 def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
     """Write the subgraph, and return the cell of its case file if its call fits into one."""
     cell, step = probe.task.cell, probe.task.step.name
-    shutil.copytree(probe.model, out / "model", copy_function=shutil.copyfile)
+    folder = probe.model if probe.model.is_dir() else probe.model.parent
+    shutil.copytree(folder, out / "model", copy_function=shutil.copyfile)
     calls = probe.task.jobs.folder(probe.task.shared.calls().folder)
     if not (calls / "case.json").exists():
         shutil.copytree(calls, out / "calls", copy_function=shutil.copyfile)
@@ -109,7 +112,7 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
     imports = tuple(name for name in needs.imports if not name.endswith(".py"))
     draft = CaseDraft(
         title=f"{', '.join(list(dict.fromkeys(probe.subgraph.ops.values()))[:8])} under {step}",
-        saved_model="model",
+        saved_model=str("model" / probe.model.relative_to(folder)),
         written_by=cell.writer.version.public if cell.writer != cell.reader else None,
         private=cell.case.private and bool(probe.subgraph.contents.own),
         requires=Requirements(
@@ -138,8 +141,9 @@ def _explanation(
     executor: Executor,
 ) -> Explanation:
     return Explanation(
-        ops=tuple(dict.fromkeys(found.best.subgraph.ops.values())) if found.best else (),
-        layers=tuple(subgraphs.layers(found.best)) if found.best else (),
+        ops=tuple(subgraphs.ops(found)),
+        layers=tuple(subgraphs.layers(found)),
+        weight=found.weight,
         case=os.path.relpath(case.case.path) if case else None,
         rerun=rerun_command(case, executor.backend, executor.access.flags) if case else None,
         step=task.step.name,

@@ -120,6 +120,9 @@ class Shared(Protocol):
 
     def calls(self) -> Calls: ...
 
+    def original(self, step: str) -> Task:
+        """The step's task in the cell whose model gives the right answers."""
+
 
 @dataclass(frozen=True)
 class Task:

@@ -15,6 +15,7 @@ from tfmatrix.judge.move_words import (
     blame_sentences,
     install_sentences,
     is_for,
+    migration_sentences,
     names_of,
     remedy_sentences,
     safe_uses,
@@ -28,6 +29,7 @@ from tfmatrix.steps.registry import LOADERS
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.messages import Compared
 
+EXIT_CODES = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
 _SOURCES = {"given": "your inputs", "warm_up": "warm-up requests", "generated": "generated inputs"}
 _NAME_THEM = "Repair it, or leave it aside by naming the models themselves."
 _WHAT_HAPPENS = {
@@ -59,7 +61,11 @@ def passed_over_answers(files: Sequence[Problem], releases: Iterable[str]) -> It
 def answer_of(models: Sequence[ModelAnswer], pairs: Sequence[Pair]) -> CheckAnswer:
     titles = Titles(models)
     parts = [*_unsafe(models, titles), *_unknown(models, titles), *blame_sentences(models, titles)]
-    parts += [*remedy_sentences(models), *_safe(models, pairs, titles)]
+    parts += [
+        *remedy_sentences(models),
+        *migration_sentences(models),
+        *_safe(models, pairs, titles),
+    ]
     parts += [*install_sentences(models), *data_sentences(models)]
     sentence = " ".join([*parts, *_covered(models), *_assumed(models), *_waivers(models)])
     overall = Answer.gravest(model.answer for model in models)
@@ -70,8 +76,7 @@ def exit_code(models: Sequence[ModelAnswer]) -> Exit:
     """A waiver changes no answer. It only keeps one out of the exit code, until it expires."""
     if any(model.waiver and model.waiver.expired for model in models):
         return Exit.SURPRISE
-    codes = {Answer.SAFE: Exit.OK, Answer.UNSAFE: Exit.SURPRISE, Answer.UNKNOWN: Exit.FAULT}
-    return codes[Answer.gravest(model.unexcused for model in models)]
+    return EXIT_CODES[Answer.gravest(model.unexcused for model in models)]
 
 
 def _unsafe(models: Sequence[ModelAnswer], titles: Titles) -> Iterator[str]:

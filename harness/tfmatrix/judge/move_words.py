@@ -111,6 +111,15 @@ def remedy_sentences(models: Sequence[ModelAnswer]) -> Iterator[str]:
         yield f"With {title}, {result} for {which}."
 
 
+def migration_sentences(models: Sequence[ModelAnswer]) -> Iterator[str]:
+    groups: dict[tuple[str, ...], list[ModelAnswer]] = {}
+    for model, offer in ((one, one.migration) for one in models if one.migration):
+        groups.setdefault(offer.uses, []).append(model)
+    for uses, group in groups.items():
+        result = f"{activities(uses)} {'are' if uses[1:] else 'is'} safe"
+        yield f"After `tfmatrix migrate`, {result} for {listed(names_of(group))}."
+
+
 def install_sentences(models: Sequence[ModelAnswer]) -> Iterator[str]:
     """What the user must know of the two environments, beyond their releases."""
     said: dict[str, None] = {}

@@ -10,9 +10,9 @@ from packaging.version import Version
 from rich.console import Console
 
 from tfmatrix.files import shown
+from tfmatrix.jobs.step import TRAIN
 from tfmatrix.judge.answer import coverage_line
-from tfmatrix.judge.claims import Pair
-from tfmatrix.judge.move_words import names_of, remedies_of, remedy_result, safe_uses
+from tfmatrix.judge.move_words import activities, names_of, remedies_of, remedy_result, safe_uses
 from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.variables import env_argument
@@ -23,12 +23,13 @@ from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.steps.registry import LOADERS
+from tfmatrix.usermodels.proving import Proof
 from tfmatrix.words import listed, shortened
-from tfmatrix.worker.formats import SAVED_MODEL
+from tfmatrix.worker.formats import KERAS, SAVED_MODEL, TFLITE
 from tfmatrix.worker.messages import Compared, tap_key
 
 _STAGES = ("load", "call", "compare")
-_STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
+STYLES = {Answer.SAFE: "bold green", Answer.UNSAFE: "bold red", Answer.UNKNOWN: "bold magenta"}
 _TITLES = {
     "fails": "FAILS",
     "differs": "DIFFERS",
@@ -48,7 +49,7 @@ FailedStep = tuple[CellResult, StepResult]
 def print_check(console: Console, matrix: Matrix, out: Path) -> None:
     answer, cells = matrix.check, matrix.cells
     assert answer is not None
-    paragraph(console, answer.sentence, style=_STYLES[answer.answer])
+    paragraph(console, answer.sentence, style=STYLES[answer.answer])
     reasons = {(r.cell, r.step): r for model in answer.models for r in reversed(model.reasons)}
     findings: dict[str, list[FailedStep]] = {}
     for verdict in (Verdict.UNEXPECTED, Verdict.UNRESOLVED, Verdict.KNOWN):
@@ -63,6 +64,7 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         for same in _by_cause(some):
             _print_cause(console, title, same, matrix, out)
     _print_remedies(console, matrix, answer.models)
+    _print_migrations(console, answer.models)
     _print_unknown(console, answer.models, cells)
     for name, group in itertools.groupby(cells, key=lambda cell: cell.case):
         own = list(group)
@@ -78,11 +80,14 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
     _print_explain_command(console, own, out, (matrix.run and matrix.run.flags) or ())
 
 
-def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) -> None:
-    """How a rewritten copy did against its original, loader by loader."""
+def print_proof(console: Console, proof: Proof) -> None:
+    """How a rewritten copy did against its original, step by step."""
+    answer, pairs = proof.answer, proof.pairs
     for pair in pairs:
         for step, change in pair.changes():
             detail = f"the same answers as on {pair.baseline.reader} (drift {step.drift or 0:.2g})"
+            if step.step == TRAIN:
+                detail = detail.replace("answers", "loss and updates")
             if step.outcome is not Outcome.OK:
                 detail = f"{step.outcome}: {step.message}"
             if change not in (Change.FAILS_ON_BOTH, Change.NOT_RUN):
@@ -95,11 +100,17 @@ def print_proof(console: Console, answer: ModelAnswer, pairs: Sequence[Pair]) ->
 def _print_explain_command(
     console: Console, cells: Sequence[CellResult], out: Path, flags: Sequence[str]
 ) -> None:
-    """Offer it for a SavedModel that loads, since only then can a subgraph show the fault."""
-    for cell in (cell for cell in cells if cell.step(SAVED_MODEL.loader)):
+    """Offer it for a model that loads, since only then can a part of it show the fault."""
+    for cell in cells:
         for step in cell.steps:
-            in_the_graph = step.phase != "load" and step.step != "train"
-            if step.verdict is Verdict.UNEXPECTED and step.outcome.failed and in_the_graph:
+            has_parts = cell.step(SAVED_MODEL.loader) or step.step in (KERAS.loader, TFLITE.loader)
+            is_inside = step.phase != "load" and step.step != TRAIN
+            if (
+                step.verdict is Verdict.UNEXPECTED
+                and step.outcome.failed
+                and has_parts
+                and is_inside
+            ):
                 words = ["tfmatrix", "explain", cell.id, path_argument(shown(out)), *flags]
                 console.print()
                 unbroken(console, f"To find the op at fault: {shlex.join(words)}")
@@ -229,7 +240,7 @@ def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnsw
         first, remedy = group[0]
         console.print()
         heading = f"{result} WITH {title}: {listed(names_of(m for m, _ in group))} on {release}"
-        paragraph(console, heading, style=_STYLES[remedy.answer])
+        paragraph(console, heading, style=STYLES[remedy.answer])
         for model, own in group:
             for reason in own.reasons[:1]:
                 paragraph(console, f"{model.model}: {shortened(reason.message, 300)}", 2)
@@ -250,6 +261,14 @@ def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnsw
         )
         cell = next(cell for cell in own_cells if remedy.cell in (None, cell.id))
         unbroken(console, f"  rerun:   {cell.rerun}")
+
+
+def _print_migrations(console: Console, models: Sequence[ModelAnswer]) -> None:
+    for model, offer in ((one, one.migration) for one in models if one.migration):
+        console.print()
+        heading = f"SAFE FOR {activities(offer.uses).upper()} ONCE MIGRATED"
+        paragraph(console, f"{heading}: {model.model} on {model.release}", style="bold green")
+        unbroken(console, f"  run: {offer.command}")
 
 
 def _print_times(

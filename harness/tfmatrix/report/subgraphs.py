@@ -5,19 +5,35 @@ from collections.abc import Iterator, Sequence
 from xml.sax.saxutils import escape
 
 from tfmatrix.report.redaction import gist
-from tfmatrix.search.subgraphs.probes import Probe
-from tfmatrix.search.subgraphs.search import Reduction, layer_of
+from tfmatrix.search.subgraphs.probes import Probe, Reduction
+from tfmatrix.search.subgraphs.search import layer_of
 from tfmatrix.words import counted, listed, shortened
 from tfmatrix.worker.subgraphs.messages import Contents
 
 
-def layers(probe: Probe) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(layer_of, probe.subgraph.ops))))
+def ops(found: Reduction) -> list[str]:
+    if found.part:
+        return [found.part.kind] if found.part.kind else []
+    return list(dict.fromkeys(found.best.subgraph.ops.values())) if found.best else []
+
+
+def layers(found: Reduction) -> list[str]:
+    if found.part:
+        return [name] if (name := layer_of(found.part.name) or found.part.name) else []
+    nodes = found.best.subgraph.ops if found.best else ()
+    return list(dict.fromkeys(filter(None, map(layer_of, nodes))))
 
 
 def paragraphs(found: Reduction, what: str, withheld: bool) -> Iterator[str]:
     """`what` says which step fails where. With `withheld`, the subgraph is not written."""
-    best = found.best
+    best, part = found.best, found.part
+    if part:
+        kind = f" ({part.kind})" * bool(part.kind)
+        yield f"{what}. It comes down to {part.name}{kind}, whose {part.how}."
+        if best is None:
+            yield "No file of that alone was found to fail in the same way, so none is written."
+        yield from _what_was_run(best, withheld) if best else ()
+        return
     if best is None:
         yield f"{what}, and no smaller model was found. {found.stopped}"
         return
@@ -28,24 +44,28 @@ def paragraphs(found: Reduction, what: str, withheld: bool) -> Iterator[str]:
     if found.drift:
         yield f"{what}, and no one op is at fault: the drift builds up. It takes {count} to show."
     else:
-        own = layers(best)
+        own = layers(found)
         where = f", from {listed(own)}" if own else f", at {listed(list(best.subgraph.ops))}"
         yield f"{what}. It comes down to {count}: {listed(kinds)}{where}."
     if best.subgraph.inner_count:
         inner = f"{counted(best.subgraph.inner_count, 'op')} ({listed(best.subgraph.inner_ops)})"
         yield f"The bodies of its loops and conds are kept whole, with {inner}."
+    yield from _what_was_run(best, withheld)
+    if found.stopped:
+        yield f"{found.stopped} A smaller subgraph may exist."
+
+
+def _what_was_run(best: Probe, withheld: bool) -> Iterator[str]:
     message = gist(best.record.message) if withheld else shortened(best.record.message, 400)
     yield f"The subgraph was run, and gives: {message or best.record.outcome}"
     if withheld:
         yield (
             f"The subgraph is not written, since it still holds {_own(best.subgraph.contents)}: "
             "no made-up values were found to fail in the same way. To write it, add "
-            " --include-data."
+            "--include-data."
         )
     else:
         yield left_in(best.subgraph.contents)
-    if found.stopped:
-        yield f"{found.stopped} A smaller subgraph may exist."
 
 
 def left_in(contents: Contents) -> str:

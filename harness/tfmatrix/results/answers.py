@@ -127,6 +127,14 @@ class Remedy(Stored):
         return " ".join(self.imports or self.packages) or f"Python {self.python}"
 
 
+class MigrationOffer(Stored):
+    """A migration that was tried and proven, and not kept."""
+
+    command: str
+    #: The uses for which the migrated file is safe.
+    uses: tuple[str, ...]
+
+
 class Culprit(Stored):
     """A package whose move makes some steps unsafe."""
 
@@ -186,6 +194,7 @@ class ModelAnswer(Stored):
     #: The remedies that help, the cheapest first. `remedy` is the first safe one, or else the last.
     remedies: tuple[Remedy, ...] | None = None
     remedy: Remedy | None = None
+    migration: MigrationOffer | None = None
     waiver: WaiverInfo | None = None
 
     @property

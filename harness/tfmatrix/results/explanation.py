@@ -19,6 +19,8 @@ class Explanation(Stored):
     #: The kinds of op that the subgraph computes with. Empty if nothing could be extracted.
     ops: tuple[str, ...]
     layers: tuple[str, ...]
+    #: For training, the first weight whose update differs.
+    weight: str | None = None
     #: The case file's path, and the command that runs it.
     case: str | None
     rerun: str | None

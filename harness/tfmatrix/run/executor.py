@@ -66,6 +66,11 @@ class Executor:
         #: Makes a folder that lasts until the command ends.
         self.new_folder = runner.cache.new_folder
 
+    @property
+    def slots(self) -> int:
+        """How many jobs this machine runs at once."""
+        return self._runner.slots
+
     def execute(self, plan: Sequence[Cell], tasks: int | None = None) -> dict[str, CellRecord]:
         """Measure the cells. After Ctrl-C, this returns the records of those that were done.
 

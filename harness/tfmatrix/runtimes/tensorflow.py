@@ -15,7 +15,7 @@ from tfmatrix.worker.formats import CHECKPOINT, FROZEN_GRAPH, H5, KERAS, SAVED_M
 from tfmatrix.worker.messages import Calling, Reading, Reloading
 
 #: Builds a cell's calls from the case and the model's signature.
-DESCRIBE = JobKind("describe", 4, "jobs.prepare.describe", ("model",))
+DESCRIBE = JobKind("describe", 5, "jobs.prepare.describe", ("model",))
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ C_API = Runtime("c_api", LOADING, loader="C", promised=True, any_signature=True)
 KERAS_LOAD = Runtime(
     "keras_load",
     LOADING,
-    version=3,
+    version=4,
     options=KerasOptions,
     use=PREDICT,
     formats=(SAVED_MODEL, KERAS, H5, WEIGHTS),

@@ -12,7 +12,7 @@ from tfmatrix.runtimes.runtime import Runtime
 from tfmatrix.runtimes.tensorflow import KERAS_LOAD
 from tfmatrix.worker.messages import Training
 
-_VERSION = 1
+_VERSION = 2
 _REFERENCE = JobKind("train.reference", _VERSION, "training.fitting.reference", on=Where.SOURCE)
 _TRAIN = JobKind(TRAIN, _VERSION, "training.fitting.run", ("model",))
 _NOISE = JobKind("train.noise", _VERSION, "training.fitting.shaken", on=Where.SOURCE)
@@ -35,11 +35,15 @@ class _Training(Runtime):
         return _REFERENCE, _TRAIN, _NOISE, _COMPARE
 
     def run(self, task: Task) -> StepRecord:
-        first = self._job(task, _REFERENCE)
+        original = task.shared.original(self.name)
+        first = self._job(original, _REFERENCE)
         reference = task.jobs.run(replace(first, seed=0))
         batches = {"batches": reference.products["batches"]} if reference.products else {}
         own = self._job(task, _TRAIN, **batches)
-        if (own.spec, own.imports, own.variables) == (first.spec, first.imports, first.variables):
+        sides = [
+            (job.spec, job.imports, job.variables, job.inputs["model"]) for job in (own, first)
+        ]
+        if sides[0] == sides[1]:
             trained = task.jobs.run(first)
         elif reference.outcome.failed:
             message = f"the writer cannot train it: {reference.message}"
@@ -54,7 +58,7 @@ class _Training(Runtime):
         }
         compared = self._compare(task, own, inputs)
         if compared.outcome is Outcome.MISMATCH:
-            noise = task.jobs.run(replace(self._job(task, _NOISE, **batches), seed=0))
+            noise = task.jobs.run(replace(self._job(original, _NOISE, **batches), seed=0))
             if noise.outcome is not Outcome.OK:
                 message = f"training differs, and its noise was not measured: {noise.message}"
                 return replace(noise, outcome=Outcome.BROKEN, phase=None, message=message)
@@ -65,8 +69,12 @@ class _Training(Runtime):
         )
 
     def _job(self, task: Task, kind: JobKind, **inputs: str) -> Job:
+        other = (task.cell.variant.counterparts or {}).get("")
         args = Training(
-            task.reading.tags, task.reading.signature, insists=task.options(TrainOptions).compile
+            task.reading.tags,
+            task.reading.signature,
+            insists=task.options(TrainOptions).compile,
+            inputs=other.inputs if other else None,
         )
         job = task.job(kind, args, **inputs)
         return replace(job, limits=replace(job.limits, timeout=job.limits.timeout * _TIME))

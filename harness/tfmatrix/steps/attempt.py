@@ -62,6 +62,12 @@ class Attempt:
             self._calls = settle_calls(self.task(SAVE), saved)
         return self._calls
 
+    def original(self, step: str) -> Task:
+        """The step's task in the cell whose model gives the right answers."""
+        if self.cell.control and self.cell.variant.counterparts:
+            return Attempt(self.cell.control, self.jobs, self._seed).task(step)
+        return self.task(step)
+
     def run_writers_jobs(self) -> None:
         """Run every job that needs the writer's environment, and no other."""
         with contextlib.suppress(CannotStart):

@@ -41,6 +41,14 @@ def builder(options: CheckOptions) -> tuple[str, Source]:
     return f"{BUILD_ROLE}/{file}:{code.function}", (code.root, code.named)
 
 
+def imported(options: CheckOptions) -> tuple[tuple[str, ...], dict[str, Source]]:
+    """The modules of `--import` as a job names them, and the files that they need."""
+    try:
+        return find_modules(options.imports, Path.cwd())
+    except Invalid as error:
+        raise BadInput(Problem(str(error), error.hint, "--import")) from None
+
+
 def with_signatures(
     models: Sequence[Model], selection: Selection, planner: Planner, executor: Executor
 ) -> list[Model]:
@@ -60,10 +68,7 @@ def with_signatures(
 def _built(model: Model, selection: Selection, planner: Planner, executor: Executor) -> Built:
     """Ask the baseline, or else one of its stand-ins."""
     build, source = builder(selection.options)
-    try:
-        imports, modules = find_modules(selection.options.imports, Path.cwd())
-    except Invalid as error:
-        raise BadInput(Problem(str(error), error.hint, "--import")) from None
+    imports, modules = imported(selection.options)
     modules[BUILD_ROLE] = source
     bare = EntryPoint(
         model, selection, (), {}, "", _NO_SUPPLIES, {}, False, imports, modules, (), build

@@ -13,7 +13,7 @@ from tfmatrix.judge.claims import Pair
 from tfmatrix.judge.model import graded
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.project import Project, Waiver
-from tfmatrix.results.answers import Answer, ModelAnswer, WaiverInfo
+from tfmatrix.results.answers import Answer, MigrationOffer, ModelAnswer, WaiverInfo
 from tfmatrix.results.folder import Collected, check_writable
 from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
@@ -22,8 +22,16 @@ from tfmatrix.usermodels import perf
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.blame import Inquiry, Tried
 from tfmatrix.usermodels.building import with_signatures
-from tfmatrix.usermodels.comparison import Comparison, Measured, answers_for, by_target, tasks_in
+from tfmatrix.usermodels.comparison import (
+    Comparison,
+    Measured,
+    TargetKey,
+    answers_for,
+    by_target,
+    tasks_in,
+)
 from tfmatrix.usermodels.finding import find_entry_points
+from tfmatrix.usermodels.offers import offers
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
 from tfmatrix.usermodels.settling import announce, readers_of, settle
@@ -73,10 +81,15 @@ def measure(
         if inquire and answers[key].answer is Answer.UNSAFE
     }
     _run_inquiries([*unsafe.values()], comparison, project, executor, progress)
+    offered: dict[TargetKey, MigrationOffer] = {}
+    with contextlib.suppress(KeyboardInterrupt):  # what has been measured is still reported
+        groups = {key: inquiry.unsafe.measured for key, inquiry in unsafe.items()}
+        offered = offers(groups, answers, planner, executor, progress)
     measured = [(one, _timed(one, pair, comparison, executor, progress)) for one, pair in measured]
     answers = answers_for(measured)
     for key, group in by_target(measured).items():
         answer = _with_findings(answers[key], unsafe[key]) if key in unsafe else answers[key]
+        answer = answer.model_copy(update={"migration": offered.get(key)})
         answers[key] = _waived(answer, group[0][0].entry_point.selection.waiver)
     retried = [one for i in unsafe.values() for _, tried in i.remedies for one in tried.measured]
 

@@ -218,7 +218,8 @@ class EntryPoint:
     def _trains(self) -> bool:
         options = self.selection.options
         has_optimizer = options.compile and (self.model.outline.compiled or TRAIN in options.uses)
-        return has_optimizer and self.signature == MAIN_SIGNATURE and self.successor is None
+        is_compared = self.successor is None or self.successor.trains
+        return has_optimizer and self.signature == MAIN_SIGNATURE and is_compared
 
     def case(
         self, inputs: Inputs, needs: Requirements, loaders_only: bool = False, setup: Setup = LOCKED
@@ -269,6 +270,7 @@ class EntryPoint:
         new, counterparts = self.successor.entry_point, self.successor.counterparts
         own = self.case(inputs, new.needs(release, setup), setup=setup)
         steps = {new.model.format.loader, *asked_steps(new.model, self.selection.options)}
+        steps |= {TRAIN} & own.steps.keys()
         variant = replace(
             own.variants[0],
             signature=new.signature if inputs.calls and "" in counterparts else "",
@@ -283,6 +285,7 @@ class EntryPoint:
             build=new.build,
             modules={**self.modules, **new.modules},
             tags=new.tags,
+            safe_mode=new.selection.options.safe_mode,
             variants=(variant,),
             steps={name: "save" for name in STEPS if name in steps},
         )
@@ -295,6 +298,8 @@ class Successor:
     entry_point: EntryPoint
     counterparts: Mapping[str, Counterpart]
     narrowing: Narrowing | None
+    #: It has the original's weights and optimizer, so it must learn as that does.
+    trains: bool = False
 
 
 def uses_of(model: Model) -> list[str]:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tfmatrix.config.sources import find_modules
 from tfmatrix.datasets.given import Splitter, Wishes
-from tfmatrix.errors import BadInput, Invalid, Problem, suggest
+from tfmatrix.errors import BadInput, Problem, suggest
 from tfmatrix.formats.discovery import Model
 from tfmatrix.formats.packages import packages_for
 from tfmatrix.jobs.step import SERVE, TRAIN, InCheck
@@ -16,7 +15,7 @@ from tfmatrix.results.answers import CheckOptions
 from tfmatrix.runtimes.registry import LINES, parse_runtimes
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels import successors
-from tfmatrix.usermodels.building import BUILD_ROLE, builder
+from tfmatrix.usermodels.building import BUILD_ROLE, builder, imported
 from tfmatrix.usermodels.entry_points import EntryPoint, asked_steps, has_only_functions, uses_of
 from tfmatrix.usermodels.given import GivenCall, read_inputs
 from tfmatrix.usermodels.request import Selection
@@ -76,10 +75,7 @@ def find_entry_points(
     given = [
         (name, one) for name in options.inputs for one in read_inputs(Path(os.path.abspath(name)))
     ]
-    try:
-        modules = find_modules(options.imports, Path.cwd())
-    except Invalid as error:
-        raise BadInput(Problem(str(error), error.hint, "--import")) from None
+    modules = imported(options)
     splitter = Splitter(Wishes(options.batch, options.labels, options.pixels), new_folder)
 
     def of_model(model: Model, supplied: bool = True) -> list[EntryPoint]:

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tfmatrix.jobs.step import PREDICT, TRAIN
@@ -10,11 +10,29 @@ from tfmatrix.model.isolation import Access
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.project import Project
 from tfmatrix.model.variables import env_argument
-from tfmatrix.results.answers import BaselineOrigin
+from tfmatrix.results.answers import BaselineOrigin, CheckOptions
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_VARIABLES, EntryPoint
 from tfmatrix.worker.messages import range_text
+
+#: A flag, and the values with which it is given. None is left out.
+Flag = tuple[str, Sequence[object]]
+
+
+def flag_words(flags: Iterable[Flag]) -> list[str]:
+    given = ((flag, value) for flag, values in flags for value in values if value is not None)
+    return [word for flag, value in given for word in (flag, str(value))]
+
+
+def data_flags(options: CheckOptions) -> list[Flag]:
+    return [
+        ("--inputs", options.inputs),
+        ("--batch", [options.batch]),
+        ("--labels", [options.labels]),
+        ("--max-accuracy-drop", [options.max_accuracy_drop]),
+        ("--pixels", [options.pixels and range_text(options.pixels)]),
+    ]
 
 
 @dataclass(frozen=True)
@@ -47,14 +65,10 @@ class Rerun:
         variables = options.variables | (KERAS_2_VARIABLES if keras_2 else {})
         remedy = [KERAS_2_MODULE] if keras_2 else []
         uses = [use for use in options.uses if setup.compile or use != TRAIN]
-        for flag, values in (
+        flags: list[Flag] = [
             ("--tf", [release_argument(cell.reader)]),
             ("--baseline", [release_argument(settled.release)] if named else []),
-            ("--inputs", options.inputs if mine else ()),
-            ("--batch", [options.batch]),
-            ("--labels", [options.labels] if mine else ()),
-            ("--max-accuracy-drop", [options.max_accuracy_drop] if mine else ()),
-            ("--pixels", [range_text(options.pixels)] if options.pixels and mine else ()),
+            *(data_flags(options) if mine else [("--batch", [options.batch])]),
             ("--against", [options.against]),
             ("--use", [",".join(uses) or (PREDICT if options.uses else None)]),
             ("--build", [options.build]),
@@ -68,8 +82,8 @@ class Rerun:
             ("--import", [*remedy, *options.imports]),
             ("--env", [env_argument(*item) for item in variables.items()]),
             ("--max-slowdown", [options.max_slowdown]),
-        ):
-            words += [word for value in values if value is not None for word in (flag, str(value))]
+        ]
+        words += flag_words(flags)
         switches = {"--perf": options.perf, "--no-safe-mode": not options.safe_mode}
         switches["--no-compile"] = not (options.compile and (setup.compile or not setup.trial))
         words += [flag for flag, given in switches.items() if given]

@@ -186,6 +186,7 @@ class OutputResult(Message):
     accuracy: Accuracy | None = None
     errors: list[int] | None = None
     moved_most: list[dict[str, Any]] | None = None
+    first_weight: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         self.result = Compared(self.result)
@@ -419,6 +420,8 @@ class Training(Reading):
     tolerance: float | None = None
     #: The user trains it even if it was saved without an optimizer.
     insists: bool = False
+    #: The batches were made for another model. These are its names for this one's inputs.
+    inputs: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

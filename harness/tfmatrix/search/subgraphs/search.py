@@ -1,15 +1,23 @@
 """Go from a failing step to its smallest subgraph: capture, reduce, open the bodies, simplify."""
 
 import contextlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
-from tfmatrix.jobs.step import Task
+from tfmatrix.jobs.step import TRAIN, Task
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import StepRecord, differing
 from tfmatrix.search.reducing import fewest_ops, simplest_values
-from tfmatrix.search.subgraphs.probes import MAX_PROBES, OutOfProbes, Probe, Prober
+from tfmatrix.search.subgraphs import parts
+from tfmatrix.search.subgraphs.probes import (
+    MAX_PROBES,
+    OutOfProbes,
+    Probe,
+    Prober,
+    Quote,
+    Reduction,
+)
 from tfmatrix.words import listed, shortened
 from tfmatrix.worker.formats import SAVED_MODEL
 from tfmatrix.worker.subgraphs.messages import Captured, Edit, Extracting
@@ -19,23 +27,6 @@ FEW_OPS = 8
 _SMALL_DRIFT = 100
 _MOST_LAYERS = 40
 _MANY_OPS = 100
-#: An error does not say in which call it came, so this many are tried.
-_MOST_CALLS = 4
-#: Gives as much of a job's message as may be written down.
-Quote = Callable[[str], str]
-
-
-@dataclass(frozen=True)
-class Reduction:
-    """How far the search got."""
-
-    best: Probe | None
-    probes: int
-    #: Why it went no further, if it did not reach its end.
-    stopped: str | None = None
-    interrupted: bool = False
-    #: Where drift builds up: each layer in order, with the drift after it.
-    drift: Sequence[tuple[str, float]] = ()
 
 
 def layer_of(node: str) -> str:
@@ -43,11 +34,13 @@ def layer_of(node: str) -> str:
 
 
 def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) -> Reduction:
-    if (kind := task.cell.case.format) != SAVED_MODEL:
-        return Reduction(
-            None, 0, f"Subgraphs can be extracted only from a SavedModel, and this is {kind.title}."
-        )
-    prober = Prober(task, failure, progress)
+    prober, kind = Prober(task, failure, progress), task.cell.case.format
+    if kind in parts.JOBS or task.step.use == TRAIN:
+        with contextlib.ExitStack() as stack:
+            stack.callback(progress.activity, "explain", None)
+            return parts.search(prober, task, quote)
+    if kind != SAVED_MODEL:
+        return Reduction(None, 0, f"Nothing can be extracted from {kind.title}.")
     try:
         whole = _whole_model(prober, task, quote)
         if isinstance(whole, str):
@@ -72,22 +65,16 @@ def search(task: Task, failure: StepRecord, progress: Progress, quote: Quote) ->
 
 def _whole_model(prober: Prober, task: Task, quote: Quote) -> Probe | str:
     """A first failing subgraph, on one row if that is enough, or else why there is none."""
-    worst = next(
-        (one.worst for one in differing(prober.failure.outputs).values() if one.worst), None
-    )
-    count = min(task.shared.calls().count, _MOST_CALLS)
-    tries: list[tuple[int, int | None]] = [(call, None) for call in range(count)]
-    if worst:
-        tries = [(worst["call"] - 1, row) for row in (*worst["index"][:1], None)]
+    is_wrong = any(one.worst for one in differing(prober.failure.outputs).values())
     why = "It has no call to capture."
-    for call, row in tries:
+    for call, row in prober.calls_to_try():
         captured = prober.capture(task, call, row)
         if captured.outcome is not Outcome.OK:
             where = task.cell.producer(task.step.name)
             why = f"Its tensors could not be captured on {where}: {quote(captured.message)}"
             continue
         found = captured.finding(Captured)
-        if worst and len(found.ops) > _MANY_OPS:
+        if is_wrong and len(found.ops) > _MANY_OPS:
             prober.best = _first_that_differs(prober, captured.products["graph"], found.ops)
             if prober.best:
                 return prober.best

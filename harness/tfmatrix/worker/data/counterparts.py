@@ -8,6 +8,7 @@ from typing import Any, Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 
+from ..formats.keras_config import keras_3_name
 from ..job import Mismatch, UnfitCall
 from ..messages import Counterpart, TensorSpec
 from . import quantization
@@ -23,6 +24,7 @@ def paired(ours: Mapping[str, TensorSpec], theirs: Mapping[str, TensorSpec]) -> 
     found: dict[str, str] = {}
     marks: list[Callable[[str, TensorSpec], Hashable]] = [
         lambda name, _: name,
+        lambda name, _: keras_3_name(name),
         lambda name, _: re.sub(r"^serving_default_|:0$", "", name).lower(),
         lambda _, spec: repr(spec.shape and spec.shape[1:]),
         lambda _, spec: (repr(spec.shape and spec.shape[1:]), "float" in spec.dtype),

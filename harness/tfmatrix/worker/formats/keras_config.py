@@ -102,6 +102,11 @@ def objects_in(config: Any) -> Iterator[dict[str, Any]]:
             queue += value
 
 
+def keras_3_name(name: str) -> str:
+    """Keras 3 allows no slash in a name."""
+    return name.replace("/", "__")
+
+
 def layers_of(model: dict[str, Any]) -> list[dict[str, Any]]:
     config = model.get("config", {})
     return list(config if isinstance(config, list) else config.get("layers", ()))

@@ -217,6 +217,17 @@ def _trace(job: Job[Any]) -> _Traced:
     return _TRACED.setdefault(job.scratch, _Traced(opened, ends, concrete, state))
 
 
+def as_signature(job: Job[Any]) -> tuple[Any, Any]:
+    """A Keras file's model, and a concrete function whose inputs and outputs have their names."""
+    opened, ends, concrete, _ = _trace(job)
+    specs = [tf.TensorSpec(spec.shape, spec.dtype, key) for key, spec in ends.inputs.items()]
+
+    def serve(*given: Any) -> Any:
+        return concrete(*given)
+
+    return opened.model, tf.function(serve).get_concrete_function(*specs)
+
+
 def _was_compiled_with_xla(job: Job[Reading]) -> bool:
     """`compile=False`, which a loss that cannot be restored calls for, would lose this setting."""
     if job.model.format != KERAS.name:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import base64
-import json
 import os
 from typing import Any, Mapping
 
 import numpy as np
 import tensorflow as tf
 
-from ..compare import difference
 from ..data import tensors
-from ..data.calls import Call, Rule, read_calls, write_calls
+from ..data.calls import Call, read_calls
 from ..data.tensors import Tensor
 from ..formats import MAIN_SIGNATURE
 from ..graphs.flat_graph import functions_used
@@ -22,9 +19,8 @@ from ..tensorflow import calling, compat, signatures
 from . import capture, graph_building
 from .making_up import Maker, is_a_setting
 from .messages import Edit, Extracting, Subgraph
+from .one_call import write_call
 
-#: A call with more values than this is not written for a case file.
-MAX_LITERALS = 200_000
 _SIZE_OPS = ("Shape", "ShapeN", "Size", "Rank")
 
 
@@ -78,7 +74,11 @@ def run(job: Job[Extracting]) -> Subgraph:
     folder = os.path.join(job.output, "model")
     tf.saved_model.save(model, folder, signatures=function.get_concrete_function())
     right = {key: calling.from_tensorflow(value) for key, value in answers.items()}
-    _write_call(job, Call({keys[name]: inputs[name] for name in inputs}, right, list(right)))
+    write_call(
+        job,
+        Call({keys[name]: inputs[name] for name in inputs}, right, list(right)),
+        job.args.tolerance,
+    )
     meta = signatures.meta_graph(folder, None)
     written = read_calls(os.path.join(job.output, "calls"))[0].inputs
     shapes = sum(inputs[name].array.size for name in inputs if name not in data)
@@ -181,34 +181,3 @@ def _spec(stated: Any, value: Tensor, name: str) -> Any:
     sizes = zip(stated or (), value.array.shape)
     shape = None if stated is None else [None if old is None else new for old, new in sizes]
     return tf.TensorSpec(shape, value.dtype, name)
-
-
-def _write_call(job: Job[Extracting], call: Call) -> None:
-    folder, rules = os.path.join(job.output, "calls"), {}
-    for key, value in call.outputs.items():
-        bits = difference.SIGNIFICANT_BITS.get(value.dtype, 53) if isinstance(value, Tensor) else 53
-        floor = difference.default_tolerance(bits) if bits < 24 else 0.0
-        rules[key] = Rule(max(job.args.tolerance, floor))
-    write_calls(folder, [call], rules)
-    sides: dict[str, Any] = {"inputs": dict(call.inputs), "outputs": call.outputs}
-    if sum(value.array.size for side in sides.values() for value in side.values()) <= MAX_LITERALS:
-        written = {name: {k: _literal(v) for k, v in side.items()} for name, side in sides.items()}
-        tolerance = max(rule.tolerance or 0.0 for rule in rules.values())
-        with open(os.path.join(folder, "case.json"), "w") as file:
-            json.dump({"tolerance": tolerance, "calls": [written]}, file)
-
-
-def _literal(value: Tensor) -> Any:
-    """A tensor as a case file writes it."""
-
-    def plain(item: Any) -> Any:
-        if isinstance(item, list):
-            return list(map(plain, item))
-        if isinstance(item, bytes):
-            return {"base64": base64.b64encode(item).decode()}
-        return str(item).strip("()") if isinstance(item, complex) else item
-
-    array = value.array
-    flat = plain(array.reshape(-1).tolist())
-    is_small = array.size and (array.ndim < 3 or value.dtype == "string")
-    return plain(array.tolist()) if is_small else {"values": flat, "shape": list(array.shape)}

@@ -67,7 +67,7 @@ class Maker:
     def replace_constants(self, nodes: Iterable[Any], style: int) -> None:
         for node, key, value in _payloads(nodes):
             attribute = node.attr[key]
-            if attribute.HasField("tensor") and not _is_a_setting(value.array):
+            if attribute.HasField("tensor") and not holds_a_setting(value.array):
                 made = self.value(value, style).array
                 attribute.tensor.CopyFrom(tf.make_tensor_proto(made, attribute.tensor.dtype))
             elif attribute.list.f:  # such as the boundaries of buckets
@@ -93,7 +93,7 @@ class Maker:
             for array in arrays:
                 if _digest(array) in self._made:
                     made += array.size
-                elif kind == "constant" and _is_a_setting(array):
+                elif kind == "constant" and holds_a_setting(array):
                     settings += array.size
                 elif array.size:
                     own[kind] += array.size
@@ -121,10 +121,10 @@ def _payloads(nodes: Iterable[Any]) -> Iterator[tuple[Any, str, Tensor]]:
 
 
 def is_a_setting(node: Any) -> bool:
-    return node.op == "Const" and all(_is_a_setting(one.array) for _, _, one in _payloads([node]))
+    return node.op == "Const" and all(holds_a_setting(one.array) for _, _, one in _payloads([node]))
 
 
-def _is_a_setting(array: Any) -> bool:
+def holds_a_setting(array: Any) -> bool:
     """Whether a constant is part of the graph's structure, as an epsilon or an axis is."""
     flat = array.reshape(-1)
     if array.dtype.kind in "OS":

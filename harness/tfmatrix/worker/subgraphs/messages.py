@@ -80,3 +80,47 @@ class Subgraph(Message):
     #: The number of nodes in the bodies of its loops and conds, and their kinds.
     inner_count: int
     inner_ops: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Recording(Reading):
+    """Keep what each layer or operator gives in one of the calls, or compare with what was kept."""
+
+    call: int = 0
+    #: Only a few rows of the batch, and this one among them.
+    row: int | None = None
+    tolerance: float = 0.0
+
+
+@dataclass(frozen=True)
+class Part(Message):
+    """A layer of a Keras model, or an operator of a TFLite file."""
+
+    #: What the jobs know it by: a layer's path, or an operator's place.
+    key: str
+    kind: str
+    #: Its name in the model. For an operator, that of its result.
+    name: str
+    #: How it differs, as the end of a sentence.
+    how: str = ""
+    #: Its values are right, but it gives another mask.
+    by_its_mask: bool = False
+
+
+@dataclass(frozen=True)
+class Parts(Message):
+    """Some parts of a model, in the order in which they run."""
+
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
+class Isolating(Message):
+    """Make a file of the model's own format that holds only one part."""
+
+    recording: Recording
+    part: Part
+    #: One of `STYLES`, or None to keep the model's own values.
+    style: int | None
+    #: Give it the model's kind of optimizer.
+    trains: bool = False

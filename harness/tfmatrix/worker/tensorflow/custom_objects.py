@@ -17,6 +17,8 @@ from . import case_code
 KERAS_PACKAGES = ("keras", "tf_keras", "tensorflow", "tensorflow_core")
 #: Keras 2 replaces any argument that is the name of a custom function, such as "concat".
 _GENERAL = (*KERAS_PACKAGES, "builtins", "numpy")
+#: Keras 2 has this layer, but finds it in a file only among the custom objects.
+_UNLISTED = "SpectralNormalization"
 _NAMESPACES = "activations constraints initializers layers losses metrics models optimizers"
 
 
@@ -30,7 +32,7 @@ def imported(job: Job[Any]) -> dict[str, Any]:
             home = str(getattr(value, "__module__", ""))
             if callable(value) and f"{home}.".startswith(f"{module.__name__}."):
                 own[name] = value
-            elif _package(home) not in _GENERAL and _is_new_to_keras(name, value):
+            elif name == _UNLISTED or (_is_borrowed(home) and _is_new_to_keras(name, value)):
                 borrowed[name] = value
     return {**borrowed, **own}
 
@@ -45,6 +47,11 @@ def pickled(job: Job[Any]) -> dict[str, Any]:
             with open(os.path.join(folder, name), "rb") as file, case_code.blaming_removed_api():
                 found.update(pickle.load(file) or {})
     return found
+
+
+def _is_borrowed(module: str) -> bool:
+    """The layers of `keras.applications` are custom objects, although Keras has their code."""
+    return _package(module) not in _GENERAL or ".applications." in module
 
 
 def _package(module: str) -> str:

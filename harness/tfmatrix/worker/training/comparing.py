@@ -40,6 +40,8 @@ class _Item(NamedTuple):
     noise: float = 0.0
     #: How many values it has that move far enough to prove something.
     values: int = 1
+    #: For an update, its weight.
+    weight: records.Weight | None = None
 
     def allowed(self, tolerance: float) -> float:
         return max(tolerance, _NOISE_FACTOR * self.noise)
@@ -88,6 +90,8 @@ def _judged(items: Sequence[_Item], tolerance: float, noisy_share: float) -> Out
     if wrong:
         result.result, result.differing = Compared.DIFFERS, sum(item.values for item in wrong)
         result.message = wrong[0].words + f" (and {len(wrong) - 1} more)" * bool(wrong[1:])
+        first = wrong[0].weight
+        result.first_weight = {"name": first.name, "layer": first.layer} if first else None
     elif any(math.isnan(item.drift) for item in items):
         result.result = Compared.ALL_NAN
     elif not values:
@@ -152,9 +156,10 @@ def _updates(reference: Trained, candidate: Trained, shaken: Sequence[Trained]) 
                 (_error(right, _kept(one, index), weight.resolution) for one in shaken), default=0.0
             )
             words = f"the update of {weight.name} differs by {drifts[index]:.2g} of its size"
-            yield _Item(words, drifts[index], noise, values)
+            yield _Item(words, drifts[index], noise, values, weight)
         elif values:
-            yield _Item(f"no weight starts from the values of {weight.name}", math.inf, 0, values)
+            words = f"no weight starts from the values of {weight.name}"
+            yield _Item(words, math.inf, 0, values, weight)
     for other, weight in enumerate(candidate.weights):
         if other not in taken and _visible(_kept(candidate, other), weight.resolution):
             yield _Item(f"{weight.name} is trained, but the reference has no such weight", math.inf)

@@ -6,18 +6,19 @@ import contextlib
 import hashlib
 import os
 import traceback
-from typing import Any, Callable, Iterator, Sequence
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import tensorflow as tf
 
 from ..data.calls import Call, read_calls, read_rules, write_calls
 from ..data.tensors import Tensor
+from ..formats.keras_config import keras_3_name
 from ..job import Broken, Job, Refused, Unsupported
 from ..messages import Training
 from ..runtimes import keras_load
 from ..runtimes.keras_load import Opened
-from ..tensorflow import building, calling, signatures
+from ..tensorflow import building, calling, layers, signatures
 from ..tensorflow.custom_objects import KERAS_PACKAGES
 from . import batches, randomness, records
 from .records import KEPT_AFTER, Trained, Weight, update_key
@@ -53,8 +54,22 @@ def reference(job: Job[Training]) -> None:
 
 
 def run(job: Job[Training]) -> None:
-    trained = _train(job, _loader(job)(), read_calls(job.inputs["batches"]))
-    records.write(job.product("trained"), trained)
+    opened, given, names = _loader(job)(), read_calls(job.inputs["batches"]), job.args.inputs
+    if names:
+        given = [
+            _renamed(batch, names, getattr(opened.model, "output_names", ())) for batch in given
+        ]
+    records.write(job.product("trained"), _train(job, opened, given))
+
+
+def _renamed(batch: Call, inputs: Mapping[str, str], outputs: Sequence[str]) -> Call:
+    """A migrated model has its original's names, unless Keras 3 does not allow one."""
+
+    def key_of(key: str) -> str:
+        return keras_3_name(key) if keras_3_name(key[len(_BY_NAME) :]) in outputs else key
+
+    targets = {key_of(key): target for key, target in batch.outputs.items()}
+    return Call({key: batch.inputs[old] for key, old in inputs.items()}, targets)
 
 
 def shaken(job: Job[Training]) -> None:
@@ -204,10 +219,12 @@ def _train(
             for index, weight in enumerate(weights if step in KEPT_AFTER else ()):
                 wide = "float64" if before[index].itemsize > 4 else "float32"
                 now = np.asarray(weight.numpy()).astype(wide)
-                updates[update_key(index, step)] = now - before[index].astype(wide)
+                updates[update_key(index, step)] = (now - before[index].astype(wide)).reshape(-1)
     if is_random and with_draws:
         state.update(_draws(model, weights, lambda: fit(given[0])))
-    return Trained(losses, state, list(map(_described, weights, before)), updates)
+    owners = {id(one): name for name, layer in layers.leaves_of(model) for one in layer.weights}
+    described = [_described(w, value, owners.get(id(w), "")) for w, value in zip(weights, before)]
+    return Trained(losses, state, described, updates)
 
 
 def _draws(model: Any, weights: Sequence[Any], fit: Callable[[], list[float]]) -> dict[str, float]:
@@ -232,11 +249,11 @@ def _reset_states(model: Any) -> None:
             layer.reset_states()
 
 
-def _described(weight: Any, value: Any) -> Weight:
-    key = f"{list(value.shape)} {hashlib.sha256(value.tobytes()).hexdigest()[:16]}"
+def _described(weight: Any, value: Any, layer: str) -> Weight:
+    key = f"{value.size} {hashlib.sha256(value.tobytes()).hexdigest()[:16]}"
     largest = np.nan_to_num(np.abs(value.astype("float64"))).max(initial=0)
     bits = {8: 53, 4: 24}.get(value.itemsize, 8)
-    return Weight(building.name_of(weight), key, float(largest) * 2.0 ** (1 - bits))
+    return Weight(building.name_of(weight), key, float(largest) * 2.0 ** (1 - bits), layer)
 
 
 def _state_of(optimizer: Any) -> dict[str, float]:
@@ -254,9 +271,9 @@ def _step(optimizer: Any) -> Any:
 
 
 def _rate(optimizer: Any) -> Any:
-    """A legacy optimizer gives its schedule, and the others its present value."""
-    rate = optimizer.learning_rate
-    return rate(_step(optimizer)) if callable(rate) else rate
+    """A legacy optimizer gives its schedule or its first rate, and the others the present one."""
+    is_legacy = hasattr(optimizer, "_decayed_lr")
+    return optimizer._decayed_lr(tf.float32) if is_legacy else optimizer.learning_rate
 
 
 def _slots(optimizer: Any) -> Any:

@@ -17,10 +17,12 @@ class Weight(NamedTuple):
     """A weight before training."""
 
     name: str
-    #: Its shape and a digest of its values. Names and order differ between releases of Keras.
+    #: Its size and a digest of its values. Names and order differ between releases of Keras.
     key: str
     #: The gap between two floats at its largest value, below which no update can be seen.
     resolution: float
+    #: Its layer, as `layers.leaves_of` names that.
+    layer: str = ""
 
 
 class Trained(NamedTuple):
