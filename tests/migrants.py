@@ -127,6 +127,9 @@ def structures(path):
     steps = keras.Input(batch_shape=[2, 5, 3])
     keras.Model(steps, L.LSTM(3, stateful=True)(steps)).save(at("stateful.h5"))
 
+    layers = [keras.Input([6, 6, 1]), L.CenterCrop(3, 3), L.Flatten(), L.Dense(2)]
+    keras.Sequential(layers).save(at("cropped.h5"))  # its branch turns on a fixed size
+
     rows = keras.Input([6])
     model = keras.Model(rows, L.Dense(2)(hidden := L.Dense(3)(rows)))
     model.add_loss(tf.reduce_mean(hidden**2))

@@ -67,7 +67,8 @@ OPS = {
         *(_M.squared_difference, _M.floordiv, lambda x, y: x // y),
     ),
     "comparisons": _with_the_last(
-        *(tf.equal, tf.not_equal, tf.less, tf.greater_equal, tf.maximum),
+        *(lambda x, y, f=f: f(tf.sign(x), tf.sign(y)) for f in (tf.equal, tf.not_equal)),
+        *(tf.less, tf.greater_equal, tf.maximum),
     ),
     "reductions": _reduced(
         *(tf.reduce_mean, tf.reduce_sum, tf.reduce_max, tf.reduce_min, tf.reduce_prod, tf.norm),

@@ -152,6 +152,7 @@ def outline(job: Job[Reading]) -> Any:
     traced = _trace(job)
     concrete, meta = traced.concrete, tf.compat.v1.MetaGraphDef()
     meta.graph_def.CopyFrom(concrete.graph.as_graph_def())
+    _fold_fixed_sizes(meta.graph_def, concrete.graph)
     signature = meta.signature_def[MAIN_SIGNATURE]
     for (key, spec), tensor in zip(traced.ends.inputs.items(), concrete.inputs):
         entry_points.describe_tensor(signature.inputs[key], tensor.name, spec)
@@ -163,6 +164,23 @@ def outline(job: Job[Reading]) -> Any:
         spec = TensorSpec(tensor.dtype.name, shape)
         entry_points.describe_tensor(signature.outputs[key], tensor.name, spec)
     return meta
+
+
+def _fold_fixed_sizes(definition: Any, graph: Any) -> None:
+    """Make a constant of each size that the model fixes, since no input can turn a branch on it."""
+    for node in definition.node:
+        if node.op == "StridedSlice" and node.attr["shrink_axis_mask"].i == 1:
+            shape, begin, *_ = graph.get_operation_by_name(node.name).inputs
+            axis, sizes = (
+                tf.get_static_value(begin),
+                shape.op.type == "Shape" and shape.op.inputs[0].shape,
+            )
+            is_known = axis is not None and axis.size == 1 and sizes
+            size = sizes.as_list()[axis[0]] if is_known else None
+            if size is not None:
+                node.CopyFrom(tf.compat.v1.NodeDef(name=node.name, op="Const"))
+                node.attr["dtype"].type = shape.dtype.as_datatype_enum
+                node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(size, shape.dtype))
 
 
 def watch(
