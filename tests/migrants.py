@@ -16,7 +16,7 @@ OPTIMIZERS = {
     "legacy_adam": lambda: keras.optimizers.legacy.Adam(0.01, decay=0.1),
     "legacy_rmsprop": lambda: keras.optimizers.legacy.RMSprop(0.01),
 }
-FORMATS = {"adam": ".h5", "rmsprop": "", "sgd": ".keras"}
+FORMATS = {"adam": ".keras", "rmsprop": "", "sgd": ".h5"}
 
 
 def _place(path):
@@ -102,7 +102,8 @@ def structures(path):
     ids, x = _sequences()
     x = L.LSTM(3, return_sequences=True)(L.LSTM(4, return_sequences=True)(x))
     model = keras.Model(ids, L.Dense(3, "softmax")(x))
-    model.compile(sgd(), "sparse_categorical_crossentropy", ["accuracy"])
+    model.compile(sgd(), "sparse_categorical_crossentropy", ["accuracy", "ce"])
+    model.train_on_batch(np.ones((2, 7)), np.ones((2, 7)))
     model.save(at("masked_loss.h5"))
 
     ids, x = _sequences()
@@ -111,6 +112,7 @@ def structures(path):
     model.compile(
         sgd(), {names[0]: "mse", names[1]: "mae"}, ["mae"], {names[0]: 1.0, names[1]: 0.2}
     )
+    model.train_on_batch(np.ones((2, 7)), [np.ones((2, 7, 3))] * 2)
     model.save(at("two_heads.h5"))
 
     ids, x = _sequences()
@@ -127,12 +129,27 @@ def structures(path):
     steps = keras.Input(batch_shape=[2, 5, 3])
     keras.Model(steps, L.LSTM(3, stateful=True)(steps)).save(at("stateful.h5"))
 
+    ids, x = _sequences()
+    _, *states = L.LSTM(3, return_state=True)(x)
+    more = keras.Input([None], name="more")
+    y = L.LSTM(3, return_sequences=True)(L.Embedding(9, 4, mask_zero=True)(more), states)
+    keras.Model([ids, more], y).save(at("seq2seq.h5"))
+
+    words = L.TextVectorization()
+    words.adapt(["a fine plot", "poor acting and a poor plot"])
+    text = [keras.Input([1], dtype="string"), words, L.Embedding(9, 4, mask_zero=True)]
+    both_ways = L.Bidirectional(L.LSTM(2, return_sequences=True))
+    keras.Sequential([*text, both_ways, L.GlobalAveragePooling1D()]).save(at("text.keras"))
+
+    cities = L.StringLookup(num_oov_indices=2, vocabulary=["Oslo", "Lima"], output_mode="one_hot")
+    keras.Sequential([keras.Input([1], dtype="string"), cities, L.Dense(2)]).save(at("cities.h5"))
+
     layers = [keras.Input([6, 6, 1]), L.CenterCrop(3, 3), L.Flatten(), L.Dense(2)]
     keras.Sequential(layers).save(at("cropped.h5"))  # its branch turns on a fixed size
 
     rows = keras.Input([6])
-    model = keras.Model(rows, L.Dense(2)(hidden := L.Dense(3)(rows)))
-    model.add_loss(tf.reduce_mean(hidden**2))
+    model = keras.Model(rows, L.Dense(2)(rows))
+    model.add_loss(tf.reduce_mean(L.Dense(3)(rows) ** 2))
     model.compile(sgd(), "mse")
     model.save(at("added_loss.h5"))
 
@@ -143,7 +160,7 @@ def structures(path):
 
 
 def causal(path):
-    """For Keras 2.10."""
+    """For Keras 2.9."""
     x = keras.Input([5, 3])
     keras.Model(x, L.Attention(causal=True)([x, L.Dense(3)(x)])).save(_place(path)("causal.h5"))
 

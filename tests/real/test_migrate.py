@@ -83,7 +83,7 @@ def test_the_readme_goes_from_unsafe_through_migrate_to_safe(tmp_path):
 @pytest.mark.parametrize(
     ("names", "fired"),
     [
-        (["adam"], {"reduction", "wrapped_function", "optimizer_flags"}),
+        (["adam"], {"reduction", "wrapped_function", "optimizer_flags", "unnamed"}),
         pytest.param(
             ["rmsprop", "sgd", "legacy_adam", "legacy_rmsprop"],
             {"decay", "legacy_rmsprop"},
@@ -155,7 +155,10 @@ def test_masks_losses_and_policies_are_kept_and_what_is_not_is_said(tmp_path):
     assert (training["added_loss.h5"], done.code) == ("unsafe", 1)
     assert [one["layer"] for one in models["added_loss.h5"]["lost"]] == ["add_loss"]
     assert "inlined" in rules(models["masked_inside.h5"]) - rules(models["mask_from_inside.h5"])
-    assert models["mixed.h5"]["lost"] == []
+    assert training["mixed.h5"] == "safe"
+    with zipfile.ZipFile(tmp_path / "new" / "two_heads.keras") as archive:
+        metrics = json.loads(archive.read("config.json"))["compile_config"]["metrics"]
+    assert [metric["config"]["name"] for (metric,) in metrics] == ["mae", "mae"]
     only = ("--out", "only.keras", "--use", "predict")
     assert migrated(tmp_path, folder / "added_loss.h5", *TO, *only)[0].code == 0
 
@@ -164,7 +167,7 @@ def test_masks_losses_and_policies_are_kept_and_what_is_not_is_said(tmp_path):
 @pytest.mark.parametrize(
     ("release", "keras", "function", "to", "fired"),
     [
-        ("2.10.0", None, "causal", TO, {"causal"}),
+        ("2.9.3", None, "causal", TO, {"causal"}),
         ("2.16.2", None, "of_keras_3", TO, {"orthogonal", "mask_goes_on"}),
         ("2.22.0", "3.15.1", "of_keras_3", TO, {"mask_goes_on"}),
         (

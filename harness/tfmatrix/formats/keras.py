@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tfmatrix.formats import protos
 from tfmatrix.formats.archives import UNREADABLE
@@ -33,6 +34,8 @@ _CAME_WITH |= {(3, 7): "2.18", (3, 10): "2.19", (3, 12): "2.21", (3, 14): "2.22"
 #: What Keras 2 and Keras 3 put at the top of a file of weights.
 _WEIGHTS_ATTRIBUTES = {"layer_names", "layer_names0", "keras_version"}
 _WEIGHTS_GROUPS = {"model_weights", "vars", "_layer_checkpoint_dependencies"}
+_OF_WORDS = ("TextVectorization", "StringLookup")
+_MOST_WORDS = 100
 
 
 def read_archive(file: Path, _: str) -> Outline:
@@ -96,6 +99,7 @@ def _read(file: Path) -> Outline:
             outputs = dict.fromkeys(ends.outputs, TensorSpec())
             signature = Signature(ends.inputs, outputs)
             entry_points.add_bare_signatures(meta, {MAIN_SIGNATURE: signature})
+        words = _words(file, found.config)
     if found.config is None:
         raise NeedsCode("an HDF5 file that describes no model, as `save_weights` writes", True)
     version = version_of(found)
@@ -105,12 +109,35 @@ def _read(file: Path) -> Outline:
         loads_in_keras=True,
         has_keras_2=version < (3, 0),
         id_limits=ends.id_limits if ends else {},
+        words=words,
         keras=found,
         compiled=found.training is not None,
         has_bytecode=any(
             one["class_name"] == "Lambda" for one in keras_config.objects_in(found.config)
         ),
     )
+
+
+def _words(file: Path, config: dict[str, Any] | None) -> list[bytes]:
+    """The first words of each vocabulary, which is in a layer's config or among the assets."""
+    layers = [one for one in keras_config.objects_in(config) if one["class_name"] in _OF_WORDS]
+    stated = (one["config"].get("vocabulary") for one in layers)
+    lists = [
+        [str(word).encode(errors="replace") for word in own[:_MOST_WORDS]]
+        for own in stated
+        if isinstance(own, list)
+    ]
+    if layers and zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            names = [
+                n
+                for n in archive.namelist()
+                if n.endswith("/vocabulary.txt") and "integer" not in n
+            ]
+            for name in names[:_MOST_WORDS]:
+                with archive.open(name) as member:
+                    lists.append(member.read(1 << 12).splitlines()[:_MOST_WORDS])
+    return list(dict.fromkeys(word for own in lists for word in own if word.strip()))
 
 
 def read_weights(file: Path, _: str) -> Outline:

@@ -75,6 +75,8 @@ class Outline:
     has_keras_2: bool = False
     #: For inputs that are ids, how many there are, where no graph shows that.
     id_limits: Mapping[str, int] = field(default_factory=dict)
+    #: Some of the words that its lookup layers know, where no graph shows them.
+    words: Sequence[bytes] = ()
     keras: KerasFile | None = None
     tflite: TfliteFile | None = None
 

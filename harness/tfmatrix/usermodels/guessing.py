@@ -3,11 +3,12 @@
 import functools
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfmatrix.formats import protos
+from tfmatrix.formats.outline import Outline
 from tfmatrix.usermodels.literals import dense
 from tfmatrix.worker.data import examples
 from tfmatrix.worker.data.examples import strings_of
@@ -37,14 +38,19 @@ Shape = Sequence[int | None] | None
 class Guesser:
     """Makes calls for one signature, with sizes, ids and words that its graph is likely to take."""
 
-    def __init__(self, graph: Graph, name: str, folder: Path, id_limits: Mapping[str, int]) -> None:
+    def __init__(self, graph: Graph, name: str, folder: Path, outline: Outline) -> None:
         self._graph, self._signature = graph, graph.signatures[name]
-        self._rows = dict(id_limits)
+        self._rows = dict(outline.id_limits)
         self._decodes = bool(examples.DECODERS.keys() & graph.ops_of(self._signature))
         self._features = examples.parsed_features(graph, self._signature)
         for scope, node in graph.inlined(self._signature):
             self._learn(scope, node)
         self._words = _vocabulary(graph, folder)
+        if known := [word for word in outline.words if not word.startswith(b"[")]:
+            self._words = [
+                *known,
+                *_WORDS[: 1 + len(known) // 4],
+            ]  # unknown words take another path
 
     def candidates(self) -> Iterator[tuple[WrittenCall, ...]]:
         """Lists of calls, the likeliest to run first."""

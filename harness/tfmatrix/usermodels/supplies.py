@@ -92,7 +92,7 @@ def _own_supplies(model: Model, graph: Graph) -> StartingPoints:
     by_name = {
         name: StartingCalls(
             warm_ups=tuple(filter(None, (call.fitted(name, signature) for call in warm_ups))),
-            guesses=tuple(Guesser(graph, name, model.path, model.outline.id_limits).candidates()),
+            guesses=tuple(Guesser(graph, name, model.path, model.outline).candidates()),
         )
         for name, signature in graph.signatures.items()
     }

@@ -38,8 +38,8 @@ def make(root, name):
     model = getattr(tf.keras.applications, name)(**options)
     images = np.random.uniform(0, 255, (32, *shape)).astype("float32")
     disturb(model, images)
-    # Keras 2 finds ConvNeXt's own layers again only from an archive.
-    file = name + (".keras" if name.startswith("ConvNeXt") else ".h5")
+    # Keras 2 finds ConvNeXt's own layers again only as the traces in a SavedModel.
+    file = name + ("" if name.startswith("ConvNeXt") else ".h5")
     write(model, os.path.join(root, file), [images[:4]])
     return file
 

@@ -93,7 +93,8 @@ def _find(
             suspects = _suspects(every, prober.failure.message)
             why = "None of the parts that were saved alone fails in the same way."
             return [_Suspect(0, part, args, kept) for part in suspects], False, why
-        parts = located.finding(Parts).parts
+        kinds = {part.key: part.kind for part in every}  # the reader may not know an op's name
+        parts = [replace(p, kind=kinds.get(p.key, p.kind)) for p in located.finding(Parts).parts]
         found += [_Suspect(places.get(part.key, len(every)), part, args, kept) for part in parts]
     return sorted(found, key=lambda one: one.place), True, why
 

@@ -81,6 +81,8 @@ def _usual_ranges(trials: Trials, vary: Variations) -> None:
     keys = vary.floats or (vary.integers if len(vary.base) == 1 else [])
     for low, high in ((-8, 8), (0, 255)) if keys else ():
         _offer(trials, vary, vary.in_range(low, high, keys, vary.base), always=True)
+    if vary.words and trials.tally.sites.splits_text:
+        _offer(trials, vary, vary.sentences(), always=True)
 
 
 def _fill_gaps(trials: Trials, vary: Variations, branches: bool) -> None:

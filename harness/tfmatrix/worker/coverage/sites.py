@@ -35,6 +35,7 @@ _IDLE = re.compile(
     r"|Optional\w+|FakeParam|IdentityN|EnsureShape|ReadVariableOp|Switch|Merge)$"
 )
 _MOST_NORMALIZED = 64
+_MOST_IN_A_CELL = 200
 #: A compiled StableHLO module lists the kinds of op that it has.
 _HIDDEN_BRANCH = re.compile(rb"\0(case|if)(_v\d)?\0")
 
@@ -93,6 +94,12 @@ class Sites:
         loops = (node for node, _ in flow.nodes.values() if node.op in ops.LOOPS)
         self._bodies = {node.attr["body"].func.name for node in loops}
         found = (b for key, known in flow.nodes.items() for b in self._branches(key, *known))
+        self._outputs = {
+            node_name(tensor)
+            for info in graph.signatures[name].outputs.values()
+            for tensor in tensor_names(info)
+        }
+        found = (b for b in found if not (b.is_a_gate and self._gives_only_a_shape(b.node)))
         # All the Switch nodes of one TF1 cond share their predicate.
         self.branches = list({(b.tap or b.node, b.choice): b for b in found}.values())
         self.thresholds = [
@@ -111,6 +118,13 @@ class Sites:
         self.normalized = list(filter(visible, dict.fromkeys(self._normalized())))[
             :_MOST_NORMALIZED
         ]
+        #: The selects in functions. One that never reports while its function runs was pruned.
+        self.selects = {
+            key
+            for key, (node, _) in flow.nodes.items()
+            if key[0] != MAIN and node.op in ("Select", "SelectV2")
+        }
+        self.splits_text = any(node.op.startswith("StringSplit") for node, _ in flow.nodes.values())
         self.tests_for_nan = any(
             node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
             for node, inputs in flow.nodes.values()
@@ -219,6 +233,24 @@ class Sites:
         elif (_is_a_clamp(node) and any(t.varies for t in inputs)) or _reads_a_buffer(node, inputs):
             for tap in self._result(scope, node):
                 yield Branch(tap, None, 0, key, f"what follows {place}, whose result never moved")
+
+    def _gives_only_a_shape(self, key: tuple[str, str]) -> bool:
+        """Keras runs a recurrent cell once before its loop, only to learn the result's shape."""
+        scope, function = key[0], self._graph.functions.get(key[0])
+        results = set(map(node_name, function.ret.values())) if function else self._outputs
+        queue, seen = [key[1]], {key[1]}
+        while queue:
+            name = queue.pop()
+            readers = [
+                r for r, _ in self._readers[scope, name] if (scope, r.name) in self._flow.nodes
+            ]
+            sizes = any(reader.op in ops.SIZED_BY_VALUES for reader in readers)
+            if name in results or sizes or not readers or len(seen) > _MOST_IN_A_CELL:
+                return False
+            new = {reader.name for reader in readers if reader.op not in ops.SHAPE_ONLY} - seen
+            seen |= new
+            queue += new
+        return True
 
     def _result(self, scope: str, node: Any) -> list[Tap]:
         """A node's only result, under the name by which the graph reads it."""

@@ -41,12 +41,12 @@ class Seen:
         #: The values of the tensors that choose among parts, and the shapes that they choose from.
         self.choices: dict[Tap, list[Any]] = defaultdict(list)
         self.shapes: dict[Tap | None, tuple[int, ...]] = {None: ()}
-        self._turns: Counter[Tap] = Counter()
+        self.turns: Counter[Tap] = Counter()
 
     def report(self, tap: Tap, value: Any) -> None:
         tally, value = self._tally, np.asarray(value, object if isinstance(value, bytes) else None)
-        self._turns[tap] += 1
-        if self._guarded and self._turns[tap] > MOST_TURNS:
+        self.turns[tap] += 1
+        if self._guarded and self.turns[tap] > MOST_TURNS:
             raise RuntimeError("this input keeps a loop going")
         for branch in tally.by_tap.get(tap, ()):
             if branch.choice is not None:
@@ -107,13 +107,14 @@ class Tally:
         #: The outputs that hold classes, flags or words, and not measurements.
         self.decisions = set(self.keys)
         self._first: dict[Hashable, Any] = {}
+        self._reported: frozenset[Tap] = frozenset()
 
     def with_call(self, seen: Seen) -> Tally:
         """This tally and one more call. The tally itself stays as it is."""
         new = copy.copy(self)
         new.taken, new.moved = self.taken | seen.taken, dict(self.moved)
         new.decisions = {key for key in self.decisions if _decides(seen.outputs.get(key))}
-        new._drifts = dict(self._drifts)
+        new._drifts, new._reported = dict(self._drifts), self._reported.union(seen.turns)
         new._first = first = dict(self._first)
         for tap, (shapes, checksum) in seen.checksums.items():
             if first.setdefault((tap, shapes), checksum) != checksum:
@@ -176,9 +177,13 @@ class Tally:
 
     def branches(self, but: Container[tuple[str, str]] = ()) -> dict[Branch, bool]:
         """Each branch, and whether it was taken. A gate counts only while it holds all back."""
+        reported = {branch.node for branch in self.sites.branches if branch.tap in self._reported}
+        running = {scope for scope, _ in reported & self.sites.selects}
+        unused = {node for node in self.sites.selects - reported if node[0] in running}
         found = {
             branch: branch in self.taken
             for branch in self.sites.branches
+            if branch.node not in unused or branch.tap is None
             if not branch.is_a_gate or not (branch in self.taken or branch.node in but)
         }
         for chooser, part in self._parts():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import io
 import itertools
 import random
@@ -96,18 +97,20 @@ class Variations:
                 made = self._parsed(key, self.base[key], self._chance.random, word)
                 yield {**self.again(self.base), key: made}
         if self.words:
-            for make in (
-                self._sentence,
-                lambda _: b"%d" % self._chance.randrange(100),
-                lambda _: b"",
-            ):
+            yield from (self.sentences(lengths) for lengths in ((11, 7, 1), (3, 5, 2)))
+            for make in (lambda _: b"%d" % self._chance.randrange(100), lambda _: b""):
                 yield self._with(self.again(self.base), self.words, make)
+
+    def sentences(self, lengths: Sequence[int] = (11, 2, 6)) -> Inputs:
+        """A mask shows that it moves only in two calls whose longest sentences are equally long."""
+        sentence = functools.partial(self._sentence, itertools.cycle(lengths))
+        return self._with(self.again(self.base), self.words, sentence)
 
     def _with(self, inputs: Inputs, keys: Sequence[str], make: Callable[..., bytes]) -> Inputs:
         return {**inputs, **{k: _strings(inputs[k], lambda k=k: make(k)) for k in keys}}
 
-    def _sentence(self, key: str) -> bytes:
-        words = self._chance.choices(self._pools[key], k=self._chance.randrange(1, 12))
+    def _sentence(self, lengths: Iterator[int], key: str) -> bytes:
+        words = self._chance.choices(self._pools[key], k=next(lengths))
         return b" ".join(base64.b64decode(word["base64"]) for word in words)
 
     def _parsed(

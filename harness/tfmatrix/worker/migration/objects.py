@@ -53,6 +53,7 @@ def _epsilon_under_the_root(draft: Draft) -> str | None:
 RULES = [
     Rule("fan_axes", ".*", only_as(input_axes=None, output_axes=None), (3,)),
     Rule("orthogonal", "OrthogonalInitializer", becomes("Orthogonal"), (3,)),
+    Rule("unnamed", r"\w+Decay(Restarts)?", only_as(name=None)),
     Rule("reduction", ".*", _reduction),
     Rule("wrapped_function", "(?!MeanMetricWrapper).*", without_effect("fn")),
     Rule("optimizer_flags", _OPTIMIZERS, without_effect("jit_compile", "is_legacy_optimizer")),

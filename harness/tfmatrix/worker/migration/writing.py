@@ -12,11 +12,12 @@ import numpy as np
 from ..job import Job
 from ..messages import loads
 from ..tensorflow import calling, custom_objects
-from . import state
 from .assembling import Assembler
+from .compiling import compile_
 from .messages import ARRAYS, DESCRIPTION, MIGRATED, Change, Description, Rewritten
 from .objects import Maker
 from .values import why
+from .weights import Weights
 
 
 def run(job: Job[None]) -> Rewritten:
@@ -33,7 +34,7 @@ def run(job: Job[None]) -> Rewritten:
 
 def _write(job: Job[None], description: Description, arrays: Any, ported: Any) -> Rewritten:
     maker, records, lost = Maker(description.keras, ported), description.layers, [*description.lost]
-    assembler, weights = Assembler(description, arrays, maker), state.Weights(records, arrays)
+    assembler, weights = Assembler(description, arrays, maker), Weights(records, arrays)
     model = assembler.model()
     changes, blockers = list(assembler.changes), list(assembler.blockers)
     if model is None:
@@ -51,9 +52,7 @@ def _write(job: Job[None], description: Description, arrays: Any, ported: Any) -
     if description.compiled and not blockers:
         try:
             names = assembler.names.changed
-            found = state.compile_(
-                model, description.compiled, arrays, weights.variables, maker, names
-            )
+            found = compile_(model, description.compiled, arrays, weights.variables, maker, names)
             changes += [Change(name, words, rule) for rule, words in dict.fromkeys(found)]
         except Exception as error:
             traceback.print_exc()

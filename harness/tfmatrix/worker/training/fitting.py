@@ -271,12 +271,16 @@ def _step(optimizer: Any) -> Any:
 
 
 def _rate(optimizer: Any) -> Any:
-    """A legacy optimizer gives its schedule or its first rate, and the others the present one."""
-    is_legacy = hasattr(optimizer, "_decayed_lr")
-    return optimizer._decayed_lr(tf.float32) if is_legacy else optimizer.learning_rate
+    """The rate of the next step. Keras 2 works a schedule's out only when it takes that step."""
+    if hasattr(optimizer, "_decayed_lr"):
+        return optimizer._decayed_lr(tf.float32)
+    rate = optimizer._learning_rate
+    return rate(_step(optimizer)) if callable(rate) else optimizer.learning_rate
 
 
 def _slots(optimizer: Any) -> Any:
     """Each generation lists the slots in another order, so their sum stands for them."""
+    if type(optimizer).__name__ == "SGD" and not optimizer.get_config()["momentum"]:
+        return 0  # Keras 2 fills slots that it never reads
     slots = optimizer.variables if isinstance(optimizer.variables, list) else optimizer.variables()
     return sum(np.abs(one.numpy().astype("float64")).sum() for one in slots if len(one.shape))
