@@ -6,7 +6,7 @@ import re
 import pytest
 from support import ROOT
 
-from tools.migrations.running import applications, generate, migrate
+from tools.migrations.running import applications, generated
 
 RULES = ROOT / "harness" / "tfmatrix" / "worker" / "migration"
 #: The generator has this many parts or fewer, and each model holds the next.
@@ -35,8 +35,7 @@ def _op_rules():
 
 @pytest.fixture(scope="module")
 def results(folder):
-    generate(folder, 1, range(PARTS))
-    return migrate(folder, "--use", "predict")
+    return generated(folder, 0, PARTS, "--use", "predict")
 
 
 def test_nearly_all_migrate_and_none_is_wrong(results):
@@ -51,7 +50,6 @@ def test_a_rule_gives_the_same_answers(results, rule):
 
 
 def test_each_family_of_applications_migrates(tmp_path):
-    applications(tmp_path)
-    found = migrate(tmp_path)
+    found = applications(tmp_path)
     assert [one.said["model"] for one in found if one.drift is None or one.is_wrong] == []
     assert len(found) == 17

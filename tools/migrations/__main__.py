@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tools.migrations.running import Result, applications, generate, migrate
+from tools.migrations.running import Result, applications, generated
 
 _LEAST_SHARE = 0.95
 
@@ -36,14 +36,12 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tfmatrix-migrations-") as scratch:
         root = (args.keep or Path(scratch)).resolve()
-        if (root / "migrated").exists():
-            parser.error(f"{root} has been used, so name another folder with --keep")
+        if root.is_file() or (root.exists() and any(root.iterdir())):
+            parser.error(f"--keep needs a new or empty folder, and {args.keep} is not one")
         root.mkdir(parents=True, exist_ok=True)
-        if not (root / "models").exists():
-            applications(root) if args.applications else generate(
-                root, args.seed, range(args.count)
-            )
-        results = migrate(root)
+        results = (
+            applications(root) if args.applications else generated(root, args.seed, args.count)
+        )
     print(*report(results), sep="\n")
     share = sum(one.drift is not None for one in results) / len(results)
     return int(share < _LEAST_SHARE or any(one.is_wrong for one in results))

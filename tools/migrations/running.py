@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from tfmatrix.config.project import load_project
 from tfmatrix.errors import Fault
 from tfmatrix.model.isolation import Access
@@ -63,15 +64,21 @@ def _asking(root: Path) -> Iterator[Callable[..., list[Any]]]:
         yield answers
 
 
-def generate(root: Path, seed: int, numbers: Sequence[int]) -> None:
+def generated(root: Path, seed: int, count: int, *flags: str) -> list[Result]:
     with _asking(root) as answers:
-        answers(BASELINE, "generating", list(numbers), root=root / "models", seed=seed)
+        answers(BASELINE, "generating", list(range(count)), root=root / "models", seed=seed)
+    return migrate(root, *flags)
 
 
-def applications(root: Path, names: Sequence[str] = ()) -> None:
-    """With no names, every family."""
+def applications(root: Path) -> list[Result]:
+    """With random weights, an EfficientNet amplifies rounding on images unlike those that it was
+    calibrated on. So the models that take 64 pixels a side are given such images.
+    """
     with _asking(root) as answers:
-        answers(BASELINE, "applications", list(names) or [None], root=root / "models")
+        answers(BASELINE, "applications", [None], root=root / "models")
+    images = np.random.default_rng(0).uniform(0, 255, (8, 64, 64, 3)).astype("float32")
+    np.save(root / "images.npy", images)
+    return migrate(root, "--inputs", "images.npy")
 
 
 def migrate(root: Path, *flags: str) -> list[Result]:

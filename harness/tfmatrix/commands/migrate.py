@@ -63,10 +63,9 @@ def migrate(
         done = (migrator.for_serving if serves else migrator.to_keras_3)(originals)
         if refused := [one.original for one in done if not (serves or one.proven)]:
             progress.note("Trying an export for serving")
-            progress.taken_back(len(refused))
             exports = {
                 id(one.original): offers.command(one.original, [SERVE], executor)
-                for one in migrator.for_serving(refused)
+                for one in Migrator(planner, executor, progress).for_serving(refused)
                 if one.answer is Answer.SAFE
             }
         answers = [

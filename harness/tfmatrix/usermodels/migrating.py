@@ -12,6 +12,7 @@ from tfmatrix.jobs.job import JobKind
 from tfmatrix.jobs.step import PREDICT, SERVE, TRAIN, Task
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
+from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import KERAS
 from tfmatrix.model.versions import branch, parse_terms
@@ -23,6 +24,7 @@ from tfmatrix.usermodels import successors
 from tfmatrix.usermodels.baselines import Baseline, cell_of
 from tfmatrix.usermodels.building import imported
 from tfmatrix.usermodels.candidates import stated
+from tfmatrix.usermodels.comparison import tasks_in
 from tfmatrix.usermodels.entry_points import NO_INPUTS, EntryPoint
 from tfmatrix.usermodels.finding import find_entry_points
 from tfmatrix.usermodels.originals import Original
@@ -35,6 +37,7 @@ _WRITE = JobKind("migrate.write", 1, "migration.writing.run", ())
 _EXPORT = JobKind("migrate.export", 1, "migration.serving.run", ("model",))
 #: The rules are for the layers of this release, which also reads what the older ones wrote.
 _LAST_KERAS_2, _OLDEST_READER = "2.15", (2, 6)
+_UNCHANGED = Rewritten((), (), ())
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Migration:
     #: `predict` for a Keras file, and `serve` for bare signatures.
     use: str
     path: Path | None = None
-    rewritten: Rewritten = Rewritten((), (), ())  # noqa: RUF009
+    rewritten: Rewritten = _UNCHANGED
     proof: Proof | None = None
     #: A fault of ours, or the lack of a baseline, has stopped it.
     is_unresolved: bool = False
@@ -82,8 +85,9 @@ class Migration:
 class Migrator:
     """Rewrites many models side by side, and then proves them together."""
 
-    def __init__(self, planner: Planner, executor: Executor) -> None:
-        self._planner, self._executor = planner, executor
+    def __init__(self, planner: Planner, executor: Executor, retry: Progress | None = None) -> None:
+        """`retry` is the progress of a command that has already counted these models' tasks."""
+        self._planner, self._executor, self._retry = planner, executor, retry
 
     def to_keras_3(self, originals: Sequence[Original]) -> list[Migration]:
         return self._proven(originals, PREDICT, self._rebuilt)
@@ -118,6 +122,8 @@ class Migrator:
                         one, f"it cannot be compared: {error.problems[0].cause}"
                     )
             every = [one for own in signatures.values() for one in own]
+            if self._retry:
+                self._retry.taken_back(tasks_in(every))
             proofs = prove(every, self._cell, self._planner, self._executor) if every else {}
         for place, own in signatures.items():
             for first in own[:1]:

@@ -33,10 +33,11 @@ def offers(
     if not (originals and executor.is_local) or executor.interrupted:
         return {}
     progress.note("Trying a migration to Keras 3")
-    progress.taken_back(len(originals))
     found = {}
     for key, one in zip(
-        originals, Migrator(planner, executor).to_keras_3([*originals.values()]), strict=True
+        originals,
+        Migrator(planner, executor, progress).to_keras_3([*originals.values()]),
+        strict=True,
     ):
         safe = tuple(use for use in (PREDICT, TRAIN) if one.uses.get(use) is Answer.SAFE)
         if any((answers[key].uses or {}).get(use) is Answer.UNSAFE for use in safe):

@@ -1,6 +1,5 @@
 """One model of each family in `keras.applications`, with calibrated random weights."""
 
-import json
 import os
 
 import numpy as np
@@ -44,6 +43,6 @@ def make(root, name):
     return file
 
 
-def answer(path, items, root):
+def answer(path, root, **_):
     os.makedirs(root, exist_ok=True)
-    truth.reply(path, [make(root, name) for name in [*filter(None, json.loads(items))] or FAMILIES])
+    truth.reply(path, [make(root, name) for name in FAMILIES])

@@ -67,7 +67,10 @@ OPS = {
         *(_M.squared_difference, _M.floordiv, lambda x, y: x // y),
     ),
     "comparisons": _with_the_last(
-        *(lambda x, y, f=f: f(tf.sign(x), tf.sign(y)) for f in (tf.equal, tf.not_equal)),
+        *(
+            lambda x, y, f=f: f(tf.sign(x - tf.reduce_mean(x, 1, True)), 1.0)
+            for f in (tf.equal, tf.not_equal)
+        ),
         *(tf.less, tf.greater_equal, tf.maximum),
     ),
     "reductions": _reduced(

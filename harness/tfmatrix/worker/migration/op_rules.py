@@ -89,7 +89,7 @@ def _joined(op: Op, plain: Op) -> Op:
     return rule
 
 
-def _shape(input: Any, out_type: Any = None) -> Any:
+def _shape(input: Any, name: Any = None, out_type: Any = None) -> Any:
     return np.array(input.shape, object)
 
 
