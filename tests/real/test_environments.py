@@ -39,6 +39,7 @@ requires:
 """
 
 
+@pytest.mark.long
 def test_packages_a_python_and_variables_and_one_that_cannot_be_built(tmp_path):
     write_case(tmp_path, "text", TEXT_CASE, TEXT)
     write_case(tmp_path, "impossible", LOAD + "requires: {packages: numpy==1.0.0}\n")

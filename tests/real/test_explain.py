@@ -52,6 +52,7 @@ def test_the_command_that_ends_a_check_gives_the_op_and_a_case_without_the_weigh
     assert (healthy.code, "no such failure" in healthy.err) == (2, True)
 
 
+@pytest.mark.long
 def test_it_goes_into_a_loop_inside_a_cond(tmp_path):
     write_case(tmp_path, "a", LOOP_CASE, IN_A_LOOP)
     done = tfmatrix(tmp_path, "explain", "a.yaml", *ON_2_22)

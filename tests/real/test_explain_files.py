@@ -90,6 +90,7 @@ def test_the_planted_operator_is_named(tmp_path):
     assert [one["ops"] for one in found] == [[name] for name in OPERATORS.values()]
 
 
+@pytest.mark.long
 def test_an_operator_that_an_older_release_lacks_is_saved_alone(tmp_path):
     (model,) = made(tmp_path, "planted_operators", names=["sign"]).iterdir()
     found = explained(tmp_path, model, "--baseline", "2.15.1", "--tf", "2.10.0")

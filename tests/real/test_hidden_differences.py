@@ -45,6 +45,7 @@ def test_the_keys_of_a_table_come_from_the_first_column_of_its_file(graphs):
     assert answers(graphs)["priced"]["answer"] == "safe", graphs
 
 
+@pytest.mark.long
 def test_a_recording_is_replayed_in_its_order_across_signatures(models, tmp_path):
     def answer(last):
         steps = [("put", 1, 16), ("get", 1, [[17]]), ("put", 2, 48), ("get", 2, [[last]])]

@@ -34,6 +34,7 @@ def answers(models):
     return {name: model["answer"] for name, model in models.items()}
 
 
+@pytest.mark.long
 def test_large_values_half_types_and_randomness_hide_nothing_and_raise_no_alarm(made, tmp_path):
     images = np.random.RandomState(0).uniform(-1, 1, (256, 4, 4, 1))
     np.save(tmp_path / "images.npy", images)
@@ -62,6 +63,7 @@ def test_a_case_without_float_inputs_has_the_noise_of_its_weights(made, tmp_path
     assert (step["outcome"], 0 < step["outputs"]["y"]["noise_ratio"] < 2) == ("ok", True), done
 
 
+@pytest.mark.long
 def test_a_dropout_that_stops_being_random_differs(made, tmp_path):
     model = made / "keras_files" / "dropout.h5"
     done, _ = check(tmp_path, model, "--baseline", "2.15.1", "--tf", "2.16.2,2.22.0")
@@ -70,6 +72,7 @@ def test_a_dropout_that_stops_being_random_differs(made, tmp_path):
     assert "the spread of a value is 0" in " ".join(done.out.split())
 
 
+@pytest.mark.long
 def test_images_are_tried_in_each_range_that_moves_the_outputs(made, tmp_path):
     (tmp_path / "photos").mkdir()
     for number, pixels in enumerate(np.random.RandomState(0).randint(1, 256, (12, 4, 4))):
@@ -100,6 +103,7 @@ def test_quantized_files_take_float_rows_and_unfit_rows_stop_no_other_model(made
     assert (image["scale"], image["zero_point"]) == (pytest.approx(1 / 255, rel=0.02), -128)
 
 
+@pytest.mark.long
 def test_a_model_is_compared_with_its_original_by_values_or_by_accuracy(made, tmp_path):
     family = made / "family"
     names = ("float16.tflite", "dynamic.tflite", "int8.tflite", "retrained.h5", "confused.h5")

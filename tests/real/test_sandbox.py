@@ -75,6 +75,7 @@ def test_an_ordinary_user_is_protected_too(world, tmp_path):
     assert_stopped(world, measure(tmp_path, ".", *TF, under=AS_A_USER))
 
 
+@pytest.mark.long
 def test_a_layer_that_goes_on_without_its_file_is_not_called_safe(world, tmp_path):
     (tmp_path / "scale.py").write_text(SCALE)
     (tmp_path / "settings.ini").touch()

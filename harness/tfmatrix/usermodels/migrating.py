@@ -33,7 +33,7 @@ from tfmatrix.words import listed
 from tfmatrix.worker.migration.messages import MIGRATED, Change, Rewritten
 
 _READ = JobKind("migrate.read", 1, "migration.reading.run", ("model",))
-_WRITE = JobKind("migrate.write", 1, "migration.writing.run", ())
+_WRITE = JobKind("migrate.write", 2, "migration.writing.run", ())
 _EXPORT = JobKind("migrate.export", 1, "migration.serving.run", ("model",))
 #: The rules are for the layers of this release, which also reads what the older ones wrote.
 _LAST_KERAS_2, _OLDEST_READER = "2.15", (2, 6)

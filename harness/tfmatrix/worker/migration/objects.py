@@ -118,8 +118,9 @@ class Maker:
             return keras.saving.deserialize_keras_object(value)
         draft = Draft(name, dict(value["config"]), is_legacy=owner.is_legacy)
         self.edit(draft, layer_rules.RULES if space == "layers" else RULES)
+        made = self.make(draft, space)  # this notes the changes of the objects inside it
         owner.changes += [(rule, f"{name}: {words}") for rule, words in draft.changes]
-        return self.make(draft, space)
+        return made
 
 
 def is_an_object(value: Any) -> bool:
