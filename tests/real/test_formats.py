@@ -52,7 +52,6 @@ def test_every_stored_value_is_read(stored, name):
     assert leaves(written) - leaves(read) == set()
 
 
-@pytest.mark.long
 def test_the_cases_the_plan_and_the_results_still_mean_the_same(stored):
     assert tfmatrix(stored, "validate", "cases").out == "3 cases are valid.\n"
     arguments = ("run", "--plan", "results", "--resume", "results")
