@@ -22,10 +22,15 @@ _STORED_FILES = ("matrix.json", "plan.json", "backports.json", "history.json")
 _REPRO_FILES = ("repro.py", "log.txt", "requirements.txt")
 
 
+def _draft_beside(path: Path) -> Path:
+    """A free name in the same folder, from which one rename puts a file in its place."""
+    return path.with_name(f".{os.urandom(16).hex()}.tmp")
+
+
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
     """Replace a file so that a reader sees the old one or the new one, even if we are killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(16).hex()}.tmp")
+    draft = _draft_beside(path)
     try:
         with draft.open("wb") as file:
             for part in [content] if isinstance(content, str | bytes) else content:
@@ -39,7 +44,7 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
 def move_whole(folder: Path, target: Path) -> None:
     """Move a folder to a free place on any disk. A failure leaves nothing there."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
+    draft = _draft_beside(target)
     try:
         shutil.move(folder, draft)
         draft.rename(target)
@@ -50,7 +55,7 @@ def move_whole(folder: Path, target: Path) -> None:
 def copy_whole(file: Path, target: Path) -> None:
     """Copy a file to a free place. A failure leaves nothing there, and nothing is replaced."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{os.urandom(16).hex()}.tmp")
+    draft = _draft_beside(target)
     try:
         shutil.copyfile(file, draft)
         target.touch(exist_ok=False)
