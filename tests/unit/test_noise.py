@@ -59,6 +59,28 @@ def test_rounding_passes_where_values_cancel():
     assert (found.result, found.within_noise > 0) == ("matches", True)
 
 
+@pytest.mark.parametrize(
+    ("new", "result"),
+    [(backwards, "matches"), (lambda x, w: product(x, w) * np.float32(1.002), "differs")],
+)
+def test_a_few_runs_excuse_rounding_and_no_more(new, result, tmp_path):
+    calls = [Call({"x": from_numpy(part)}) for part in np.split(ROWS, 8)]
+    for one, answer in zip(calls, answers_to(calls, caller_of(product)), strict=True):
+        one.outputs = answer
+    sides = calls, list(answers_to(calls, caller_of(new))), {"y": Rule()}, Comparing(None)
+    wanted = Comparison(*sides).wanted
+    assert wanted.brief.runs < wanted.runs
+    noise.measure(str(tmp_path), calls, wanted.brief, lambda c: caller_of(product, c), False)
+    assert Comparison(*sides, noise.read([str(tmp_path)])).outputs["y"].result == result
+
+
+@pytest.mark.parametrize(("factor", "rule"), [(1.5, Rule()), (1.002, Rule(quantized=True))])
+def test_a_jump_or_a_quantized_output_gets_all_the_runs_at_once(factor, rule):
+    call = Call({"x": from_numpy(ROWS)}, {"y": from_numpy(ROWS)})
+    answer = {"y": from_numpy(ROWS * np.float32(factor))}
+    assert Comparison([call], [answer], {"y": rule}).wanted.brief is None
+
+
 def test_a_model_without_float_inputs_has_the_noise_of_its_weights():
     ids = RANDOM.randint(0, 9, ROWS.shape)
     found = judged(

@@ -57,29 +57,42 @@ def with_noise(task: Task, job: Job, inputs: Mapping[str, str], askers: list[Job
     """Run a job that compares, and again with the noise that it asks for."""
     inputs = {**job.inputs, **inputs}
     record = task.jobs.run(replace(job, inputs=inputs))
-    for number in range(_ROUNDS if askers else 0):
-        if not isinstance(wanted := record.found, Shaking):
-            break
+
+    def measure(wanted: Shaking) -> StepRecord:
         for asker in askers:
             if (measured := task.jobs.run(shaking(asker, wanted))).outcome is Outcome.OK:
                 break
-        else:
+        return measured
+
+    def compare(inputs: Mapping[str, str], measured: StepRecord) -> StepRecord:
+        again = task.jobs.run(replace(job, inputs=inputs))
+        return replace(again, cached=again.cached and measured.cached)
+
+    if askers and isinstance(record.found, Shaking) and record.found.brief:
+        measured = measure(record.found.brief)
+        if noise := measured.products.get("noise"):
+            again = compare({**inputs, "noise": noise}, measured)
+            if again.outcome is Outcome.OK:
+                return replace(again, found=None)
+    for number in range(_ROUNDS if askers else 0):
+        if not isinstance(wanted := record.found, Shaking):
+            break
+        if (measured := measure(wanted)).outcome is not Outcome.OK:
             if wanted.grave:
                 break
             cause = (
                 f"the answers differ slightly, and their noise was not measured: {measured.message}"
             )
             return replace(measured, outcome=Outcome.BROKEN, phase=None, message=cause, notes=())
-        inputs[f"noise{number}"] = measured.products["noise"]
-        again = task.jobs.run(replace(job, inputs=dict(inputs)))
-        record = replace(again, cached=again.cached and measured.cached)
+        inputs = {**inputs, f"noise{number}": measured.products["noise"]}
+        record = compare(inputs, measured)
     return replace(record, found=None)
 
 
 def shaking(job: Job, wanted: Shaking) -> Job:
     """The job that measures noise. It has one seed, so that a failure's repeat reuses it."""
     assert isinstance(job.args, Running)
-    args = replace(job.args, shaking=replace(wanted, grave=False), is_reference=False)
+    args = replace(job.args, shaking=replace(wanted, grave=False, brief=None), is_reference=False)
     return _with_time(replace(job, args=args, seed=0), _NOISE_TIME)
 
 

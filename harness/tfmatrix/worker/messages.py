@@ -323,6 +323,10 @@ class Shaking(Message):
     weights: bool = False
     #: Some error is too large for rounding to be a likely cause.
     grave: bool = False
+    #: How often the model is shaken.
+    runs: int = 16
+    #: A cheaper measurement to try first. Fewer runs find less noise, so a match under it stands.
+    brief: Shaking | None = None
 
 
 @dataclass(frozen=True)

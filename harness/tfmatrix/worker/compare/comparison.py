@@ -27,6 +27,8 @@ Noise = Mapping[int, Mapping[str, Value]]
 MOST_EXAMPLES = 3
 #: The noise of so many of the worst calls is measured first. A real fault shows in those.
 _FIRST_CALLS = 4
+#: So many runs usually find enough noise to excuse the errors of a healthy model.
+_BRIEF_RUNS = 3
 #: A quantized output's noise is measured on evenly spaced calls, and on the worst.
 _SAMPLED_CALLS, _WORST_CALLS = 128, 32
 #: If more of its values than this have jumped, noise could hide a fault.
@@ -68,6 +70,14 @@ class Comparison:
                 weights=args.quantized,
                 grave=not {one.key for one in open_ if not one.is_grave}.issuperset(wrong),
             )
+        # A quantized output's noise is a mean, which fewer runs may overestimate.
+        if self.wanted and not (
+            noise or self.wanted.grave or QUANTIZED in self.wanted.bits.values()
+        ):
+            every = {one.key: one.wrong_calls for one in open_}
+            self.wanted = replace(
+                self.wanted, brief=replace(self.wanted, calls=every, runs=_BRIEF_RUNS)
+            )
 
 
 class _Output:
@@ -106,6 +116,10 @@ class _Output:
     @property
     def is_grave(self) -> bool:
         return self._total.grave and not self._is_quantized
+
+    @property
+    def wrong_calls(self) -> list[int]:
+        return sorted(self._wrong)
 
     def _add_all(self) -> None:
         for index, (call, answer) in enumerate(zip(self._calls, self._answers)):

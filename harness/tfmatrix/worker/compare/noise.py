@@ -19,7 +19,6 @@ from . import difference
 from .difference import SIGNIFICANT_BITS
 from .forms import form_fault
 
-RUNS = 16
 #: The answers of no more calls than take this much are held at once.
 _MOST_BYTES = 32 << 20
 #: Drawing a number for each of a model's weights would take longer than calling it.
@@ -181,9 +180,8 @@ def measure(
                 size += sum(one.size for one in group[index].values())
                 if size > _MOST_BYTES:
                     break
-            for shake in (
-                Shake(bits, run, steps if bits == QUANTIZED else None) for run in range(RUNS)
-            ):
+            for run in range(wanted.runs):
+                shake = Shake(bits, run, steps if bits == QUANTIZED else None)
                 caller = _shaken(load(shake.weight), shake)
                 for index, answer in _answers(calls, sorted(group), caller, replay):
                     for key in group[index].keys() & answer.keys():
