@@ -144,6 +144,10 @@ def structures(path):
     cities = L.StringLookup(num_oov_indices=2, vocabulary=["Oslo", "Lima"], output_mode="one_hot")
     keras.Sequential([keras.Input([1], dtype="string"), cities, L.Dense(2)]).save(at("cities.h5"))
 
+    bins = L.Discretization(num_bins=4)
+    bins.adapt(np.arange(-9, 9) / 5)  # its config then has the dtype of its bins
+    keras.Sequential([keras.Input([3]), bins, L.Embedding(5, 3)]).save(at("bins.h5"))
+
     layers = [keras.Input([6, 6, 1]), L.CenterCrop(3, 3), L.Flatten(), L.Dense(2)]
     keras.Sequential(layers).save(at("cropped.h5"))  # its branch turns on a fixed size
 

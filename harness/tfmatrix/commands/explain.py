@@ -12,7 +12,7 @@ from tfmatrix.config.writing import CaseDraft, left_out_variables
 from tfmatrix.errors import BadInput, Fault, Problem
 from tfmatrix.files import refuse_if_used, shown
 from tfmatrix.jobs.step import TRAIN, InCheck, Task
-from tfmatrix.model.case import Requirements
+from tfmatrix.model.case import Requirements, installed_only
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
@@ -109,7 +109,7 @@ def _write_case(probe: Probe, out: Path, planner: Planner) -> Cell | None:
         shutil.copytree(calls, out / "calls", copy_function=shutil.copyfile)
         return None
     needs, options = cell.case.requires, cell.variant.options
-    imports = tuple(name for name in needs.imports if not name.endswith(".py"))
+    imports = installed_only(needs.imports)
     draft = CaseDraft(
         title=f"{', '.join(list(dict.fromkeys(probe.subgraph.ops.values()))[:8])} under {step}",
         saved_model=str("model" / probe.model.relative_to(folder)),

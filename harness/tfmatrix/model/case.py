@@ -4,7 +4,7 @@ import functools
 import glob
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -139,6 +139,11 @@ class Requirements:
     downloads: tuple[Download, ...] = ()
     #: What a gate's entry opens to its model. A case file cannot ask for any.
     access: Access = NO_ACCESS
+
+
+def installed_only(imports: Iterable[str]) -> tuple[str, ...]:
+    """The imports that name an installed module, and not a file of the user's code."""
+    return tuple(name for name in imports if not name.endswith(".py"))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tfmatrix.errors import BadInput, Fault
 from tfmatrix.formats.discovery import find_models
 from tfmatrix.jobs.job import JobKind
 from tfmatrix.jobs.step import PREDICT, SERVE, TRAIN, Task
+from tfmatrix.model.case import installed_only
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.progress import Progress
@@ -33,7 +34,7 @@ from tfmatrix.words import listed
 from tfmatrix.worker.migration.messages import MIGRATED, Change, Rewritten
 
 _READ = JobKind("migrate.read", 1, "migration.reading.run", ("model",))
-_WRITE = JobKind("migrate.write", 2, "migration.writing.run", ())
+_WRITE = JobKind("migrate.write", 3, "migration.writing.run", ())
 _EXPORT = JobKind("migrate.export", 1, "migration.serving.run", ("model",))
 #: The rules are for the layers of this release, which also reads what the older ones wrote.
 _LAST_KERAS_2, _OLDEST_READER = "2.15", (2, 6)
@@ -187,8 +188,8 @@ class Migrator:
         own = original.signatures if found.use == SERVE else [original.main]
         (model,) = find_models([found.path], folder()).models
         options = original.target.options.model_copy(update={"inputs": (), "uses": ()})
-        if found.use == SERVE:
-            options = options.model_copy(update={"imports": _of_ops(options.imports)})
+        if found.use == SERVE:  # bare signatures need no layer's code, but may need a package's ops
+            options = options.model_copy(update={"imports": installed_only(options.imports)})
         model = replace(model, name=original.main.entry_point.model.name)
         new = find_entry_points([model], replace(original.target, options=options), folder, False)
         trains = found.use == PREDICT and TRAIN in (original.target.options.uses or [TRAIN])
@@ -209,11 +210,6 @@ class Migrator:
 def _training(entry_point: EntryPoint, trains: bool) -> EntryPoint:
     assert entry_point.successor is not None
     return replace(entry_point, successor=replace(entry_point.successor, trains=trains))
-
-
-def _of_ops(imports: Sequence[str]) -> tuple[str, ...]:
-    """Bare signatures need no layer's code, though they may need a package's ops."""
-    return tuple(name for name in imports if not name.endswith(".py"))
 
 
 def _stopped(found: Migration, words: str, is_unresolved: bool = False) -> Migration:

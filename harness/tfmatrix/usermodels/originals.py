@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tfmatrix.formats.discovery import Model
 from tfmatrix.jobs.step import PREDICT, SERVE, TRAIN
+from tfmatrix.model.case import installed_only
 from tfmatrix.model.release import KERAS, KERAS_3, Release
 from tfmatrix.model.versions import branch
 from tfmatrix.results.answers import BaselineOrigin
@@ -54,7 +55,7 @@ def originals_of(
     A SavedModel never gets them, since it has the traces of the code as it was.
     """
     options = selection.options
-    installed = [name for name in options.imports if not name.endswith(".py")]
+    installed = installed_only(options.imports)
     uses = () if set(options.uses) <= {SERVE} else (PREDICT, *{TRAIN}.intersection(options.uses))
 
     def listed(some: Sequence[Model], imports: Sequence[str]) -> list[EntryPoint]:

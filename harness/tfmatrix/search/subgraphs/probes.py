@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tfmatrix.jobs.job import JobKind, Where
 from tfmatrix.jobs.step import Calls, CannotStart, Task
+from tfmatrix.model.case import installed_only
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import StepRecord, differing
@@ -156,8 +157,9 @@ class Prober:
         )
         if cell.case.format != SAVED_MODEL:  # a reproducer has none of the user's files of code
             needs = cell.case.requires
-            imports = tuple(name for name in needs.imports if not name.endswith(".py"))
-            case = replace(probe.case, requires=replace(needs, imports=imports))
+            case = replace(
+                probe.case, requires=replace(needs, imports=installed_only(needs.imports))
+            )
             probe = replace(probe, case=case)
         signatures = {MAIN_SIGNATURE: made.finding(Subgraph).signature}
         calls = Calls(made.products["calls"], signatures, "literal", 1)

@@ -115,6 +115,8 @@ def _causal(draft: Draft) -> str | None:
 def _bins_as_int64(draft: Draft) -> str | None:
     if draft.config.get("output_mode", "int") != "int":
         return None
+    if draft.config.get("dtype") == "int64":  # Keras 3's `predict` would cast the inputs to that
+        del draft.config["dtype"]
     draft.call = lambda layer, inputs: keras.ops.cast(layer(inputs), "int64")
     return "its bins are cast to int64, since some releases of Keras 3 give int32"
 
