@@ -91,6 +91,10 @@ profiles:
     tf: [2.16.2]
     cases: [cases/keras3/file_keras.yaml, cases/keras3/file_saved_model.yaml]
     runtime: {keras: [3.16.0]}
+  converted:
+    tf: [2.22.0]
+    cases: [cases/converted]
+    runtime: {onnxruntime: [1.20.1, 1.32.0], openvino: [2024.6.0, 2026.5.1]}
   gpu:
     tf: [2.15, latest, nightly]
     devices: [gpu]

@@ -1,5 +1,6 @@
 """Models as people ship them. Each function runs inside an environment, as a case's export."""
 
+import functools
 import os
 import shutil
 import struct
@@ -375,4 +376,49 @@ def tensor_default(path):
     model.shift = tf.function(lambda x, by=tf.constant(2.0): {"y": x + by})  # noqa: B008
     tf.saved_model.save(
         model, path, model.shift.get_concrete_function(tf.TensorSpec([2], name="x"))
+    )
+
+
+def to_convert(path):
+    """The two outputs and the two inputs of `named.h5` are not in the order of their names."""
+    keras, layers = tf.keras, tf.keras.layers
+    keras.utils.set_random_seed(0)
+    os.makedirs(path)
+    price, area = keras.Input([3], name="price"), keras.Input([3], name="area")
+    hidden = layers.Dense(4)(layers.Concatenate()([price, area]))
+    heads = [layers.Dense(1, name=name)(hidden) for name in "zy"]
+    keras.Model([price, area], heads).save(os.path.join(path, "named.h5"))
+    random = np.random.default_rng(0)
+    rows = {name: random.uniform(size=(64, 3)).astype("float32") for name in ("price", "area")}
+    np.savez(os.path.join(path, "named.npz"), **rows)
+    np.save(os.path.join(path, "images.npy"), random.uniform(size=(64, 8, 8, 3)).astype("float32"))
+
+    steps = keras.Input([5, 8])
+    attended = layers.LayerNormalization()(steps + layers.MultiHeadAttention(2, 4)(steps, steps))
+    image = [keras.Input([8, 8, 3]), layers.Conv2D(16, 3, activation="relu"), layers.Flatten()]
+    models = {
+        "conv": keras.Sequential([*image, layers.Dense(32, "relu"), layers.Dense(4)]),
+        "lstm": keras.Sequential([keras.Input([6, 3]), layers.LSTM(5), layers.Dense(2)]),
+        "attention": keras.Model(steps, layers.Dense(3)(attended)),
+    }
+    for name, model in models.items():
+        spec = tf.TensorSpec(model.input.shape, name="x")
+        called = functools.partial(lambda model, x: {"y": model(x)}, model)
+        root = tf.Module()
+        root.weights_ = model.weights
+        save(root, os.path.join(path, name), serving_default=(called, spec))
+    converter = tf.lite.TFLiteConverter.from_saved_model(os.path.join(path, "conv"))
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    with open(os.path.join(path, "dynamic.tflite"), "wb") as file:
+        file.write(converter.convert())
+
+
+def buckets(path):
+    """Only its second signature divides, which a converter must not confuse with the first."""
+    spec = tf.TensorSpec([None], tf.int32, "id")
+    save(
+        tf.Module(),
+        path,
+        serving_default=(lambda id: {"bucket": id + 3}, spec),
+        divided=(lambda id: {"bucket": (id - 50) // 7}, spec),
     )

@@ -81,7 +81,7 @@ def test_a_message_does_not_replace_another_of_its_name():
         return Interpreting
 
     theirs = declare()
-    for message in (theirs(1), Interpreting("serving_default", ["y"])):
+    for message in (theirs(1), Interpreting("serving_default", ["y"], {})):
         assert messages.loads(messages.dumps(message)) == message
     with pytest.raises(TypeError, match="two messages"):
         declare()

@@ -15,7 +15,7 @@ MOST_GRAPHS = 10_000_000
 @click.command("hunt")
 @options.releases("--tf", help="Such as 2.15,latest,nightly. [latest]")
 @options.releases("--writer", "writers", help="Save on these, and read on each of --tf.")
-@options.steps("Also iree. [load,resave,jit_compile,tflite]")
+@options.steps("Also iree, onnxruntime, openvino. [load,resave,jit_compile,tflite]")
 @options.runtimes
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Which graphs. [0]")
 @click.option(

@@ -68,6 +68,18 @@ def own_models(steps_help: str) -> Callable[[Command], Command]:
         @many("--env", "variables", metavar="NAME[=VALUE]", help="Set or pass on this variable.")
         @options.steps(steps_help)
         @options.runtimes
+        @click.option(
+            "--quantize",
+            type=click.Choice(["dynamic", "float16", "int8"], case_sensitive=False),
+            help="Convert to TFLite in this way.",
+        )
+        @many(
+            "--set",
+            "settings",
+            type=_checked("check_setting"),
+            metavar="STEP.OPTION=VALUE",
+            help="Run a step with this option.",
+        )
         @options.device
         @click.option(
             "--tolerance", type=click.FloatRange(0), metavar="X", help="For floats. [by type]"
@@ -105,6 +117,8 @@ def _check_options(
     variables: tuple[str, ...],
     steps: tuple[str, ...],
     runtimes: RuntimeTerms,
+    quantize: str | None,
+    settings: tuple[str, ...],
     device: str | None,
     tolerance: float | None,
     batch: int | None,
@@ -125,6 +139,7 @@ def _check_options(
     from tfmatrix.errors import Invalid
     from tfmatrix.results.answers import CheckOptions
     from tfmatrix.runtimes.registry import runtime_texts
+    from tfmatrix.steps.settings import QUANTIZING
 
     for name in (text for text in variables if "=" not in text and text not in os.environ):
         raise click.BadParameter(
@@ -153,6 +168,7 @@ def _check_options(
             as_of=as_of,
             python=python,
             runtimes=runtime_texts(runtimes),
+            settings=(*settings, QUANTIZING[quantize]) if quantize else settings,
             device=device,
             safe_mode=not no_safe_mode,
             perf=perf or max_slowdown is not None,

@@ -85,6 +85,7 @@ def _refuse_options(wanted: Selection) -> None:
         "--steps": options.steps,
         "--build": options.build,
         "--runtime": others,
+        "--set or --quantize": options.settings,
     }.items():
         if given:
             hint = "Migrate it without that, and then run `tfmatrix check --against` on the result."

@@ -33,6 +33,7 @@ from tfmatrix.model.versions import (
 )
 from tfmatrix.runtimes.registry import parse_runtimes
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.settings import check_setting as check_setting
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)

@@ -31,6 +31,7 @@ from tfmatrix.model.release import RuntimeRelease, ToolSpec
 from tfmatrix.model.versions import OwnBuild, RuntimeTerms, Term
 from tfmatrix.runtimes.registry import LINES, runtime_texts
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.settings import QUANTIZING
 from tfmatrix.worker.messages import OutputRule
 
 PROJECT_FILES = ("matrix.yaml", "matrix.yml")
@@ -136,6 +137,7 @@ def _model(section: ModelSection, root: Path) -> GatedModel:
         variables=section.env,
         steps=section.steps,
         runtimes=runtime_texts(section.runtime),
+        settings=(*section.settings, *([QUANTIZING[section.quantize]] if section.quantize else ())),
         device=section.device,
         tolerance=section.tolerance,
         outputs={key: OutputRule(**dict(rule)) for key, rule in section.outputs.items()},

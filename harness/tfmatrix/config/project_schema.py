@@ -34,6 +34,7 @@ from tfmatrix.jobs.step import USES
 from tfmatrix.model.backends import BACKEND_CHOICES
 from tfmatrix.model.versions import VersionSet
 from tfmatrix.runtimes.registry import TOOL_LINES
+from tfmatrix.steps.settings import QUANTIZING, check_setting
 
 Backend = Annotated[str, BeforeValidator(Choice("back end", BACKEND_CHOICES))]
 WaivedAnswer = Annotated[str, BeforeValidator(Choice("answer", ("unsafe", "unknown")))]
@@ -122,6 +123,8 @@ class ModelSection(Section):
     env: Variables = Field(default_factory=dict)
     steps: Many[StepName] = ()
     runtime: Runtimes = Field(default_factory=dict)
+    quantize: Annotated[str, BeforeValidator(Choice("quantization", QUANTIZING))] | None = None
+    settings: Many[Annotated[Text, AfterValidator(check_setting)]] = Field((), alias="set")
     device: Text | None = None
     tolerance: Tolerance | None = None
     outputs: dict[str, Output] = Field(default_factory=dict)

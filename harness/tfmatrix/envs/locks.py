@@ -247,7 +247,9 @@ def request_for(spec: EnvSpec, python: str, dependencies: bool = True) -> LockRe
     """What to resolve for an environment, less the packages that a case adds."""
     if isinstance(spec, ToolSpec):
         options = () if dependencies else ("--no-deps",)
-        return LockRequest(spec, spec.packages, python, spec.as_of, options)
+        request = LockRequest(spec, spec.packages, python, spec.as_of, options)
+        left_out = "".join(f"{name}\n" for name in spec.subject.left_out)
+        return request.with_file("excludes", left_out) if left_out else request
     build, release = build_for(spec), spec.release
     assert build is not None
     moving = spec.extras.day or (today() if release.requirements else None)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tfmatrix.jobs.combine import repeated
 from tfmatrix.jobs.job import Job, JobKind, Jobs, Where
@@ -38,6 +38,15 @@ class InCheck(Enum):
     IGNORED = auto()
 
 
+class Setting(NamedTuple):
+    """A value for one of a step's options."""
+
+    key: str
+    value: str | bool
+    #: How a user's own code sets it.
+    code: str = ""
+
+
 @dataclass(frozen=True)
 class Step(abc.ABC):
     """One thing that is done to a model. Flags, schemas, plans and reports come from these."""
@@ -47,6 +56,10 @@ class Step(abc.ABC):
     phases: tuple[str, ...]
     _: KW_ONLY
     options: type[StepOptions] = StepOptions
+    #: The options that `check --set` takes.
+    settable: tuple[str, ...] = ()
+    #: What `check` tries if the step goes wrong.
+    remedy: Setting | None = None
     #: Cases that list no steps run it.
     default: bool = False
     check: InCheck = InCheck.ON_REQUEST

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from packaging.version import Version
 
 from tfmatrix.errors import Exit, Problem
-from tfmatrix.jobs.step import TRAIN, USES
+from tfmatrix.jobs.step import TRAIN, USES, InCheck
 from tfmatrix.judge.claims import SLOWER, Pair
 from tfmatrix.judge.data_words import data_sentences
 from tfmatrix.judge.move_words import (
@@ -25,7 +25,7 @@ from tfmatrix.model.release import KERAS_LINES
 from tfmatrix.results.answers import Answer, CheckAnswer, Coverage, ModelAnswer, Reason
 from tfmatrix.results.stored import CellResult
 from tfmatrix.runtimes.registry import line_title
-from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.registry import LOADERS, STEPS
 from tfmatrix.words import counted, listed
 from tfmatrix.worker.messages import Compared
 
@@ -38,7 +38,7 @@ _WHAT_HAPPENS = {
     Change.CORRECTED: "gives other answers there, since a fault of the baseline's is fixed",
     Change.GONE: "loses a step that works on the baseline",
     Change.NO_PACKAGE: "needs a package that has no release for it",
-    Change.RUNTIME_FAILS: "does not run on the runtime that was asked for",
+    Change.RUNTIME_FAILS: "fails or gives other answers on the runtime that was asked for",
     Change.RECORDED_DIFFER: "misses your recorded outputs there",
     Change.RECORDED_DIFFER_ON_BOTH: "misses your recorded outputs (the baseline differs too)",
     SLOWER: "is too slow there",
@@ -120,6 +120,9 @@ def _what_happens(model: ModelAnswer) -> str:
 
 def _only_for(uses: Sequence[str], models: Sequence[ModelAnswer]) -> str:
     which = f"{activities(uses)} with {listed(names_of(models))}"
+    steps = (STEPS[reason.step] for model in models for reason in model.reasons if reason.step)
+    if any(step.line and step.check is InCheck.ON_REQUEST for step in steps):
+        return f"It is safe for {which}."  # a runtime that was asked for runs under every use
     return f"It is safe for {which}. If you only {listed(uses)}, add --use {','.join(uses)}."
 
 

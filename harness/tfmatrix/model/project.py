@@ -84,6 +84,7 @@ class GatedModel:
     variables: Mapping[str, str]
     steps: tuple[str, ...]
     runtimes: tuple[str, ...]
+    settings: tuple[str, ...]
     device: str | None
     tolerance: float | None
     outputs: Mapping[str, OutputRule]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.worker.messages import Compared, Message, OutputResult
+from tfmatrix.worker.messages import Compared, Converted, Message, OutputResult
 
 #: The note of a step that is `broken` because the sandbox refused it something.
 REFUSED = "sandbox_refused"
@@ -100,6 +100,7 @@ class StepRecord:
     notes: tuple[str, ...] = ()
     #: The devices that held the outputs.
     computed_on: tuple[str, ...] | None = None
+    converted: Converted | None = None
     #: The name of the exception that ended it.
     raised: str | None = None
     #: What its job found out for the jobs after it.

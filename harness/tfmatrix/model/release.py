@@ -26,6 +26,8 @@ class ReleaseLine:
     packages: tuple[str, ...] = ()
     #: What its releases before some version need, although their wheels do not say so.
     unstated: tuple[tuple[str, str], ...] = ()
+    #: The dependencies that are never installed, since they only send telemetry.
+    left_out: tuple[str, ...] = ()
     #: TensorFlow comes with its own copy, which is used unless a release is asked for.
     bundled: bool = False
     #: Earlier releases of its packages are not a part of this line.

@@ -17,12 +17,14 @@ from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
+from tfmatrix.report.conversions import is_a_conversion, print_conversions
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import COSTS, cost_words, label
 from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.settings import code_for
 from tfmatrix.usermodels.proving import Proof
 from tfmatrix.words import listed, shortened
 from tfmatrix.worker.formats import KERAS, SAVED_MODEL, TFLITE
@@ -75,6 +77,7 @@ def print_check(console: Console, matrix: Matrix, out: Path) -> None:
         columns(console, [heading, *_rows(own)], 2)
         for note in dict.fromkeys(_output_notes(own)):
             paragraph(console, note, 2)
+        print_conversions(console, own, matrix.baselines or ())
         _print_times(console, own, answer.models)
     own = [cell for cell in cells if not (matrix.options_for(cell.case) or CheckOptions()).against]
     _print_explain_command(console, own, out, (matrix.run and matrix.run.flags) or ())
@@ -150,7 +153,7 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
         alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
         for cell in group:
             by_result: dict[tuple[str, ...], list[StepResult]] = {}
-            for step in cell.steps:
+            for step in (one for one in cell.steps if not is_a_conversion(one)):
                 by_result.setdefault(
                     (*_stages(step), "" if step.step in LOADERS else step.step), []
                 ).append(step)
@@ -250,6 +253,7 @@ def _print_remedies(console: Console, matrix: Matrix, models: Sequence[ModelAnsw
             "import: ": " ".join(remedy.imports)
             + ", before loading the model" * bool(remedy.imports),
             "load:   ": "load_model(path, compile=False)" * (remedy.compile is False),
+            "use:    ": "; ".join(dict.fromkeys(map(code_for, remedy.settings or ()))),
         }
         for name, text in (
             steps.items() if safe_uses(remedy) or remedy.answer is Answer.SAFE else ()

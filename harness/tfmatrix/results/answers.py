@@ -111,6 +111,8 @@ class Remedy(Stored):
     #: False if the model is to be loaded with `compile=False`.
     compile: bool | None = None
     python: str | None = None
+    #: As in `CheckOptions`.
+    settings: tuple[str, ...] | None = None
     uses: dict[str, Answer] | None = None
     #: One of the cells that tried it.
     cell: str | None = None
@@ -118,13 +120,16 @@ class Remedy(Stored):
     @property
     def cost(self) -> tuple[bool, bool]:
         """A way of loading costs its user least, then a pin, and then another Keras."""
-        return self.compile is not False, bool(self.imports)
+        return self.compile is not False and not self.settings, bool(self.imports)
 
     @property
     def title(self) -> str:
         if self.compile is False:
             return "compile=False"
-        return " ".join(self.imports or self.packages) or f"Python {self.python}"
+        return (
+            " ".join(self.imports or self.packages or self.settings or ())
+            or f"Python {self.python}"
+        )
 
 
 class MigrationOffer(Stored):
@@ -227,6 +232,8 @@ class CheckOptions(Stored):
     variables: dict[str, str | None] = {}
     outputs: dict[str, OutputRule] = {}
     runtimes: tuple[str, ...] = ()
+    #: Each is STEP.OPTION=VALUE.
+    settings: tuple[str, ...] = ()
     device: str | None = None
     batch: int | None = None
     labels: str | None = None

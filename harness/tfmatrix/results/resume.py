@@ -89,6 +89,7 @@ class StoredRun:
             outputs=step.outputs or {},
             notes=tuple(note for note in step.notes or () if note in ENDING_NOTES),
             computed_on=step.computed_on,
+            converted=step.converted,
             cached=True,
             measured=datetime.fromisoformat(measured).timestamp() if measured else None,
             inherited="inherited" in (step.notes or ()),

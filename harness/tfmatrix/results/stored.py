@@ -12,7 +12,7 @@ from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.results.answers import CheckAnswer, CheckOptions
 from tfmatrix.results.base import Moment, ReleaseName, Stored
-from tfmatrix.worker.messages import OutputResult
+from tfmatrix.worker.messages import Converted, OutputResult
 
 
 # A large run has a million of these, which as pydantic models would take gigabytes.
@@ -39,6 +39,7 @@ class StepResult:
     expected: str | None = None
     reason: str | None = None
     computed_on: tuple[str, ...] | None = None
+    converted: Converted | None = None
     seconds: float | None = None
     peak_memory: int | None = None
     cached: bool | None = None

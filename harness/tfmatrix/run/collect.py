@@ -103,6 +103,7 @@ class _Collector:
             expected=_describe(expectation) if expectation else None,
             reason=(expectation.reason or None) if expectation else None,
             computed_on=record.computed_on if cell.device.gpu or STEPS[name].line else None,
+            converted=record.converted,
             seconds=round(record.seconds, 3) if ran else None,
             peak_memory=record.peak_memory or None,
             cached=record.cached or None,

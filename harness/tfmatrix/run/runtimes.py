@@ -89,6 +89,14 @@ class Runtimes:
         for releases in itertools.product(*(choices[name] for name in names)):
             yield replace(cell, runtimes=dict(zip(names, releases, strict=True))) if names else cell
 
+    def shared_with(self, target: Cell) -> RuntimeAxes:
+        """The releases that a baseline takes from its target, since none goes with its own."""
+        return {
+            name: [release]
+            for name, release in target.runtimes.items()
+            if release.asked and not (LINES[name].bundled or self._project.toolchains_of(name))
+        }
+
     def _choices(
         self,
         cell: Cell,

@@ -22,6 +22,8 @@ _REGISTERED = (
     "iree:RUNTIME",
     "tflite:CONVERTED",
     "tflite:LOAD",
+    "onnxruntime:RUNTIME",
+    "openvino:RUNTIME",
     "tensorflow:CUSTOM",
 )
 RUNTIMES: dict[str, Runtime] = {

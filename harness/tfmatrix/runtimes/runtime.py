@@ -10,10 +10,14 @@ from tfmatrix.jobs.step import Step, Task
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import TensorFlowSpec
-from tfmatrix.worker.messages import Message, Running, Using
+from tfmatrix.worker.formats import H5, KERAS, SAVED_MODEL
+from tfmatrix.worker.messages import Converted, Message, Running, Using
 
 #: The phases of a runtime that converts nothing.
 LOADING = ("load", "call", "compare")
+CONVERTING = ("convert", *LOADING)
+#: The formats that people convert from.
+CONVERTIBLE = (SAVED_MODEL, KERAS, H5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +69,8 @@ class Runtime(Step):
         converted = self.convert(task)
         if converted.outcome is not Outcome.OK:
             return converted
-        return in_sequence(converted, self.call(task, converted))
+        made = converted.found if isinstance(converted.found, Converted) else None
+        return replace(in_sequence(converted, self.call(task, converted)), converted=made)
 
     def lack(self, task: Task) -> StepRecord | None:
         """The step's record, if it cannot run in this cell."""

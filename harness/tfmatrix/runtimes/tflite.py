@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tfmatrix.jobs.job import JobKind, Where
-from tfmatrix.jobs.step import InCheck, Task
+from tfmatrix.jobs.step import InCheck, Setting, Task
 from tfmatrix.model.case import FLOAT16_BITS, Narrowing, StepOptions
 from tfmatrix.model.records import StepRecord
 from tfmatrix.model.release import ReleaseLine
-from tfmatrix.runtimes.runtime import LOADING, Runtime
+from tfmatrix.runtimes.runtime import CONVERTIBLE, LOADING, Runtime
 from tfmatrix.worker.formats import TFLITE
 from tfmatrix.worker.runtimes.tflite.messages import Converting, Interpreting
 
@@ -23,9 +23,25 @@ LITERT = ReleaseLine(
 )
 
 
+_NO_DELEGATES = Setting(
+    "delegates",
+    False,
+    "Interpreter(path, experimental_op_resolver_type="
+    "OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)",
+)
+
+
 @dataclass(frozen=True)
-class TfliteOptions(StepOptions):
-    """How the model is converted."""
+class InterpreterOptions(StepOptions):
+    """How the file is run."""
+
+    #: The default delegates, such as XNNPACK, replace the built-in kernels where they can.
+    delegates: bool = True
+
+
+@dataclass(frozen=True)
+class TfliteOptions(InterpreterOptions):
+    """How the model is converted, too."""
 
     quantize: bool = False
     float16: bool = False
@@ -65,6 +81,7 @@ class _Converted(_Interpreter):
     def convert(self, task: Task) -> StepRecord:
         options, reading, kind = task.options(TfliteOptions), task.reading, self.converting
         flags, exercise = dict(vars(options)), task.cell.variant.exercise
+        del flags["delegates"]
         if options.int8:
             kind = replace(kind, reads=("model", "calls"))
         if flags.pop("convert_on_reader"):
@@ -80,7 +97,8 @@ class _Converted(_Interpreter):
 
     def args(self, task: Task) -> Interpreting:
         name = task.reading.signature
-        return Interpreting(name, sorted(task.shared.calls().signatures[name].outputs))
+        outputs = sorted(task.shared.calls().signatures[name].outputs)
+        return Interpreting(name, outputs, {"delegates": task.options(TfliteOptions).delegates})
 
 
 CONVERTED = _Converted(
@@ -89,7 +107,10 @@ CONVERTED = _Converted(
     version=3,
     module=TFLITE.module,
     converts=True,
+    formats=CONVERTIBLE,
     options=TfliteOptions,
+    settable=("quantize", "float16", "int8", "select_tf_ops", "delegates"),
+    remedy=_NO_DELEGATES,
     line=LITERT,
 )
 LOAD = _Interpreter(
@@ -100,5 +121,8 @@ LOAD = _Interpreter(
     check=InCheck.ALWAYS,
     formats=(TFLITE,),
     loader="TFLite",
+    options=InterpreterOptions,
+    settable=("delegates",),
+    remedy=_NO_DELEGATES,
     line=LITERT,
 )

@@ -13,7 +13,7 @@ from packaging.version import Version
 
 from tfmatrix.errors import Fault
 from tfmatrix.jobs.step import SERVE, TRAIN
-from tfmatrix.judge.claims import UNSAFE_CHANGES
+from tfmatrix.judge.claims import UNSAFE_CHANGES, Pair
 from tfmatrix.judge.steps import Change, passed
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import KERAS, KERAS_3, Release, ReleaseLine
@@ -22,6 +22,7 @@ from tfmatrix.results.answers import Answer, Culprit, ModelAnswer, Remedy
 from tfmatrix.results.stored import StepResult
 from tfmatrix.run.planner import Planner
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.settings import by_step, text_of
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.comparison import Measured
 from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_PACKAGE, KERAS_2_VARIABLES
@@ -72,13 +73,32 @@ class Tried(NamedTuple):
             if change is Change.PASSES and passed(step)
         }
 
+    @property
+    def of_runtimes(self) -> set[Place]:
+        """The steps whose failure need not come from the move, so that no package is blamed.
+
+        Their runtime fails on the baseline too, or the baseline ran another release of it.
+        """
+        return {
+            _place(one, pair, step)
+            for one, pair in self.measured
+            for step, change in pair.changes()
+            if (line := STEPS[step.step].line) and line.name in pair.target.asked
+            if change is Change.RUNTIME_FAILS
+            or (pair.baseline.runtimes or {}).get(line.name) != pair.target.asked[line.name]
+        }
+
     def _steps(self) -> list[tuple[Place, StepResult, Change]]:
-        found: list[tuple[Place, StepResult, Change]] = []
-        for one, pair in self.measured:
-            runtimes = sorted(item for item in pair.target.asked.items() if item[0] != KERAS.name)
-            for step, change in pair.changes():
-                found.append((((id(one.entry_point), *runtimes), step.step), step, change))
-        return found
+        return [
+            (_place(one, pair, step), step, change)
+            for one, pair in self.measured
+            for step, change in pair.changes()
+        ]
+
+
+def _place(one: Baseline, pair: Pair, step: StepResult) -> Place:
+    runtimes = sorted(item for item in pair.target.asked.items() if item[0] != KERAS.name)
+    return (id(one.entry_point), *runtimes), step.step
 
 
 Trials = Generator[Side, Tried, T]
@@ -114,6 +134,8 @@ class Inquiry:
     def run(self) -> Trials[None]:
         """The remedies come in the order of what they cost their user."""
         reasons = self.unsafe.answer.reasons
+        yield from self._settings()
+        self._left = {p: s for p, s in self._left.items() if p not in self.unsafe.of_runtimes}
         if (
             not self._left
             or self._first.is_no_move
@@ -147,6 +169,19 @@ class Inquiry:
     def _moved(self, package: str) -> bool:
         versions = self._then.get(package), self._now.get(package)
         return None not in versions and versions[0] != versions[1] and bool(self._in_python())
+
+    def _settings(self) -> Trials[None]:
+        """A converter that has failed leaves nothing to run in another way."""
+        own = by_step(self._entry_point.selection.options.settings)
+        names = {step.step for step in self._left.values() if step.phase != "convert"}
+        remedies = ((name, STEPS[name].remedy) for name in sorted(names))
+        if settings := tuple(
+            text_of(name, one)
+            for name, one in remedies
+            if one and own.get(name, {}).get(one.key) != one.value
+        ):
+            tried = yield self._target.but(" ".join(settings), settings=settings)
+            self._offer(tried, settings=settings)
 
     def _without_compiling(self) -> Trials[None]:
         unloaded = any(s.step == "keras_load" and s.phase == "load" for s in self._left.values())

@@ -77,12 +77,13 @@ class Comparison:
         if wanted.isdisjoint(LOADERS):  # the judge needs to know whether the model runs at all
             wanted.add(cell.case.format.loader)
         steps = {name: source for name, source in cell.steps.items() if name in wanted}
-        (control,) = runtimes.cells(one.control(self._planner.project), {})
+        plain = one.control(self._planner.project)
         asked = {**runtimes.named(selection.options.runtimes)}
         asked.pop(KERAS.name, None)
         asked |= runtimes.exactly({KERAS.name: one.setup.keras}) if one.setup.keras else {}
         for target in runtimes.cells(cell, asked):
             same = one.entry_point.successor is None  # another model may have other loaders
+            (control,) = runtimes.cells(plain, runtimes.shared_with(target) if same else {})
             yield replace(
                 target, steps=steps, control=replace(control, steps=steps) if same else control
             )

@@ -27,6 +27,7 @@ from tfmatrix.runtimes.tensorflow import KerasOptions
 from tfmatrix.runtimes.tflite import TfliteOptions
 from tfmatrix.runtimes.training import TrainOptions
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.settings import by_step
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.setups import LOCKED, Setup
 from tfmatrix.usermodels.supplies import StartingPoints
@@ -233,13 +234,16 @@ class EntryPoint:
             "keras_load": KerasOptions(predict=True, compile=options.compile and setup.compile),
             **({TRAIN: TrainOptions(compile=True)} if TRAIN in options.uses else {}),
         }
+        settings = by_step((*options.settings, *setup.settings))
+        for name, values in settings.items():
+            chosen[name] = replace(chosen.get(name) or STEPS[name].options(), **values)
         variant = Variant(
             self.labels,
             {},
             self.signature if calls else "",
             calls,
             options.tolerance,
-            options={name: one for name, one in chosen.items() if name in steps},
+            options={name: one for name, one in chosen.items() if name in (*steps, *settings)},
             outputs=self.rules,
             exercise=inputs.exercise,
             max_accuracy_drop=options.max_accuracy_drop,
@@ -310,13 +314,18 @@ def uses_of(model: Model) -> list[str]:
 
 def asked_steps(model: Model, options: CheckOptions) -> frozenset[str]:
     """The steps that the user has named, and those that run on a runtime which they have named."""
-    runtimes = parse_runtimes(options.runtimes)
+    runtimes, named = parse_runtimes(options.runtimes), named_steps(options)
     return frozenset(
         name
         for name, step in STEPS.items()
         if _applies(name, model)
-        if name in options.steps or (step.line and step.line.name in runtimes)
+        if name in named or (step.line and step.line.name in runtimes)
     )
+
+
+def named_steps(options: CheckOptions) -> list[str]:
+    """A setting names its step too."""
+    return list(dict.fromkeys((*options.steps, *by_step(options.settings))))
 
 
 def _applies(name: str, model: Model) -> bool:

@@ -14,9 +14,16 @@ from tfmatrix.model.release import KERAS_LINES, WRITER_KERAS
 from tfmatrix.results.answers import CheckOptions
 from tfmatrix.runtimes.registry import LINES, parse_runtimes
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.steps.settings import by_step
 from tfmatrix.usermodels import successors
 from tfmatrix.usermodels.building import BUILD_ROLE, builder, imported
-from tfmatrix.usermodels.entry_points import EntryPoint, asked_steps, has_only_functions, uses_of
+from tfmatrix.usermodels.entry_points import (
+    EntryPoint,
+    asked_steps,
+    has_only_functions,
+    named_steps,
+    uses_of,
+)
 from tfmatrix.usermodels.given import GivenCall, read_inputs
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.supplies import Given, supplies_for
@@ -29,7 +36,9 @@ _INSPECT = "`tfmatrix inspect MODEL` lists each signature's inputs and outputs."
 def _impossible(model: Model, options: CheckOptions) -> Iterator[Problem]:
     """What was asked for, and cannot be done to this model."""
     asked = asked_steps(model, options)
-    steps = [n for n in options.steps if n not in asked and STEPS[n].check is not InCheck.IGNORED]
+    steps = [
+        n for n in named_steps(options) if n not in asked and STEPS[n].check is not InCheck.IGNORED
+    ]
     used = {runtime.name for name in asked if (runtime := STEPS[name].line)}
     runtimes = [
         LINES[name].title
@@ -56,6 +65,12 @@ def _refuse_contradictions(models: Sequence[Model], options: CheckOptions) -> No
                 f"training is checked with the file's own optimizer, so it does not go with {other}"
             )
         )
+    converting = by_step(options.settings).get("tflite", {})
+    if len([key for key in ("quantize", "float16", "int8") if converting.get(key)]) > 1:
+        raise BadInput(Problem("a model is quantized in one way at a time", where="--quantize"))
+    if converting.get("int8") and not options.inputs:
+        hint = "Give --inputs like those that it will meet."
+        raise BadInput(Problem("int8 is calibrated on your inputs", hint, "--quantize"))
     if WRITER_KERAS.name in parse_runtimes(options.runtimes):
         hint = "To choose the baseline's Keras, give --baseline requirements:FILE."
         raise BadInput(Problem("a model that exists has no writer to choose", hint, "--runtime"))

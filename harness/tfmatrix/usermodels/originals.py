@@ -37,7 +37,7 @@ class Original:
 def for_keras_3(selection: Selection, imports: Sequence[str]) -> Selection:
     """How a migrated file is run: with its own code, compiled, and in safe mode."""
     changes = {"imports": tuple(imports), "safe_mode": True, "compile": True, "steps": ()}
-    changes |= {"perf": False, "max_slowdown": None, "outputs": {}}
+    changes |= {"perf": False, "max_slowdown": None, "outputs": {}, "settings": ()}
     runtimes = tuple(one for one in selection.options.runtimes if one.startswith(f"{KERAS.name}="))
     options = selection.options.model_copy(update={**changes, "runtimes": runtimes})
     return replace(selection, options=options, only=())

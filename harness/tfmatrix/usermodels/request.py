@@ -68,7 +68,7 @@ def selections(typed: Selection, project: Project) -> list[Selection]:
 
 
 def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
-    """Flags add to the entry's steps, packages, imports and variables, and replace other keys."""
+    """Flags add to the entry's steps, settings, packages, imports and variables."""
     flags = typed.options
     modules = (os.path.relpath(name) if name.endswith(".py") else name for name in model.imports)
     limit, drop = flags.max_slowdown or model.max_slowdown, flags.max_accuracy_drop
@@ -81,6 +81,7 @@ def _gated(name: str, model: GatedModel, typed: Selection) -> Selection:
         variables={**model.variables, **flags.variables},
         outputs=dict(model.outputs),
         runtimes=flags.runtimes or model.runtimes,
+        settings=(*model.settings, *flags.settings),
         device=flags.device or model.device,
         batch=flags.batch or model.batch,
         labels=flags.labels or model.labels,

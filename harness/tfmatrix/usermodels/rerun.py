@@ -12,6 +12,7 @@ from tfmatrix.model.project import Project
 from tfmatrix.model.variables import env_argument
 from tfmatrix.results.answers import BaselineOrigin, CheckOptions
 from tfmatrix.results.describe import backend_arguments, path_argument, release_argument
+from tfmatrix.steps.settings import last_of_each
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_VARIABLES, EntryPoint
 from tfmatrix.worker.messages import range_text
@@ -76,6 +77,7 @@ class Rerun:
             ("--python", [setup.python if setup.trial else options.python]),
             ("--steps", [",".join(options.steps) or None]),
             ("--runtime", [f"{name}={version}" for name, version in cell.asked.items()]),
+            ("--set", last_of_each((*options.settings, *setup.settings))),
             ("--device", [options.device]),
             ("--tolerance", [options.tolerance]),
             ("--with", [*options.packages, *remedy, *(setup.pins if setup.trial else ())]),

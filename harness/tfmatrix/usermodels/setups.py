@@ -17,6 +17,8 @@ class Setup:
     #: With `tf_keras`, which brings Keras 2 back.
     keras_2: bool = False
     compile: bool = True
+    #: A trial's options of steps, after the user's own.
+    settings: tuple[str, ...] = ()
     #: The release's own lock stands in for today's install, which starts only with these pins.
     needed: tuple[str, ...] = ()
     #: If it is only a trial of a cause or a remedy, the label that tells its cells from others.

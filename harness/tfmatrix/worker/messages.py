@@ -465,3 +465,12 @@ class DeviceSettings(Message):
     gpu: bool = False
     replicas: int = 1
     tf32: bool = False
+
+
+@dataclass(frozen=True)
+class Converted(Message):
+    """What a converter has written."""
+
+    bytes: int
+    #: For a TFLite file, the oldest release of TensorFlow whose interpreter has its ops' versions.
+    oldest: str | None = None

@@ -1,7 +1,7 @@
 // Does an op work, and since when?
 "use strict";
 
-const OP_STEPS = { load: "Plain call", jit_compile: "XLA", tflite: "TFLite", iree: "IREE" };
+const OP_STEPS = { load: "Plain call", jit_compile: "XLA", tflite: "TFLite", iree: "IREE", onnxruntime: "ONNX Runtime", openvino: "OpenVINO" };
 const MOST_OP_ROWS = 100;
 
 const releaseOf = (one) => data.releases[one.place];

@@ -98,8 +98,8 @@ def interpreter_class(job: Job[Any]) -> Any:
     with_custom_ops = sys.modules[tf.lite.Interpreter.__module__].InterpreterWithCustomOps
 
     class Interpreter(with_custom_ops):  # type: ignore[misc,valid-type]
-        def __init__(self, model_path: str) -> None:
-            super().__init__(custom_op_registerers=registerers, model_path=model_path)
+        def __init__(self, **options: Any) -> None:
+            super().__init__(custom_op_registerers=registerers, **options)
 
     return Interpreter
 

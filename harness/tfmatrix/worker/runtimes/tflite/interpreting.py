@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import sys
 from typing import Any, Mapping, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...data.tensors import Value, from_numpy
 from ...formats import TFLITE, path_to_read, tflite_file
 from ...job import Job, Unsupported
 from ...messages import Reading
+from .. import names
 from .messages import Interpreting
 
 FILE = "model.tflite"
@@ -21,20 +23,42 @@ FILE = "model.tflite"
 
 def load(job: Job[Any], make: Any) -> Caller:
     """Load a file that was converted or that exists already. `make` is the interpreter's class."""
+    if not job.args.options.get("delegates", True):
+        make = _without_delegates(make)
     return _converted(job, make) if "tflite" in job.inputs else Loaded(job, make)
 
 
+def _without_delegates(make: Any) -> Any:
+    """The interpreter with its built-in kernels alone, which XNNPACK's otherwise replace."""
+    kinds = getattr(sys.modules[make.__mro__[-2].__module__], "OpResolverType", None)
+    plain = getattr(kinds, "BUILTIN_WITHOUT_DEFAULT_DELEGATES", None)
+    if plain is None:
+        raise Unsupported("this release's interpreter has no switch for its delegates")
+
+    class Interpreter(make):  # type: ignore[misc]
+        def __init__(self, model_path: str) -> None:
+            super().__init__(model_path=model_path, experimental_op_resolver_type=plain)
+
+    return Interpreter
+
+
 def _converted(job: Job[Interpreting], make: Any) -> Caller:
+    renamed = names.read(job)
     job.phase("run")
     interpreter = make(model_path=os.path.join(job.inputs["tflite"], FILE))
-    names = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
-    runners = functools.lru_cache(None)(interpreter.get_signature_runner) if names else None
+    known = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
+    runners = functools.lru_cache(None)(interpreter.get_signature_runner) if known else None
 
     def call(call: Call) -> dict[str, Value]:
-        if runners and job.args.signature in names:
-            results = runners(call.signature or job.args.signature)(**call.arrays())
+        arrays = call.arrays()
+        if not (runners and job.args.signature in known):
+            results = _by_position(interpreter, arrays, job.args.outputs)
+        elif renamed:
+            given = {name: arrays[key] for key, name in renamed.inputs.items()}
+            theirs = runners(job.args.signature)(**given)
+            results = {key: theirs[name] for key, name in renamed.outputs.items()}
         else:
-            results = _by_position(interpreter, call.arrays(), job.args.outputs)
+            results = runners(call.signature or job.args.signature)(**arrays)
         return _finished(interpreter, results)
 
     return call

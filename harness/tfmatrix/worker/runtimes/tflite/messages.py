@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Mapping, Sequence
 
 from ...messages import Message, Reading
 
 
 @dataclass(frozen=True)
 class Converting(Reading):
-    """Convert one signature of a SavedModel."""
+    """Convert one signature of a model."""
 
     quantize: bool
     float16: bool
@@ -27,3 +27,4 @@ class Interpreting(Message):
 
     signature: str
     outputs: Sequence[str]
+    options: Mapping[str, bool]

@@ -1,0 +1,93 @@
+"""Set the ways in which a model leaves TensorFlow side by side, on its baseline and its targets."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.filesize import decimal
+
+from tfmatrix.model.outcomes import Outcome
+from tfmatrix.report.text import columns, paragraph
+from tfmatrix.results.stored import CellResult, StepResult
+from tfmatrix.runtimes.registry import RUNTIMES, line_title
+
+_HEADING = (
+    "signature",
+    "way out",
+    "converter",
+    "converts",
+    "matches",
+    "drift",
+    "size",
+    "runs from",
+)
+#: A drift counts as larger from this many times the baseline's.
+_FURTHER = 1.25
+
+
+def print_conversions(
+    console: Console, cells: Sequence[CellResult], baselines: Sequence[CellResult]
+) -> None:
+    """`cells` are those of one model."""
+    before = [cell for cell in baselines if cell.case == cells[0].case]
+    found = [
+        (cell, step) for cell in (*before, *cells) for step in cell.steps if is_a_conversion(step)
+    ]
+    if not found:
+        return
+    rows = dict.fromkeys(_row(*one) for one in sorted(found, key=_order))
+    console.print()
+    columns(console, [_HEADING, *rows], 2)
+    for sentence in dict.fromkeys(s for cell in cells for s in _distances(cell, before)):
+        paragraph(console, sentence, 2)
+
+
+def is_a_conversion(step: StepResult) -> bool:
+    return step.step in RUNTIMES and RUNTIMES[step.step].phases[0] == "convert"
+
+
+def _signature(cell: CellResult) -> str:
+    return str(cell.variant.get("signature", ""))
+
+
+def _order(found: tuple[CellResult, StepResult]) -> tuple[str, str]:
+    return _signature(found[0]), found[1].step
+
+
+def _row(cell: CellResult, step: StepResult) -> tuple[str, ...]:
+    line, made = RUNTIMES[step.step].line, step.converted
+    release = line and (cell.runtimes or {}).get(line.name)
+    way = f"{line_title(line.name)} {release}" if line and release else "TFLite"
+    if step.outcome.measured or step.phase == "compare":
+        converts = "no" if step.phase == "convert" else "yes"
+    else:
+        converts = "yes" if made else "unknown"
+    matches = {Outcome.OK: "yes", Outcome.MISMATCH: "no"}.get(step.outcome, "unknown")
+    if step.outcome.failed and step.outcome is not Outcome.MISMATCH:
+        matches = "-" if converts == "no" else f"fails to {step.phase}"
+    return (
+        _signature(cell),
+        way,
+        cell.reader,
+        converts,
+        matches,
+        "-" if step.drift is None else f"{step.drift:.2g}",
+        decimal(made.bytes) if made else "-",
+        made.oldest if made and made.oldest else "-",
+    )
+
+
+def _distances(cell: CellResult, baselines: Sequence[CellResult]) -> Iterator[str]:
+    """Whether the target's TFLite file lies further from the original than the baseline's does."""
+    for before in baselines:
+        if (
+            _signature(before) != _signature(cell)
+            or not cell.writer == before.reader != cell.reader
+        ):
+            continue
+        then, now = (step and step.drift for step in (before.step("tflite"), cell.step("tflite")))
+        if isinstance(then, float) and isinstance(now, float) and max(then, now) > 1e-4:
+            how = "further from" if now > _FURTHER * then else "no further from"
+            yield (
+                f"The TFLite file of {cell.reader} is {how} the float model than that of "
+                f"{before.reader} (drift {now:.2g} against {then:.2g})."
+            )

@@ -1,0 +1,97 @@
+"""`openvino`: have OpenVINO read a SavedModel, compile it for the CPU, and run it."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import shutil
+from typing import Any
+
+import numpy as np
+
+from ..data.calls import Caller
+from ..formats import MAIN_SIGNATURE
+from ..job import Job, Refused
+from ..messages import Using
+from . import names
+
+_PRECISION = "INFERENCE_PRECISION_HINT"
+
+
+def convert(job: Job[Using]) -> None:
+    """OpenVINO cannot be told which graph or signature to read, so its copy has only one."""
+    from ..tensorflow import signatures
+    from . import exporting
+
+    source = exporting.saved_model(job, os.path.join(job.scratch, "exported"))
+    saved, copy = signatures.parse(source), os.path.join(job.output, "saved_model")
+    graph = signatures.choose(saved, job.args.tags or None)
+    only = type(saved)(saved_model_schema_version=1, meta_graphs=[graph])
+    kept, signature = only.meta_graphs[0], graph.signature_def[job.args.signature]
+    for name in [name for name in kept.signature_def if not name.startswith("__saved_model_")]:
+        del kept.signature_def[name]
+    kept.signature_def[MAIN_SIGNATURE].CopyFrom(signature)
+    kept.meta_info_def.tags[:] = ["serve"]
+    left_out = shutil.ignore_patterns(*signatures.FILES, "fingerprint.pb")
+    shutil.copytree(source, copy, ignore=left_out, copy_function=shutil.copyfile)
+    os.chmod(copy, 0o755)
+    with open(os.path.join(copy, "saved_model.pb"), "wb") as file:
+        file.write(only.SerializeToString(deterministic=True))
+    sides = signature.inputs, signature.outputs
+    names.Names(*({key: one.name for key, one in side.items()} for side in sides)).write(job)
+
+
+def start() -> None:
+    os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+    importlib.import_module("openvino")
+
+
+def load(job: Job[Using]) -> Caller:
+    import openvino
+
+    tensors, wanted = names.read(job), job.args.options["precision"]
+    assert tensors is not None
+    job.phase("convert")
+    model = openvino.convert_model(job.inputs["saved_model"])
+    job.phase("load")
+    compiled = openvino.compile_model(model, "CPU", {_PRECISION: wanted} if wanted else {})
+    job.result.computed_on = [f"the CPU in {compiled.get_property(_PRECISION).get_type_name()}"]
+    inputs, outputs = (
+        _ports(tensors.inputs, compiled.inputs),
+        _ports(tensors.outputs, compiled.outputs),
+    )
+    if len({*inputs.values()}) < len(compiled.inputs):
+        asked = sorted(port.any_name for port in compiled.inputs)
+        raise Refused(
+            f"the converted model takes {asked}, and the signature {sorted(tensors.inputs)}"
+        )
+
+    def run(arrays: dict[str, Any]) -> dict[str, Any]:
+        results = compiled({inputs[key]: _typed(array) for key, array in arrays.items()})
+        return {key: results[place] for key, place in outputs.items()}
+
+    return names.caller(
+        names.Names(*({key: key for key in side} for side in (inputs, outputs))), run
+    )
+
+
+def _ports(tensors: Any, ports: Any) -> dict[str, int]:
+    """The place of each key's port, which has the key as a name, or else the tensor's name."""
+    places = {name: place for place, port in enumerate(ports) for name in port.get_names()}
+    found = ((key, places.get(key, places.get(name))) for key, name in tensors.items())
+    return {key: place for key, place in found if place is not None}
+
+
+def _typed(array: Any) -> Any:
+    return array.astype(str) if array.dtype.kind == "O" else array
+
+
+def smoke() -> None:
+    import openvino
+
+    ops = importlib.import_module(
+        "openvino.opset8" if hasattr(openvino, "opset8") else "openvino.runtime.opset8"
+    )
+    x = ops.parameter([1], np.float32)
+    compiled = openvino.compile_model(openvino.Model([ops.negative(x)], [x]), "CPU")
+    assert compiled([np.ones(1, "float32")])[0].tolist() == [-1]
