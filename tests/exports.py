@@ -414,11 +414,13 @@ def to_convert(path):
 
 
 def buckets(path):
-    """Only its second signature divides, which a converter must not confuse with the first."""
-    spec = tf.TensorSpec([None], tf.int32, "id")
+    """Each signature but the first has its own way of being changed by a converter."""
+    narrow, wide = (tf.TensorSpec([None], dtype, "id") for dtype in (tf.int32, tf.int64))
     save(
         tf.Module(),
         path,
-        serving_default=(lambda id: {"bucket": id + 3}, spec),
-        divided=(lambda id: {"bucket": (id - 50) // 7}, spec),
+        serving_default=(lambda id: {"id": id, "next": id + 3}, narrow),
+        divided=(lambda id: {"bucket": (id - 50) // 7}, narrow),
+        days=(lambda id: {"day": tf.abs(id) // 7}, wide),
+        listed=(lambda id: {"next": id + 3, "classes": tf.constant([4, 5])}, narrow),
     )

@@ -72,7 +72,12 @@ def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path
         for step in cell["steps"]
         if step["outcome"] != "ok"
     }
-    assert (done.code, wrong) == (1, {("divided", "onnxruntime")}), done
+    expected = {
+        ("divided", "onnxruntime"),
+        *((n, "openvino") for n in ("divided", "days", "listed")),
+    }
+    assert (done.code, wrong) == (1, expected), done
+    assert {reason["kind"] for reason in models["buckets"]["reasons"]} == {"runtime_fails"}
     assert blamed(models["buckets"]) == []
 
 

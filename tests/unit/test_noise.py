@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from tfmatrix.worker.compare import noise
 from tfmatrix.worker.compare.comparison import Comparison
+from tfmatrix.worker.compare.quantized import Errors
 from tfmatrix.worker.data import counterparts
 from tfmatrix.worker.data.calls import LABELS, Call, Rule, answers_to
 from tfmatrix.worker.data.tensors import from_numpy, make
@@ -158,6 +159,14 @@ def test_one_wild_value_shows_among_quantization_noise():
         return y
 
     assert judged(quantized(), wild, rule=Rule(quantized=True)).result == "differs"
+
+
+@pytest.mark.parametrize(("step", "result"), [(0.02, "matches"), (1.6, "noisy"), (8, "differs")])
+def test_the_steps_of_amounts_may_not_wipe_out_a_probability_beside_them(step, result):
+    floats = np.stack([2000 * ROWS[:, 0], (ROWS[:, 1] - ROWS[:, 1].min()) / np.ptp(ROWS[:, 1])], 1)
+    errors = Errors()
+    errors.add(np.rint(floats / step) * step, floats, np.full(floats.shape, step), True)
+    assert errors.verdict(against_floats=True).result == result
 
 
 def test_a_wide_column_does_not_widen_the_noise_of_the_others():

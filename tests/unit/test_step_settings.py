@@ -6,7 +6,7 @@ from fakes import Executor, check, ended
 from tfmatrix.errors import BadInput, Invalid
 from tfmatrix.steps.settings import QUANTIZING, by_step, check_setting
 from tfmatrix.worker.job import Unavailable
-from tfmatrix.worker.runtimes.names import paired
+from tfmatrix.worker.runtimes.names import by_signature, paired
 
 ON_OPENVINO = ("openvino=3.14.0",)
 
@@ -78,4 +78,19 @@ def test_names_are_paired_by_a_whole_way_of_naming_and_never_by_a_guess():
     assert paired(ways, {"a"}) == {"a": "a"}
     assert paired([{"x": "x"}], {"Identity"}) == {"x": "Identity"}
     with pytest.raises(Unavailable, match="cannot pair"):
-        paired(ways, {"a", "output_0"})
+        paired(ways, {"c", "d"})
+    with pytest.raises(Unavailable, match="cannot pair"):
+        paired([{"a": "a", "b": "b"}, {"a": "b", "b": "a"}], {"a", "b"})
+
+
+@pytest.mark.parametrize(
+    ("ports", "places"),
+    [
+        ([["c"], ["b"], ["a"]], {"a": 2, "b": 1, "c": 0}),
+        ([["other:0"], ["a"]], {"a": 1, "b": 1, "c": 0}),
+        ([["b"], ["c_1"]], {"a": 0, "b": 0, "c": 1}),
+        ([["a"]], {"a": 0, "b": 0}),
+    ],
+)
+def test_a_port_is_found_by_its_key_its_tensor_or_by_being_the_last(ports, places):
+    assert by_signature({"a": "one:0", "b": "one:0", "c": "other:0"}, ports) == places

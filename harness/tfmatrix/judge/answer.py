@@ -215,6 +215,13 @@ def _safe(models: Sequence[ModelAnswer], pairs: Sequence[Pair], titles: Titles) 
     used = {item: None for item in runtimes if item[0] not in KERAS_LINES}
     if used:
         yield f"That is with {listed([f'{line_title(name)} {at}' for name, at in used])}."
+    if reset := {
+        c.case: None for c in checked for s in c.steps if s.converted and s.converted.needs_reset
+    }:
+        yield (
+            f"The TFLite file of {listed([*reset])} keeps an RNN's state, and gives these answers "
+            "only with `reset_all_variables()` after each call."
+        )
     if devices := sorted({cell.device for cell in checked} - {"cpu"}):
         yield f"Both sides ran on the device {listed(devices)}."
     yield from _left_aside(there)

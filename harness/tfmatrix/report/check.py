@@ -17,7 +17,7 @@ from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
-from tfmatrix.report.conversions import is_a_conversion, print_conversions
+from tfmatrix.report.conversions import print_conversions, without_conversions
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import COSTS, cost_words, label
 from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
@@ -149,11 +149,11 @@ def _output_notes(cells: Sequence[CellResult]) -> Iterator[str]:
 
 def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
     """Loaders and releases that behave alike share a row."""
-    for name, group in itertools.groupby(cells, key=label):
+    for name, group in itertools.groupby(map(without_conversions, cells), key=label):
         alike: dict[tuple[str, ...], list[tuple[str, float | None]]] = {}
         for cell in group:
             by_result: dict[tuple[str, ...], list[StepResult]] = {}
-            for step in (one for one in cell.steps if not is_a_conversion(one)):
+            for step in cell.steps:
                 by_result.setdefault(
                     (*_stages(step), "" if step.step in LOADERS else step.step), []
                 ).append(step)
@@ -166,8 +166,9 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
         shown_name = name
         for result, seen in alike.items():
             drifts = [drift for _, drift in seen if drift is not None]
-            for start in range(0, len(seen), 3):
-                releases = ", ".join(reader for reader, _ in seen[start : start + 3])
+            readers = [*dict.fromkeys(reader for reader, _ in seen)]
+            for start in range(0, len(readers), 3):
+                releases = ", ".join(reader for reader in readers[start : start + 3])
                 yield shown_name, releases, *result, _rounded(max(drifts)) if drifts else "-"
                 shown_name = ""
 

@@ -1,6 +1,7 @@
 """Set the ways in which a model leaves TensorFlow side by side, on its baseline and its targets."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.filesize import decimal
@@ -30,7 +31,7 @@ def print_conversions(
     """`cells` are those of one model."""
     before = [cell for cell in baselines if cell.case == cells[0].case]
     found = [
-        (cell, step) for cell in (*before, *cells) for step in cell.steps if is_a_conversion(step)
+        (cell, step) for cell in (*before, *cells) for step in cell.steps if _is_a_conversion(step)
     ]
     if not found:
         return
@@ -41,7 +42,18 @@ def print_conversions(
         paragraph(console, sentence, 2)
 
 
-def is_a_conversion(step: StepResult) -> bool:
+def without_conversions(cell: CellResult) -> CellResult:
+    """The cell without the steps that are shown here, and without their releases as its labels."""
+    lines = {RUNTIMES[s.step].line for s in cell.steps if _is_a_conversion(s)}
+    labels = cell.variant.keys() - {line.name for line in lines if line}
+    return replace(
+        cell,
+        steps=tuple(step for step in cell.steps if not _is_a_conversion(step)),
+        variant={key: value for key, value in cell.variant.items() if key in labels},
+    )
+
+
+def _is_a_conversion(step: StepResult) -> bool:
     return step.step in RUNTIMES and RUNTIMES[step.step].phases[0] == "convert"
 
 

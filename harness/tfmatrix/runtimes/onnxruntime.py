@@ -19,6 +19,7 @@ RUNTIME = Runtime(
     formats=CONVERTIBLE,
     line=LINE,
     converts=True,
+    own_integers=True,
     # onnx 1.19.0 fails at import beside an older ml_dtypes, although its wheel allows that.
     converter_packages=("tf2onnx>=1.16", "onnx!=1.19.0"),
 )

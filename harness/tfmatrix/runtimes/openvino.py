@@ -33,6 +33,7 @@ RUNTIME = Runtime(
     formats=CONVERTIBLE,
     line=LINE,
     converts=True,
+    own_integers=True,
     options=OpenVinoOptions,
     settable=("precision",),
     remedy=Setting(

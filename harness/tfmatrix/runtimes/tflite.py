@@ -104,7 +104,7 @@ class _Converted(_Interpreter):
 CONVERTED = _Converted(
     "tflite",
     ("convert", "run", "compare"),
-    version=3,
+    version=4,
     module=TFLITE.module,
     converts=True,
     formats=CONVERTIBLE,

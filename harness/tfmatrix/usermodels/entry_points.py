@@ -138,9 +138,15 @@ class EntryPoint:
     def exploring(self) -> Exploring:
         found = self.supplies.by_name
         supplies = found if self.supplies.stateful else {self.signature: found[self.signature]}
-        tolerance = self.selection.options.tolerance
+        options = self.selection.options
         return Exploring(
-            self.tags, self.signature, (), self.rules, supplies=supplies, tolerance=tolerance
+            self.tags,
+            self.signature,
+            (),
+            self.rules,
+            supplies=supplies,
+            tolerance=options.tolerance,
+            wide_integers=any(STEPS[n].own_integers for n in asked_steps(self.checked, options)),
         )
 
     @property

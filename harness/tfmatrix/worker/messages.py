@@ -265,6 +265,8 @@ class Exploring(Calling):
     search: bool = True
     #: An output counts as moving only if it moves well beyond this.
     tolerance: float | None = None
+    #: Some step's runtime may round or narrow integers in its own way.
+    wide_integers: bool = False
 
 
 @dataclass(frozen=True)
@@ -474,3 +476,5 @@ class Converted(Message):
     bytes: int
     #: For a TFLite file, the oldest release of TensorFlow whose interpreter has its ops' versions.
     oldest: str | None = None
+    #: It matches only since its fused RNNs are reset after each call.
+    needs_reset: bool | None = None

@@ -25,6 +25,9 @@ _CLEAR_RATIO = 5.0
 _OUTLIER, _OUTLIER_AMONG_ALL = 20, 4
 #: A column differs if most of its values are off by so many times their noise.
 _FAR, _LEAST_ROWS = 8, 16
+#: Against the float model, a column's error matters from this size on, in an output that reaches 1.
+#: It drowns the column from this share of its values.
+_LEAST_ERROR, _DROWNED = 0.05, 0.75
 #: Noise leaves the spread as it is. It may change by this share, or by so many standard errors.
 _MOST_GAIN, _STANDARD_ERRORS = 0.05, 4
 #: The errors in one row have common causes, so no more of them than this count as independent.
@@ -58,6 +61,40 @@ class _Spread:
         self.samples += (len(rows) - (not count)) * min(rows[0].size, _INDEPENDENT_VALUES)
 
 
+class _Columns:
+    """Shows a column that the steps of larger ones have wiped out."""
+
+    def __init__(self) -> None:
+        self._rows, self._top = 0, 0.0
+        self._errors: Any = 0.0
+        self._squares: Any = 0.0
+        self._low: Any = np.inf
+        self._high: Any = -np.inf
+
+    def add(self, got: Any, reference: Any) -> None:
+        """Both are tables with the same columns as before."""
+        both = np.nan_to_num(np.stack([got, reference]).astype("float64"), posinf=0, neginf=0)
+        self._rows, self._top = self._rows + len(got), max(self._top, np.abs(both[1]).max())
+        self._errors = self._errors + np.square(both[0] - both[1]).sum(0)
+        self._squares = self._squares + np.square(both[1]).sum(0)
+        self._low = np.minimum(self._low, both.min(1))
+        self._high = np.maximum(self._high, both.max(1))
+
+    @property
+    def _matter(self) -> Any:
+        least = _LEAST_ERROR * min(1.0, self._top)
+        return (self._errors > self._rows * least**2) & (self._rows >= _LEAST_ROWS)
+
+    @property
+    def one_is_constant(self) -> bool:
+        got, reference = self._high - self._low
+        return bool((self._matter & (got == 0) & (reference > 0)).any())
+
+    @property
+    def one_is_drowned(self) -> bool:
+        return bool((self._matter & (self._errors > _DROWNED**2 * self._squares)).any())
+
+
 class Errors:
     """Adds up the errors and the noise of the calls whose noise was measured."""
 
@@ -68,6 +105,7 @@ class Errors:
         self._got, self._reference = _Spread(), _Spread()
         #: By the number of columns: how many values each has, and how many of those are far off.
         self._columns: dict[int, tuple[int, Any]] = {}
+        self._tables: dict[int, _Columns] = {}
 
     def add(self, got: Any, reference: Any, noise: Any, is_sample: bool) -> None:
         """A call that was chosen for its large errors is no sample, and can only show outliers."""
@@ -94,6 +132,9 @@ class Errors:
         far = (gaps > _FAR * scales).reshape(-1, gaps.shape[-1] if gaps.ndim > 1 else 1)
         count, before = self._columns.get(far.shape[1], (0, 0))
         self._columns[far.shape[1]] = count + len(far), before + far.sum(0)
+        if reference.dtype.kind == "f":
+            table = self._tables.setdefault(far.shape[1], _Columns())
+            table.add(got.reshape(far.shape), reference.reshape(far.shape))
 
     def verdict(self, against_floats: bool) -> Verdict:
         ratio, drift = (
@@ -110,6 +151,10 @@ class Errors:
         distance = _root_of(self._errors, spread) if against_floats else 0.0
         if distance > _MOST_NOISE and spread:
             words = words or f"its errors are {distance:.0%} of the float model's spread"
+        tables = [*self._tables.values()] if against_floats else []
+        if any(table.one_is_constant for table in tables):
+            words = words or "one of its columns no longer moves with the inputs"
+        noisy |= any(table.one_is_drowned for table in tables)
         # The specification lets kernels differ by one step, so that alone never makes a fault.
         one_step = self._is_integer and max(self._largest, self._largest_outlier) <= 1
         if words and not one_step:

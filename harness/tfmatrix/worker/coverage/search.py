@@ -23,7 +23,9 @@ _LENGTHS, _VALUES_FOR_LENGTH = (256, 128, 100, 64, 32), 1 << 17
 _TRIALS_FOR_FINITE = 24
 
 
-def find_calls(trials: Trials, guesses: Sequence[Variations], search: bool) -> None:
+def find_calls(
+    trials: Trials, guesses: Sequence[Variations], search: bool, wide_integers: bool = False
+) -> None:
     """Fill `trials.kept`, which stays empty if the model refuses everything.
 
     Where the user has given inputs, those decide the branches, and only still tensors are chased.
@@ -39,6 +41,9 @@ def find_calls(trials: Trials, guesses: Sequence[Variations], search: bool) -> N
                 trials.keep(trial)
         if own_scope and not trials.stateful:
             _usual_ranges(trials, vary)
+        if own_scope and wide_integers and trials.tally.sites.divides_integers:
+            for inputs in vary.with_wide_integers():
+                trials.offer(trials.attempt(inputs), always=True)
         _fill_gaps(trials, vary, own_scope)
     trials.renew()
     for trial in trials.reserve[:]:

@@ -17,6 +17,9 @@ _STRING = 7
 #: Python can be handed the floats, these integers, strings and truth values.
 _READABLE = (*ops.FLOATS, ops.INT32, 4, 5, 6, _STRING, 9, ops.BOOL)
 _ORDERS = ("Less", "LessEqual", "Greater", "GreaterEqual", "Maximum", "Minimum")
+_OF_WIDE_INTEGERS = re.compile(r"(Floor|Truncate)?(Div|Mod)|Sub|Bitwise\w+|(Left|Right)Shift")
+#: TensorFlow's numbers for int32 and int64.
+_WIDE_INTEGERS = (3, 9)
 _BOUNDS = ("Maximum", "Minimum", "ClipByValue", "Relu", "Relu6")
 _EQUALITIES = ("Equal", "NotEqual")
 #: These give one value for a whole range of inputs, and what follows them then sees only that.
@@ -125,6 +128,13 @@ class Sites:
             if key[0] != MAIN and node.op in ("Select", "SelectV2")
         }
         self.splits_text = any(node.op.startswith("StringSplit") for node, _ in flow.nodes.values())
+        #: Whether it computes with integers in a way that suggests ids, hashes or times.
+        self.divides_integers = any(
+            _OF_WIDE_INTEGERS.fullmatch(node.op)
+            and type_of(node, "T") in _WIDE_INTEGERS
+            and any(one.fed for one in inputs)
+            for node, inputs in flow.nodes.values()
+        )
         self.tests_for_nan = any(
             node.op in ("IsNan", "IsFinite", "IsInf") and inputs[0].fed
             for node, inputs in flow.nodes.values()

@@ -25,6 +25,8 @@ RANGES = (
 )
 #: Where an integer may be a size or a count, a larger one could take all the memory.
 _LARGEST_SIZE = 1024
+_WIDE = {"int32": [(-1000, 0), (2**28, 2**30)]}
+_WIDE["int64"] = [*_WIDE["int32"], (2**40, 2**41)]
 
 
 class Variations:
@@ -60,6 +62,13 @@ class Variations:
     def again(self, inputs: Inputs) -> Inputs:
         """Other values of the same kind. Values that were chosen one by one stay."""
         return {key: self._drawn(key, written) for key, written in inputs.items()}
+
+    def with_wide_integers(self) -> Iterator[Inputs]:
+        """Each integer input in turn negative, too large for float32, and too large for int32."""
+        for key, written in self.base.items() if self._largest > _LARGEST_SIZE else ():
+            for low, high in _WIDE.get(written.get("dtype"), ()) if "generate" in written else ():
+                drawn = {"generate": "uniform", "low": low, "high": high}
+                yield self.again({**self.base, key: {**written, **drawn}})
 
     def in_range(self, low: float, high: float, keys: Sequence[str], inputs: Inputs) -> Inputs:
         varied = self.again(inputs)

@@ -46,6 +46,8 @@ class TfliteFile(NamedTuple):
     has_float16: bool = False
     #: Some tensor's scales do not fit its zero points or its shape, which the interpreter refuses.
     invalid_quantization: bool = False
+    #: A fused RNN keeps its state from one call to the next, unless the caller resets it.
+    needs_reset: bool = False
 
 
 class Operator(NamedTuple):
@@ -188,6 +190,7 @@ def read(path: str) -> TfliteFile:
             any(_is_empty(buffers[tensor.number(2, "<I")]) for tensor in quantized),
             "float16" in map(_dtype, every),
             any(map(_has_invalid_quantization, every)),
+            any(tensor.number(5, "<B") for tensor in every),
         )
 
 

@@ -68,9 +68,8 @@ _NO_CUDA = (
     r"|ECC_UNCORRECTABLE|DEVICE_UNAVAILABLE|SYSTEM_\w+)"
     r"|CU(BLAS|DNN|SOLVER|SPARSE)_STATUS_(NOT_INITIALIZED|ALLOC_FAILED)"
 )
-_MACHINE_TROUBLE = re.compile(
-    "|".join([*(re.escape(os.strerror(n)) for n in _REFUSALS), _NO_MEMORY, _NO_NETWORK, _NO_CUDA])
-)
+_LACKS = (_NO_MEMORY, _NO_NETWORK, _NO_CUDA, "Failed to construct locale")
+_MACHINE_TROUBLE = re.compile("|".join([*(re.escape(os.strerror(n)) for n in _REFUSALS), *_LACKS]))
 _DENIED = re.compile("|".join(os.strerror(n) for n in (errno.EACCES, errno.EPERM, errno.EXDEV)))
 _MISSING_FILE = re.compile(
     r"No such file|No file or directory found|[Ff]ile (does not exist|not found)|No files matched"

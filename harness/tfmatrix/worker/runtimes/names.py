@@ -8,15 +8,15 @@ from typing import Any, Callable, Collection, Mapping, NamedTuple, Sequence
 
 import numpy as np
 
-from ..data.calls import Call, Caller
+from ..data.calls import Call, Caller, read_rules
 from ..data.tensors import Tensor, Value, from_numpy
-from ..job import Job, Unavailable
+from ..job import Job, Refused, Unavailable
 
 _ROLE, _FILE = "names", "names.json"
 
 
 class Names(NamedTuple):
-    """By the original's key, what the converted model calls each input and output."""
+    """By the original's key, each input's and output's name in the converted model or its graph."""
 
     inputs: Mapping[str, str]
     outputs: Mapping[str, str]
@@ -33,31 +33,70 @@ def read(job: Job[Any]) -> Names | None:
         return Names(*json.load(file))
 
 
-def paired(ways: Sequence[Mapping[str, str]], theirs: Collection[str]) -> Mapping[str, str]:
-    """The first way of naming that accounts for all of a converted model's names.
+def paired(ways: Sequence[Mapping[str, str]], theirs: Collection[str]) -> dict[str, str]:
+    """The one way of naming that accounts for all of a converted model's names.
 
     A guess could swap two tensors, and the converter would be blamed for the wrong answers.
     """
-    for way in ways:
-        if set(way.values()) >= set(theirs):
-            return {key: name for key, name in way.items() if name in theirs}
-    if len(ways[0]) == len(theirs) == 1:
-        return dict(zip(ways[0], theirs))
+    kept = [{key: name for key, name in way.items() if name in theirs} for way in ways]
+    fitting = [way for way in kept if sorted(way.values()) == sorted(theirs)]
+    for way in [] if fitting else kept:  # a converter replaces a name that it cannot use
+        keys, free = ways[0].keys() - way.keys(), set(theirs) - set(way.values())
+        fitting += [{**way, keys.pop(): free.pop()}] if len(keys) == len(free) == 1 else []
+    if fitting and all(way == fitting[0] for way in fitting):
+        return fitting[0]
     raise Unavailable(f"we cannot pair the converter's names {sorted(theirs)} with {[*ways[0]]}")
 
 
-def caller(names: Names, run: Callable[[dict[str, Any]], Mapping[str, Any]]) -> Caller:
-    """`run` takes and gives arrays by the converted model's names, with strings as text."""
+def by_signature(tensors: Mapping[str, str], ports: Sequence[Collection[str]]) -> dict[str, int]:
+    """The place of each key's port. `tensors` is one side of a signature, and a port has names.
+
+    A port has a key's name or its tensor's. Keys of one tensor share a port, and one key that is
+    left over has the one port that is. A key that the converter has dropped gets none.
+    """
+    places = {name: place for place, port in enumerate(ports) for name in port}
+    by_tensor = {tensor: places[tensor] for tensor in tensors.values() if tensor in places}
+    by_tensor.update({tensor: places[key] for key, tensor in tensors.items() if key in places})
+    found = {k: places.get(k, by_tensor[t]) for k, t in tensors.items() if t in by_tensor}
+    keys, free = tensors.keys() - found.keys(), set(range(len(ports))) - set(found.values())
+    if len(keys) == len(free) == 1:
+        return {**found, keys.pop(): free.pop()}
+    if keys and len(free) >= len(keys):
+        theirs = sorted(name for place in free for name in ports[place])
+        raise Unavailable(f"we cannot pair the converter's names {theirs} with {sorted(keys)}")
+    return found
+
+
+def caller(
+    job: Job[Any],
+    inputs: Sequence[Collection[str]],
+    outputs: Sequence[Collection[str]],
+    run: Callable[[dict[int, Any]], Sequence[Any]],
+) -> Caller:
+    """`inputs` and `outputs` have the names of each port. `run` goes by the ports' places."""
+    tensors = read(job)
+    assert tensors is not None
+    takes, gives = by_signature(tensors.inputs, inputs), by_signature(tensors.outputs, outputs)
+    rules = read_rules(job.inputs["calls"])
+    if len({*takes.values()}) < len(inputs):
+        raise Refused(f"the converted model needs more inputs than {sorted(tensors.inputs)}")
+    for key in sorted(tensors.outputs.keys() - gives.keys()):
+        if not (key in rules and rules[key].ignore):
+            raise Refused(f"the converted model has lost the output '{key}'")
 
     def call(call: Call) -> dict[str, Value]:
         if call.signature:
             raise Unavailable("one signature is converted alone, so no other can write its state")
         arrays = call.arrays()
-        results = run({name: _as_text(arrays[key]) for key, name in names.inputs.items()})
-        found = ((key, results[name]) for key, name in names.outputs.items() if name in results)
-        return {key: _as_tensor(array) for key, array in found}
+        results = run({place: _as_text(arrays[key]) for key, place in takes.items()})
+        return {key: _as_tensor(results[place]) for key, place in gives.items()}
 
     return call
+
+
+def of_signature(signature: Any) -> Names:
+    sides = signature.inputs, signature.outputs
+    return Names(*({key: side[key].name for key in sorted(side)} for side in sides))
 
 
 def _as_text(array: Any) -> Any:

@@ -21,7 +21,6 @@ _NEGATE = "CAc6MgoLCgF4EgF5IgNOZWcSAWdaDwoBeBIKCggIARIECgIIAWIPCgF5EgoKCAgBEgQKA
 
 
 def convert(job: Job[Using]) -> Converted:
-    import onnx
     from tf2onnx import convert as command
 
     from ..tensorflow import signatures
@@ -36,16 +35,8 @@ def convert(job: Job[Using]) -> Converted:
     flags = {"saved-model": folder, "tag": tag, "signature_def": job.args.signature, "output": path}
     sys.argv[1:] = [f"--{flag}={value}" for flag, value in flags.items()]
     command.main()
-    made, signature = onnx.load(path).graph, graph.signature_def[job.args.signature]
-    inputs = {one.name for one in made.input} - {one.name for one in made.initializer}
-    sides = (signature.inputs, inputs), (signature.outputs, {one.name for one in made.output})
-    names.Names(*(names.paired(_ways(ours), theirs) for ours, theirs in sides)).write(job)
+    names.of_signature(graph.signature_def[job.args.signature]).write(job)
     return Converted(os.path.getsize(path))
-
-
-def _ways(tensors: Any) -> list[dict[str, str]]:
-    """The inputs of a TF1 model keep their tensors' names."""
-    return [{key: key for key in tensors}, {key: one.name for key, one in tensors.items()}]
 
 
 def start() -> None:
@@ -54,11 +45,16 @@ def start() -> None:
 
 
 def load(job: Job[Using]) -> Caller:
-    known = names.read(job)
-    assert known is not None
     job.phase("load")
-    session, outputs = _session(os.path.join(job.inputs["onnx"], _FILE)), [*known.outputs.values()]
-    return names.caller(known, lambda inputs: dict(zip(outputs, session.run(outputs, inputs))))
+    session = _session(os.path.join(job.inputs["onnx"], _FILE))
+    inputs, outputs = (
+        [[one.name] for one in side] for side in (session.get_inputs(), session.get_outputs())
+    )
+
+    def run(arrays: dict[int, Any]) -> Any:
+        return session.run(None, {inputs[place][0]: array for place, array in arrays.items()})
+
+    return names.caller(job, inputs, outputs, run)
 
 
 def smoke() -> None:

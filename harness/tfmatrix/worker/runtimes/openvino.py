@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import shutil
+import traceback
 from typing import Any
 
 import numpy as np
@@ -37,8 +38,7 @@ def convert(job: Job[Using]) -> None:
     os.chmod(copy, 0o755)
     with open(os.path.join(copy, "saved_model.pb"), "wb") as file:
         file.write(only.SerializeToString(deterministic=True))
-    sides = signature.inputs, signature.outputs
-    names.Names(*({key: one.name for key, one in side.items()} for side in sides)).write(job)
+    names.of_signature(signature).write(job)
 
 
 def start() -> None:
@@ -49,37 +49,28 @@ def start() -> None:
 def load(job: Job[Using]) -> Caller:
     import openvino
 
-    tensors, wanted = names.read(job), job.args.options["precision"]
-    assert tensors is not None
+    wanted = job.args.options["precision"]
     job.phase("convert")
-    model = openvino.convert_model(job.inputs["saved_model"])
+    try:
+        model = openvino.convert_model(job.inputs["saved_model"])
+    except Exception as error:  # each starts with the same lines of C++, and names the ops last
+        _, found, summary = str(error).partition("Summary:")
+        if not found:
+            raise
+        traceback.print_exc()
+        name = type(error).__name__
+        raise Refused(f"{name}: {' '.join(summary.replace('--', '').split())}", name) from None
     job.phase("load")
     compiled = openvino.compile_model(model, "CPU", {_PRECISION: wanted} if wanted else {})
     job.result.computed_on = [f"the CPU in {compiled.get_property(_PRECISION).get_type_name()}"]
+
+    def run(arrays: dict[int, Any]) -> Any:
+        return compiled({place: _typed(array) for place, array in arrays.items()})
+
     inputs, outputs = (
-        _ports(tensors.inputs, compiled.inputs),
-        _ports(tensors.outputs, compiled.outputs),
+        [one.get_names() for one in side] for side in (compiled.inputs, compiled.outputs)
     )
-    if len({*inputs.values()}) < len(compiled.inputs):
-        asked = sorted(port.any_name for port in compiled.inputs)
-        raise Refused(
-            f"the converted model takes {asked}, and the signature {sorted(tensors.inputs)}"
-        )
-
-    def run(arrays: dict[str, Any]) -> dict[str, Any]:
-        results = compiled({inputs[key]: _typed(array) for key, array in arrays.items()})
-        return {key: results[place] for key, place in outputs.items()}
-
-    return names.caller(
-        names.Names(*({key: key for key in side} for side in (inputs, outputs))), run
-    )
-
-
-def _ports(tensors: Any, ports: Any) -> dict[str, int]:
-    """The place of each key's port, which has the key as a name, or else the tensor's name."""
-    places = {name: place for place, port in enumerate(ports) for name in port.get_names()}
-    found = ((key, places.get(key, places.get(name))) for key, name in tensors.items())
-    return {key: place for key, place in found if place is not None}
+    return names.caller(job, inputs, outputs, run)
 
 
 def _typed(array: Any) -> Any:

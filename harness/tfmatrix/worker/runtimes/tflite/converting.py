@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any, Mapping, Sequence
 
 import tensorflow as tf
@@ -26,7 +27,8 @@ def convert(job: Job[Converting]) -> Converted:
         raise Unsupported("this release's converter takes no samples of several named inputs")
     path = os.path.join(job.product("tflite"), FILE)
     (_from_saved_model if job.model.format == SAVED_MODEL.name else _from_keras)(job, path)
-    return Converted(os.path.getsize(path), tflite_file.read(path).oldest_runtime)
+    file = tflite_file.read(path)
+    return Converted(os.path.getsize(path), file.oldest_runtime, file.needs_reset or None)
 
 
 def _from_saved_model(job: Job[Converting], path: str) -> None:
@@ -47,21 +49,24 @@ def _from_keras(job: Job[Converting], path: str) -> None:
     twice = job.args.int8 and len(ends.inputs) > 1
     _write(job, start(model), path, job.args.int8 and not twice)
     if twice:
-        _write(job, start(model), path, True, _names(ends, path).inputs)
-    _names(ends, path).write(job)
+        _write(job, start(model), path, True, _names(model, ends, path).inputs)
+    _names(model, ends, path).write(job)
 
 
-def _names(ends: keras_config.Ends, path: str) -> names.Names:
-    """Each generation of Keras keeps some names, and numbers the others."""
+def _names(model: Any, ends: keras_config.Ends, path: str) -> names.Names:
+    """Each generation of Keras keeps some keys or layers' names, and numbers the others."""
     (entry,) = tflite_file.read(path).entry_points.values()
 
-    def ways(keys: Sequence[str], *patterns: str) -> list[dict[str, str]]:
-        numbered = ({key: one.format(n) for n, key in enumerate(keys)} for one in patterns)
-        return [{key: key for key in keys}, *numbered]
+    def ways(keys: Sequence[str], side: str, pattern: str) -> list[dict[str, str]]:
+        layers = [one._keras_history[0].name for one in getattr(model, side, None) or ()]
+        plain = [keys, *([layers] if len(layers) == len(keys) else [])]
+        spelled = [[re.sub(r"\W", "_", name).lower() for name in way] for way in plain]
+        numbered = [pattern.format(number) for number in range(len(keys))]
+        return [dict(zip(keys, way)) for way in (*plain, *spelled, numbered)]
 
     return names.Names(
-        names.paired(ways([*ends.inputs], "args_{}"), entry.inputs),
-        names.paired(ways(ends.outputs, "output_{}"), entry.outputs),
+        names.paired(ways([*ends.inputs], "inputs", "args_{}"), entry.inputs),
+        names.paired(ways(ends.outputs, "outputs", "output_{}"), entry.outputs),
     )
 
 

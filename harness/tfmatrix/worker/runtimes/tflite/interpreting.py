@@ -43,23 +43,28 @@ def _without_delegates(make: Any) -> Any:
 
 
 def _converted(job: Job[Interpreting], make: Any) -> Caller:
-    renamed = names.read(job)
+    renamed, path = names.read(job), os.path.join(job.inputs["tflite"], FILE)
     job.phase("run")
-    interpreter = make(model_path=os.path.join(job.inputs["tflite"], FILE))
+    interpreter = make(model_path=path)
     known = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
     runners = functools.lru_cache(None)(interpreter.get_signature_runner) if known else None
 
+    def run(signature: str, arrays: dict[str, Any]) -> Any:
+        if runners and job.args.signature in known:
+            return runners(signature or job.args.signature)(**arrays)
+        if not renamed:
+            return _by_position(interpreter, arrays, job.args.outputs)
+        interpreter.allocate_tensors()
+        return _invoke(
+            interpreter, next(iter(tflite_file.read(path).entry_points.values())), arrays
+        )
+
     def call(call: Call) -> dict[str, Value]:
         arrays = call.arrays()
-        if not (runners and job.args.signature in known):
-            results = _by_position(interpreter, arrays, job.args.outputs)
-        elif renamed:
-            given = {name: arrays[key] for key, name in renamed.inputs.items()}
-            theirs = runners(job.args.signature)(**given)
-            results = {key: theirs[name] for key, name in renamed.outputs.items()}
-        else:
-            results = runners(call.signature or job.args.signature)(**arrays)
-        return _finished(interpreter, results)
+        if not renamed:
+            return _finished(interpreter, run(call.signature, arrays))
+        results = run("", {name: arrays[key] for key, name in renamed.inputs.items()})
+        return _finished(interpreter, {k: results[name] for k, name in renamed.outputs.items()})
 
     return call
 
