@@ -9,8 +9,9 @@ from support import ROOT
 from tools.migrations.running import applications, generated
 
 RULES = ROOT / "harness" / "tfmatrix" / "worker" / "migration"
-#: The generator has this many parts or fewer, and each model holds the next.
-PARTS = 165
+#: Each model holds the generator's next part. Each part comes twice, since a model proves nothing
+#: if no generated input reaches one of its branches.
+COUNT = 330
 #: These need a compiled model or another release, and tests/real/test_migrate.py has them.
 ELSEWHERE = {"causal", "unquantized"}
 
@@ -35,12 +36,12 @@ def _op_rules():
 
 @pytest.fixture(scope="module")
 def results(folder):
-    return generated(folder, 0, PARTS, "--use", "predict")
+    return generated(folder, 0, COUNT, "--use", "predict")
 
 
 def test_nearly_all_migrate_and_none_is_wrong(results):
     assert [one.said["model"] for one in results if one.is_wrong] == []
-    assert sum(one.drift is not None for one in results) >= 0.95 * PARTS
+    assert sum(one.drift is not None for one in results) >= 0.95 * COUNT
 
 
 @pytest.mark.parametrize("rule", [*_layer_rules(), *_op_rules()])
