@@ -164,13 +164,12 @@ def wait_until(condition, seconds=600):
     return found
 
 
-def lend_environments(cache, source=None):
+def lend_environments(cache):
     """Saves minutes of installing. Results and artifacts are not shared."""
-    source = source or cache_root()
     (cache / "venvs").mkdir(parents=True)
-    for name in ("stamps", "locks", "pythons", "index"):
-        shutil.copytree(source / name, cache / name, ignore=shutil.ignore_patterns(".*"))
-    for venv in source.glob("venvs/*"):
+    for name in ("stamps", "locks", "pythons"):
+        shutil.copytree(cache_root() / name, cache / name, ignore=shutil.ignore_patterns(".*"))
+    for venv in cache_root().glob("venvs/*"):
         (cache / "venvs" / venv.name).symlink_to(venv)
 
 

@@ -1,11 +1,13 @@
 """A killed host, a full disk and a rotten cache never make a cell wrong."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
 from kills import kill_and_go_on, measured
 from support import CALL, lend_environments, measure, tfmatrix, triple, write_case
+from tfmatrix.envs.cache import cache_root
 
 TF = ("--tf", "2.15.1")
 FILL = """\
@@ -41,34 +43,22 @@ def on_a_small_disk(place, size, *then):
 
 
 def test_a_full_cache_is_broken_even_when_the_step_hides_it(built, tmp_path):
-    write_case(tmp_path, "before", "steps: load\n" + CALL, triple(FILL))
-    write_case(tmp_path, "hidden", "steps: load\n" + CALL, triple(after=FILL))
-    write_case(tmp_path, "later", "steps: load\n" + CALL)
-    # Nothing can be installed on the small disk, and tests beside this one change the usual cache.
-    # So a run on a large disk first settles the index, the lock and the environment.
-    settled, lent = tmp_path / "settled", tmp_path / "lent"
-    lend_environments(settled)
-    assert measure(tmp_path, "later.yaml", *TF, TFMATRIX_CACHE=settled).code == 0
-    lend_environments(lent, settled)
-    files = [path for path in lent.glob("*/*") if path.is_file()]
-    size = sum(-(-file.stat().st_size // 4096) * 4096 for file in files) + (16 << 20)
-    under = on_a_small_disk(tmp_path / "cache", size, 'cp -a lent/* "$0"')
-    done = measure(
-        tmp_path,
-        "before.yaml",
-        "hidden.yaml",
-        "later.yaml",
-        *TF,
-        under=under,
-        TFMATRIX_CACHE=tmp_path / "cache",
-    )
+    # A case that opens a file gets all the data beside it, so the lent locks must lie elsewhere.
+    cases = tmp_path / "cases"
+    write_case(cases, "before", "steps: load\n" + CALL, triple(FILL))
+    write_case(cases, "hidden", "steps: load\n" + CALL, triple(after=FILL))
+    write_case(cases, "later", "steps: load\n" + CALL)
+    lend_environments(tmp_path / "lent")
+    lent = sum(-(-file.stat().st_size // 4096) * 4096 for file in tmp_path.glob("lent/[ls]*/*"))
+    under = on_a_small_disk(tmp_path / "cache", lent + (16 << 20), 'cp -a lent/* "$0"')
+    done = measure(tmp_path, cases, *TF, under=under, TFMATRIX_CACHE=tmp_path / "cache")
     assert [
         (c["verdict"], c["steps"][0].get("message", "")[:16]) for c in done.matrix["cells"]
     ] == [
         ("unresolved", "the disk is full"),
         ("unresolved", "the disk is full"),
         ("pass", ""),
-    ], done
+    ]
     assert done.code == 3
 
 
@@ -87,6 +77,7 @@ def test_no_room_for_an_environment_or_for_the_results(built, folder, tmp_path):
 def test_every_kind_of_cached_file_is_made_again_when_it_rots(built, folder, tmp_path):
     cache = tmp_path / "cache"
     lend_environments(cache)
+    shutil.copytree(cache_root() / "index", cache / "index", ignore=shutil.ignore_patterns(".*"))
     assert measured(tfmatrix(folder, "run", "a.yaml", *TF, TFMATRIX_CACHE=cache)) == built
     for path in cache.glob("steps/*/*.json"):  # still valid JSON, with another meaning
         path.write_text(path.read_text().replace('"ok', '"crash'))

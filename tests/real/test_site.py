@@ -278,7 +278,9 @@ def test_the_op_page_is_searched_from_the_front_page(visit, wide_site):
             "wrong answer on 2.8.0rc0, 2.20.1 with cpu-no-onednn",
         ]
     )
-    expect(page.get_by_role("status")).to_have_text("1 row. Not measured for these: TFLite, IREE.")
+    expect(page.get_by_role("status")).to_have_text(
+        "1 row. Not measured for these: TFLite, IREE, ONNX Runtime, OpenVINO."
+    )
 
 
 def test_the_op_page_says_since_when_and_names_a_device_that_alone_fails(visit, tmp_path):

@@ -342,3 +342,14 @@ def test_another_model_is_called_with_its_own_names_types_and_batch_size():
     )
     with pytest.raises(UnfitCall, match="nothing shows which"):
         twins(Call({"x": rows}))
+
+
+@pytest.mark.parametrize(("converted", "result"), [(False, "matches"), (True, "noisy")])
+def test_a_converted_model_that_breaks_every_tie_otherwise_proves_nothing(converted, result):
+    ids = np.stack([np.arange(40) % 3, np.arange(40) % 3 + 3], 1)
+    scores = from_numpy(np.repeat(np.arange(1, 41, dtype="float32")[:, None], 2, 1))
+    call = Call({"x": scores}, {"ids": from_numpy(ids), "scores": scores})
+    answer = {"ids": from_numpy(ids[:, ::-1]), "scores": scores}
+    rules = {"ids": Rule(ranked_by="scores"), "scores": Rule()}
+    found = Comparison([call], [answer], rules, Comparing(None, converted=converted))
+    assert (found.outputs["ids"].result, found.outputs["ids"].traded) == (result, 80)

@@ -308,6 +308,8 @@ class Comparing(Message):
     max_accuracy_drop: float | None = None
     #: Count the errors by size, and find the rows that moved most.
     detailed: bool = False
+    #: The answers come from a converted copy of a user's model.
+    converted: bool = False
 
 
 #: Takes the place of a float type's bits for an output whose noise is that of quantization.

@@ -33,7 +33,7 @@ _BRIEF_RUNS = 3
 _SAMPLED_CALLS, _WORST_CALLS = 128, 32
 #: If more of its values than this have jumped, noise could hide a fault.
 _MOST_JUMPED = 0.01
-#: If more of a user's model's indices than this trade places, its answers turn on the ties.
+#: If more of a converted model's indices than this trade places, it breaks ties in its own way.
 _MOST_TRADED = 0.1
 #: A random value in a call that was not repeated may be off by so many times the widest range.
 _FAR_OUT = 20
@@ -370,7 +370,7 @@ class _Output:
         if self._rule.random:
             return self._by_distribution()
         noisy |= self._total.jumped > _MOST_JUMPED * self._values
-        noisy |= self._args.detailed and self._traded > _MOST_TRADED * self._values
+        noisy |= self._args.converted and self._traded > _MOST_TRADED * self._values
         return self._passes(
             Compared.NOISY if noisy else proof.why_no_proof(self.key, known, self._rule)
         )
