@@ -419,7 +419,8 @@ def buckets(path):
     save(
         tf.Module(),
         path,
-        serving_default=(lambda id: {"id": id, "next": id + 3}, narrow),
+        serving_default=(lambda id: {"next": id + 3}, narrow),
+        echoed=(lambda id: {"id": id, "next": id + 3}, narrow),  # tf2onnx's command raises
         divided=(lambda id: {"bucket": (id - 50) // 7}, narrow),
         days=(lambda id: {"day": tf.abs(id) // 7}, wide),
         listed=(lambda id: {"next": id + 3, "classes": tf.constant([4, 5])}, narrow),

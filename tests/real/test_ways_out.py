@@ -72,10 +72,8 @@ def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path
         for step in cell["steps"]
         if step["outcome"] != "ok"
     }
-    expected = {
-        ("divided", "onnxruntime"),
-        *((n, "openvino") for n in ("divided", "days", "listed")),
-    }
+    expected = {(name, "onnxruntime") for name in ("divided", "echoed")}
+    expected |= {(name, "openvino") for name in ("divided", "days", "listed")}
     assert (done.code, wrong) == (1, expected), done
     assert {reason["kind"] for reason in models["buckets"]["reasons"]} == {"runtime_fails"}
     assert blamed(models["buckets"]) == []
