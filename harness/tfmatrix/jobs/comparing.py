@@ -28,7 +28,7 @@ def comparing(task: Task) -> Comparing:
         bits=narrowing.bits,
         max_accuracy_drop=variant.max_accuracy_drop,
         detailed=task.cell.case.private,
-        converted=task.cell.case.private and "convert" in task.step.phases,
+        converted=task.cell.case.private and task.step.is_a_conversion,
     )
 
 

@@ -86,6 +86,11 @@ class Step(abc.ABC):
     def jobs(self) -> tuple[JobKind, ...]:
         """The kinds of job that it may run, with the first one first."""
 
+    @property
+    def is_a_conversion(self) -> bool:
+        """Whether it runs a file in another format, which a converter makes first."""
+        return self.phases[0] == "convert"
+
     @abc.abstractmethod
     def run(self, task: Task) -> StepRecord: ...
 

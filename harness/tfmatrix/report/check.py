@@ -168,7 +168,7 @@ def _rows(cells: Sequence[CellResult]) -> Iterator[tuple[str, ...]]:
             drifts = [drift for _, drift in seen if drift is not None]
             readers = [*dict.fromkeys(reader for reader, _ in seen)]
             for start in range(0, len(readers), 3):
-                releases = ", ".join(reader for reader in readers[start : start + 3])
+                releases = ", ".join(readers[start : start + 3])
                 yield shown_name, releases, *result, _rounded(max(drifts)) if drifts else "-"
                 shown_name = ""
 

@@ -13,7 +13,7 @@ from tfmatrix.runtimes.registry import RUNTIMES, line_title
 
 _HEADING = (
     "signature",
-    "way out",
+    "runtime",
     "converter",
     "converts",
     "matches",
@@ -54,7 +54,7 @@ def without_conversions(cell: CellResult) -> CellResult:
 
 
 def _is_a_conversion(step: StepResult) -> bool:
-    return step.step in RUNTIMES and RUNTIMES[step.step].phases[0] == "convert"
+    return step.step in RUNTIMES and RUNTIMES[step.step].is_a_conversion
 
 
 def _signature(cell: CellResult) -> str:

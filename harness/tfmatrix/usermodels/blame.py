@@ -135,7 +135,8 @@ class Inquiry:
         """The remedies come in the order of what they cost their user."""
         reasons = self.unsafe.answer.reasons
         yield from self._settings()
-        self._left = {p: s for p, s in self._left.items() if p not in self.unsafe.of_runtimes}
+        for place in self.unsafe.of_runtimes:
+            self._left.pop(place, None)
         if (
             not self._left
             or self._first.is_no_move

@@ -49,15 +49,17 @@ def _converted(job: Job[Interpreting], make: Any) -> Caller:
     known = interpreter.get_signature_list() if hasattr(interpreter, "get_signature_list") else ()
     runners = functools.lru_cache(None)(interpreter.get_signature_runner) if known else None
 
+    @functools.lru_cache(None)
+    def unsigned() -> tflite_file.EntryPoint:
+        interpreter.allocate_tensors()
+        return next(iter(tflite_file.read(path).entry_points.values()))
+
     def run(signature: str, arrays: dict[str, Any]) -> Any:
         if runners and job.args.signature in known:
             return runners(signature or job.args.signature)(**arrays)
-        if not renamed:
-            return _by_position(interpreter, arrays, job.args.outputs)
-        interpreter.allocate_tensors()
-        return _invoke(
-            interpreter, next(iter(tflite_file.read(path).entry_points.values())), arrays
-        )
+        if renamed:
+            return _invoke(interpreter, unsigned(), arrays)
+        return _by_position(interpreter, arrays, job.args.outputs)
 
     def call(call: Call) -> dict[str, Value]:
         arrays = call.arrays()
