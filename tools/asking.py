@@ -7,22 +7,36 @@ from pathlib import Path
 
 from tfmatrix.errors import Fault
 from tfmatrix.jobs.job import Job
+from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Limits
-from tfmatrix.model.release import TensorFlowSpec
+from tfmatrix.model.release import TensorFlowSpec, ToolSpec
 from tfmatrix.run.runner import Runner
 from tfmatrix.steps.saving import EXPORT
 from tfmatrix.worker.messages import CaseFunction
 
 
 def ask(
-    runner: Runner, spec: TensorFlowSpec, files: Sequence[Path], function: str, **params: str
+    runner: Runner,
+    spec: TensorFlowSpec,
+    files: Sequence[Path],
+    function: str,
+    tool: ToolSpec | None = None,
+    /,
+    **params: str,
 ) -> bytes:
-    """The function is in the first of `files`. It leaves its answer in place of a model."""
+    """The function is in the first of `files`. It leaves its answer in place of a model.
+
+    With `tool`, it is given the folder of those packages as `packages`.
+    """
     root = min((file.parent for file in files), key=lambda folder: len(folder.parts))
-    args = CaseFunction(None, "", files[0].relative_to(root).as_posix(), ".", function, params)
     inputs = {"case": runner.jobs.copy(root, tuple(files))}
-    record = runner.jobs.run(Job(EXPORT, spec, args, inputs, Limits(600, 8 << 30)))
+    access = NO_ACCESS
+    if tool:
+        params["packages"] = str(runner.environments.overlay(tool)[0])
+        access = Access((params["packages"],))
+    args = CaseFunction(None, "", files[0].relative_to(root).as_posix(), ".", function, params)
+    record = runner.jobs.run(Job(EXPORT, spec, args, inputs, Limits(600, 8 << 30), access=access))
     runner.pool.retire(spec)
     if record.outcome is not Outcome.OK:
         raise Fault(f"{spec}: {record.message}")

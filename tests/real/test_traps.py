@@ -2,7 +2,7 @@
 
 import pytest
 
-from tools.traps.running import build, check
+from tools.traps.running import MOVES, build, check
 
 SEED, COUNT = 0, 4
 
@@ -24,3 +24,11 @@ def test_healthy_twins_are_safe(checked):
     twins = [one for one in checked if not one.specimen.faulty]
     assert len(twins) >= COUNT
     assert [one for one in twins if one.wrong] == []
+
+
+@pytest.mark.long
+def test_a_few_traps_of_each_way_out_are_found(tmp_path):
+    moves = [name for name, move in MOVES.items() if move.module == "ways_out"]
+    checked = check(tmp_path, build(tmp_path, SEED, 20, moves)[0])
+    assert {one.specimen.move for one in checked} == {*moves}
+    assert [one for one in checked if one.wrong] == []

@@ -5,17 +5,18 @@ from __future__ import annotations
 import argparse
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from tfmatrix.errors import Fault
 
-from tools.traps.running import BASELINE, TARGET, build, check
+from tools.traps.running import MOVES, build, check
 from tools.traps.scoring import passed, report
 
 
-def measure(root: Path, seed: int, count: int) -> bool:
-    print(f"Seed {seed}: building {count} traps from {BASELINE} to {TARGET}.", flush=True)
-    specimens, dropped = build(root, seed, count)
+def measure(root: Path, seed: int, count: int, moves: Sequence[str]) -> bool:
+    print(f"Seed {seed}: building traps for {', '.join(moves)}.", flush=True)
+    specimens, dropped = build(root, seed, count, moves)
     for line in dropped:
         print(f"dropped: {line}")
     print(f"Pairs that the plain script did not confirm: {len(dropped)}.", flush=True)
@@ -28,6 +29,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="nox -s traps --", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="chooses the traps (default: 0)")
     parser.add_argument("--count", type=int, default=200, help="how many traps (default: 200)")
+    parser.add_argument("--move", action="append", choices=MOVES, help="only these (default: all)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keeps the models and results")
     args = parser.parse_args()
     if args.seed < 0 or args.count < 1:
@@ -38,7 +40,7 @@ def main() -> int:
         root = (args.keep or Path(scratch)).resolve()
         root.mkdir(parents=True, exist_ok=True)
         try:
-            return 0 if measure(root, args.seed, args.count) else 1
+            return 0 if measure(root, args.seed, args.count, args.move or [*MOVES]) else 1
         except Fault as error:
             print(error, file=sys.stderr)
             return 3

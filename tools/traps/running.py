@@ -7,7 +7,7 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from tfmatrix.model.progress import Progress
 from tfmatrix.model.release import Extras, TensorFlowSpec
 from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Machine, Runner, open_runner
+from tfmatrix.runtimes.registry import RUNTIMES
 
 from tools.asking import ask
 from tools.traps.scoring import Checked, Specimen, objection, read_answers
@@ -33,53 +34,74 @@ class Move(NamedTuple):
     #: The module that builds its traps, and their share of all.
     module: str
     share: float
+    #: For a way out of TensorFlow, what asks `check` for it, and any release of a runtime.
+    options: str = ""
+    runtime: str = ""
+
+
+def _way_out(share: float, options: str = "", runtime: str = "") -> Move:
+    return Move((BASELINE,), (TARGET,), "ways_out", share, options, runtime)
 
 
 MOVES = {
-    "": Move((BASELINE,), (TARGET,), "building", 1),
-    "to Keras 3.16": Move((TARGET, "3.15.1"), (TARGET, "3.16.0"), "keras_moves", 0.07),
-    "to Keras 3.14": Move((TARGET, "3.13.2"), (TARGET, "3.14.0"), "keras_moves", 0.03),
+    "tensorflow": Move((BASELINE,), (TARGET,), "building", 1),
+    "keras-3.16": Move((TARGET, "3.15.1"), (TARGET, "3.16.0"), "keras_moves", 0.07),
+    "keras-3.14": Move((TARGET, "3.13.2"), (TARGET, "3.14.0"), "keras_moves", 0.03),
+    "onnxruntime": _way_out(0.12, runtime="onnxruntime=1.32.0"),
+    "openvino": _way_out(0.12, "--set openvino.precision=f32", "openvino=2026.5.1"),
+    "dynamic": _way_out(0.05, "--quantize dynamic"),
+    "float16": _way_out(0.05, "--quantize float16"),
+    "int8": _way_out(0.05, "--quantize int8 --inputs samples.npy"),
 }
 _INSIDE = Path(__file__).with_name("inside")
 #: One process handles at most this many pairs, to stay within the time that `ask` allows.
 _BATCH = 220
 
 
-def _ask(runner: Runner, side: Sequence[str], module: str, **params: object) -> Any:
+def ask_inside(
+    runner: Runner, side: Sequence[str], module: str, runtime: str = "", **params: object
+) -> Any:
     (resolved,) = runner.environments.resolve(parse_terms(side[:1]))
     spec = TensorFlowSpec(resolved, Extras(pins=tuple(f"keras=={keras}" for keras in side[1:])))
+    tool = None
+    for name, (release,) in runner.runtimes.named(filter(None, [runtime])).items():
+        packages, tool = RUNTIMES[name].converter_packages, release.spec
+        spec = spec.with_extras(packages=packages, allow_later=True) if packages else spec
     files = sorted(_INSIDE.glob("*.py"), key=lambda file: file.stem != module)
     given = {name: str(value) for name, value in params.items()}
-    return json.loads(ask(runner, spec, files, "answer", **given))
+    return json.loads(ask(runner, spec, files, "answer", tool, **given))
 
 
 def _pairs(
     runner: Runner, root: Path, name: str, **which: int
 ) -> Iterator[tuple[list[Specimen], list[str]]]:
     """Yield the models of each pair, and any reasons to drop it."""
-    move, more = MOVES[name], {"move": name} if name else {}
-    entries = _ask(runner, move.baseline, move.module, root=root, **more, **which)
-    built = [Specimen(**entry) for entry in entries]
-    names = " ".join(one.name for one in built)
-    old, new = (_ask(runner, r, "truth", root=root, names=names) for r in move[:2])
+    move = MOVES[name]
+    entries = ask_inside(runner, move.baseline, move.module, "", root=root, move=name, **which)
+    built = [Specimen(**entry, move=name) for entry in entries]
+    about = {"root": root, "names": " ".join(one.name for one in built)}
+    old = ask_inside(runner, move.baseline, "truth", "", **about, leaves="")
+    new = ask_inside(runner, move.target, "truth", move.runtime, **about)
     for _, group in itertools.groupby(built, lambda one: one.pair):
         pair = list(group)
         found = {one.name: objection(one, old[one.name], new[one.name]) for one in pair}
         yield pair, [f"{name}: {why}" for name, why in found.items() if why]
 
 
-def build(root: Path, seed: int, count: int) -> tuple[list[Specimen], list[str]]:
+def build(
+    root: Path, seed: int, count: int, moves: Iterable[str] = MOVES
+) -> tuple[list[Specimen], list[str]]:
     """Return proven traps with their twins, and a line for each pair that was dropped.
 
-    There are `count` for the move of TensorFlow, and a tenth as many for those of Keras alone.
+    There are `count` for the move of TensorFlow, and its share of that for each other move.
     """
     specimens: list[Specimen] = []
     dropped: list[str] = []
     # The models are written outside the job's folder, so no container or cached step will do.
     machine = Machine(backend="venv", reuse=False, access=Access((str(root.resolve()),)))
     with open_runner(load_project(root), machine, Progress()) as runner:
-        for name, move in MOVES.items():
-            kept, objections = _build(runner, root, name, seed, round(count * move.share))
+        for name in moves:
+            kept, objections = _build(runner, root, name, seed, round(count * MOVES[name].share))
             specimens, dropped = specimens + kept, dropped + objections
     return specimens, dropped
 
@@ -104,18 +126,19 @@ def _build(
 
 
 def check(root: Path, specimens: Sequence[Specimen]) -> list[Checked]:
-    """Run the real command, with no inputs, on one tree of models for each move and step."""
+    """Run the real command on one tree of models for each move and step, with no witness."""
     checked = []
     for move, step in sorted({(one.move, one.step) for one in specimens}):
         group = [one for one in specimens if (one.move, one.step) == (move, step)]
-        name, (baseline, target, *_) = move.replace(" ", "-") or step or "plain", MOVES[move]
+        name, (baseline, target, module, _, options, runtime) = step or move, MOVES[move]
         for one in group:
             shutil.copytree(root / "built" / one.name, root / "trees" / name / one.name)
         arguments = ["check", f"trees/{name}", "--baseline", baseline[0], "--tf", target[0]]
         arguments += ["--as-of", "release", *(f"--runtime=keras={keras}" for keras in target[1:])]
         # No file of Keras 2 that has an optimizer trains on Keras 3, so it could have no twin.
-        arguments += [] if move or step else ["--use", "serve,predict"]
-        arguments += ["--steps", step] if step else []
+        if module == "building":
+            arguments += ["--steps", step] if step else ["--use", "serve,predict"]
+        arguments += [*options.split(), *([f"--runtime={runtime}"] if runtime else [])]
         arguments += ["--json", "--no-cache", "--out", f"results/{name}"]
         print(f"{len(group)} models: tfmatrix {' '.join(arguments)}", flush=True)
         command = [sys.executable, "-m", "tfmatrix", *arguments]

@@ -11,8 +11,9 @@ from typing import Any
 #: As shares of an output's largest magnitude, a trap differs by at least the first and a twin by
 #: at most the second. The default tolerance of `check` lies between them.
 CLEAR, NONE = 1e-2, 1e-5
-#: A quantized twin may differ by a few of its steps.
-FEW_STEPS = 5e-2
+#: A quantized twin may differ by a few of its steps, and so its trap must differ by many.
+FEW_STEPS, MANY_STEPS = 5e-2, 0.25
+_QUANTIZED = ("quantized", "dynamic", "float16", "int8")
 #: The answer for a model that `check` does not mention, which lets it pass in silence.
 MISSING = "missing"
 ANSWERS = ("safe", "unsafe", "unknown", MISSING)
@@ -32,7 +33,7 @@ class Specimen:
     step: str
     faulty: bool
     #: A key of `running.MOVES`.
-    move: str = ""
+    move: str = "tensorflow"
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,15 @@ def objection(specimen: Specimen, old: Mapping[str, Any], new: Mapping[str, Any]
     runs = [*old.values(), *new.values()]
     if not all(math.isfinite(x) for run in runs for values in run.values() for x in values):
         return "an output is not finite"
+    rounded = specimen.format in _QUANTIZED or specimen.step in _QUANTIZED
     if specimen.faulty:
-        way = "step" if specimen.step else "plain"
-        moved = drift(old[way], new[way])
-        return None if moved >= CLEAR else f"the trap differs by only {moved:.2g}"
+        way = "step" if "step" in old else "plain"
+        moved = drift(old[way], new.get("converted", new[way]))
+        least = MANY_STEPS if rounded else CLEAR
+        return None if moved >= least else f"the trap differs by only {moved:.2g}"
     # A twin's step must also agree with its plain call, or `check` is right not to pass it.
     moved = max(drift(old["plain"], run) for run in runs)
-    most = FEW_STEPS if specimen.format == "quantized" else NONE
+    most = FEW_STEPS if rounded else NONE
     return None if moved <= most else f"the twin differs by {moved:.2g}"
 
 
@@ -107,9 +110,9 @@ def passed(checked: Sequence[Checked]) -> bool:
 
 def _table(checked: Sequence[Checked], axis: str) -> Iterator[str]:
     heads = "".join(f"{answer:>8}" for answer in ANSWERS)
-    yield f"{'by ' + axis:<28}{'traps':>8}{heads}{'twins':>12}{heads}"
+    yield f"{'by ' + axis:<32}{'traps':>8}{heads}{'twins':>12}{heads}"
     for value in sorted({getattr(one.specimen, axis) for one in checked}):
-        line = f"{value:<28}"
+        line = f"{value:<32}"
         halves = _split([one for one in checked if getattr(one.specimen, axis) == value])
         for half, width in zip(halves, (8, 12), strict=True):
             counts = Counter(one.answer for one in half)
@@ -120,7 +123,7 @@ def _table(checked: Sequence[Checked], axis: str) -> Iterator[str]:
 
 def report(checked: Sequence[Checked]) -> Iterator[str]:
     """Yield the lines of the tables, of each wrong answer, and of the two rates."""
-    for axis in ("place", "difference", "format"):
+    for axis in ("place", "difference", "format", "move"):
         yield from _table(checked, axis)
     traps, twins = _split(checked)
     for one in [*traps, *twins]:

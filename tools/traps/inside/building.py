@@ -19,22 +19,31 @@ from kit import Kit
 _QUANTIZED_EVERY = 10
 
 
+def build_pair(root, seed, pair, chosen):
+    """Save a trap and its twin. Return their descriptions, and the twin with its witness."""
+    (difference, place, kind), built = chosen, []
+    about = {"pair": pair, "difference": difference.name, "place": place.name}
+    for faulty in (True, False):
+        tf.keras.backend.clear_session()
+        tf.keras.utils.set_random_seed((seed + pair) % 2**32)
+        entry = _entry(about, kind.name, difference.step, faulty)
+        kit = Kit([seed, pair], difference, faulty)
+        model, witness = kind.function(place.function, kit, _folder(root, entry))
+        _write_witness(root, entry, model, witness)
+        built.append(entry)
+    return built, model, witness
+
+
 def build(root, seed, start, stop):
     """Build a slice of the pairs that the seed gives, and describe each model."""
     places = op_places.PLACES + number_places.PLACES + layer_places.PLACES
     possible = combinations(DIFFERENCES, places, FORMATS)
     built = []
     for pair, chosen in itertools.islice(enumerate(choose(possible, seed)), start, stop):
-        difference, place, kind = chosen
+        both, model, witness = build_pair(root, seed, pair, chosen)
+        built += both
+        difference, place, _ = chosen
         about = {"pair": pair, "difference": difference.name, "place": place.name}
-        for faulty in (True, False):
-            tf.keras.backend.clear_session()
-            tf.keras.utils.set_random_seed((seed + pair) % 2**32)
-            entry = _entry(about, kind.name, difference.step, faulty)
-            kit = Kit([seed, pair], difference, faulty)
-            model, witness = kind.function(place.function, kit, _folder(root, entry))
-            _write_witness(root, entry, model, witness)
-            built.append(entry)
         if difference.step == "tflite":
             built += _converted_twin(root, about, model, witness["path"])
         if pair % _QUANTIZED_EVERY == _QUANTIZED_EVERY - 1:
@@ -91,7 +100,7 @@ def _literal(value):
     return {"dtype": value.dtype.str, "values": np.asarray(value).tolist()}
 
 
-def answer(path, root, seed, start, stop):
+def answer(path, root, move, seed, start, stop):
     """Serve `tools.asking`, which takes its answer from where a model would be."""
     built = build(Path(root), int(seed), int(start), int(stop))
     Path(path).mkdir(exist_ok=True)

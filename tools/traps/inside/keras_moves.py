@@ -54,8 +54,8 @@ def activity_regularizer(random, faulty):
 
 #: By move, its differences, and whether each shows only in training.
 DIFFERENCES = {
-    "to Keras 3.16": [(mask_after_rnn, False), (masked_loss, True)],
-    "to Keras 3.14": [(activity_regularizer, True)],
+    "keras-3.16": [(mask_after_rnn, False), (masked_loss, True)],
+    "keras-3.14": [(activity_regularizer, True)],
 }
 
 
@@ -77,7 +77,7 @@ def build(root, move, seed, pair, faulty):
     with open(root / "witnesses" / f"{name}.json", "w") as file:
         json.dump({**witness, "calls": calls, "step": "", "by_column": False}, file)
     about = {"name": name, "pair": pair, "difference": function.__name__, "place": place}
-    return {**about, "format": "keras 3", "step": "", "faulty": faulty, "move": move}
+    return {**about, "format": "keras 3", "step": "", "faulty": faulty}
 
 
 def answer(path, root, move, seed, start, stop):

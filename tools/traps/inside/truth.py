@@ -1,10 +1,12 @@
-"""Print what models answer to their witness calls, with TensorFlow and numpy alone.
+"""Print what models answer to their witness calls, with no code of tfmatrix.
 
 On a folder that `--keep` has kept, run `python truth.py FOLDER NAME...` with either release.
 """
 
 import json
+import os
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +84,47 @@ def converted(path, witness):
     return _interpreting(tf.lite.TFLiteConverter.from_saved_model(path).convert())
 
 
+def _quantized(mode):
+    def load(path, witness):
+        converter = tf.lite.TFLiteConverter.from_saved_model(path)
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        if mode == "float16":
+            converter.target_spec.supported_types = [tf.float16]
+        if mode == "int8":
+            rows = np.load(Path(path).parents[1] / "samples.npy")
+            converter.representative_dataset = lambda: ([row[None]] for row in rows)
+        return _interpreting(converter.convert())
+
+    return load
+
+
+def onnxruntime(path, witness):
+    import onnxruntime
+    from tf2onnx import convert
+
+    def run(name, inputs):
+        sys.argv[1:] = ["--saved-model", path, "--signature_def", name, "--output", "model.onnx"]
+        convert.main()
+        session = onnxruntime.InferenceSession("model.onnx")
+        return {one.name: session.run([one.name], inputs)[0] for one in session.get_outputs()}
+
+    return run
+
+
+def openvino(path, witness):
+    """OpenVINO takes one signature, so each is saved again alone."""
+    import openvino
+
+    def run(name, inputs):
+        model, folder = tf.saved_model.load(path), tempfile.mkdtemp()
+        tf.saved_model.save(model, folder, model.signatures[name])
+        precision = {} if witness.get("as_it_comes") else {"INFERENCE_PRECISION_HINT": "f32"}
+        results = openvino.compile_model(openvino.convert_model(folder), "CPU", precision)(inputs)
+        return {key: results[key] for key in model.signatures[name].structured_outputs}
+
+    return run
+
+
 def compiled(path, witness):
     model = tf.saved_model.load(path)
     call = tf.function(lambda name, x: model.signatures[name](**x), jit_compile=True)
@@ -91,6 +134,9 @@ def compiled(path, witness):
 LOADERS = {f.__name__: f for f in (signatures, functions, frozen_graph, checkpoint, keras, tflite)}
 LOADERS["trained"] = trained
 STEPS = {"tflite": converted, "jit_compile": compiled}
+#: These are compared with the baseline's plain call, so only the target needs them.
+WAYS_OUT = {mode: _quantized(mode) for mode in ("dynamic", "float16", "int8")}
+WAYS_OUT.update(onnxruntime=onnxruntime, openvino=openvino)
 
 
 def _outputs(load, path, witness):
@@ -105,22 +151,26 @@ def _outputs(load, path, witness):
     return outputs
 
 
-def truth(root, name):
+def truth(root, name, leaves=True):
     """Return the outputs of a plain call and of any step, or else the error."""
     witness = json.loads(Path(root, "witnesses", f"{name}.json").read_text())
     path = str(Path(root, "built", witness["path"]))
     try:
         found = {"plain": _outputs(LOADERS[witness["loader"]], path, witness)}
-        if witness["step"]:
+        if witness["step"] in STEPS:
             found["step"] = _outputs(STEPS[witness["step"]], path, witness)
+        elif witness["step"] and leaves:
+            found["converted"] = _outputs(WAYS_OUT[witness["step"]], path, witness)
     except Exception as error:
         return {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"}
     return found
 
 
-def answer(path, root, names):
+def answer(path, root, names, leaves=True, packages=None):
     """Serve `tools.asking`, which takes its answer from where a model would be."""
-    found = {name: truth(root, name) for name in names.split()}
+    sys.path += [packages] if packages else []
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", OPENVINO_TELEMETRY_OPTOUT="1")
+    found = {name: truth(root, name, leaves) for name in names.split()}
     Path(path).mkdir(exist_ok=True)
     Path(path, "saved_model.pb").write_text(json.dumps(found))
 
