@@ -4,13 +4,14 @@ import ast
 
 import numpy as np
 import pytest
-from support import load, release, tfmatrix, write_case
+from support import CASES, load, release, tfmatrix, write_case
 from tfmatrix.config.project import load_project
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.search.hunt.graph import Graph, Model
 from tfmatrix.search.hunt.merging import merge
 from tfmatrix.search.hunt.shrinking import shrink
+from tfmatrix.search.hunt.support import failing_ops, without
 from tfmatrix.search.hunt.trials import Ending, Trial
 from tfmatrix.worker.random_graphs import growing
 from tfmatrix.worker.random_graphs.messages import Node
@@ -92,6 +93,7 @@ def test_duplicates_are_merged_and_a_regression_is_new(tmp_path):
             ("ca", "tflite", 0, "mismatch"),
             ("ab", "tflite", 0, "crash"),
             ("ab", "tflite", 1, "mismatch"),
+            ("abq", "tflite", 0, "mismatch"),
         ]
     ]
     leads = merge(failures, plan_cells(project, [case], axes), [case])
@@ -100,8 +102,37 @@ def test_duplicates_are_merged_and_a_regression_is_new(tmp_path):
         ("yx", 1, None),
         ("ab", 2, "known"),
         ("ab", 1, None),
-        ("ab", 1, None),
+        ("ab", 2, None),
     ]
+
+
+@pytest.mark.parametrize(("like", "known"), [(r"int32 tf\.a", "known"), ("float32", None)])
+def test_the_same_ops_on_other_operands_are_not_known(tmp_path, like, known):
+    rest = f"steps: tflite\nops: a\nlike: {like}\nexpect: {{step: tflite, outcome: mismatch}}"
+    case, project = load(write_case(tmp_path, "known", rest)), load_project(tmp_path)
+    cells = plan_cells(project, [case], Axes([release("2.9.0")], [project.devices["cpu"]]))
+    (lead,) = merge([(Trial(chain(1, "a"), "tflite", 0), Ending(Outcome.MISMATCH))], cells, [case])
+    assert lead.known_as == known
+
+
+def test_statements_that_the_op_rows_know_to_fail_become_inputs():
+    case, project = load(CASES / "ops" / "ordinary.yaml"), load_project(CASES.parent)
+    axes = Axes([release("2.12.1"), release("2.22.1")], [project.devices["cpu"]])
+    old, new = (
+        failing_ops([case], cell, "tflite") for cell in plan_cells(project, [case], axes)[:2]
+    )
+    assert ("ReverseV2", "float32") in old - new
+    assert without(chain(1, "abs", "reverse", "negative"), {("ReverseV2", "int32")}).kept == (1, 3)
+
+
+def test_a_gradient_at_a_kink_is_left_out():
+    for value, kept in ((0.5, True), (0.0, False)):
+        graph = growing._Graph(growing.Random(0))
+        graph._add([np.array([value, 1.0])] * len(graph._runs))
+        code = "gradient(lambda v: tf.nn.relu(v), $1)"
+        exact, *disturbed = (growing._evaluate(code, "", run) for run in graph._runs)
+        assert growing._beyond_doubt(exact, disturbed) == kept
+        assert exact[1] == pytest.approx(np.cos(1), 1e-5)
 
 
 @pytest.mark.parametrize(

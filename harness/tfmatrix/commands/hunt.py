@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from tfmatrix.runtimes.registry import RUNTIMES
 from tfmatrix.search.hunt.confirming import confirm
 from tfmatrix.search.hunt.merging import merge
 from tfmatrix.search.hunt.shrinking import shrink
+from tfmatrix.search.hunt.support import failing_ops, without
 from tfmatrix.search.hunt.trials import GRAPHS_IN_A_DRAWING, Ending, Trial, Trials
 
 DEFAULT_STEPS = ("load", RESAVE, "jit_compile", "tflite")
@@ -77,8 +78,19 @@ def hunt(request: Request, bounds: Bounds, out: Path, progress: Progress) -> Fin
         out.mkdir(parents=True, exist_ok=True)
         counts: dict[str, Counter[Outcome]] = defaultdict(Counter)
         failures: dict[Trial, Ending] = {}
+        failing = {
+            (step, column): failing_ops(corpus, cell, step)
+            for column, cell in enumerate(trials.columns)
+            for step in axes.steps
+        }
         for numbers in _rounds(bounds):
-            found = trials.run(_every_trial(trials, bounds.seed, numbers, axes.steps))
+            wanted = [
+                Trial(without(graph, ops), step, column)
+                for graph in trials.draw(bounds.seed, numbers)
+                for (step, column), ops in failing.items()
+            ]
+            found = dict.fromkeys(wanted, Ending(Outcome.UNSUPPORTED))
+            found |= trials.run(trial for trial in wanted if trial.graph.kept)
             for trial, ending in found.items():
                 counts[trial.step][ending.outcome] += 1
             failures |= _worth_shrinking(found)
@@ -112,12 +124,6 @@ def _rounds(bounds: Bounds) -> Iterator[range]:
         affordable = done * (bounds.seconds - spent) / spent
         size = int(min(4 * done, _MOST_IN_A_ROUND, affordable)) if done < bounds.count else 0
         size -= size % GRAPHS_IN_A_DRAWING
-
-
-def _every_trial(trials: Trials, seed: int, numbers: range, steps: Sequence[str]) -> list[Trial]:
-    graphs = trials.draw(seed, numbers)
-    columns = range(len(trials.columns))
-    return [Trial(graph, step, column) for column in columns for graph in graphs for step in steps]
 
 
 def _worth_shrinking(found: Mapping[Trial, Ending]) -> dict[Trial, Ending]:

@@ -126,6 +126,7 @@ class _Reader:
             private=file.private,
             stateless=file.stateless,
             ops=file.ops,
+            like=file.like,
             modules=modules,
             step_readers={entry.step: entry.readers for entry in file.steps if entry.readers.spans},
         )

@@ -1,5 +1,6 @@
 """The keys of a case file."""
 
+import re
 from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -30,6 +31,7 @@ from tfmatrix.config.fields import (
     as_list,
     matching,
 )
+from tfmatrix.errors import Invalid
 from tfmatrix.model.outcomes import FAILURES
 from tfmatrix.model.versions import VersionSet
 from tfmatrix.steps.registry import STEPS
@@ -194,6 +196,14 @@ class FixSection(Section):
     branches: dict[str, Text]
 
 
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise Invalid(f"this is not a regular expression: {error}") from None
+    return text
+
+
 class CaseFile(_StepSections):
     """A case: a model, the calls to make, the steps to run and the known failures."""
 
@@ -226,4 +236,5 @@ class CaseFile(_StepSections):
     memory: Size | None = None
     expect: Many[ExpectSection] = ()
     ops: Many[Many[Text]] = ()
+    like: Annotated[Text, AfterValidator(_pattern)] = ""
     fix: FixSection | None = None

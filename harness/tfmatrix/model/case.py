@@ -188,6 +188,8 @@ class Case:
     stateless: bool = False
     #: The ops by which `hunt` knows its failure. The ops of one item stand for one another.
     ops: tuple[tuple[str, ...], ...] = ()
+    #: A pattern that the statements of such a failure have, too.
+    like: str = ""
     #: The user's modules and datasets, by their roles among a job's inputs.
     modules: Mapping[str, Source] = field(default_factory=dict)
     datasets: Mapping[str, Source] = field(default_factory=dict)

@@ -31,7 +31,7 @@ _NOTHING = digest({})
 DIGITS = 20
 # These describe or select, and change no measurement. The files and the limits count elsewhere.
 _NOT_OF_A_CASE = {
-    *("id", "path", "title", "links", "private", "expectations", "fix"),
+    *("id", "path", "title", "links", "private", "expectations", "fix", "like"),
     *("variants", "steps", "step_readers"),
     *("model", "custom", "modules", "datasets", "timeout", "memory"),
 }

@@ -19,6 +19,7 @@ from tfmatrix.run.planner import Axes, Planner
 from tfmatrix.search.hunt.graph import Model
 from tfmatrix.search.hunt.merging import Lead
 from tfmatrix.search.hunt.trials import TOLERANCE
+from tfmatrix.steps.registry import STEPS
 
 
 def confirm(
@@ -72,7 +73,7 @@ def _write_case(lead: Lead, seed: int, folder: Path) -> Path:
     name = "_".join([step, *graph.ops[:4], str(graph.number)])
     while (folder / f"{name}.py").exists():
         name += "_"
-    model = Model([graph])
+    model, exact = Model([graph]), STEPS[step].exact
     about = f'"""Reduced from graph {graph.number} of `tfmatrix hunt --seed {seed}`."""\n\n'
     (folder / f"{name}.py").write_text(about + model.source)
     draft = CaseDraft(
@@ -80,6 +81,7 @@ def _write_case(lead: Lead, seed: int, folder: Path) -> Path:
         model=f"{name}.py:export",
         ops=graph.ops,
         steps=list(dict.fromkeys(["load", step])),
+        options={step: STEPS[step].options(**{exact.key: exact.value})} if exact else {},
         tolerance=TOLERANCE,
         calls=[model.call],
     )

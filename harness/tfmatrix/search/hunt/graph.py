@@ -13,7 +13,7 @@ _REFERENCE = re.compile(r"\$(\d+)")
 _SOURCE = """\
 import tensorflow as tf
 
-
+{helpers}
 def export(path):
     model = tf.Module()
 {variables}
@@ -26,6 +26,14 @@ def export(path):
     ]
     signature = tf.function(serve, autograph=False).get_concrete_function(*specs)
     tf.saved_model.save(model, path, signatures=signature)
+"""
+_GRADIENT = """
+def gradient(function, x):
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = tf.sin(function(x))
+    return tape.gradient(y, x)
+
 """
 
 
@@ -65,6 +73,17 @@ class Graph:
         shown = [self.nodes[n] for n in (*self.kept, *self.inputs)]
         return len(self.kept), self.open_batch, sum(len(f"{n.code}{n.value}") for n in shown)
 
+    @property
+    def text(self) -> str:
+        """A line for each statement, with the dtype of its first operand before it."""
+        return "\n".join(f"{self.operand_type(n)} {self.nodes[n].code}" for n in self.kept)
+
+    def operand_type(self, statement: int) -> str:
+        """The dtype of what a statement works on, which is not that of any mask."""
+        types = [self.nodes[int(n)].dtype for n in _REFERENCE.findall(self.nodes[statement].code)]
+        own = self.nodes[statement].dtype
+        return own if own in types else types[0]
+
     def reads(self, statement: int) -> set[int]:
         return set(map(int, _REFERENCE.findall(self.nodes[statement].code)))
 
@@ -101,6 +120,7 @@ class Model:
     def source(self) -> str:
         kept, inputs = list(self._nodes("kept")), list(self._nodes("inputs"))
         return _SOURCE.format(
+            helpers=_GRADIENT * any(node.op.endswith("_gradient") for _, node, *_ in kept),
             variables="".join(
                 f"    model.for_{name} = {node.variable}\n"
                 for name, node, *_ in kept

@@ -1,5 +1,6 @@
 """Merge shrunk failures with their duplicates, and with what the corpus knows. Pure."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -49,8 +50,15 @@ def merge(
 
 
 def _knows(case: Case, trial: Trial, outcome: Outcome, cell: Cell) -> bool:
-    """Whether a case expects this failure on this release. A regression counts as new."""
-    if not case.ops or not all(set(either) & set(trial.graph.ops) for either in case.ops):
+    """Whether a case expects this failure on this release. A regression counts as new.
+
+    The graph has been shrunk, so it needs each of its ops. One that needs an op which the case does
+    without, or other operands, has another cause as far as anyone knows.
+    """
+    own, listed = set(trial.graph.ops), {op for either in case.ops for op in either}
+    if not (own <= listed and all(own.intersection(either) for either in case.ops)):
+        return False
+    if not re.search(case.like, trial.graph.text):
         return False
     here = point_of(cell, trial.step)
     return any(

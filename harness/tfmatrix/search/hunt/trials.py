@@ -16,6 +16,7 @@ from tfmatrix.model.records import CellRecord, differing
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner, with_sources
 from tfmatrix.search.hunt.graph import Graph, Model
+from tfmatrix.steps.registry import STEPS
 from tfmatrix.worker.messages import WrittenCall
 from tfmatrix.worker.random_graphs.messages import GRAPHS, GRAPHS_FILE, Drawing, Node
 
@@ -25,7 +26,7 @@ GRAPHS_IN_A_DRAWING = 64
 TOLERANCE = 1e-3
 #: XLA refuses many graphs with these, and would then refuse the whole of a large model.
 _OFTEN_REFUSED = {"boolean_mask", "dynamic_slice"}
-_DRAW = JobKind("draw", 2, "jobs.draw.run", ())
+_DRAW = JobKind("draw", 3, "jobs.draw.run", ())
 _EXPORT = """\
 def export(path, source=""):
     names = {}
@@ -58,7 +59,9 @@ class Trials:
         folder = executor.new_folder()
         (folder / "graphs.py").write_text(_EXPORT)
         fields = {"title": "Random graphs", "model": "graphs.py:export", "timeout": "2m"}
-        (folder / "graphs.yaml").write_text(json.dumps(fields | {"steps": list(axes.steps)}))
+        settings = ((step, STEPS[step].exact) for step in axes.steps)
+        options = {step: {one.key: one.value} for step, one in settings if one}
+        (folder / "graphs.yaml").write_text(json.dumps(fields | options | {"steps": axes.steps}))
         case = replace(read_case(folder / "graphs.yaml", planner.project), id="hunt")
         #: A cell for each writer, reader and runtime, which graphs are put into.
         self.columns = planner.plan([case], axes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from ast import literal_eval
 from random import Random
 from typing import Any, Callable, Sequence
 
@@ -137,6 +138,38 @@ class Fields:
 
     def padding(self) -> Any:
         return self._one('"SAME"', '"VALID"')
+
+    def any_padding(self) -> Any:
+        sides = [[self._one(0, 1, 2), self._one(0, 1)] for _ in range(2)]
+        return self._one(self.padding(), self.padding(), [[0, 0], *sides, [0, 0]])
+
+    def strides(self) -> list[int]:
+        return [self._one(1, 1, 2, 3), self._one(1, 2)]
+
+    def equal_strides(self) -> list[int]:
+        return [1, *[self.stride()] * 2, 1]
+
+    def dilations(self) -> list[int]:
+        return [self._one(1, 2, 2), self._one(1, 2)]
+
+    def window(self) -> list[int]:
+        return [self._one(1, 2, 3), self._one(2, 3)]
+
+    def image_size(self) -> list[int]:
+        return [self._one(size * 2, self._random.randint(1, 7)) for size in self._shape[1:3]]
+
+    def back_filters(self) -> str:
+        self._kernel = [self._one(1, 2, 3), self._one(1, 2), self._one(1, 2)]
+        return self._weights(*self._kernel, self._shape[3])
+
+    def before(self) -> list[int]:
+        """A shape that the convolution, which is transposed, would turn into this one."""
+        same, strides = self["padding"] == '"SAME"', literal_eval(self["strides"])
+        sizes = [
+            (size - 1) * stride + (1 if same else kernel) + self._random.randrange(stride)
+            for size, stride, kernel in zip(self._shape[1:3], strides, self._kernel)
+        ]
+        return [self._shape[0], *sizes, self._kernel[2]]
 
     # Axes and shapes
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from .fields import Fields, numbers
 from .messages import Node
-from .reference import TF
-from .templates import BOOL, FLOAT, INT, TEMPLATES
+from .reference import TF, gradient
+from .templates import BOOL, FLOAT, IMAGE_TEMPLATES, INT, TEMPLATES
 
 FEWEST_OPS, MOST_OPS = 5, 10
 MOST_VALUES, MOST_RANK = 150, 5
@@ -28,11 +28,12 @@ _DISTURBANCE, _MOST_DRIFT = 1e-6, 1e-4
 #: The disturbed runs come in pairs, which move each value in opposite directions.
 _PAIRS = 2
 _DTYPES = {"f": FLOAT, "i": INT, "b": BOOL}
-_SUITED = {dtype: [t for t in TEMPLATES if dtype in t.dtypes] for dtype in _DTYPES.values()}
+#: One graph in so many starts from an image, and has more convolutions, pools and gradients.
+_IMAGE_EVERY = 4
 
 
 def grow(seed: int, number: int) -> list[Node]:
-    graph = _Graph(Random(f"{seed}/{number}"))
+    graph = _Graph(Random(f"{seed}/{number}"), number % _IMAGE_EVERY == 0)
     wanted = graph.random.randint(FEWEST_OPS, MOST_OPS)
     with np.errstate(all="ignore"):
         while sum(bool(node.op) for node in graph.nodes) < wanted:
@@ -43,10 +44,17 @@ def grow(seed: int, number: int) -> list[Node]:
 class _Graph:
     """The nodes so far, and their values in the exact run and in each disturbed one."""
 
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, image: bool = False) -> None:
         self.random, self._noise = random, np.random.RandomState(random.getrandbits(32))
         self.nodes: list[Node] = []
-        self._runs: list[dict[str, Any]] = [{"tf": TF} for _ in range(1 + 2 * _PAIRS)]
+        self._runs: list[dict[str, Any]] = [
+            {"tf": TF, "gradient": gradient} for _ in range(1 + 2 * _PAIRS)
+        ]
+        self._templates = [*TEMPLATES, *(IMAGE_TEMPLATES if image else ())]
+        if image:
+            sizes = (1, 1, 2), (3, 4, 5), (2, 3, 4), (1, 2, 3)
+            self._input(FLOAT, [random.choice(choices) for choices in sizes])
+            return
         shape = [
             random.choice((1, 2, 2, 3, 4)) for _ in range(random.choice((1, 2, 2, 3, 3, 4, 4)))
         ]
@@ -57,7 +65,7 @@ class _Graph:
         count = len(self.nodes)
         at = count - 1 if self.random.random() < 0.85 else self.random.randrange(count)
         x = self.nodes[at]
-        suited = _SUITED[x.dtype]
+        suited = [one for one in self._templates if x.dtype in one.dtypes]
         for template in self.random.choices(suited, [one.weight for one in suited], k=4):
             fields = Fields(self.random, f"${at}", x.dtype, x.shape, self._find)
             with contextlib.suppress(ValueError, IndexError):  # the shape does not suit the op

@@ -53,31 +53,77 @@ def _matmul(a: Any, b: Any, _: bool = False, transpose_b: bool = False) -> Any:
     return np.matmul(a, np.swapaxes(b, -1, -2) if transpose_b else b)
 
 
-def _windows(x: Any, size: Any, stride: int, padding: str, fill: float) -> Any:
+def _both(value: Any) -> list[int]:
+    """For the height and the width, from any of the ways in which TensorFlow takes them."""
+    sizes = np.atleast_1d(value).tolist()
+    return list(sizes * 2 if len(sizes) == 1 else sizes[1:3] if len(sizes) == 4 else sizes)
+
+
+def _windows(x: Any, size: Any, stride: Any, padding: Any, fill: float, rate: Any = 1) -> Any:
     """An array whose axes are the row and column in a window, and then the output's own."""
     _need(x.ndim == 4)
+    (down, across), rates = _both(stride), _both(rate)
+    spans = [(k - 1) * step + 1 for k, step in zip(size, rates)]
     if padding == "SAME":
-        extra = [max((n - 1) // stride * stride + k - n, 0) for n, k in zip(x.shape[1:3], size)]
-        x = _pad(x, [(0, 0), *((n // 2, n - n // 2) for n in extra), (0, 0)], constant_values=fill)
-    high, wide = (n - k + 1 for n, k in zip(x.shape[1:3], size))
+        sides = zip(x.shape[1:3], (down, across), spans)
+        extra = [max((n - 1) // step * step + k - n, 0) for n, step, k in sides]
+        padding = [(0, 0), *((n // 2, n - n // 2) for n in extra), (0, 0)]
+    if padding != "VALID":
+        x = _pad(x, padding, constant_values=fill)
+    high, wide = (n - k + 1 for n, k in zip(x.shape[1:3], spans))
     _need(high > 0 and wide > 0)
-    rows = [x[:, row : row + high : stride] for row in range(size[0])]
-    return np.array([[r[:, :, c : c + wide : stride] for c in range(size[1])] for r in rows])
+    rows = [x[:, row : row + high : down] for row in range(0, spans[0], rates[0])]
+    columns = range(0, spans[1], rates[1])
+    return np.array([[r[:, :, c : c + wide : across] for c in columns] for r in rows])
 
 
-def _conv2d(x: Any, filters: Any, stride: int, padding: str) -> Any:
-    windows = _windows(x, np.shape(filters)[:2], stride, padding, 0)
+def _conv2d(x: Any, filters: Any, stride: Any, padding: Any, _: str = "", rate: Any = 1) -> Any:
+    windows = _windows(x, np.shape(filters)[:2], stride, padding, 0, rate)
     return np.einsum("rcnhwi,rcio->nhwo", windows, np.asarray(filters))
 
 
-def _depthwise_conv2d(x: Any, filters: Any, strides: list[int], padding: str) -> Any:
-    windows = _windows(x, np.shape(filters)[:2], strides[1], padding, 0)
+def _depthwise_conv2d(
+    x: Any, filters: Any, stride: Any, padding: str, _: str = "", rate: Any = 1
+) -> Any:
+    windows = _windows(x, np.shape(filters)[:2], stride, padding, 0, rate)
     found = np.einsum("rcnhwi,rcim->nhwim", windows, np.asarray(filters))
     return found.reshape(*found.shape[:3], -1)
 
 
+def _conv2d_transpose(x: Any, filters: Any, shape: list[int], stride: Any, padding: str) -> Any:
+    """Each value is spread over the places that a convolution would have read it from."""
+    count = int(np.prod(shape))
+    places = np.arange(count).reshape(shape)
+    windows = _windows(places, np.shape(filters)[:2], stride, padding, count)
+    shares = np.einsum("nhwo,rcio->rcnhwi", x, np.asarray(filters))
+    return np.bincount(windows.ravel(), shares.ravel(), count + 1)[:count].reshape(shape)
+
+
 def _pool(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, size, *how: function(_windows(x, (size, size), how[0], how[1], np.nan), (0, 1))
+    return lambda x, size, *how: function(_windows(x, _both(size), how[0], how[1], np.nan), (0, 1))
+
+
+def _resize(x: Any, size: list[int]) -> Any:
+    """Bilinear, with half-pixel centres."""
+    _need(x.ndim == 4)
+    for axis, new in enumerate(size, 1):
+        old = x.shape[axis]
+        at = np.clip((np.arange(new) + 0.5) * old / new - 0.5, 0, old - 1)
+        weights = np.maximum(1 - abs(at[:, None] - np.arange(old)), 0)
+        x = np.moveaxis(np.tensordot(weights, x, (1, axis)), 0, axis)
+    return x
+
+
+def gradient(function: Callable[[Any], Any], x: Any) -> Any:
+    """That of the sum of the sines of a function's values, by central differences.
+
+    The step is far smaller than the disturbances of `growing.py`, which so find any kink.
+    """
+    cosines, step = np.cos(function(x)), 1e-9 * max(abs(x).max(), 1)
+    _need(cosines.size)
+    moves = np.eye(x.size).reshape(-1, *x.shape) * step
+    slopes = [np.sum((function(x + move) - function(x - move)) * cosines) for move in moves]
+    return np.reshape(slopes, x.shape) / (2 * step)
 
 
 def _pad(x: Any, paddings: Any, mode: Any = "CONSTANT", **fill: Any) -> Any:
@@ -155,6 +201,11 @@ TF = SimpleNamespace(
     matmul=_matmul,
     bias_add=np.add,
     conv2d=_conv2d,
+    conv2d_transpose=_conv2d_transpose,
+    batch_normalization=lambda x, mean, variance, offset, scale, epsilon: (
+        (x - mean) * np.divide(scale, np.sqrt(variance + epsilon)) + offset
+    ),
+    resize=_resize,
     depthwise_conv2d=_depthwise_conv2d,
     max_pool2d=_pool(np.nanmax),
     avg_pool2d=_pool(np.nanmean),
@@ -172,4 +223,4 @@ TF = SimpleNamespace(
     cond=lambda test, then, otherwise: then() if test else otherwise(),
     while_loop=_while_loop,
 )
-TF.nn = TF.math = TF
+TF.nn = TF.math = TF.image = TF

@@ -119,3 +119,45 @@ _STATE_AND_CONTROL = [
     *_group(_NUMBERS, 0.6, shape="{x} * tf.cast(tf.shape({x})[0], {dtype})"),
 ]
 TEMPLATES = [*_ARITHMETIC, *_LAYOUT, *_STATE_AND_CONTROL]
+
+#: What is done to an image, which stands in for `@`.
+_ON_IMAGES = {
+    "conv2d": "tf.nn.conv2d(@, {filters}, {strides}, {any_padding})"
+    ' ; tf.nn.conv2d(@, {filters}, 1, {padding}, "NHWC", {dilations})',
+    "depthwise_conv2d": "tf.nn.depthwise_conv2d(@, {filters}, {equal_strides}, {padding})"
+    ' ; tf.nn.depthwise_conv2d(@, {filters}, [1, 1, 1, 1], {padding}, "NHWC", {dilations})',
+    "max_pool2d": "tf.nn.max_pool2d(@, {window}, {strides}, {padding})",
+    "avg_pool2d": "tf.nn.avg_pool2d(@, {window}, {strides}, {padding})",
+    "resize": "tf.image.resize(@, {image_size})",
+}
+_DIFFERENTIATED = {
+    **_ON_IMAGES,
+    "matmul": "tf.matmul(@, {matrix})",
+    "softmax": "tf.nn.softmax(@, {axis})",
+    "reduce_max": "tf.reduce_max(@, {axes}, {keep})",
+    "strided_slice": "@[{slices}]",
+    "mirror_pad": 'tf.pad(@, {paddings}, "REFLECT")',
+    "tile": "tf.tile(@, {multiples})",
+    "cumsum": "tf.cumsum(@, {axis}, {keep}, {flag})",
+    "elu": "tf.nn.elu(@)",
+}
+#: Graphs of images draw from these too. `gradient` is defined in each model that uses it.
+IMAGE_TEMPLATES = [
+    *_group((FLOAT,), 14, **{op: forms.replace("@", "{x}") for op, forms in _ON_IMAGES.items()}),
+    *_group(
+        (FLOAT,),
+        14,
+        conv2d_transpose="tf.nn.conv2d_transpose"
+        "({x}, {back_filters}, {before}, {strides}, {padding})",
+        batch_norm="tf.nn.batch_normalization({x}, {constant}, 4.0, {bias}, {constant}, 0.0)",
+    ),
+    *(
+        Template(
+            f"{op}_gradient",
+            (FLOAT,),
+            6 if op in _ON_IMAGES else 2,
+            tuple(f"gradient(lambda v: {f.replace('@', 'v')}, {{x}})" for f in forms.split(" ; ")),
+        )
+        for op, forms in _DIFFERENTIATED.items()
+    ),
+]
