@@ -167,10 +167,10 @@ def refuse_foreign(paths: Iterable[Path]) -> None:
         raise BadInput(*problems)
 
 
-def refuse_if_used(out: Path) -> None:
+def refuse_if_used(out: Path, flag: str = "--out") -> None:
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise BadInput(
-            Problem("this exists and is not empty", "Name another with --out.", shown(out))
+            Problem("this exists and is not empty", f"Name another with {flag}.", shown(out))
         )
 
 

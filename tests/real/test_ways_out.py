@@ -1,5 +1,6 @@
 """The ways in which a model leaves TensorFlow: TFLite, ONNX Runtime and OpenVINO."""
 
+import json
 import shlex
 
 import pytest
@@ -38,7 +39,8 @@ def test_the_known_wrong_answers_are_found_and_no_telemetry_is_installed(
 ):
     if backend == "docker":
         request.getfixturevalue("engine")
-    done = measure(tmp_path, CASES / "converted", "--tf", "2.15.1", *runtimes, "--backend", backend)
+    cases = [CASES / "converted" / f"{name}.yaml" for name in ("onnxruntime", "openvino")]
+    done = measure(tmp_path, *cases, "--tf", "2.15.1", *runtimes, "--backend", backend)
     verdicts = [(cell["variant"]["row"], cell["verdict"]) for cell in done.matrix["cells"]]
     assert len(verdicts) == 9, done
     assert all(found == ("pass" if row == "control" else "known") for row, found in verdicts), done
@@ -47,13 +49,34 @@ def test_the_known_wrong_answers_are_found_and_no_telemetry_is_installed(
 
 
 def test_a_keras_file_keeps_its_names_on_every_way_out(made, tmp_path):
-    done, models = checked(tmp_path, made / "named.h5", *STAY, *NEW, *F32, "--steps", "tflite")
+    asked = (*STAY, *NEW, *F32, "--steps", "tflite", "--keep", "kept")
+    done, models = checked(tmp_path, made / "named.h5", *asked)
     assert (done.code, models["named.h5"]["answer"]) == (0, "safe"), done
     for name in ("tflite", "onnxruntime", "openvino"):
         (step,) = steps_of(done, name)
         results = {key: one["result"] for key, one in step["outputs"].items()}
         assert results == {"y": "matches", "z": "matches"}
-    assert steps_of(done, "onnxruntime")[0]["converted"]["bytes"] > 1000
+        sizes = [file.stat().st_size for file in (tmp_path / step["kept"]).iterdir()]
+        assert sum(sizes) == step["converted"]["bytes"] > 1000
+
+
+@pytest.mark.long
+def test_each_way_out_is_timed_against_tensorflow(made, tmp_path):
+    done, _ = checked(tmp_path, made / "conv", *MOVE, *NEW, *F32, "--steps", "tflite", "--perf")
+    (cell,) = done.matrix["cells"]
+    timed = {one["step"]: one["ratios"] for one in (cell["perf"], *cell["converted_perf"])}
+    assert list(timed) == ["load", "tflite", "onnxruntime", "openvino"], done
+    assert len({ratios["steady_call"]["baseline"] for ratios in timed.values()}) == 1
+    assert "ONNX Runtime 1.32.0" in done.out.partition("steady call")[2]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("runtime", [NEW[1], NEW[3]])
+def test_explain_names_the_op_that_a_runtime_gets_wrong(runtime, tmp_path):
+    name = runtime.partition("=")[0]
+    asked = ("--tf", "2.22.0", "--runtime", runtime, "--variant", "row=scatter_nd", "--json")
+    done = tfmatrix(tmp_path, "explain", CASES / "converted" / f"{name}.yaml", *asked)
+    assert (done.code, json.loads(done.out)["ops"]) == (0, ["ScatterNd"]), done
 
 
 @pytest.mark.long
@@ -65,7 +88,7 @@ def test_three_architectures_leave_the_target_in_both_ways(made, tmp_path):
 
 @pytest.mark.long
 def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path):
-    done, models = checked(tmp_path, made.with_name("buckets"), *MOVE, *NEW, *F32)
+    done, models = checked(tmp_path, made.with_name("buckets"), *MOVE, *NEW, *F32, "--keep", "kept")
     wrong = {
         (cell["variant"]["signature"], step["step"])
         for cell in done.matrix["cells"]
@@ -75,6 +98,9 @@ def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path
     expected = {(name, "onnxruntime") for name in ("divided", "echoed")}
     expected |= {(name, "openvino") for name in ("divided", "days", "listed")}
     assert (done.code, wrong) == (1, expected), done
+    kept = {(path.parent.name, path.name.partition("-")[0]) for path in tmp_path.glob("kept/*/*/*")}
+    assert kept
+    assert not kept & wrong
     assert {reason["kind"] for reason in models["buckets"]["reasons"]} == {"runtime_fails"}
     assert blamed(models["buckets"]) == []
 

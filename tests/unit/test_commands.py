@@ -22,7 +22,7 @@ def test_every_command_has_json():
 
 @pytest.mark.parametrize("name", ["explain", "bisect", "downgrade", "repro"])
 def test_a_check_can_be_followed_up_with_its_own_options(name):
-    only_of_check = {"paths", "--tf", "--out", "--perf", "--max-slowdown", "--scheduler"}
+    only_of_check = {"paths", "--tf", "--out", "--perf", "--max-slowdown", "--scheduler", "--keep"}
     only_of_check.add("--against")
     assert flags("check") - only_of_check <= flags(name)
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 from tfmatrix.errors import Problem
 from tfmatrix.judge.answer import answer_of, exit_code, passed_over_answers
-from tfmatrix.judge.claims import Pair
+from tfmatrix.judge.claims import TIMES, Pair
 from tfmatrix.judge.model import Evidence, graded, judge_model
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
-from tfmatrix.results.answers import BaselineOrigin, WaiverInfo
+from tfmatrix.results.answers import BaselineOrigin, Reason, WaiverInfo
 from tfmatrix.results.folder import read_matrix, write_matrix
 from tfmatrix.results.stored import CellResult, Matrix, Performance, Reach, StepResult
+from tfmatrix.usermodels.keeping import folder_for, is_proven
 from tfmatrix.usermodels.perf import ratio
 from tfmatrix.worker.messages import tap_key
 
@@ -231,6 +232,46 @@ def test_a_slowdown_counts_only_beyond_its_spread(times, limit, answer):
     ratios = ratios | {"steady_call": ratio(STEADY, times)} if times else {}
     timed = replace(pair().target, perf=Performance(step="load", ratios=ratios))
     assert checked([replace(pair(), target=timed, max_slowdown=limit)]).answer == answer
+
+
+def test_the_limit_on_a_slowdown_holds_for_a_conversion_too():
+    def timing(step, factor):
+        found = ratio(STEADY, [factor * time for time in STEADY])
+        return Performance(step=step, ratios=dict.fromkeys(TIMES, found))
+
+    timed = replace(pair().target, perf=timing("load", 1), converted_perf=(timing("openvino", 2),))
+    found = checked([replace(pair(), target=timed, max_slowdown=1.5)])
+    assert found.answer == "unsafe"
+    assert "under openvino" in found.models[0].reasons[0].message
+
+
+@pytest.mark.parametrize(
+    ("outcome", "kind", "cell", "step", "kept"),
+    [
+        ("ok", "runtime_fails", "own", "openvino", True),
+        ("ok", "slower", "own", None, True),
+        ("ok", "branch_not_taken", "another", None, True),
+        ("ok", "branch_not_taken", "own", None, False),
+        ("ok", "own_baseline", None, None, False),
+        ("ok", "corrected", "own", "tflite", False),
+        ("blocked", "runtime_fails", "own", "openvino", False),
+    ],
+)
+def test_a_converted_file_is_kept_only_if_nothing_leaves_it_in_doubt(
+    outcome, kind, cell, step, kept
+):
+    target = replace(pair().target, id="own")
+    converted = replace(target.steps[0], step="tflite", outcome=Outcome(outcome))
+    reason = Reason(answer="unknown", kind=kind, message="", cell=cell, step=step)
+    assert is_proven(target, converted, [reason]) == kept
+
+
+def test_kept_files_stay_below_their_folder_and_apart():
+    names = ["a/b", "a_b", "..", "../..", "", "a b"]
+    cells = [replace(pair().target, case=name, variant={"signature": name}) for name in names]
+    folders = {folder_for(cell, "tflite") for cell in cells}
+    assert len(folders) == len(names)
+    assert all(len(one.parts) == 3 and ".." not in one.parts for one in folders)
 
 
 @pytest.mark.parametrize(

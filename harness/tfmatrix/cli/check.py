@@ -36,6 +36,12 @@ def _steps(when: InCheck) -> list[str]:
 @click.option(
     "--max-slowdown", type=click.FloatRange(1), metavar="X", help="Fail beyond this ratio."
 )
+@click.option(
+    "--keep",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Put the converted files that are proven here.",
+)
 @options.out("results/latest")
 @options.machine
 @options.scheduler
@@ -45,6 +51,7 @@ def command(
     tf: tuple[Term, ...],
     baseline: tuple[Term, ...],
     wanted: CheckOptions,
+    keep: Path | None,
     out: Path | None,
     machine: Machine,
     as_json: bool,
@@ -66,7 +73,7 @@ def command(
     folder = folders.results_to_write(out, project, check=True)
     chosen = selections(Selection(paths, tf, baseline, wanted), project)
     with open_progress() as progress:
-        matrix = check(chosen, folder, project, machine, progress)
+        matrix = check(chosen, folder, project, machine, progress, keep)
     assert matrix.check is not None
     if as_json:
         click.echo(matrix.check.model_dump_json(indent=2, exclude_none=True))

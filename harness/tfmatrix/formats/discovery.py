@@ -299,4 +299,4 @@ def refuse_inside(out: Path, models: Iterable[Model]) -> None:
     for model in models:
         if out.resolve().is_relative_to(model.path.resolve()):
             cause = f"this lies inside the model {model.name}, which we never write to"
-            raise BadInput(Problem(cause, "Name another folder with --out.", shown(out)))
+            raise BadInput(Problem(cause, "Name another folder.", shown(out)))

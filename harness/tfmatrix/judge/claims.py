@@ -312,20 +312,20 @@ def reach_claims(pair: Pair) -> Iterator[Settled]:
 
 def speed_claims(pair: Pair) -> Iterator[Settled]:
     """A time counts as too slow only if its whole spread lies above the limit."""
-    limit, measured, cell = pair.max_slowdown, pair.target.perf, pair.target.id
+    limit, timings, cell = pair.max_slowdown, pair.target.timings, pair.target.id
     if limit is None or not pair.checked:
         return
-    if measured is None or not measured.ratios:
-        why = (measured and measured.message) or "it was not timed"
-        hint = "Fix the cause that is named, or leave --max-slowdown out."
-        yield settled("speed", "", cell, unknown("not_timed", why, hint, cell))
-        return
-    reasons = []
-    for key, words in TIMES.items():
-        if (found := measured.ratios[key]).low > limit:
-            ratio = f"{found.ratio:.2f} times as long ({found.low:.2f} to {found.high:.2f})"
-            message = f"{words} takes {ratio}, and the limit is {limit:g}"
-            reasons.append(Reason(answer=Answer.UNSAFE, kind=SLOWER, message=message, cell=cell))
+    hint = "Fix the cause that is named, or leave --max-slowdown out."
+    reasons = [] if timings else [unknown("not_timed", "it was not timed", hint, cell)]
+    for measured in timings:
+        if not measured.ratios:
+            reasons.append(unknown("not_timed", measured.message or "it was not timed", hint, cell))
+        where = "" if measured is pair.target.perf else f" under {measured.step}"
+        for key, words in TIMES.items() if measured.ratios else ():
+            if (found := measured.ratios[key]).low > limit:
+                ratio = f"{found.ratio:.2f} times as long ({found.low:.2f} to {found.high:.2f})"
+                text = f"{words}{where} takes {ratio}, and the limit is {limit:g}"
+                reasons.append(Reason(answer=Answer.UNSAFE, kind=SLOWER, message=text, cell=cell))
     yield settled("speed", "", cell, *reasons)
 
 

@@ -19,7 +19,7 @@ from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
 from tfmatrix.report.conversions import print_conversions, without_conversions
 from tfmatrix.report.text import columns, paragraph, unbroken
-from tfmatrix.report.words import COSTS, cost_words, label
+from tfmatrix.report.words import cost_rows, label
 from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
@@ -279,22 +279,17 @@ def _print_migrations(console: Console, models: Sequence[ModelAnswer]) -> None:
 def _print_times(
     console: Console, cells: Sequence[CellResult], models: Sequence[ModelAnswer]
 ) -> None:
-    timed = [(cell, cell.perf) for cell in cells if cell.perf]
-    rows = [
-        (label(cell), cell.reader, COSTS[key], *cost_words(key, ratio))
-        for cell, perf in timed
-        for key, ratio in perf.ratios.items()
-    ]
+    rows = [(name, cell.reader, *rest) for cell in cells for name, *rest in cost_rows(cell)]
     if rows:
         console.print()
-        heading = ("signature", "release", "cost", "baseline", "there", "ratio", "spread")
+        heading = "signature", "release", "runtime", "cost", "baseline", "there", "ratio", "spread"
         columns(console, [heading, *rows], 2)
-    for cell, perf in timed:
+    for cell in cells:
         reasons = (r for m in models for r in m.reasons if (r.cell, r.kind) == (cell.id, "slower"))
         for reason in reasons:
             paragraph(console, f"TOO SLOW on {cell.reader}: {reason.message}", 2, "bold red")
-        if perf.message:
-            paragraph(console, f"Not timed: {shortened(perf.message, 300)}", 2)
+        for message in dict.fromkeys(one.message for one in cell.timings if one.message):
+            paragraph(console, f"Not timed: {shortened(message, 300)}", 2)
 
 
 def _print_unknown(

@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.filesize import decimal
 
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.report.text import columns, paragraph
+from tfmatrix.report.text import columns, paragraph, unbroken
+from tfmatrix.report.words import way_out
 from tfmatrix.results.stored import CellResult, StepResult
-from tfmatrix.runtimes.registry import RUNTIMES, line_title
+from tfmatrix.runtimes.registry import RUNTIMES
 
 _HEADING = (
     "signature",
@@ -40,6 +41,8 @@ def print_conversions(
     columns(console, [_HEADING, *rows], 2)
     for sentence in dict.fromkeys(s for cell in cells for s in _distances(cell, before)):
         paragraph(console, sentence, 2)
+    for folder in dict.fromkeys(step.kept for _, step in found if step.kept):
+        unbroken(console, f"  kept: {folder}")
 
 
 def without_conversions(cell: CellResult) -> CellResult:
@@ -66,9 +69,7 @@ def _order(found: tuple[CellResult, StepResult]) -> tuple[str, str]:
 
 
 def _row(cell: CellResult, step: StepResult) -> tuple[str, ...]:
-    line, made = RUNTIMES[step.step].line, step.converted
-    release = line and (cell.runtimes or {}).get(line.name)
-    way = f"{line_title(line.name)} {release}" if line and release else "TFLite"
+    made = step.converted
     if step.outcome.measured or step.phase == "compare":
         converts = "no" if step.phase == "convert" else "yes"
     else:
@@ -78,7 +79,7 @@ def _row(cell: CellResult, step: StepResult) -> tuple[str, ...]:
         matches = "-" if converts == "no" else f"fails to {step.phase}"
     return (
         _signature(cell),
-        way,
+        way_out(cell, step.step),
         cell.reader,
         converts,
         matches,

@@ -97,7 +97,8 @@ def _cell(cell: CellResult, said: dict[str, str]) -> CellResult:
     steps = tuple(_step(step, step.message in of_jobs) for step in cell.steps)
     for old, new in zip(cell.steps, steps, strict=True):
         said.setdefault(old.message or "", new.message or "")
-    reach, perf = cell.reach, cell.perf
+    reach = cell.reach
+    timings = [replace(one, message=_optional(one.message)) for one in cell.timings]
     if reach:
         refusal, warm_up = _optional(reach.refusal), _optional(reach.warm_up_error)
         reach = replace(reach, refusal=refusal, warm_up_error=warm_up)
@@ -105,7 +106,8 @@ def _cell(cell: CellResult, said: dict[str, str]) -> CellResult:
         cell,
         steps=steps,
         reach=reach,
-        perf=perf and replace(perf, message=_optional(perf.message)),
+        perf=timings[0] if timings else None,
+        converted_perf=tuple(timings[1:]) or None,
         not_checked=cell.not_checked and "It was not checked in full.",
         rerun=_rerun(cell.rerun),
     )
@@ -121,6 +123,7 @@ def _step(step: StepResult, from_a_job: bool) -> StepResult:
         outputs=_outputs(step.outputs),
         across=_outputs(step.across),
         expected=step.expected and step.expected.partition(" with '")[0],
+        kept=None,
         log=None,
     )
 

@@ -1,11 +1,11 @@
 """A cell and a run in a line of plain text, for the reports that are not the terminal's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.results.stored import CellResult, Ratio
-from tfmatrix.runtimes.registry import line_title
+from tfmatrix.runtimes.registry import RUNTIMES, line_title
 from tfmatrix.words import counted
 
 COSTS = {
@@ -22,14 +22,35 @@ def label(cell: CellResult) -> str:
     return " ".join([" ".join(cell.labels.values()) or "(none)", *runtimes])
 
 
-def cost_words(key: str, found: Ratio) -> tuple[str, str, str, str]:
+def way_out(cell: CellResult, step: str) -> str:
+    """The runtime of a conversion, with its release if it has one of its own."""
+    line = RUNTIMES[step].line
+    release = line and (cell.runtimes or {}).get(line.name)
+    return f"{line_title(line.name)} {release}" if line and release else "TFLite"
+
+
+def cost_rows(cell: CellResult) -> Iterator[tuple[str, ...]]:
+    """For each cost, the signature, what ran it, the cost's name, and then its figures."""
+    signature = " ".join(cell.labels.values()) or "(none)"
+    for timing in cell.timings:
+        own = timing.step in RUNTIMES and RUNTIMES[timing.step].line
+        runtime = way_out(cell, timing.step) if own else "TensorFlow"
+        for key, ratio in timing.ratios.items():
+            yield signature, runtime, COSTS.get(key, key), *_figures(key, ratio)
+
+
+def _figures(key: str, found: Ratio) -> tuple[str, str, str, str]:
     """The cost on the baseline and on the release, their ratio, and its spread."""
     scale, unit = (2**-20, "MB") if key == "peak_memory" else (1000, "ms")
     values = (value * scale for value in (found.baseline, found.release))
     before, after = (
         f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}" for value in values
     )
-    return before, after, f"{found.ratio:.2f}", f"{found.low:.2f} to {found.high:.2f}"
+    return before, after, _times(found.ratio), f"{_times(found.low)} to {_times(found.high)}"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
 
 
 def explained(cell: CellResult) -> str:

@@ -40,6 +40,8 @@ class StepResult:
     reason: str | None = None
     computed_on: tuple[str, ...] | None = None
     converted: Converted | None = None
+    #: The folder in which `check --keep` has put the converted file.
+    kept: str | None = None
     seconds: float | None = None
     peak_memory: int | None = None
     cached: bool | None = None
@@ -87,7 +89,7 @@ class Ratio:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Performance:
-    """How a signature's costs compare with the baseline's, through one loader."""
+    """How a signature's costs in one step compare with the baseline's through a loader."""
 
     step: str
     ratios: dict[str, Ratio]
@@ -123,6 +125,8 @@ class CellResult(CellName):
     reach: Reach | None = None
     not_checked: str | None = None
     perf: Performance | None = None
+    #: The costs of its conversions, against the same loader on the baseline.
+    converted_perf: tuple[Performance, ...] | None = None
     #: Of all that the cell was asked to measure, but for its releases and steps.
     digest: str | None = None
     #: The version of each kind of job that measured it.
@@ -131,6 +135,10 @@ class CellResult(CellName):
     measured: Moment | None = None
     steps: tuple[StepResult, ...]
     rerun: str = ""
+
+    @property
+    def timings(self) -> tuple[Performance, ...]:
+        return (self.perf, *(self.converted_perf or ())) if self.perf else ()
 
     @property
     def name(self) -> str:

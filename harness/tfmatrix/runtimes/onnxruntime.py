@@ -15,7 +15,7 @@ LINE = ReleaseLine(
 RUNTIME = Runtime(
     "onnxruntime",
     CONVERTING,
-    version=1,
+    version=2,
     formats=CONVERTIBLE,
     line=LINE,
     converts=True,

@@ -18,6 +18,7 @@ LOADING = ("load", "call", "compare")
 CONVERTING = ("convert", *LOADING)
 #: The formats that people convert from.
 CONVERTIBLE = (SAVED_MODEL, KERAS, H5)
+TIMING = JobKind("timing", 2, "jobs.timing.run")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +33,7 @@ class Runtime(Step):
     version: int = 2
     #: Its module in the worker, if that is not `runtimes.NAME`.
     module: str = ""
-    #: Its module has `convert`.
+    #: Its module has `convert`. The product that has the runtime's name is the one users can keep.
     converts: bool = False
     #: What `convert` needs beside TensorFlow, as pip's requirements.
     converter_packages: tuple[str, ...] = ()
@@ -90,9 +91,16 @@ class Runtime(Step):
 
     def call(self, task: Task, converted: StepRecord) -> StepRecord:
         """Load the model, or what `convert` has left, make the calls and compare the answers."""
-        return self.measure(
-            task, self.job(task, self.loading, self.args(task), **converted.products)
-        )
+        return self.measure(task, self.calling(task, converted))
+
+    def calling(self, task: Task, converted: StepRecord) -> Job:
+        return self.job(task, self.loading, self.args(task), **converted.products)
+
+    def timing(self, task: Task) -> Job:
+        """The job that times the load and the calls of a step that has passed."""
+        converted = self.convert(task) if self.converts else StepRecord(Outcome.OK)
+        job = self.calling(task, converted)
+        return replace(job, kind=replace(TIMING, on=job.kind.on))
 
     def args(self, task: Task) -> Message:
         """The arguments of the worker's `convert` and `load`."""

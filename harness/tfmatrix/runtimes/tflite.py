@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tfmatrix.jobs.job import JobKind, Where
+from tfmatrix.jobs.job import Job, JobKind, Where
 from tfmatrix.jobs.step import InCheck, Setting, Task
 from tfmatrix.model.case import FLOAT16_BITS, Narrowing, StepOptions
 from tfmatrix.model.records import StepRecord
@@ -63,9 +63,12 @@ class _Interpreter(Runtime):
     def jobs(self) -> tuple[JobKind, ...]:
         return *super().jobs, self.in_litert
 
-    def call(self, task: Task, converted: StepRecord) -> StepRecord:
+    def calling(self, task: Task, converted: StepRecord) -> Job:
         kind = self.in_litert if task.release else self.loading
-        record = self.measure(task, self.job(task, kind, self.args(task), **converted.products))
+        return self.job(task, kind, self.args(task), **converted.products)
+
+    def call(self, task: Task, converted: StepRecord) -> StepRecord:
+        record = super().call(task, converted)
         if "no_interpreter" in record.notes and (newest := task.jobs.newest(LITERT)):
             record = self.call(replace(task, fallback=newest), converted)
             return replace(record, fallback={LITERT.name: newest.name})

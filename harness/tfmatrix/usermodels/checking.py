@@ -18,6 +18,7 @@ from tfmatrix.results.folder import Collected, check_writable
 from tfmatrix.results.stored import CellResult
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Planner
+from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels import perf
 from tfmatrix.usermodels.baselines import Baseline
 from tfmatrix.usermodels.blame import Inquiry, Tried
@@ -30,7 +31,9 @@ from tfmatrix.usermodels.comparison import (
     by_target,
     tasks_in,
 )
+from tfmatrix.usermodels.entry_points import asked_steps
 from tfmatrix.usermodels.finding import find_entry_points
+from tfmatrix.usermodels.keeping import keep
 from tfmatrix.usermodels.offers import offers
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
@@ -45,10 +48,12 @@ def measure(
     progress: Progress,
     out: Path | None = None,
     inquire: bool = True,
+    keep_in: Path | None = None,
 ) -> Collected:
     """Measure each signature on its baseline and on each reader, and judge the pairs.
 
-    With `inquire`, the cause of each unsafe answer and its remedies are measured too.
+    With `inquire`, the cause of each unsafe answer and its remedies are measured too. The
+    converted files that are proven are copied to `keep_in`.
     """
     found = [(selection, _find(selection, executor.new_folder(), progress)) for selection in wanted]
     entry_points = [
@@ -64,9 +69,13 @@ def measure(
         for selection, f in found
         for answer in passed_over_answers(f.passed_over, map(str, readers_of(selection, planner)))
     ]
-    if out:
-        refuse_inside(out, [model for _, f in found for model in f.models])
-        check_writable(out)
+    asked = (step for t in entry_points for step in asked_steps(t.checked, t.selection.options))
+    if keep_in and not any(STEPS[step].is_a_conversion for step in asked):
+        hint = "Add --steps tflite, --quantize, or --runtime with onnxruntime or openvino."
+        raise BadInput(Problem("no model is converted, so there is nothing to keep", hint))
+    for folder in filter(None, (out, keep_in)):
+        refuse_inside(folder, [model for _, f in found for model in f.models])
+        check_writable(folder)
     announce(entry_points, planner, executor)
     baselines, project = settle(entry_points, planner, executor, counted=True), planner.project
     comparison, rerun = (
@@ -91,6 +100,14 @@ def measure(
         answer = _with_findings(answers[key], unsafe[key]) if key in unsafe else answers[key]
         answer = answer.model_copy(update={"migration": offered.get(key)})
         answers[key] = _waived(answer, group[0][0].entry_point.selection.waiver)
+    if keep_in:
+        measured = [
+            (one, _kept(pair, answers[key], comparison, keep_in, executor))
+            for key, group in by_target(measured).items()
+            for one, pair in group
+        ]
+        if not any(step.kept for _, pair in measured for step in pair.target.steps):
+            progress.note("No converted file was proven, so none is kept.")
     retried = [one for i in unsafe.values() for _, tried in i.remedies for one in tried.measured]
 
     def cells(some: Iterable[Measured]) -> tuple[CellResult, ...]:
@@ -151,7 +168,16 @@ def _timed(
         return pair
     progress.note(f"Timing {pair.target.id}")
     cells = comparison.cells[pair.baseline.id], comparison.cells[pair.target.id]
-    return replace(pair, target=replace(pair.target, perf=perf.measure(pair, cells, executor)))
+    return replace(pair, target=perf.timed(pair, cells, executor))
+
+
+def _kept(
+    pair: Pair, answer: ModelAnswer, comparison: Comparison, out: Path, executor: Executor
+) -> Pair:
+    record = comparison.records.get(pair.target.id)
+    if record is None:  # the run was interrupted
+        return pair
+    return replace(pair, target=keep(pair.target, record, answer.reasons, out, executor))
 
 
 def _run_inquiries(

@@ -32,7 +32,7 @@ class Comparison:
     def __init__(self, planner: Planner, executor: Executor) -> None:
         self._planner, self._executor = planner, executor
         self.cells: dict[str, Cell] = {}
-        self._records: dict[str, CellRecord] = {}
+        self.records: dict[str, CellRecord] = {}
 
     def measure(
         self, found: Sequence[Baseline], cell_of: Callable[[Baseline], Cell]
@@ -44,9 +44,9 @@ class Comparison:
         new = {cell.id: cell for cell in cells if cell.id not in self.cells}
         if new:
             self.cells |= new
-            self._records |= self._executor.execute(list(new.values()), tasks_in(found))
+            self.records |= self._executor.execute(list(new.values()), tasks_in(found))
         own = {c.id: self.cells[c.id] for _, cell in planned for c in (cell.control, cell) if c}
-        matrix = self._executor.collect(list(own.values()), self._records, pending).matrix
+        matrix = self._executor.collect(list(own.values()), self.records, pending).matrix
         results = {cell.id: cell for cell in matrix.cells}
 
         def result_of(one: Baseline, cell: Cell) -> CellResult:
@@ -69,7 +69,7 @@ class Comparison:
         return [(one, pair_of(one, cell)) for one, cell in planned]
 
     def collect(self) -> Collected:
-        return self._executor.collect(list(self.cells.values()), self._records, pending)
+        return self._executor.collect(list(self.cells.values()), self.records, pending)
 
     def _with_controls(self, one: Baseline, cell: Cell) -> Iterable[Cell]:
         runtimes, selection = self._planner.runtimes, one.entry_point.selection

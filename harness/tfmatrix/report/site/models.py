@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tfmatrix.judge.data_words import accuracy_words, read_words
 from tfmatrix.judge.move_words import activities, blame_words, is_for, remedies_of, remedy_result
 from tfmatrix.report.site.plots import Plot, plots
-from tfmatrix.report.words import COSTS, cost_words, label
+from tfmatrix.report.words import cost_rows, label
 from tfmatrix.results.answers import Answer, CheckAnswer, ModelAnswer, Remedy
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import LOADERS
@@ -52,11 +52,7 @@ def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPag
         found = [c for c in own.get((model.model, model.release), []) if is_for(model, c)]
         sources = dict.fromkeys(cell.inputs.replace("_", "-") for cell in found if cell.inputs)
         calls = sum(cell.calls or 0 for cell in found)
-        costs = [
-            (label(cell), COSTS.get(key, key), *cost_words(key, ratio))
-            for cell in found
-            for key, ratio in (cell.perf.ratios if cell.perf else {}).items()
-        ]
+        costs = [row for cell in found for row in cost_rows(cell)]
         inputs = f"{counted(calls, 'call')} with {' and '.join(sources)} inputs" if calls else ""
         data = [*map(accuracy_words, model.accuracy or ()), *map(read_words, model.data or ())]
         data = [*_uses_and_causes(model), *data]

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import statistics
+import sys
 import time
-
-import tensorflow as tf
 
 from ..data.calls import Call, read_calls
 from ..job import Job, module_named
-from ..messages import Probing, Timing
-from ..tensorflow import calling
+from ..messages import Running, Timing
 
 #: After as many calls to warm up, a steady call is the median of this many, or more in this time.
 _LEAST_CALLS = 5
 _SECONDS = 0.4
 
 
-def run(job: Job[Probing]) -> Timing:
-    call = Call(dict(read_calls(job.inputs["calls"])[0].inputs))
-    calling.set_up(job)
-    if job.args.runtime == "runtimes.keras_load":
-        dir(tf.keras.models)  # importing Keras is no part of loading a model
+def run(job: Job[Running]) -> Timing:
+    call, runtime = Call(dict(read_calls(job.inputs["calls"])[0].inputs)), job.args.runtime
+    if "tensorflow" in sys.modules:
+        from ..tensorflow import calling
+
+        calling.set_up(job)
+    if runtime == "runtimes.keras_load":
+        dir(sys.modules["tensorflow"].keras.models)  # importing Keras is no part of loading a model
+    load = module_named(runtime).load
     started = time.perf_counter()
-    caller = module_named(job.args.runtime).load(job)
+    caller = load(job.with_args(job.args.args))
     loaded = time.perf_counter()
-    job.phase("call")
+    job.phase(job.args.phase)
     times: list[float] = []
     while len(times) <= 2 * _LEAST_CALLS or sum(times[_LEAST_CALLS:]) < _SECONDS:
         before = time.perf_counter()

@@ -31,7 +31,7 @@ def convert(job: Job[Using]) -> Converted:
     tag, *more = graph.meta_info_def.tags
     if more:
         raise Unavailable("tf2onnx's command takes a graph with one tag")
-    path = os.path.join(job.product("onnx"), _FILE)
+    path = os.path.join(job.product("onnxruntime"), _FILE)
     flags = {"saved-model": folder, "tag": tag, "signature_def": job.args.signature, "output": path}
     sys.argv[1:] = [f"--{flag}={value}" for flag, value in flags.items()]
     command.main()
@@ -46,7 +46,7 @@ def start() -> None:
 
 def load(job: Job[Using]) -> Caller:
     job.phase("load")
-    session = _session(os.path.join(job.inputs["onnx"], _FILE))
+    session = _session(os.path.join(job.inputs["onnxruntime"], _FILE))
     inputs, outputs = (
         [[one.name] for one in side] for side in (session.get_inputs(), session.get_outputs())
     )

@@ -12,14 +12,17 @@ import numpy as np
 
 from ..data.calls import Caller
 from ..formats import MAIN_SIGNATURE
-from ..job import Job, Refused
-from ..messages import Using
+from ..job import Job, Refused, Unavailable
+from ..messages import Converted, Reading, Using
 from . import names
 
 _PRECISION = "INFERENCE_PRECISION_HINT"
+_FILE = "model.xml"
+#: TensorFlow's numbers for its complex types.
+_COMPLEX = (8, 18)
 
 
-def convert(job: Job[Using]) -> None:
+def export(job: Job[Reading]) -> None:
     """OpenVINO cannot be told which graph or signature to read, so its copy has only one."""
     from ..tensorflow import signatures
     from . import exporting
@@ -29,6 +32,12 @@ def convert(job: Job[Using]) -> None:
     graph = signatures.choose(saved, job.args.tags or None)
     only = type(saved)(saved_model_schema_version=1, meta_graphs=[graph])
     kept, signature = only.meta_graphs[0], graph.signature_def[job.args.signature]
+    if any(
+        one.dtype in _COMPLEX
+        for side in (signature.inputs, signature.outputs)
+        for one in side.values()
+    ):
+        raise Unavailable("OpenVINO has no complex types, and we do not feed it pairs of floats")
     for name in [name for name in kept.signature_def if not name.startswith("__saved_model_")]:
         del kept.signature_def[name]
     kept.signature_def[MAIN_SIGNATURE].CopyFrom(signature)
@@ -46,10 +55,9 @@ def start() -> None:
     importlib.import_module("openvino")
 
 
-def load(job: Job[Using]) -> Caller:
+def convert(job: Job[None]) -> Converted:
     import openvino
 
-    wanted = job.args.options["precision"]
     job.phase("convert")
     try:
         model = openvino.convert_model(job.inputs["saved_model"])
@@ -60,8 +68,18 @@ def load(job: Job[Using]) -> Caller:
         traceback.print_exc()
         name = type(error).__name__
         raise Refused(f"{name}: {' '.join(summary.replace('--', '').split())}", name) from None
+    # Without the float16 weights that it gives by default, the file holds what is in memory.
+    folder = job.product("openvino")
+    openvino.save_model(model, os.path.join(folder, _FILE), compress_to_fp16=False)
+    return Converted(sum(entry.stat().st_size for entry in os.scandir(folder)))
+
+
+def load(job: Job[Using]) -> Caller:
+    import openvino
+
+    wanted, path = job.args.options["precision"], os.path.join(job.inputs["openvino"], _FILE)
     job.phase("load")
-    compiled = openvino.compile_model(model, "CPU", {_PRECISION: wanted} if wanted else {})
+    compiled = openvino.compile_model(path, "CPU", {_PRECISION: wanted} if wanted else {})
     job.result.computed_on = [f"the CPU in {compiled.get_property(_PRECISION).get_type_name()}"]
 
     def run(arrays: dict[int, Any]) -> Any:
