@@ -92,9 +92,16 @@ profiles:
     cases: [cases/keras3/file_keras.yaml, cases/keras3/file_saved_model.yaml]
     runtime: {keras: [3.16.0]}
   converted:
-    tf: [2.22.0]
-    cases: [cases/converted]
-    runtime: {onnxruntime: [1.20.1, 1.32.0], openvino: [2024.6.0, 2026.5.1]}
+    tf: [2.22.1]
+    cases: &converted [cases/converted, cases/ops/sweep.yaml]
+    steps: [onnxruntime]
+    runtime: {onnxruntime: [1.20.1, 1.26.0, 1.32.0]}
+    include: [converted-openvino]
+  converted-openvino:
+    tf: [2.22.1]
+    cases: *converted
+    steps: [openvino]
+    runtime: {openvino: [2024.6.0, 2025.4.1, 2026.5.1]}
   gpu:
     tf: [2.15, latest, nightly]
     devices: [gpu]

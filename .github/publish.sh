@@ -21,11 +21,11 @@ for run in results/heavy results/targets; do
   [ ! -d "$run" ] || flags+=(--also "$run")
 done
 tfmatrix report results/latest --out site "${flags[@]}"
-"$here/published.sh" put published site
+"$here/published.sh" put published site results/latest
 
 # The last GPU night, however long ago it was.
 "$here/published.sh" get published-gpu site/gpu
 [ ! -d site/gpu ] || tfmatrix report site/gpu --out site/gpu
 
 echo "status=$status" >&3
-echo "unresolved=$(jq '[.cells[] | select(.verdict == "unresolved")] | length' site/matrix.json)" >&3
+echo "unresolved=$(jq '[.cells[] | select(.verdict == "unresolved")] | length' results/latest/matrix.json)" >&3

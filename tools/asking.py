@@ -11,7 +11,10 @@ from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Limits
 from tfmatrix.model.release import TensorFlowSpec, ToolSpec
+from tfmatrix.model.variables import Variables
+from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Runner
+from tfmatrix.runtimes.registry import RUNTIMES
 from tfmatrix.steps.saving import EXPORT
 from tfmatrix.worker.messages import CaseFunction
 
@@ -22,6 +25,7 @@ def ask(
     files: Sequence[Path],
     function: str,
     tool: ToolSpec | None = None,
+    variables: Variables | None = None,
     /,
     **params: str,
 ) -> bytes:
@@ -36,8 +40,31 @@ def ask(
         params["packages"] = str(runner.environments.overlay(tool)[0])
         access = Access((params["packages"],))
     args = CaseFunction(None, "", files[0].relative_to(root).as_posix(), ".", function, params)
-    record = runner.jobs.run(Job(EXPORT, spec, args, inputs, Limits(600, 8 << 30), access=access))
+    record = runner.jobs.run(
+        Job(
+            EXPORT,
+            spec,
+            args,
+            inputs,
+            Limits(600, 8 << 30),
+            variables=variables or {},
+            access=access,
+        )
+    )
     runner.pool.retire(spec)
     if record.outcome is not Outcome.OK:
         raise Fault(f"{spec}: {record.message}")
     return (runner.jobs.folder(record.products["model"]) / "saved_model.pb").read_bytes()
+
+
+def with_runtime(
+    runner: Runner, release: str, runtime: str = ""
+) -> tuple[TensorFlowSpec, ToolSpec | None]:
+    """A release of TensorFlow, with the converter and the packages of any NAME=RELEASE."""
+    (resolved,) = runner.environments.resolve(parse_terms([release]))
+    spec = TensorFlowSpec(resolved)
+    for name, (found,) in runner.runtimes.named(filter(None, [runtime])).items():
+        if packages := RUNTIMES[name].converter_packages:
+            spec = spec.with_extras(packages=packages, allow_later=True)
+        return spec, found.spec
+    return spec, None

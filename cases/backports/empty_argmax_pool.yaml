@@ -13,4 +13,5 @@ expect:
     tf: [2.3.4, 2.4.3..2.4.4, 2.5.1..2.5.3, 2.6.0rc2..]
     outcome: error
     message: tensor_in must not be empty
+    kind: intended
     reason: A later patch made the pooling itself refuse an empty batch.

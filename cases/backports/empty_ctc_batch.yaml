@@ -7,4 +7,5 @@ expect:
     tf: [2.1.4, 2.2.3, 2.3.3..2.3.4, 2.4.2..]
     outcome: error
     message: inputs must not be empty
+    kind: intended
     reason: A patch made the kernel refuse an empty batch, which it used to decode.

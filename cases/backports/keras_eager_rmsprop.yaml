@@ -21,4 +21,6 @@ expect:
     writer: 2.16..
     outcome: mismatch
     message: got 0.0
+    kind: ordinary
+    cause: iree_misses_keras_weights
     reason: The importer misses Keras 3's weights, and takes them as zero. It finds those of `model.export`.

@@ -7,4 +7,6 @@ expect:
     tf: ..2.2.1
     outcome: mismatch
     message: functions in the default graph
+    kind: other
+    cause: leaked_functions
     reason: The loader adds each function to the default graph, even when it runs eagerly.

@@ -15,4 +15,6 @@ expect:
   - step: tflite
     tf: [2.7.2..2.7.4, 2.8.1..]
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_int8_comparison
     reason: The kernel compares wrongly when a scale is above 1.

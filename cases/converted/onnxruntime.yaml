@@ -19,8 +19,12 @@ expect:
   - step: onnxruntime
     variant: {row: [floordiv, floormod]}
     outcome: mismatch
+    kind: ordinary
+    cause: onnx_floor_division
     reason: Integer division rounds towards zero, where TensorFlow's rounds down.
   - step: onnxruntime
     variant: {row: scatter_nd}
     outcome: mismatch
+    kind: ordinary
+    cause: onnx_scatter_replaces
     reason: The last update at an index replaces the others, where TensorFlow adds them.

@@ -23,12 +23,18 @@ expect:
   - step: openvino
     variant: {row: [int64, float64]}
     outcome: mismatch
+    kind: extreme
+    cause: openvino_narrows_64_bits
     reason: The CPU computes 64-bit types in 32 bits, and gives the results their old types.
   - step: openvino
     variant: {row: uint8}
     outcome: mismatch
+    kind: extreme
+    cause: openvino_saturates
     reason: A sum saturates, where TensorFlow's wraps round.
   - step: openvino
     variant: {row: scatter_nd}
     outcome: mismatch
+    kind: ordinary
+    cause: openvino_scatter_replaces
     reason: The last update at an index replaces the others, where TensorFlow adds them.

@@ -9,7 +9,16 @@ expect:
   - step: tflite
     writer: [..2.1, 2.3..]
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_dropped_tile
     reason: The converter drops the tile, as if broadcasting against the open batch size did its work.
+    example:
+      inputs: x=np.float32([[1, 2]]), y=np.float32([[10, 20]])
+      code: tf.tile(x, [2, 1]) - y
+      right: "[[-9, -18], [-9, -18]]"
+      prints: "[[ -9., -18.]]"
+      tf: 2.22.1
+      open_batch: true
   - step: tflite
     writer: 2.2
     outcome: error

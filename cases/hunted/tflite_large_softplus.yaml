@@ -10,7 +10,15 @@ expect:
   - step: tflite
     writer: 2.2..
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_softplus_overflows
     reason: The converter writes log(exp(x) + 1), and the exponential overflows above 88.7.
+    example:
+      inputs: x=np.float32([100, 1])
+      code: tf.nn.softplus(x)
+      right: "[100, 1.3132617]"
+      prints: "[ inf, 1.3132616]"
+      tf: 2.22.1
   - step: tflite
     writer: ..2.1
     outcome: error

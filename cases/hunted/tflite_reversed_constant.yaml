@@ -10,7 +10,15 @@ expect:
   - step: tflite
     writer: 2.18..
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_reversed_constant
     reason: The converter folds the reverse of a constant, and ignores a negative axis.
+    example:
+      inputs: x=np.float32([0, 0])
+      code: tf.reverse(tf.where([True], [6.0, -2.0], x), [-1])
+      right: "[-2, 6]"
+      prints: "[ 6., -2.]"
+      tf: 2.22.1
   - step: tflite
     tf: ..2.2
     outcome: error

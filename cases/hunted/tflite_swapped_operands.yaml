@@ -18,4 +18,12 @@ expect:
   - step: tflite
     writer: 2.17..
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_swapped_operands
     reason: The converter moves the transpose after the arithmetic, and swaps the operands.
+    example:
+      inputs: x=np.float32([[1, 2], [3, 4]])
+      code: tf.subtract(6.0, tf.transpose(x))
+      right: "[[5, 3], [4, 2]]"
+      prints: "[[-5., -3.], [-4., -2.]]"
+      tf: 2.22.1

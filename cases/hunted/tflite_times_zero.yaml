@@ -8,9 +8,20 @@ expect:
   - step: tflite
     writer: 2.22..
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_times_zero
     reason: The converter folds the product into a constant, and takes the open batch size as 0.
+    example:
+      inputs: x=np.float32([[1, 2], [3, 4]])
+      code: tf.abs(x * 0.0)
+      right: "[[0, 0], [0, 0]]"
+      prints: "[]"
+      tf: 2.22.1
+      open_batch: true
   - step: tflite
     writer: ..2.1
     outcome: mismatch
     message: shape [1, 2]
+    kind: ordinary
+    cause: tflite_times_zero
     reason: The converter folds the product into a constant, and takes the open batch size as 1.

@@ -14,7 +14,15 @@ expect:
   - step: jit_compile
     tf: 2.8..
     outcome: mismatch
+    kind: ordinary
+    cause: xla_broadcast_of_mask
     reason: XLA does not broadcast a dimension whose size is 1 only at run time.
+    example:
+      inputs: x=np.float32([5, -1])
+      code: tf.boolean_mask(x, x > 0) + tf.constant([1.0, 2.0])
+      right: "[6, 7]"
+      prints: "[6.]"
+      tf: 2.22.1
   - step: iree
     outcome: error
     message: ["'tf.Where' op", remained live after conversion, stablehlo.dynamic_reshape]

@@ -14,7 +14,15 @@ expect:
   - step: jit_compile
     tf: 2.8..
     outcome: mismatch
+    kind: ordinary
+    cause: xla_last_of_mask
     reason: XLA counts a negative index from the largest size that the tensor could have.
+    example:
+      inputs: x=np.float32([1, 2, -3])
+      code: tf.boolean_mask(x, x > 0)[-1]
+      right: "2"
+      prints: "1."
+      tf: 2.22.1
   - step: iree
     outcome: error
     message: ["'tf.Where' op", remained live after conversion, Dialect `tensor' not found]

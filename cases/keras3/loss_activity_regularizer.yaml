@@ -10,4 +10,6 @@ expect:
     runtime: {writer_keras: ..3.13, keras: 3.14..}
     outcome: mismatch
     message: [the loss of step 1, the update of]
+    kind: ordinary
+    cause: keras_activity_regularizer
     reason: Keras 3 divides the penalty by the batch size, as Keras 2 did, only from 3.14 on.

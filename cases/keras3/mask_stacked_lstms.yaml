@@ -13,8 +13,12 @@ expect:
   - step: keras_load
     runtime: {writer_keras: 3.7..3.15, keras: 3.16..}
     outcome: mismatch
+    kind: ordinary
+    cause: keras_dropped_mask
     reason: From Keras 3.16 on, a recurrent layer does not pass its mask on.
   - step: keras_load
     runtime: {writer_keras: 3.16.., keras: ..3.15}
     outcome: mismatch
+    kind: ordinary
+    cause: keras_dropped_mask
     reason: The writer has dropped the mask, so the reference counts the padding, and the reader does not.

@@ -7,4 +7,6 @@ expect:
   - step: custom
     outcome: mismatch
     message: the optimizer's state is lost
+    kind: intended
+    cause: new_optimizer_starts_afresh
     reason: A new optimizer starts at step 0 with empty slots, so its first updates are others.

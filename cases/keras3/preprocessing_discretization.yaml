@@ -9,4 +9,6 @@ expect:
     runtime: {writer_keras: ..3.11, keras: 3.12..}
     outcome: mismatch
     message: dtype int32, expected int64
+    kind: other
+    cause: keras_bins_are_int32
     reason: From Keras 3.12 on, the bins are int32.

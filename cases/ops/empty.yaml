@@ -17,7 +17,16 @@ expect:
     variant: {op: Conv2D}
     outcome: mismatch
     message: shape
+    kind: extreme
+    cause: onednn_empty_convolution
     reason: For an empty batch, oneDNN's kernel gives an output with the shape of its input.
+    example:
+      inputs: x=np.zeros([0, 5, 6, 2], "float32"), y=np.ones([3, 2, 2, 3], "float32")
+      code: tf.nn.conv2d(x, y, 1, "VALID")
+      right: np.zeros([0, 3, 5, 3])
+      prints: "[] of shape (0, 5, 6, 2)"
+      tf: 2.22.1
+      onednn: true
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: [Abs, Neg, Sign, Square, Sqrt, Rsqrt, Inv, Reciprocal, Exp, Expm1, Log, Log1p, Sin, Tanh, Floor,

@@ -15,6 +15,8 @@ expect:
   - step: jit_compile
     variant: {op: ConjugateTranspose}
     outcome: mismatch
+    kind: ordinary
+    cause: xla_conjugate_of_reals
     reason: XLA conjugates real numbers too. The result is complex, and its bytes are read as real.
   - step: jit_compile
     tf: ..2.22
@@ -32,18 +34,36 @@ expect:
     tf: 2.17..2.21
     variant: {op: Round, dtype: int32}
     outcome: mismatch
+    kind: ordinary
+    cause: round_of_integers
     reason: &round The kernel gives zero for every integer. `tf.round` does not call it for integers.
-  - {step: resave, tf: 2.17..2.21, variant: {op: Round, dtype: int32}, outcome: mismatch, reason: *round}
+  - {step: resave, tf: 2.17..2.21, variant: {op: Round, dtype: int32}, outcome: mismatch, reason: *round, kind: ordinary, cause: round_of_integers}
   - step: tflite
     tf: ..2.12
     variant: {op: ReverseV2}
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_reverse_of_one_axis
     reason: TFLite reverses along the first of the axes that it is given, and ignores the others.
+    example:
+      inputs: x=np.float32([[1, 2], [3, 4]])
+      code: tf.reverse(x, [1, 0])
+      right: "[[4, 3], [2, 1]]"
+      prints: "[[2., 1.], [4., 3.]]"
+      tf: 2.12.1
   - step: tflite
     variant: {op: NonMaxSuppressionV3}
     outcome: mismatch
     message: shape
+    kind: ordinary
+    cause: tflite_suppression_pads
     reason: TFLite fills the list up with zeros, so box 0 is selected even where it was suppressed.
+    example:
+      inputs: boxes=np.float32([[0, 0, 1, 1], [0, 0, 1, 1]]), scores=np.float32([1, 2])
+      code: tf.image.non_max_suppression(boxes, scores, 2)
+      right: "[1]"
+      prints: "[1, 0]"
+      tf: 2.22.1
   - step: tflite
     only:
       - {op: [Acos, Acosh, AdjustContrastv2, AdjustHue, AdjustSaturation, Angle, ApproximateEqual, Asin,
@@ -162,11 +182,15 @@ expect:
     runtime: {iree: 2023-12}
     variant: {op: Max}
     outcome: mismatch
+    kind: ordinary
+    cause: iree_maximum_of_negatives
     reason: The maximum of numbers that are all negative comes out as minus zero.
   - step: iree
     runtime: {iree: 2023-12}
     variant: {op: InvertPermutation}
     outcome: mismatch
+    kind: ordinary
+    cause: iree_scatter_overwrites_indices
     reason: The scatter writes over its own indices while it reads them.
   - step: iree
     runtime: {iree: 2023-12}
@@ -184,6 +208,8 @@ expect:
     runtime: {iree: 2023-02}
     variant: {op: [Asin, Atan]}
     outcome: mismatch
+    kind: ordinary
+    cause: iree_coarse_arctangent
     reason: This compiler approximates atan, and asin through it, to 2e-4 only.
   - step: iree
     runtime: {iree: 2023-02}

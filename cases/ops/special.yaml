@@ -16,6 +16,8 @@ expect:
       - {op: Relu, tf: ..2.5}
     outcome: mismatch
     message: expected nan
+    kind: nonfinite
+    cause: xla_maximum_drops_nan
     reason: XLA's minimum and maximum on the CPU may give the other operand in place of NaN.
   - step: load
     only:
@@ -23,16 +25,22 @@ expect:
       - {op: [UnsortedSegmentMax, UnsortedSegmentMin], tf: ..2.21}
     outcome: mismatch
     message: expected nan
+    kind: nonfinite
+    cause: scatter_maximum_drops_nan
     reason: The kernel keeps the number that it has where it is compared with NaN.
   - step: load
     tf: ..2.22
     variant: {op: Log1p, dtype: complex64}
     outcome: mismatch
+    kind: nonfinite
+    cause: complex_log1p_at_pole
     reason: At -1, the kernel gives NaN for the imaginary part.
   - step: jit_compile
     tf: 2.17..
     variant: {op: Log1p, dtype: complex64}
     outcome: mismatch
+    kind: nonfinite
+    cause: xla_complex_log1p_at_pole
     reason: At -1, XLA gives zero in place of minus infinity.
   - step: load
     only:
@@ -41,22 +49,30 @@ expect:
       - {op: Neg, tf: ..2.11}
     outcome: mismatch
     message: negative_zero
+    kind: nonfinite
+    cause: minus_zero_is_lost
     reason: The result is zero where it should be minus zero.
   - step: jit_compile
     tf: 2.4
     variant: {op: [Expm1, Sinh]}
     outcome: mismatch
     message: negative_zero
+    kind: nonfinite
+    cause: xla_minus_zero_is_lost
     reason: The result is zero where it should be minus zero.
   - step: load
     tf: ..2.8
     variant: {op: Sqrt}
     outcome: mismatch
+    kind: nonfinite
+    cause: sqrt_of_large
     reason: The vectorised square root gives NaN for infinity.
   - step: jit_compile
     tf: 2.4
     variant: {op: Digamma}
     outcome: mismatch
+    kind: nonfinite
+    cause: xla_gamma_at_poles
     reason: XLA gives NaN at zero and at minus infinity, where the plain kernel gives infinity.
 # `nox -s op_rows` writes everything below this line.
 sweeps:

@@ -7,6 +7,10 @@ steps:
   - {step: resave, readers: [2.12, 2.15, 2.19, 2.22]}
   - {step: tflite, readers: [2.12, 2.15, 2.19, 2.22]}
   - {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}
+  - {step: onnxruntime, readers: [2.22]}
+  - {step: openvino, readers: [2.22]}
+# OpenVINO's default precision depends on the processor.
+openvino: {precision: f32}
 # sweep.py gives each input's shape and dtype. M, nn, L and B are tf.math, tf.nn, tf.linalg and
 # tf.bitwise.
 rows:
@@ -280,6 +284,8 @@ expect:
     runtime: {iree: 2023-02}
     variant: {row: [asin, acos]}
     outcome: mismatch
+    kind: ordinary
+    cause: iree_coarse_arctangent
     reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.
   - step: tflite
     only:
@@ -297,3 +303,76 @@ expect:
     outcome: error
     message: FLOAT16 != FLOAT32
     reason: It converts, but the kernel of FULLY_CONNECTED does not take float16.
+  - step: onnxruntime
+    variant: {row: [bitwise_xor, cholesky, erfc, expm1, gelu, inverse, l2_loss, lgamma, log1p, searchsorted,
+      sigmoid_cross_entropy, triangular_solve, xlogy]}
+    outcome: error
+    message: No Op registered
+    reason: tf2onnx has no rule for the op, and leaves it in the file.
+  - step: onnxruntime
+    runtime: {onnxruntime: ..1.20}
+    variant: {row: [int8_multiply_wraps, uint8_add_wraps]}
+    outcome: error
+    message: ["Type Error: Type", "Could not find an implementation"]
+    reason: ONNX or its runtime lacks the op for this dtype.
+  - step: onnxruntime
+    runtime: {onnxruntime: ..1.20}
+    variant: {row: [segment_max, segment_sum]}
+    outcome: error
+    message: ort_value_index
+    reason: The runtime fails as it prepares the loop that tf2onnx writes for segments.
+  - step: onnxruntime
+    variant: {row: [int_floordiv, int_floormod, int_pow]}
+    outcome: mismatch
+    kind: ordinary
+    cause: onnx_floor_division
+    reason: tf2onnx's division of integers rounds towards zero, where TensorFlow's rounds down.
+  - step: onnxruntime
+    variant: {row: scatter_nd}
+    outcome: mismatch
+    kind: ordinary
+    cause: onnx_scatter_replaces
+    reason: The last update at an index replaces the others, where TensorFlow adds them.
+  - step: openvino
+    variant: {row: [cholesky, cumprod, diag_part, lgamma, searchsorted, sparse_cross_entropy, trace,
+      triangular_solve]}
+    outcome: error
+    message: ["No conversion rule found", "no translator found"]
+    reason: OpenVINO has no rule for the op.
+  - step: openvino
+    runtime: {openvino: ..2024.6}
+    variant: {row: [erfc, expm1, gelu]}
+    outcome: error
+    message: ["No conversion rule found", "no translator found"]
+    reason: OpenVINO has no rule for the op.
+  - step: openvino
+    runtime: {openvino: ..2025.4}
+    variant: {row: segment_max}
+    outcome: error
+    message: ["No conversion rule found", "no translator found"]
+    reason: OpenVINO has no rule for the op.
+  - step: openvino
+    variant: {row: scatter_nd}
+    outcome: mismatch
+    kind: ordinary
+    cause: openvino_scatter_replaces
+    reason: The last update at an index replaces the others, where TensorFlow adds them.
+  - step: openvino
+    variant: {row: [float64_exp, int64_cumsum, int64_multiply]}
+    outcome: mismatch
+    kind: extreme
+    cause: openvino_narrows_64_bits
+    reason: The CPU computes 64-bit types in 32 bits, and gives the results their old types.
+  - step: openvino
+    runtime: {openvino: ..2024.6}
+    variant: {row: int64_to_int32}
+    outcome: mismatch
+    kind: extreme
+    cause: openvino_narrows_64_bits
+    reason: The CPU computes 64-bit types in 32 bits, and gives the results their old types.
+  - step: openvino
+    variant: {row: [int8_multiply_wraps, uint8_add_wraps]}
+    outcome: mismatch
+    kind: extreme
+    cause: openvino_saturates
+    reason: Arithmetic in 8 bits saturates, where TensorFlow's wraps round.

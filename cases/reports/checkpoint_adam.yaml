@@ -18,6 +18,8 @@ expect:
     tf: 2.16..
     outcome: mismatch
     message: the weights are
+    kind: ordinary
+    cause: checkpoint_loses_moments
     reason: &slots >-
       Up to 2.10 Adam keeps its moments as slots of the variable, and later in a list of its own.
       Neither finds the other's, so it starts again from zero.
@@ -26,12 +28,16 @@ expect:
     tf: ..2.10
     outcome: mismatch
     message: the weights are
+    kind: ordinary
+    cause: checkpoint_loses_moments
     reason: *slots
   - step: custom
     writer: 2.11..2.15
     tf: 2.16..
     outcome: mismatch
     message: the weights are
+    kind: ordinary
+    cause: checkpoint_loses_moments
     reason: &places >-
       Adam's moments are saved by their places in a list, which are 1 and 2 in Keras 2, and 2 and 3
       in Keras 3.
@@ -40,4 +46,6 @@ expect:
     tf: 2.11..2.15
     outcome: mismatch
     message: the weights are
+    kind: ordinary
+    cause: checkpoint_loses_moments
     reason: *places

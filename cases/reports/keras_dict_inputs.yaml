@@ -16,6 +16,8 @@ expect:
     tf: 2.6..2.12
     outcome: mismatch
     message: the inputs left and right became
+    kind: other
+    cause: keras_loses_input_keys
     reason: >-
       The model that Keras restores has lost its inputs' keys, so the second save makes some up.
   - step: iree

@@ -7,4 +7,6 @@ expect:
     tf: 2.16..
     outcome: mismatch
     message: the int32 input 'ids' became
+    kind: other
+    cause: keras_renames_inputs
     reason: Keras 3's default signature calls every input 'inputs'. On 2.16 it is float32 too.

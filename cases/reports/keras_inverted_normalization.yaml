@@ -13,10 +13,14 @@ expect:
   - step: load
     tf: 2.10
     outcome: mismatch
+    kind: ordinary
+    cause: keras_inverse_normalization_order
     reason: The layer adds the mean before it scales, so the saved graph is wrong already.
   - step: keras_load
     tf: 2.10..2.12
     outcome: mismatch
+    kind: ordinary
+    cause: keras_forgets_invert
     reason: "The layer's saved configuration leaves `invert` out."
   - step: iree
     runtime: {iree: 2023-12}
@@ -26,8 +30,12 @@ expect:
   - step: resave
     tf: 2.10
     outcome: mismatch
+    kind: ordinary
+    cause: keras_inverse_normalization_order
     reason: The layer adds the mean before it scales, so the saved graph is wrong already.
   - step: jit_compile
     tf: 2.10
     outcome: mismatch
+    kind: ordinary
+    cause: keras_inverse_normalization_order
     reason: The layer adds the mean before it scales, so the saved graph is wrong already.

@@ -8,10 +8,14 @@ expect:
     tf: 2.16..2.21
     outcome: mismatch
     message: stored 2 times
+    kind: other
+    cause: keras_weights_twice
     reason: Keras 3's export reaches each variable by two paths.
   - step: custom
     tf: 2.22..
     device: cpu-mirrored
     outcome: mismatch
     message: stored 2 times
+    kind: other
+    cause: keras_weights_twice
     reason: Keras 3's export still stores a mirrored variable twice.

@@ -10,6 +10,8 @@ expect:
   - step: custom
     outcome: mismatch
     message: "became ['sp', 'sp_1', 'sp_2']"
+    kind: intended
+    cause: signature_flattens_composites
     reason: A signature flattens a composite input into its parts.
   - step: jit_compile
     tf: 2.1..2.2

@@ -18,6 +18,8 @@ expect:
   - step: tflite
     writer: 2.20..
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_misses_keras_weights
     reason: The converter misses Keras 3's weights, and leaves reads of variables that nothing sets.
   - step: iree
     tf: 2.15..

@@ -11,4 +11,12 @@ expect:
   - step: tflite
     writer: ..2.22
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_l2_normalize_axis
     reason: The converter fuses it into L2_NORMALIZATION, which takes the last axis alone.
+    example:
+      inputs: x=np.float32([[3], [4]])
+      code: tf.math.l2_normalize(x)
+      right: "[[0.6], [0.8]]"
+      prints: "[[1.], [1.]]"
+      tf: 2.22.1

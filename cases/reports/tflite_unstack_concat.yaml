@@ -10,7 +10,15 @@ expect:
   - step: tflite
     writer: 2.6..2.21
     outcome: mismatch
+    kind: ordinary
+    cause: tflite_unstack_concat
     reason: The converter turns the unstack and concat into a reshape, which moves nothing.
+    example:
+      inputs: x=np.float32([[[1, 2], [3, 4]]])
+      code: tf.concat(tf.unstack(x, axis=2), 1)
+      right: "[[1, 3, 2, 4]]"
+      prints: "[[1., 2., 3., 4.]]"
+      tf: 2.19.1
   - step: tflite
     writer: ..2.1
     outcome: error

@@ -16,7 +16,15 @@ expect:
   - step: jit_compile
     tf: 2.9..2.21
     outcome: mismatch
+    kind: ordinary
+    cause: xla_bilinear_resize
     reason: XLA accepts half-pixel centres, but doubles some pixels that fall right on an input's.
+    example:
+      inputs: x=np.arange(0, 48, 3, "float32").reshape(1, 4, 4, 1)
+      code: tf.image.resize(x, [12, 12])[0, 1, :6, 0]
+      right: "[0, 0, 1, 2, 3, 4]"
+      prints: "[0. , 0. , 1.0000001, 2.0000002, 6. , 4. ]"
+      tf: 2.19.1
   - step: iree
     runtime: {iree: 2023-02}
     outcome: error

@@ -17,6 +17,8 @@ expect:
   - step: jit_compile
     tf: 2.17..
     outcome: mismatch
+    kind: ordinary
+    cause: xla_growing_array
     reason: An array cannot grow under XLA, which drops the writes in silence.
   - step: iree
     outcome: error

@@ -10,6 +10,8 @@ expect:
   - step: jit_compile
     tf: 2.3..2.21
     outcome: mismatch
+    kind: extreme
+    cause: xla_jacobi_overflows
     reason: The squares overflow, and XLA returns the diagonal as it was.
   - step: jit_compile
     tf: ..2.1

@@ -9,4 +9,6 @@ expect:
   - step: jit_compile
     tf: 2.1..2.22
     outcome: mismatch
+    kind: nonfinite
+    cause: xla_log_of_power
     reason: XLA computes x * log(abs(x)), which is finite where the power is NaN.

@@ -11,4 +11,12 @@ expect:
   - step: jit_compile
     tf: 2.16..2.22
     outcome: mismatch
+    kind: ordinary
+    cause: xla_loop_overshoot
     reason: XLA's optimiser removes the loop as if it ran no times.
+    example:
+      inputs: x=np.int32(5)
+      code: "x + tf.while_loop(lambda i: i < 1, lambda i: [i + 2], [0])[0]"
+      right: "7"
+      prints: "5"
+      tf: 2.22.1

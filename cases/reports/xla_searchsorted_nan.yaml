@@ -9,6 +9,8 @@ expect:
   - step: jit_compile
     tf: 2.3..2.21
     outcome: mismatch
+    kind: nonfinite
+    cause: xla_searchsorted_nan
     reason: XLA counts the items that the value is at least, so NaN comes first and not last.
   - step: jit_compile
     tf: ..2.2
@@ -24,4 +26,6 @@ expect:
     tf: 2.15..2.21
     outcome: mismatch
     message: got 0
+    kind: nonfinite
+    cause: xla_searchsorted_nan
     reason: The importer takes XLA's lowering, in which NaN comes first and not last.

@@ -19,6 +19,8 @@ expect:
   - step: jit_compile
     tf: 2.22..
     outcome: mismatch
+    kind: ordinary
+    cause: xla_squeeze_where
     reason: XLA does not squeeze a dimension whose size is known only at run time.
   - step: iree
     outcome: error

@@ -8,4 +8,6 @@ expect:
   - step: jit_compile
     tf: ..2.22
     outcome: mismatch
+    kind: intended
+    cause: xla_other_random_numbers
     reason: XLA draws other numbers from the same seed, as TensorFlow documents.

@@ -11,7 +11,15 @@ expect:
   - step: jit_compile
     tf: 2.6..2.21
     outcome: mismatch
+    kind: extreme
+    cause: xla_wrapped_square
     reason: XLA takes a square to be never negative, and drops the abs.
+    example:
+      inputs: x=np.int8([12, 3])
+      code: tf.abs(x * x)
+      right: "[112, 9]"
+      prints: "[-112, 9]"
+      tf: 2.19.1
   - step: load
     tf: 2.6..2.7
     outcome: error

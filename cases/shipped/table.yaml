@@ -11,6 +11,8 @@ expect:
     variant: {kind: mutable}
     outcome: mismatch
     message: became int64 of any shape
+    kind: other
+    cause: lookup_loses_its_shape
     reason: The loaded table's lookup has lost its output shape, and so has the copy's signature.
   - step: save
     tf: ..2.3

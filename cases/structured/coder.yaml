@@ -37,4 +37,6 @@ expect:
     variant: {row: [bounded_spec, named_bounded_spec]}
     outcome: mismatch
     message: not BoundedTensorSpec
+    kind: other
+    cause: coder_drops_bounds
     reason: The coder stores a BoundedTensorSpec as a plain one, without its bounds.

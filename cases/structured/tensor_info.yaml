@@ -51,4 +51,6 @@ expect:
     variant: {row: composite_tensor}
     outcome: mismatch
     message: became ['x_component_0', 'x_component_1']
+    kind: other
+    cause: resave_flattens_ragged
     reason: The copy's signature takes the parts of the ragged input, under new names.

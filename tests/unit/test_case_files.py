@@ -2,9 +2,11 @@ import codecs
 from dataclasses import replace
 
 import pytest
+import yaml
 from packaging.version import Version
 from support import CALL, CASES, load, tfmatrix, triple, write_case
 from tfmatrix.errors import BadInput
+from tfmatrix.report.examples import script
 
 EXPECT = "expect:\n  - step: load\n    outcome: error\n    reason: r\n"
 
@@ -196,3 +198,35 @@ def test_mistakes_in_the_settings(tmp_path, settings, words):
     done = tfmatrix(tmp_path, "validate")
     assert done.code == 2
     assert words in done.err
+
+
+def test_the_corpus_gives_each_mismatch_a_kind_and_a_cause_and_each_cause_one_example():
+    cases = [load(path) for path in CASES.rglob("*.yaml")]
+    wrong = [e for case in cases for e in case.expectations if e.outcome == "mismatch"]
+    assert [e.where for e in wrong if not (e.kind and e.cause)] == []
+    examples = {(e.cause, e.example) for e in wrong if e.example}
+    assert len(examples) == len({cause for cause, _ in examples})
+    assert all(compile(script(one), cause, "exec") and one.prints != "?" for cause, one in examples)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"inputs": "np.ones(2)"}, "x=ARRAY"),
+        ({"code": "x +"}, "expression"),
+        ({"tf": "2.22"}, "one whole release"),
+        ({"cause": None}, "needs a 'cause'"),
+        ({"kind": "wrong"}, "unknown kind"),
+    ],
+)
+def test_a_bad_example_is_refused_with_its_line(tmp_path, change, words):
+    example = {"inputs": "x=1", "code": "x", "right": "1", "prints": "2", "tf": "2.22.1"}
+    entry = {"step": "load", "outcome": "mismatch", "cause": "a", "kind": "ordinary"}
+    for part in (example, entry):
+        part.update({key: change[key] for key in part.keys() & change.keys()})
+    entry = {key: value for key, value in entry.items() if value} | {"example": example}
+    with pytest.raises(BadInput) as raised:
+        load(write_case(tmp_path, "a", yaml.safe_dump({"expect": entry})))
+    (problem,) = raised.value.problems
+    assert words in problem.cause
+    assert "a.yaml:" in problem.where

@@ -15,12 +15,9 @@ from tfmatrix.config.project import load_project
 from tfmatrix.errors import Fault
 from tfmatrix.model.isolation import Access
 from tfmatrix.model.progress import Progress
-from tfmatrix.model.release import Extras, TensorFlowSpec
-from tfmatrix.model.versions import parse_terms
 from tfmatrix.run.runner import Machine, Runner, open_runner
-from tfmatrix.runtimes.registry import RUNTIMES
 
-from tools.asking import ask
+from tools.asking import ask, with_runtime
 from tools.traps.scoring import Checked, Specimen, objection, read_answers
 
 BASELINE, TARGET = "2.15.1", "2.22.0"
@@ -61,12 +58,8 @@ _BATCH = 220
 def ask_inside(
     runner: Runner, side: Sequence[str], module: str, runtime: str = "", **params: object
 ) -> Any:
-    (resolved,) = runner.environments.resolve(parse_terms(side[:1]))
-    spec = TensorFlowSpec(resolved, Extras(pins=tuple(f"keras=={keras}" for keras in side[1:])))
-    tool = None
-    for name, (release,) in runner.runtimes.named(filter(None, [runtime])).items():
-        packages, tool = RUNTIMES[name].converter_packages, release.spec
-        spec = spec.with_extras(packages=packages, allow_later=True) if packages else spec
+    spec, tool = with_runtime(runner, side[0], runtime)
+    spec = spec.with_extras(pins=tuple(f"keras=={keras}" for keras in side[1:]))
     files = sorted(_INSIDE.glob("*.py"), key=lambda file: file.stem != module)
     given = {name: str(value) for name, value in params.items()}
     return json.loads(ask(runner, spec, files, "answer", tool, **given))

@@ -13,7 +13,7 @@ from tfmatrix.report.site import write_site
 from tfmatrix.report.site.contents import quotes_private_data
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.results.diff import diff
-from tfmatrix.results.folder import MATRIX, check_writable, matrix_file, read_matrix
+from tfmatrix.results.folder import check_writable, matrix_file, read_matrix
 from tfmatrix.results.history import HISTORY, read_history
 from tfmatrix.results.ledger import LEDGER, read_ledger
 from tfmatrix.results.merge import beside
@@ -71,7 +71,7 @@ def publish(
 
 def _refuse_site_with_data(out: Path, results: Path) -> None:
     """An earlier site's logs and results stay in its folder, and would be published with it."""
-    is_a_site = (out / SITE_LISTING).exists() and (out / MATRIX).exists()
+    is_a_site = (out / SITE_LISTING).exists() and matrix_file(out).exists()
     if is_a_site and out.resolve() != results.resolve() and quotes_private_data(read_matrix(out)):
         hint = "Name another folder with --out, and this one with --previous to keep its history."
         raise BadInput(Problem("the site in this folder quotes private data", hint, shown(out)))
@@ -81,7 +81,7 @@ def _earlier(previous: Path | None, out: Path) -> Path | None:
     """The run to compare with: the one that was named, else the one that this site shows now."""
     if previous:
         return matrix_file(previous)
-    return out / MATRIX if (out / HISTORY).exists() and (out / MATRIX).exists() else None
+    return matrix_file(out) if (out / HISTORY).exists() and matrix_file(out).exists() else None
 
 
 def _unchanged(matrix: Matrix, name: str, project: Project) -> tuple[Case | None, set[str]]:

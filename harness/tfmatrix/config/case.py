@@ -28,6 +28,7 @@ from tfmatrix.model.case import (
     Writer,
     label_text,
 )
+from tfmatrix.model.causes import EXAMPLE_STEPS, Example, Kind
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.project import Project
 from tfmatrix.model.release import KERAS_LINES, Extras
@@ -317,6 +318,9 @@ class _Reader:
         if (entry.outputs or entry.max_drift is not None) and not compares:
             cause = f"'outputs' and 'max_drift' describe a wrong answer, not '{entry.outcome}'"
             self._complain((*at, "outcome"), cause)
+        if entry.example and not (entry.cause and entry.step[0] in EXAMPLE_STEPS):
+            cause = f"an example needs a 'cause', and a step of {', '.join(EXAMPLE_STEPS)}"
+            self._complain((*at, "example"), cause)
         return Expectation(
             steps=entry.step,
             outcome=Outcome(entry.outcome),
@@ -330,6 +334,9 @@ class _Reader:
             outputs=entry.outputs,
             max_drift=entry.max_drift,
             reason=entry.reason.strip(),
+            kind=Kind(entry.kind) if entry.kind else None,
+            cause=entry.cause,
+            example=Example(step=entry.step[0], **dict(entry.example)) if entry.example else None,
             where=self.document.where(*at),
         )
 

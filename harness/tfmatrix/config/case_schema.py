@@ -1,6 +1,8 @@
 """The keys of a case file."""
 
+import ast
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -32,6 +34,7 @@ from tfmatrix.config.fields import (
     matching,
 )
 from tfmatrix.errors import Invalid
+from tfmatrix.model.causes import Kind, input_names
 from tfmatrix.model.outcomes import FAILURES
 from tfmatrix.model.versions import VersionSet
 from tfmatrix.steps.registry import STEPS
@@ -169,6 +172,37 @@ class RequiresSection(Section):
     downloads: dict[PathName, DownloadSection] = Field(default_factory=dict)
 
 
+def _python(parse: Callable[[str], object], what: str) -> AfterValidator:
+    def check(text: str) -> str:
+        try:
+            parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise Invalid(f"this is not {what}") from None
+        return text.strip()
+
+    return AfterValidator(check)
+
+
+Expression = Annotated[
+    Text, _python(lambda text: ast.parse(f"({text})", mode="eval"), "an expression of Python")
+]
+Exact = Annotated[Text, AfterValidator(matching(r"\d+(\.\w+){2,3}", "one whole release"))]
+
+
+class ExampleSection(Section):
+    """A line of TensorFlow that shows the failure, from which a script is made."""
+
+    inputs: Annotated[Text, _python(input_names, "of the form x=ARRAY, y=ARRAY")]
+    code: Expression
+    right: Expression
+    prints: Text
+    tf: Exact
+    runtime: Exact | None = None
+    open_batch: Plain[bool] = False
+    onednn: Plain[bool] = False
+    varies: Plain[bool] = False
+
+
 class ExpectSection(Section):
     """A failure that is known, and where it happens."""
 
@@ -187,6 +221,9 @@ class ExpectSection(Section):
     outputs: Many[Text] = ()
     max_drift: Tolerance | None = None
     reason: Text = ""
+    kind: Annotated[str, BeforeValidator(Choice("kind", map(str, Kind)))] | None = None
+    cause: Annotated[Text, AfterValidator(matching(r"\w{1,80}", "one word"))] = ""
+    example: ExampleSection | None = None
 
 
 class FixSection(Section):

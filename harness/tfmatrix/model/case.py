@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from tfmatrix.model.causes import Example, Kind
 from tfmatrix.model.isolation import NO_ACCESS, Access
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import KERAS_LINES, Extras
@@ -40,6 +41,10 @@ class Expectation:
     outputs: tuple[str, ...] = ()
     max_drift: float | None = None
     reason: str = ""
+    kind: Kind | None = None
+    #: A name that all expectations with one cause share, in any case.
+    cause: str = ""
+    example: Example | None = None
     where: str = ""
 
 

@@ -10,8 +10,10 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.results.ledger import Entry
 from tfmatrix.results.stored import CellResult
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.words import listed
 
 _VERBS = {Outcome.MISMATCH: "gives a wrong answer", Outcome.FLAKY: "fails at times"}
+_NO_FAULT = {Outcome.MISMATCH: "differs", Outcome.ERROR: "refuses it on purpose"}
 
 
 def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list[str]:
@@ -21,8 +23,11 @@ def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list
         for observation in entry.measured:
             for name in [observation.step] if observation.step else entry.steps:
                 seen.setdefault(name, {})[Version(observation.release)] = observation.outcome
+    said: dict[tuple[str, Version], str] = {}
     for cell in cells:
         for step in cell.steps:
+            if step.kind and not step.kind.is_wrong_answer and step.outcome in _NO_FAULT:
+                said[step.step, Version(cell.reader)] = _NO_FAULT[step.outcome]
             known = seen.setdefault(step.step, {})
             lucky = step.outcome is Outcome.OK and known.get(Version(cell.reader)) is Outcome.FLAKY
             known[Version(cell.reader)] = Outcome.FLAKY if lucky else step.outcome
@@ -30,10 +35,14 @@ def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list
         name: {release: outcome for release, outcome in sorted(found.items()) if outcome.measured}
         for name, found in seen.items()
     }
+    courses: dict[str, list[str]] = {}
+    for name, found in measured.items():
+        if any(outcome.failed for outcome in found.values()):
+            own = {release: verb for (step, release), verb in said.items() if step == name}
+            courses.setdefault(_course(found, own), []).append(name)
     told = [
-        f"{name} {_course(found)}."
-        for name, found in measured.items()
-        if any(outcome.failed for outcome in found.values())
+        f"{listed(names)} {course}." if len(names) == 1 else f"Each of {listed(names)} {course}."
+        for course, names in courses.items()
     ]
     releases = sorted({release for found in measured.values() for release in found})
     if told or not releases:
@@ -41,9 +50,12 @@ def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list
     return [f"Every step that was measured passes, on {_span(releases)}."]
 
 
-def _course(found: Mapping[Version, Outcome]) -> str:
+def _course(found: Mapping[Version, Outcome], said: Mapping[Version, str]) -> str:
+    """`said` has the words for the failures that are no faults, and so are never fixed."""
+
     def verb(release: Version) -> str | None:
-        return _VERBS.get(found[release], "fails") if found[release].failed else None
+        usual = _VERBS.get(found[release], "fails")
+        return said.get(release, usual) if found[release].failed else None
 
     parts: list[str] = []
     for does, group in itertools.groupby(found, key=verb):
@@ -51,7 +63,7 @@ def _course(found: Mapping[Version, Outcome]) -> str:
         if does:
             parts.append(f"{does} on {_span(run)}")
         elif parts:
-            exact = release_before(run[0]) in found
+            exact = (before := release_before(run[0])) in found and before not in said
             parts.append(f"fixed in {run[0]}" if exact else f"passes on {_span(run)}")
     return "; ".join(parts)
 

@@ -16,6 +16,7 @@ from tfmatrix.report.text import one_line, paragraph
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.runtimes.registry import line_title
 from tfmatrix.steps.registry import STEPS
+from tfmatrix.words import listed
 
 LABEL_WIDTH = 46
 GAP = 2
@@ -130,7 +131,7 @@ def _line(
     row: dict[Column, Text],
     block: dict[Column, int],
 ) -> None:
-    *above, last = chop_cells(label, label_width) or [""]
+    *above, last = _folded(label, label_width)
     for part in above:
         console.print(part)
     line = Text(last + " " * (label_width - cell_len(last)))
@@ -139,6 +140,16 @@ def _line(
         line.append(" " * GAP).append(strip).append(" " * (width - len(strip)))
     line.rstrip()
     console.print(line)
+
+
+def _folded(label: str, width: int) -> list[str]:
+    """Break a label between its words, and inside one only if that alone is too long."""
+    lines = [""]
+    for word in re.findall(r"[^/\[, ]*[/, ]|[^/\[, ]+|\[[^/\[, ]*[/, ]?", label):
+        for piece in chop_cells(word, width):
+            lines += [""] * (cell_len(lines[-1] + piece.rstrip()) > width)
+            lines[-1] += piece
+    return [line.rstrip() for line in lines]
 
 
 def _strip(cell: CellResult, steps: Sequence[str]) -> Text:
@@ -169,11 +180,17 @@ def _mark(cell: CellResult) -> str:
     )
 
 
-def _runtime_devices(cell: CellResult) -> Iterator[str]:
+def _runtime_devices(cells: Sequence[CellResult]) -> Iterator[str]:
     """Name the driver's device, since one that computes in software must not pass for a GPU."""
-    for step in (step for step in cell.steps if step.step in STEPS and STEPS[step.step].line):
-        if step.computed_on:
-            yield f"{cell.name}: {step.step} ran on {one_line(', '.join(step.computed_on))}."
+    found: dict[tuple[str, str], dict[str, None]] = {}
+    for cell, step in ((one, step) for one in cells for step in one.steps):
+        if step.computed_on and step.step in STEPS and STEPS[step.step].line:
+            found.setdefault((step.step, one_line(", ".join(step.computed_on))), {})[cell.name] = (
+                None
+            )
+    for (name, device), rows in found.items():
+        alone = [other for other, _ in found].count(name) == 1
+        yield f"{name} ran on {device}{'' if alone else ' in ' + listed([*rows])}."
 
 
 def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str]) -> None:
@@ -191,7 +208,7 @@ def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str])
         paragraph(
             console, "! a surprise; a capital letter is a failure that was not expected", 2, "dim"
         )
-    for name in dict.fromkeys(n for cell in cells for n in _runtime_devices(cell)):
+    for name in _runtime_devices(cells):
         paragraph(console, name, style="dim")
     for mark, meaning in _MARKS.values():
         if mark in marks:

@@ -39,6 +39,10 @@ def describe_cases(plan: Iterable[Cell], identities: Identities) -> dict[str, Ca
             file=_case_file(case),
             digest=identities.of_case(case),
             private=case.private or None,
+            examples={
+                e.cause: e.example for e in case.expectations if e.example and not case.private
+            }
+            or None,
         )
         for name, case in {cell.case.id: cell.case for cell in plan}.items()
     }

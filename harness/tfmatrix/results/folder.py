@@ -91,24 +91,40 @@ def _write_new(path: str, content: bytes) -> None:
             write_atomically(Path(path), content)
 
 
-def write_matrix(out: Path, matrix: Matrix) -> None:
-    write_keeping(out / MATRIX, matrix_text(matrix))
+def write_matrix(out: Path, matrix: Matrix, packed: bool = False) -> None:
+    if not packed:
+        return write_keeping(out / MATRIX, matrix_text(matrix))
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # gzip's format, with no time in it
+    pieces = [packer.compress(piece.encode()) for piece in matrix_text(matrix)]
+    write_keeping(out / f"{MATRIX}.gz", b"".join([*pieces, packer.flush()]))
+    if (out / MATRIX).is_file():  # it would be read in place of the new one
+        (out / MATRIX).replace(_place_in_previous(out / MATRIX))
+    return None
+
+
+def _place_in_previous(path: Path) -> Path:
+    when, (stem, _, ending) = (
+        datetime.fromtimestamp(path.stat().st_mtime, UTC),
+        path.name.partition("."),
+    )
+    (path.parent / "previous").mkdir(exist_ok=True)
+    return (
+        path.parent / "previous" / f"{stem}-{when:%Y%m%dT%H%M%SZ}-{file_digest(path)[:6]}.{ending}"
+    )
 
 
 def matrix_text(matrix: Matrix) -> Iterator[str]:
     return dump(matrix, matrix.cells, CellResult)
 
 
-def write_keeping(path: Path, content: Iterable[str]) -> None:
+def write_keeping(path: Path, content: Iterable[str] | bytes) -> None:
     """Write a file, and move any different file of that name to `previous/`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with file_lock(path.parent):
         if not path.is_file():
             write_atomically(path, content)
             return
-        old, when = file_digest(path), datetime.fromtimestamp(path.stat().st_mtime, UTC)
-        kept = path.parent / "previous" / f"{path.stem}-{when:%Y%m%dT%H%M%SZ}-{old[:6]}.json"
-        kept.parent.mkdir(exist_ok=True)
+        old, kept = file_digest(path), _place_in_previous(path)
         try:
             os.link(path, kept)
         except OSError:

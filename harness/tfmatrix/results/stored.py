@@ -8,6 +8,7 @@ from pydantic import FailFast
 
 from tfmatrix.files import FORMAT
 from tfmatrix.model.case import variant_name
+from tfmatrix.model.causes import Example, Kind
 from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.results.answers import CheckAnswer, CheckOptions
@@ -38,6 +39,9 @@ class StepResult:
     unreadable: bool | None = None
     expected: str | None = None
     reason: str | None = None
+    #: Of the expectation that a known failure has met.
+    kind: Kind | None = None
+    cause: str | None = None
     computed_on: tuple[str, ...] | None = None
     converted: Converted | None = None
     #: The folder in which `check --keep` has put the converted file.
@@ -47,6 +51,11 @@ class StepResult:
     cached: bool | None = None
     environments: tuple[str, ...] | None = None
     log: str | None = None
+
+    @property
+    def is_wrong_answer(self) -> bool:
+        """Any mismatch is one, unless its case says that it is of another kind."""
+        return self.outcome is Outcome.MISMATCH and (self.kind or Kind.ORDINARY).is_wrong_answer
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -144,6 +153,11 @@ class CellResult(CellName):
     def name(self) -> str:
         return variant_name(self.case, self.variant)
 
+    @property
+    def row(self) -> str:
+        """Its name without the releases of runtimes."""
+        return variant_name(self.case, self.labels) if self.runtimes else self.name
+
     def step(self, name: str) -> StepResult | None:
         return next((step for step in self.steps if step.step == name), None)
 
@@ -174,6 +188,8 @@ class CaseInfo(Stored):
     #: Of the model's code and the calls: what is measured, not what is expected.
     digest: str | None = None
     private: bool | None = None
+    #: By cause, the examples of its expectations.
+    examples: dict[str, Example] | None = None
 
 
 class DeviceInfo(Stored):

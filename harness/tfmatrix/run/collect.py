@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from tfmatrix.files import digest
 from tfmatrix.judge.expectations import Judgement, by_expectations, cell_verdict
 from tfmatrix.model.case import Expectation
-from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.plan import Cell
 from tfmatrix.model.records import CellRecord, EnvironmentRecord, StepRecord
 from tfmatrix.results.base import moment
@@ -85,6 +85,7 @@ class _Collector:
     def _step(self, cell: Cell, name: str, record: StepRecord) -> StepResult:
         judgement = self._judge(cell, name, record)
         expectation, ran = judgement.expectation, bool(record.environments)
+        known = expectation if judgement.verdict is Verdict.KNOWN else None
         return StepResult(
             step=name,
             outcome=record.outcome,
@@ -102,6 +103,8 @@ class _Collector:
             unreadable=record.unreadable or None,
             expected=_describe(expectation) if expectation else None,
             reason=(expectation.reason or None) if expectation else None,
+            kind=known.kind if known else None,
+            cause=(known.cause or None) if known else None,
             computed_on=record.computed_on if cell.device.gpu or STEPS[name].line else None,
             converted=record.converted,
             seconds=round(record.seconds, 3) if ran else None,

@@ -11,10 +11,13 @@ from tfmatrix.envs.environments import Environments
 from tfmatrix.errors import Cancelled, Fault
 from tfmatrix.jobs.job import Job
 from tfmatrix.model.isolation import Access
-from tfmatrix.model.release import EnvSpec
+from tfmatrix.model.release import TENSORFLOW, EnvSpec
 from tfmatrix.run.store import Store
 from tfmatrix.run.supervisor import Server, ServerLost
 from tfmatrix.worker.process.blame import limits_in_force
+
+#: So many idle servers without TensorFlow are kept for each that has it.
+_SMALL_FOR_ONE = 2
 
 
 class _Kind(NamedTuple):
@@ -65,10 +68,16 @@ class Pool:
         with self._lock:
             self._busy.discard(server)
             self._idle.append((kind, env.spec, server))
-            surplus = self._idle[: None if self._closed else -self._size()]
-            del self._idle[: len(surplus)]
+            surplus = self._idle if self._closed else self._surplus()
+            self._idle = [entry for entry in self._idle if entry not in surplus]
         for *_, old in surplus:
             old.close()
+
+    def _surplus(self) -> list[tuple[_Kind, EnvSpec, Server]]:
+        """A server without TensorFlow is small, and must not evict one that is slow to start."""
+        large = [entry for entry in self._idle if entry[0].subject == TENSORFLOW.module]
+        small = [entry for entry in self._idle if entry[0].subject != TENSORFLOW.module]
+        return [*large[: -self._size()], *small[: -self._size() * _SMALL_FOR_ONE]]
 
     def retire(self, spec: EnvSpec | None = None) -> None:
         """End the idle servers of an environment, or of all. They would keep it from eviction."""

@@ -91,7 +91,7 @@ class Runner:
         self.cache, self.environments, self._machine = cache, environments, machine
         self.runtimes, self._progress = runtimes, progress
         self.store = store = Store(cache)
-        # Each slot keeps a reader and a runtime warm, each under two hash seeds and for comparing.
+        # Each slot keeps a reader and a converter warm, each shared and under two hash seeds.
         self.pool = Pool(cache, store, environments, size=lambda: 6 * self.slots)
         self.steps = StepCache(cache, store)
         self._free_slots: Once[threading.Semaphore] = Once()

@@ -9,11 +9,17 @@ import jinja2
 
 from tfmatrix.files import SITE_LISTING, refuse_foreign, write_atomically
 from tfmatrix.report.junit import junit
-from tfmatrix.report.site import data, models, overview
+from tfmatrix.report.site import data, models, overview, rows
 from tfmatrix.report.site.contents import CONTENTS, contents, quotes_private_data
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.summary import summary
-from tfmatrix.results.folder import MATRIX, copy_files, read_matrix, write_keeping, write_matrix
+from tfmatrix.results.folder import (
+    copy_files,
+    matrix_file,
+    read_matrix,
+    write_keeping,
+    write_matrix,
+)
 from tfmatrix.results.history import HISTORY
 from tfmatrix.results.stored import Matrix
 from tfmatrix.words import safe
@@ -23,7 +29,7 @@ _HERE = Path(__file__).parent
 
 def write_site(site: Publication, out: Path) -> list[str]:
     """Write a site, and return the list of what its folder holds."""
-    columns = overview.columns(site.matrix)
+    columns = overview.columns(site)
     pages: dict[str, str | bytes] = {
         **{f"static/{path.name}": path.read_bytes() for path in (_HERE / "static").iterdir()},
         **{
@@ -38,19 +44,21 @@ def write_site(site: Publication, out: Path) -> list[str]:
     _claim(out, [*pages, CONTENTS, "index.html"])
     files: dict[str, Path] = {}
     for folder in site.folders:  # a site is a results folder too
-        files |= copy_files(site.matrix.files(), folder, out)
-    in_place = out.resolve() == site.folders[0].resolve() and (out / MATRIX).exists()
+        files |= copy_files(site.files(), folder, out)
+    in_place = out.resolve() == site.folders[0].resolve() and matrix_file(out).exists()
     if not in_place:
-        write_matrix(out, site.matrix)
+        write_matrix(out, site.matrix, packed=site.is_large)
     write_keeping(out / HISTORY, [site.history.model_dump_json(), "\n"])
     for name, content in pages.items():
         write_atomically(out / name, content)
     page, chunks = data.pack(site, files)
     for name, chunk in chunks:
-        _write_chunk(out / "data" / f"{name}.js", json.dumps([name, chunk]))
+        _write_chunk(out / "data" / f"{name}.js", json.dumps([name, chunk], separators=(",", ":")))
     values = {
         "site": site,
         "data": page,
+        "results": matrix_file(out).name,
+        "overview": models.overview(site.answer) if site.answer else None,
         "tabs": overview.tabs(site, page),
         "models": models.pages(site.answer, site.matrix.cells) if site.answer else (),
         **overview.first_screen(site, columns),
@@ -96,6 +104,10 @@ def _render(name: str, values: Mapping[str, Any]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"link": overview.link, "kinds": overview.KINDS}
+    environment.globals |= {
+        "link": overview.link,
+        "kinds": overview.KINDS,
+        "shown_as": rows.shown_as,
+    }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(name).render(values) + "\n"

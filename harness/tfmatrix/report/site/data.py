@@ -10,23 +10,34 @@ from packaging.version import Version
 from pydantic import TypeAdapter
 
 from tfmatrix.files import digest
-from tfmatrix.model.case import variant_name
 from tfmatrix.model.outcomes import FAILURES, Outcome, Verdict
+from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.model.versions import branch_name
 from tfmatrix.report.backports import STATUS_WORDS
 from tfmatrix.report.site.overview import KINDS
 from tfmatrix.report.site.publication import Publication
-from tfmatrix.report.site.questions import op_rows, releases_by_variant, wrong_answers
-from tfmatrix.report.site.rows import lines, pack_rows
+from tfmatrix.report.site.questions import cause_entry, op_rows
+from tfmatrix.report.site.rows import DIFFERS, LETTERS, REFUSES, lines, pack_rows, shown_as
 from tfmatrix.report.story import sentences
-from tfmatrix.report.table import SYMBOLS, release_heading
+from tfmatrix.report.table import release_heading
+from tfmatrix.report.wrong_answers import counts
 from tfmatrix.results.diff import change_of_outcome
+from tfmatrix.results.folder import own_file
 from tfmatrix.results.stored import CellResult, StepResult
+from tfmatrix.runtimes.registry import LINES
 from tfmatrix.steps.registry import STEPS
 
 LOG_TAIL = 3000
 MOST_RUNS = 30
-_MEASURED = (Outcome.OK, *FAILURES)
+#: The variants' cells are dealt into at most so many files.
+PARTS = 1024
+#: For each way in which a measured step is shown, its outcome.
+_MEASURED = {str(one): one for one in (Outcome.OK, *FAILURES)}
+_MEASURED |= {DIFFERS: Outcome.MISMATCH, REFUSES: Outcome.ERROR}
+#: What no view reads.
+_NOT_OF_A_CELL = {"case", "variant", "digest", "versions", "reach", "perf", "converted_perf"}
+_NOT_OF_A_STEP = {"outputs", "across", "failure", "converted", "kind", "cause"}
+_CELL = TypeAdapter(CellResult)
 Chunk = tuple[str, object]
 
 
@@ -35,11 +46,11 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
     releases = sorted({cell.reader for cell in matrix.cells}, key=Version)
     variants: dict[str, list[CellResult]] = defaultdict(list)
     for cell in matrix.cells:
-        variants[cell.name].append(cell)
+        variants[cell.row].append(cell)
     every_release = {r for cell in matrix.cells for r in (cell.writer, cell.reader)}
     devices = Counter(cell.device for cell in matrix.cells)
     runtimes = {name: _runtime(name, matrix.cells) for name in STEPS if STEPS[name].line}
-    ops, wrong = op_rows(variants), wrong_answers(matrix.cells)
+    ops, wrong = op_rows(variants), [one for one in site.causes if one.kind.is_wrong_answer]
     page = {
         "releases": releases,
         "minors": _minors(releases),
@@ -47,31 +58,33 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
         "device": max(devices, key=lambda name: (devices[name], name == "cpu"), default="cpu"),
         "check": site.answer is not None,
         "headings": [[r, *release_heading(r)] for r in sorted(every_release, key=Version)],
-        "failures": FAILURES,
+        "failures": [*FAILURES, DIFFERS, REFUSES],
         "surprises": [verdict for verdict in Verdict if verdict.surprising],
         "statuses": STATUS_WORDS,
-        "upgrades": {was: {now: _upgrade(was, now) for now in _MEASURED} for was in _MEASURED},
-        "outcomes": {symbol: outcome for outcome, symbol in SYMBOLS.items()},
+        "upgrades": {a: {b: _upgrade(a, b) for b in _MEASURED} for a in _MEASURED},
+        "outcomes": {letter: outcome for outcome, letter in LETTERS.items()},
+        "titles": {name: line.title for name, line in LINES.items()},
         "cases": {
             name: {"title": case.title, "links": case.links, "source": _file("source", name)}
             for name, case in matrix.cases.items()
         },
-        "variants": [[name, some[0].case, _file("cells", name)] for name, some in variants.items()],
+        "variants": [[name, len(some[0].case), _part(name)] for name, some in variants.items()],
         **pack_rows(variants, releases),
         "backported": sorted({entry.name for entry in site.ledger}),
         "runtimes": {name: view["title"] for name, view in runtimes.items() if view["cells"]},
         "ops": len({row["op"] for row in ops}),
-        "wrong": Counter(release for one in releases_by_variant(wrong) for release in one),
+        "causes": counts(site.causes),
+        "wrong": Counter(release for one in wrong if not one.owner for release in one.readers),
         "tried": Counter(release for some in variants.values() for release in _tried_on(some)),
     }
     views: dict[str, object] = {
         **{f"runtime-{name}": runtimes[name] for name in runtimes if runtimes[name]["cells"]},
         "ops": ops,
-        "wrong": wrong,
+        "wrong": [cause_entry(cause, variants) for cause in site.causes],
         "crossed": [
-            _finding(cell, step) | {"writer": cell.writer}
+            _finding(cell, step) | {"writer": cell.writer, "runtimes": cell.asked}
             for cell in matrix.cells
-            if cell.writer != cell.reader and not cell.via and "inherited" not in cell.notes
+            if _is_crossed(cell) and not cell.via and "inherited" not in cell.notes
             for step in cell.steps
             if step.outcome.failed and step.step != "save"
         ],
@@ -103,7 +116,7 @@ def _runtime(name: str, cells: Sequence[CellResult]) -> dict[str, Any]:
         "title": kind.line.title,
         "phases": [phase for phase in kind.phases if phase != "compare"],
         "cells": [
-            _finding(cell, step) | _on_runtime(cell, kind.line.name, version, step)
+            _finding(cell, step) | {"release": version, "phase": step.phase, "device": cell.device}
             for cell in cells
             if (step := cell.step(name))
             if (version := (cell.runtimes or {}).get(kind.line.name))
@@ -111,16 +124,14 @@ def _runtime(name: str, cells: Sequence[CellResult]) -> dict[str, Any]:
     }
 
 
-def _upgrade(was: Outcome, now: Outcome) -> str:
+def _upgrade(before: str, after: str) -> str:
+    was, now = _MEASURED[before], _MEASURED[after]
     return change_of_outcome(was, now) or ("still_fails" if now.failed else "still_passes")
 
 
-def _on_runtime(cell: CellResult, runtime: str, version: str, step: StepResult) -> dict[str, Any]:
-    """What the view of a runtime needs, where its releases are columns and not a row's labels."""
-    own = runtime in cell.asked
-    labels = {key: value for key, value in cell.variant.items() if not (own and key == runtime)}
-    row = variant_name(cell.case, labels)
-    return {"row": row, "release": version, "phase": step.phase, "device": cell.device}
+def _is_crossed(cell: CellResult) -> bool:
+    keras = cell.asked.get(KERAS.name)
+    return cell.writer != cell.reader or cell.asked.get(WRITER_KERAS.name, keras) != keras
 
 
 def _tried_on(cells: Sequence[CellResult]) -> set[str]:
@@ -133,8 +144,12 @@ def _tried_on(cells: Sequence[CellResult]) -> set[str]:
 
 
 def _finding(cell: CellResult, step: StepResult) -> dict[str, Any]:
-    names = {"id": cell.id, "name": cell.name, "reader": cell.reader}
-    return names | {"step": step.step, "outcome": step.outcome}
+    names = {"id": cell.id, "name": cell.row, "reader": cell.reader}
+    return names | {"step": step.step, "outcome": shown_as(step)}
+
+
+def _part(name: str) -> int:
+    return int(digest(name)[:8], 16) % PARTS
 
 
 def _file(kind: str, name: str) -> str:
@@ -144,29 +159,26 @@ def _file(kind: str, name: str) -> str:
 def _details(
     site: Publication, variants: Mapping[str, Sequence[CellResult]], files: Mapping[str, Path]
 ) -> Iterator[Chunk]:
-    adapter = TypeAdapter(CellResult)
     history: dict[str, list[object]] = defaultdict(list)
     for run in site.history.runs:
         for change in run.changes:
-            dated = {"when": run.started, **change.model_dump(mode="json")}
-            history[change.name].append(dated)
-    for name, cells in variants.items():
-        plain = [adapter.dump_python(cell, mode="json", exclude_none=True) for cell in cells]
-        for step in (step for cell in plain for step in cell["steps"]):
-            if step.get("log") not in files:
-                step.pop("log", None)
-            elif step["outcome"] != Outcome.OK:
-                step["tail"] = files[step["log"]].read_text("utf-8", "replace")[-LOG_TAIL:]
+            history[change.name].append({"when": run.started, **change.model_dump(mode="json")})
+
+    def details(name: str) -> dict[str, object]:
+        cells, ledger = variants[name], [entry for entry in site.ledger if entry.name == name]
         stories = [
-            [
-                line,
-                sentences(
-                    found, [e for e in site.ledger if (e.name, e.device, "") == (name, *line[:2])]
-                ),
-            ]
+            [line, sentences(found, [e for e in ledger if line == (e.device, "", line.via, ())])]
             for line, found in lines(cells).items()
         ]
-        yield _file("cells", name), {"cells": plain, "stories": stories, "history": history[name]}
+        changes = [one for own in dict.fromkeys(c.name for c in cells) for one in history[own]]
+        plain = [_plain(cell, site, files) for cell in cells]
+        return {"cells": plain, "stories": stories, "history": changes}
+
+    parts: dict[int, list[str]] = defaultdict(list)
+    for name in variants:
+        parts[_part(name)].append(name)
+    for number, names in parts.items():
+        yield f"cells-{number}", {name: details(name) for name in names}
     for case in site.matrix.cases:
         yield _file("source", case), site.sources.get(case, {})
     environments = {
@@ -174,3 +186,23 @@ def _details(
         for name, env in site.matrix.environments.items()
     }
     yield "environments", environments
+
+
+def _plain(cell: CellResult, site: Publication, files: Mapping[str, Path]) -> dict[str, Any]:
+    """A log is linked if the site has it, and its end is quoted if any of the runs has it."""
+    left_out = {**dict.fromkeys(_NOT_OF_A_CELL, True), "steps": {"__all__": _NOT_OF_A_STEP}}
+    plain: dict[str, Any] = _CELL.dump_python(
+        cell,
+        mode="json",
+        exclude_none=True,
+        exclude=left_out,  # type: ignore[arg-type]
+    )
+    plain["runtimes"] = cell.asked
+    for step, shown in zip(cell.steps, plain["steps"], strict=True):
+        shown["outcome"] = shown_as(step)
+        if step.log and step.outcome is not Outcome.OK:
+            for file in filter(None, (own_file(folder, step.log) for folder in site.folders)):
+                shown["tail"] = file.read_text("utf-8", "replace")[-LOG_TAIL:]
+        if step.log not in files:
+            shown.pop("log", None)
+    return plain

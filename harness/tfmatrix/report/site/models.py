@@ -1,8 +1,11 @@
 """What the page of a check shows of each model: its answer, and then each of its outputs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from packaging.version import Version
+
+from tfmatrix.jobs.step import SERVE, USES
 from tfmatrix.judge.data_words import accuracy_words, read_words
 from tfmatrix.judge.move_words import activities, blame_words, is_for, remedies_of, remedy_result
 from tfmatrix.report.site.plots import Plot, plots
@@ -60,6 +63,62 @@ def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPag
         drawn = [plot for cell in found for plot in plots(cell)]
         remedies = [(remedy, remedy_result(remedy)) for _, remedy in remedies_of([model])]
         yield ModelPage(model, inputs, rows, costs, data, drawn, remedies)
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Models down, and each target's uses across."""
+
+    #: Each target, with its uses.
+    targets: Mapping[str, Sequence[str]]
+    #: By model, for each target, the answer for each of those uses, and any proven remedy.
+    rows: Mapping[str, Sequence[tuple[Sequence[Answer | None], str]]]
+
+
+def overview(answer: CheckAnswer) -> Overview | None:
+    """None for one model on one target, whose own section says it all."""
+    kerases: dict[tuple[str, str], set[str | None]] = {}
+    for model in answer.models:
+        kerases.setdefault((model.model, model.release), set()).add(model.keras)
+    several = {release for (_, release), found in kerases.items() if len(found) > 1}
+    found = {
+        (
+            m.model,
+            m.release + f" with Keras {m.keras}" * (m.release in several and bool(m.keras)),
+        ): m
+        for m in sorted(answer.models, key=lambda m: (Version(m.release), Version(m.keras or "0")))
+    }
+    if len(found) < 2:
+        return None
+    targets = {
+        target: [
+            u for u in USES if any(u in _uses(m) for (_, t), m in found.items() if t == target)
+        ]
+        for _, target in found
+    }
+
+    def entry(model: ModelAnswer | None, uses: Sequence[str]) -> tuple[list[Answer | None], str]:
+        return [_uses(model).get(use) if model else None for use in uses], _remedy(model)
+
+    gravest_first = sorted(answer.models, key=lambda model: list(Answer).index(model.answer))
+    rows = {
+        m.model: [entry(found.get((m.model, target)), uses) for target, uses in targets.items()]
+        for m in gravest_first
+    }
+    return Overview(targets, rows)
+
+
+def _uses(model: ModelAnswer) -> Mapping[str, Answer]:
+    return model.uses or dict.fromkeys([SERVE], model.answer)
+
+
+def _remedy(model: ModelAnswer | None) -> str:
+    if model is None:
+        return ""
+    found = [f"{remedy.title}: {remedy_result(remedy)}" for _, remedy in remedies_of([model])]
+    if model.migration:
+        found.append(f"migrate: safe for {activities(model.migration.uses)}")
+    return "; ".join(found)
 
 
 def _uses_and_causes(model: ModelAnswer) -> Iterator[str]:

@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 from packaging.version import Version
 
-from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.outcomes import Verdict
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.words import tally
 from tfmatrix.results.answers import Answer
 from tfmatrix.results.changes import Kind
-from tfmatrix.results.stored import CellResult, Matrix, StepResult
+from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.words import counted
 
 KINDS = {
@@ -37,29 +37,32 @@ class Column:
     passes: int = 0
     unmeasured: int = 0
     findings: list[tuple[CellResult, StepResult]] = field(default_factory=list)
-
-    @property
-    def wrong(self) -> int:
-        return sum(step.outcome is Outcome.MISMATCH for _, step in self.findings)
+    #: How many causes of wrong answers it shows: TensorFlow's own, and other runtimes'.
+    wrong: int = 0
+    wrong_elsewhere: int = 0
 
     @property
     def words(self) -> str:
-        counts = {
-            "wrong answer" if self.wrong == 1 else "wrong answers": self.wrong,
-            "failing": len(self.findings) - self.wrong,
+        cells = {
+            "failing": sum(not step.is_wrong_answer for _, step in self.findings),
             "passing": self.passes,
             "not measured": self.unmeasured,
         }
-        return ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+        causes = [
+            counted(count, "wrong answer") + where
+            for count, where in ((self.wrong, ""), (self.wrong_elsewhere, " in other runtimes"))
+            if count
+        ]
+        return ", ".join([*causes, *(f"{count} {what}" for what, count in cells.items() if count)])
 
 
 def link(cell: str) -> str:
     return f"#/?cell={quote(cell, safe='')}"
 
 
-def columns(matrix: Matrix) -> list[Column]:
+def columns(site: Publication) -> list[Column]:
     found: dict[str, Column] = {}
-    for cell in matrix.cells:
+    for cell in site.matrix.cells:
         column = found.setdefault(cell.reader, Column(cell.reader))
         if failed := [step for step in cell.steps if step.outcome.failed]:
             column.findings.append((cell, min(failed, key=_gravity)))
@@ -67,13 +70,25 @@ def columns(matrix: Matrix) -> list[Column]:
             column.passes += 1
         else:
             column.unmeasured += 1
+    for cause in (one for one in site.causes if one.kind.is_wrong_answer):
+        for column in map(found.__getitem__, cause.readers):
+            column.wrong += not cause.owner
+            column.wrong_elsewhere += bool(cause.owner)
     for column in found.values():
         column.findings.sort(key=lambda finding: _gravity(finding[1]))
     return sorted(found.values(), key=lambda column: Version(column.release))
 
 
 def _gravity(step: StepResult) -> tuple[bool, ...]:
-    return not step.verdict.surprising, step.outcome != "mismatch", step.outcome != "crash"
+    return not step.verdict.surprising, not step.is_wrong_answer, step.outcome != "crash"
+
+
+def _one_of_each(column: Column) -> list[tuple[CellResult, StepResult]]:
+    """The gravest findings, of which no two have one cause."""
+    first: dict[object, tuple[CellResult, StepResult]] = {}
+    for cell, step in column.findings:
+        first.setdefault(step.cause or step.reason or cell.row, (cell, step))
+    return [*first.values()][:SHOWN]
 
 
 def _newest(found: list[Column]) -> dict[str, Column]:
@@ -85,9 +100,13 @@ def first_screen(site: Publication, found: list[Column]) -> dict[str, Any]:
     started = matrix.run.started if matrix.run else None
     return {
         "tally": tally(matrix.cells),
-        "variants": counted(len({cell.name for cell in matrix.cells}), "row"),
+        "variants": counted(len({cell.row for cell in matrix.cells}), "row"),
         "releases": counted(len(found), "release"),
-        "newest": [(name, newest[name]) for name in ("latest", "nightly") if name in newest],
+        "newest": [
+            (name, newest[name], _one_of_each(newest[name]))
+            for name in ("latest", "nightly")
+            if name in newest
+        ],
         "run": next((run for run in site.history.runs if run.started == started), None),
         "shown": SHOWN,
     }
@@ -115,7 +134,7 @@ def tabs(site: Publication, page: Mapping[str, Any]) -> dict[str, str]:
         "": ("Models" if site.answer else "Matrix", True),
         "upgrade": ("Upgrade", not site.answer and len(page["releases"]) > 1),
         "ops": ("Ops", page["ops"]),
-        "wrong": ("Wrong answers", not site.answer and page["wrong"]),
+        "wrong": ("Wrong answers", not site.answer and site.causes),
         "backports": ("Backports", site.ledger),
         **{name: (title, True) for name, title in page["runtimes"].items()},
         "changes": ("Changes", any(run.since for run in site.history.runs)),

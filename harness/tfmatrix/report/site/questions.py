@@ -1,64 +1,64 @@
 """What the page of ops and the page of wrong answers read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from packaging.version import Version
 
-from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import differing
-from tfmatrix.results.stored import CellResult, StepResult
+from tfmatrix.report.examples import requirements, script
+from tfmatrix.report.wrong_answers import Cause
+from tfmatrix.results.stored import CellResult
 
 
-def op_rows(variants: Mapping[str, Sequence[CellResult]]) -> list[dict[str, str]]:
-    """The variants that have an op and a dtype among their labels."""
-    labelled = ((name, cells[0].variant) for name, cells in variants.items())
-    rows = [
-        {"name": name, "op": str(labels["op"]), "dtype": str(labels["dtype"])}
-        for name, labels in labelled
-        if {"op", "dtype"} <= labels.keys()
+def op_rows(variants: Mapping[str, Sequence[CellResult]]) -> list[dict[str, Any]]:
+    """The variants that have an op and a dtype among their labels. Those alike share a row."""
+    found: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for name, (cell, *_) in variants.items():
+        if {"op", "dtype"} <= (labels := cell.labels).keys():
+            more = [f"{k}={v}" for k, v in labels.items() if k not in ("op", "dtype", "inputs")]
+            inputs = ", ".join([str(labels.get("inputs", cell.case.rpartition("/")[2])), *more])
+            found[str(labels["op"]), str(labels["dtype"]), inputs].append(name)
+    rows = sorted(found.items(), key=lambda row: (row[0][0].lower(), row[0][1]))
+    return [
+        {"op": op, "dtype": dtype, "inputs": inputs, "names": names}
+        for (op, dtype, inputs), names in rows
     ]
-    return sorted(rows, key=lambda row: (row["op"].lower(), row["dtype"]))
 
 
-def wrong_answers(cells: Sequence[CellResult]) -> list[dict[str, Any]]:
-    """One entry for each variant, step and reason, with its newest cell as the example."""
-    found: dict[tuple[str, str, str | None], list[tuple[CellResult, StepResult]]] = defaultdict(
-        list
-    )
-    for cell in sorted(cells, key=lambda cell: (Version(cell.reader), cell.writer == cell.reader)):
-        for step in cell.steps:
-            if step.outcome is Outcome.MISMATCH:
-                found[cell.name, step.step, step.reason].append((cell, step))
-    order = {name: place for place, name in enumerate(dict.fromkeys(c.name for c in cells))}
-    return [_entry(found[key]) for key in sorted(found, key=lambda key: order[key[0]])]
-
-
-def _entry(found: Sequence[tuple[CellResult, StepResult]]) -> dict[str, Any]:
-    cell, step = found[-1]
+def cause_entry(cause: Cause, variants: Mapping[str, Sequence[CellResult]]) -> dict[str, Any]:
+    cell, step = cause.shown
+    cells = [one for one, _ in cause.seen]
+    rows = list(dict.fromkeys(one.row for one in (cell, *cells)))
     worst = next((out.worst for out in differing(step.outputs).values() if out.worst), {})
-    own = any(one.writer == one.reader for one, _ in found)
+    own = any(one.writer == one.reader for one in cells)
+    example = None if cause.links else cause.example
     return {
         "id": cell.id,
-        "name": cell.name,
-        "case": cell.case,
-        "step": step.step,
-        "releases": list(dict.fromkeys(one.reader for one, _ in found)),
-        "writers": [] if own else sorted({one.writer for one, _ in found}, key=Version),
-        "devices": sorted({one.device for one, _ in found}),
-        "release": cell.reader,
+        "cause": cause.name,
+        "kind": cause.kind,
+        "owner": cause.owner,
+        "rows": rows,
+        "steps": cause.steps,
+        "readers": cause.readers,
+        "releases": cause.releases if cause.line else None,
+        "writers": [] if own else sorted({one.writer for one in cells}, key=Version),
+        "devices": sorted({one.device for one in cells}),
+        "release": cell.asked[cause.line] if cause.line else cell.reader,
         **{key: str(worst[key]) for key in ("got", "expected") if key in worst},
         "reference": cell.reference,
         "message": step.message,
         "reason": step.reason,
         "rerun": cell.rerun,
+        "links": cause.links,
+        "draft": example
+        and {
+            "install": requirements(example),
+            "script": script(example),
+            "prints": example.prints,
+            "varies": example.varies,
+            "right": example.right,
+            "first": cause.first_bad(one for row in rows for one in variants[row]),
+        },
     }
-
-
-def releases_by_variant(entries: Iterable[Mapping[str, Any]]) -> Iterable[set[str]]:
-    """For each variant that gives a wrong answer, the releases on which it does."""
-    releases: dict[str, set[str]] = defaultdict(set)
-    for entry in entries:
-        releases[entry["name"]].update(entry["releases"])
-    return releases.values()

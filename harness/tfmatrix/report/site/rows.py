@@ -4,9 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tfmatrix.model.causes import Kind
+from tfmatrix.model.outcomes import Outcome
 from tfmatrix.report.table import SYMBOLS
-from tfmatrix.results.stored import CellResult
+from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.steps.registry import STEPS
+
+#: What a step is shown as, and its letter, where its case says that its failure is no fault.
+DIFFERS, REFUSES = "differs", "refuses"
+LETTERS: dict[str, str] = {**{str(k): v for k, v in SYMBOLS.items()}, DIFFERS: "d", REFUSES: "r"}
 
 
 class Pattern(NamedTuple):
@@ -14,29 +20,47 @@ class Pattern(NamedTuple):
 
     steps: tuple[str, ...]
     cells: tuple[str, ...]
-    #: A cell's id is its variant's name and one of the page's endings.
+    #: A cell's id is its variant's name, less any last bracket, and one of the page's endings.
     endings: tuple[int, ...]
+
+
+class Line(NamedTuple):
+    """What tells a row from the others of its variant."""
+
+    device: str
+    #: It is empty where each reader reads its own model.
+    writer: str
+    via: str
+    runtimes: tuple[tuple[str, str], ...]
+
+
+def shown_as(step: StepResult) -> str:
+    if step.outcome is Outcome.MISMATCH:
+        return step.outcome if step.is_wrong_answer else DIFFERS
+    return REFUSES if (step.outcome, step.kind) == (Outcome.ERROR, Kind.INTENDED) else step.outcome
 
 
 def pack_rows(
     variants: Mapping[str, Sequence[CellResult]], releases: Sequence[str]
 ) -> dict[str, Any]:
-    """A row is its variant's number, its device, writer and re-saver, and its pattern's number."""
+    """A row is the numbers of its variant, its line and its pattern."""
     endings: dict[str, int] = {}
     patterns: dict[Pattern, int] = {}
+    keys: dict[Line, int] = {}
     rows = [
-        [number, *key, patterns.setdefault(pattern, len(patterns))]
+        [number, keys.setdefault(key, len(keys)), patterns.setdefault(pattern, len(patterns))]
         for number, cells in enumerate(variants.values())
         for key, pattern in _patterns(cells, releases, endings)
     ]
-    return {"rows": rows, "patterns": list(patterns), "endings": list(endings)}
+    return {"rows": rows, "lines": [*keys], "patterns": [*patterns], "endings": [*endings]}
 
 
 def _patterns(
     cells: Sequence[CellResult], releases: Sequence[str], endings: dict[str, int]
-) -> Iterator[tuple[tuple[str, str, str], Pattern]]:
+) -> Iterator[tuple[Line, Pattern]]:
+    stem = cells[0].row[:-1] if cells[0].labels else cells[0].row
     # Those of cells that no row shows are needed too, to find a cell by its id.
-    numbers = {c.id: endings.setdefault(c.id.removeprefix(c.name), len(endings)) for c in cells}
+    numbers = {c.id: endings.setdefault(c.id.removeprefix(stem), len(endings)) for c in cells}
     for key, line in lines(cells).items():
         has = {step.step for cell in line for step in cell.steps}
         steps = (*(name for name in STEPS if name in has), *sorted(has - {*STEPS}))
@@ -46,8 +70,20 @@ def _patterns(
         yield key, Pattern(steps, codes, tuple(numbers[cell.id] if cell else 0 for cell in found))
 
 
-def lines(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellResult]]:
-    """Group a variant's cells into rows, by device, writer and re-saver.
+def lines(cells: Sequence[CellResult]) -> dict[Line, list[CellResult]]:
+    """Group a variant's cells into rows. Each release of a runtime has rows of its own."""
+    groups: dict[tuple[tuple[str, str], ...], list[CellResult]] = defaultdict(list)
+    for cell in cells:
+        groups[tuple(cell.asked.items())].append(cell)
+    return {
+        Line(*key, runtimes): line
+        for runtimes, some in groups.items()
+        for key, line in _by_source(some).items()
+    }
+
+
+def _by_source(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellResult]]:
+    """Group cells by device, writer and re-saver.
 
     Where readers have models of their own, those make one row. Other writers then get a row only
     if it shows a reader that has no model of its own, or a surprise that is not the reader's own.
@@ -74,5 +110,5 @@ def lines(cells: Sequence[CellResult]) -> dict[tuple[str, str, str], list[CellRe
 
 
 def _code(cell: CellResult, steps: Sequence[str]) -> str:
-    letters = (SYMBOLS[step.outcome] if step else " " for step in map(cell.step, steps))
+    letters = (LETTERS[shown_as(step)] if step else " " for step in map(cell.step, steps))
     return "".join(letters) + ("!" if cell.verdict.surprising else "")

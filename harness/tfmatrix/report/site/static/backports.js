@@ -41,7 +41,7 @@ views.backports = async () => {
     el("p", { class: "quiet" }, names.length
       ? "Each dot is a release that was measured. Those between two dots that agree are assumed to agree."
       : "The ledger has no case of this run. tfmatrix backports writes it."),
-    names.map((name) => [el("h2", {}, caseLink(name, titleOf(name) || name)), ledgerPicture(ledger, name)]),
+    names.map((name) => [el("h2", {}, caseLink(name, prose(titleOf(name) || name))), ledgerPicture(ledger, name)]),
     names.length > 0 && legend(),
   ] };
 };

@@ -4,6 +4,19 @@
 const cellStrip = (cell) => cell && strip(cell.id, cell.steps.map((step) => [step.step, step.outcome]),
   data.surprises.includes(cell.verdict));
 
+const ranOn = (cell) => [cell.device, runtimeWords(cell.runtimes)].filter(Boolean).join(", ");
+
+/** Which release of Keras reads whose file, for one release of TensorFlow. */
+function kerasGrid(cells) {
+  const readers = [...new Set(cells.map((cell) => cell.runtimes.keras))].sort(byRelease);
+  const writers = [...Map.groupBy(cells, (cell) => cell.runtimes.writer_keras)].sort(([a], [b]) => byRelease(a, b));
+  return [
+    el("h2", {}, `Keras writer × reader on ${cells[0].reader}`),
+    table(`Keras writer by reader on ${cells[0].reader}`, ["saved by", ...readers], writers.map(([writer, some]) =>
+      [writer, ...readers.map((reader) => cellStrip(some.find((cell) => cell.runtimes.keras === reader)))]), "newest"),
+  ];
+}
+
 /** A table of strips, without the readers on which nothing was measured. */
 function byReader(label, corner, lines) {
   const found = lines.flatMap(([, cells]) => cells);
@@ -23,15 +36,18 @@ function byReader(label, corner, lines) {
 const withStepsOf = (model, cell) => ({ ...cell, steps: cell.steps.filter(({ step }) => model.steps.some((one) => one.step === step)) });
 
 function grids(cells) {
-  const { own = [], others = [] } = Object.groupBy(cells, (cell) => (cell.writer === cell.reader && !cell.via ? "own" : "others"));
+  const sort = (cell) => (cell.writer !== cell.reader || cell.via ? "others" : cell.runtimes.keras && cell.runtimes.writer_keras ? "keras" : "own");
+  const { own = [], others = [], keras = [] } = Object.groupBy(cells, sort);
   const pairs = [...Map.groupBy(others.toSorted((a, b) => byVersion(a.writer, b.writer)), (cell) => cell.device)];
+  const source = (cell) => [cell.writer + (cell.via ? ` via ${cell.via}` : ""), runtimeWords(cell.runtimes)].filter(Boolean).join(", read with ");
   return [
     own.length > 0 && [el("h2", {}, "Each release's own model"),
-      byReader("Device by release", "device", [...Map.groupBy(own, (cell) => cell.device)])],
+      byReader("Device by release", "device", [...Map.groupBy(own, ranOn)])],
+    [...Map.groupBy(keras, (cell) => cell.reader).values()].map(kerasGrid),
     pairs.map(([device, found]) => [
       el("h2", {}, "Writer × reader", device !== data.device && ` on ${device}`),
       byReader(`Writer by reader on ${device}`, "saved by",
-        [...Map.groupBy(found, (cell) => cell.writer + (cell.via ? ` via ${cell.via}` : ""))].map(([writer, some]) =>
+        [...Map.groupBy(found, source)].map(([writer, some]) =>
           [writer, [...some, ...own.filter((cell) => cell.writer === writer && cell.device === device).map((cell) => withStepsOf(some[0], cell))]])),
     ]),
   ];
@@ -47,19 +63,26 @@ views.case = async ({ name }) => {
   if (!Object.hasOwn(data.variants, name)) return { nodes: [el("h1", {}, "This run has no such case")] };
   const variant = data.variants[name];
   const about = data.cases[variant.case] ?? { title: name, links: [] };
-  const [found, source] = await Promise.all([chunk(variant.file), about.source ? chunk(about.source) : {}]);
+  const [found, source] = await Promise.all([detailsOf(name), about.source ? chunk(about.source) : {}]);
   const siblings = Object.keys(data.variants).filter((other) => other !== name && data.variants[other].case === variant.case);
   const crossed = found.cells.filter((cell) => cell.writer !== cell.reader);
   const breaches = crossed.filter((cell) => cell.notes.includes("breach"));
   const listed = (key) => [...new Set(breaches.map((cell) => cell[key]))].sort(byVersion).join(", ");
-  const stories = found.stories.map(([[device, writer], sentences]) => sentences.map((sentence) =>
-    el("p", { class: "answer" }, device !== data.device && `On ${device}: `, writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence)));
+  // A grid of Keras has a story for each square, and the grid tells them better.
+  const told = found.stories.filter(([[, , , runtimes]]) => !runtimes.some(([line]) => line === "writer_keras"));
+  const alike = Map.groupBy(told, ([[device, writer], sentences]) => JSON.stringify([device, writer, sentences]));
+  const stories = [...alike.values()].map((same) => {
+    const [[[device, writer], sentences]] = same;
+    const runtimes = same.map(([line]) => runtimeWords(Object.fromEntries(line[3]))).filter(Boolean).join("; ");
+    return sentences.map((sentence) => el("p", { class: "answer" }, device !== data.device && `On ${device}: `, runtimes && `With ${runtimes}: `,
+      writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence));
+  });
   if (breaches.length) {
     stories.push(el("p", { class: "answer" },
       `Against TensorFlow's promise, models saved by ${listed("writer")} fail on ${listed("reader")}.`));
   }
   return { nodes: [
-    el("h1", {}, about.title), el("p", { class: "quiet" }, name), stories,
+    el("h1", {}, prose(about.title)), el("p", { class: "quiet" }, name), stories,
     about.links.length > 0 && el("ul", { class: "findings" }, about.links.map((url) => el("li", {}, outsideLink(url)))),
     grids(found.cells), legend(),
     data.backported.includes(name) && [el("h2", {}, "Backports"), ledgerPicture(await chunk("ledger"), name)],

@@ -33,15 +33,14 @@ async function showCell(id) {
 
 async function cellBody(id) {
   const name = data.endings.filter((ending) => id.endsWith(ending)).map((ending) => id.slice(0, -ending.length))
-    .find((start) => Object.hasOwn(data.variants, start));
-  const variant = name !== undefined && data.variants[name];
-  const cells = variant ? (await chunk(variant.file)).cells : [];
+    .flatMap((stem) => [stem, `${stem}]`]).find((start) => Object.hasOwn(data.variants, start));
+  const cells = name === undefined ? [] : (await detailsOf(name)).cells;
   const cell = cells.find((found) => found.id === id);
   if (!cell) throw new Error("This run has no such cell. Its release may have been replaced by a newer one.");
   const environments = await chunk("environments");
   const used = [...new Set(cell.steps.flatMap((step) => step.environments ?? []))];
   return [
-    el("p", {}, caseLink(name, titleOf(name) || name)),
+    el("p", {}, caseLink(name, prose(titleOf(name) || name))),
     el("p", { class: "quiet" }, `Verdict: ${cell.verdict}. Saved by ${cell.writer}`,
       cell.via && `, re-saved by ${cell.via}`, `, read by ${cell.reader} on ${cell.device}.`,
       cell.reference && ` Reference: ${cell.reference}.`,
@@ -59,11 +58,11 @@ async function cellBody(id) {
 /** The same model on the minor's other patches, and on other devices. */
 function neighbours(cell, cells) {
   const patches = data.minors.map(([, places]) => places.map((i) => data.releases[i])).find((some) => some.includes(cell.reader));
-  const source = (one) => `${one.writer === one.reader ? "" : one.writer} ${one.via}`;
+  const source = (one) => `${one.writer === one.reader ? "" : one.writer} ${one.via} ${one.runtimes.writer_keras}`;
   const alike = cells.filter((one) => patches.includes(one.reader) && source(one) === source(cell));
   return alike.length > 1 && [
     el("h3", {}, "Patches and devices"),
-    byReader("Device by patch", "device", [...Map.groupBy(alike, (one) => one.device)]),
+    byReader("Device by patch", "device", [...Map.groupBy(alike, ranOn)]),
   ];
 }
 
@@ -82,7 +81,7 @@ function stepBody(step) {
       el("small", {}, facts.join(" · ")), step.log && el("a", { href: step.log }, "log")),
     step.message && el("pre", { class: "message" }, step.message),
     step.expected && step.verdict !== "known" && el("p", {}, `Expected: ${step.expected}`),
-    step.reason && el("p", {}, step.reason),
+    step.reason && el("p", {}, prose(step.reason)),
     step.tail && el("details", {}, el("summary", {}, "The end of the log"), el("pre", { tabindex: 0 }, step.tail)));
 }
 

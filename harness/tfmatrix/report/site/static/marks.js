@@ -2,7 +2,7 @@
 "use strict";
 
 /** The gravest first. A fault of ours hides a pass, since the step that it cost might have failed. */
-const GRAVITY = ["mismatch", "crash", "error", "timeout", "out_of_memory", "flaky", "broken", "ok", "unavailable", "blocked", "unsupported"];
+const GRAVITY = ["mismatch", "crash", "error", "timeout", "out_of_memory", "flaky", "differs", "refuses", "broken", "ok", "unavailable", "blocked", "unsupported"];
 const isNightly = (release) => release.includes(".dev") && !release.includes("+");
 
 /** The gravest outcome that some rows have on one release, in one step or in all. */
@@ -54,7 +54,10 @@ function courseOf(rows, only) {
     for (const [i, step] of row.steps.entries()) {
       if (only && step !== only) continue;
       const seen = [...new Set(row.cells.map((code) => data.outcomes[code[i]]))].filter(measured);
-      if (seen.length > 1) return "changing";
+      // The releases of a runtime are rows, and a change between them counts too.
+      const along = row === rows.find((one) => one.steps.includes(step)) && Object.keys(row.runtimes).length > 0 && data.releases.some((_, place) => new Set(rows.filter((other) => other.device === row.device)
+        .map((other) => data.outcomes[other.cells[place][other.steps.indexOf(step)]]).filter(measured)).size > 1);
+      if (seen.length > 1 || along) return "changing";
       if (seen.some(failed)) course = "failing";
       else if (seen.length && course !== "failing" && (step !== "save" || only || row.steps.length === 1)) course = "passing";
     }

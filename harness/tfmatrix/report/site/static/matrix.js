@@ -1,7 +1,7 @@
 // The version × case matrix. Only the rows in sight are in the page, so its size does not matter.
 "use strict";
 
-const ROW_HEIGHT = 38;
+const ROW_HEIGHT = 54;
 /** Up to so many releases each get a column. Beyond that, a minor's patches share one. */
 const FEW_RELEASES = 12;
 const GROUPS = {
@@ -133,12 +133,12 @@ class Grid {
       return el("button", { "aria-expanded": `${open}`, onclick, ...stop },
         GROUPS[line.group], el("span", { class: "quiet" }, ` ${line.members.length}`));
     }
-    const devices = line.rows.map((row) => row.device);
+    const devices = [...new Set(line.rows.map((row) => row.device))];
     const where = devices.length > 1 ? `${devices.length} devices` : devices[0] !== data.device && `on ${devices[0]}`;
     const about = [line.writer && `saved by ${line.writer}`, line.via && `via ${line.via}`, data.variants[line.name].case, where];
     const labels = labelsOf(line.name);
     return el("a", { href: address("case", { name: line.name }), title: `${titleOf(line.name)}\n${line.name}`, ...stop },
-      el("span", {}, labels && el("b", {}, `${labels}: `), titleOf(line.name) || line.name),
+      el("span", {}, labels && el("b", {}, `${labels}: `), prose(titleOf(line.name) || line.name)),
       el("small", {}, about.filter(Boolean).join(" · ")));
   }
 

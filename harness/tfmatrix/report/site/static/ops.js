@@ -15,6 +15,7 @@ const markLink = (one, ...said) => el("a", { href: amended({ cell: cellId(one.ro
 function opCourses(rows, step) {
   const ran = rows.filter((row) => measuredMarks([row], step).length);
   if (!ran.length) return el("span", { class: "quiet" }, "not measured");
+  if (ran.every((row) => Object.keys(row.runtimes).length)) return runtimeCourses(ran, step);
   const usual = ran.find((row) => row.device === data.device) ?? ran[0];
   const differences = ran.flatMap((row) => {
     const differing = measuredMarks([row], step).filter((one) => one.outcome !== markOf([usual], one.place, step)?.outcome);
@@ -22,6 +23,14 @@ function opCourses(rows, step) {
       markLink(marks.at(-1), `${WORDS[outcome]} on ${spans(marks.map(releaseOf), [row], step)} with ${row.device}`));
   });
   return [opCourse([usual], step), differences];
+}
+
+/** Along a runtime's own releases, on the newest release of TensorFlow that each ran with. */
+function runtimeCourses(rows, step) {
+  const release = (row) => Object.values(row.runtimes).join(", ");
+  const marks = rows.toSorted((a, b) => byRelease(release(b), release(a))).map((row) => measuredMarks([row], step).at(-1));
+  return [...Map.groupBy(marks, (one) => one.outcome)].map(([outcome, alike]) =>
+    markLink(alike[0], `${WORDS[outcome]} on ${[...new Set(alike.map((one) => release(one.row)))].reverse().join(", ")}`));
 }
 
 /** What a step does on the newest release, how far back that goes, and whether a nightly differs. */
@@ -45,15 +54,15 @@ views.ops = async (params) => {
     const found = ops.filter((one) => fitsSearch(`${one.op} ${one.dtype}`, q) && (!dtype || one.dtype === dtype))
       .sort((a, b) => exact(b) - exact(a));
     const shown = found.slice(0, MOST_OP_ROWS);
-    const ran = Object.keys(OP_STEPS).filter((step) => shown.some((one) => rowsOf(one.name).some((row) => row.steps.includes(step))));
+    const ran = Object.keys(OP_STEPS).filter((step) => shown.some((one) => one.names.flatMap(rowsOf).some((row) => row.steps.includes(step))));
     const absent = Object.keys(OP_STEPS).filter((step) => !ran.includes(step)).map((step) => OP_STEPS[step]);
     status.textContent = !found.length ? "No op fits this search, so nothing is known of it here."
       : `${shown.length < found.length ? `The first ${shown.length} of ` : ""}${counted(found.length, "row")}.`
         + (absent.length ? ` Not measured for these: ${absent.join(", ")}.` : "");
     result.replaceChildren(...(found.length ? [table("Ops", ["Op", "Inputs", ...ran.map((step) => OP_STEPS[step])], shown.map((one) => [
-      caseLink(one.name, [el("b", {}, one.op), ` ${one.dtype}`]),
-      el("span", { title: titleOf(one.name) }, data.variants[one.name].case.split("/").at(-1)),
-      ...ran.map((step) => opCourses(rowsOf(one.name), step))]), "ops")] : []));
+      caseLink(one.names[0], [el("b", {}, one.op), ` ${one.dtype}`]),
+      el("span", { title: titleOf(one.names[0]) }, one.inputs),
+      ...ran.map((step) => opCourses(one.names.flatMap(rowsOf), step))]), "ops")] : []));
   };
   const { form, update } = filters(params, show, (change) => [
     searchBox("An op, as a graph names it", change), choose("Dtype", "dtype", anyOf(ops.map((one) => one.dtype).sort()), change)]);

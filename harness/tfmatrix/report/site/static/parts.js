@@ -2,17 +2,20 @@
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
-data.rows = data.rows.map(([variant, device, writer, via, pattern]) => {
-  const [steps, cells, endings] = data.patterns[pattern];
-  return { name: data.variants[variant][0], device, writer, via, steps, cells, endings };
+data.rows = data.rows.map(([variant, line, pattern]) => {
+  const [[device, writer, via, runtimes], [steps, cells, endings]] = [data.lines[line], data.patterns[pattern]];
+  return { name: data.variants[variant][0], device, writer, via, runtimes: Object.fromEntries(runtimes), steps, cells, endings };
 });
-data.variants = Object.fromEntries(data.variants.map(([name, of, file]) => [name, { case: of, file }]));
+data.variants = Object.fromEntries(data.variants.map(([name, end, part]) => [name, { case: [...name].slice(0, end).join(""), part }]));
 const ownRows = Map.groupBy(data.rows.filter((row) => !row.writer), (row) => row.name);
-/** A variant's rows in which each release reads its own model: one for each device. */
+/** A variant's rows in which each release reads its own model: one for each device and release of a runtime. */
 const rowsOf = (name) => ownRows.get(name) ?? [];
+const detailsOf = async (name) => (await chunk(`cells-${data.variants[name].part}`))[name];
+const runtimeWords = (runtimes) => Object.entries(runtimes).map(([line, release]) => `${data.titles[line] ?? line} ${release}`).join(", ");
+const byRelease = (one, other) => one.localeCompare(other, "en", { numeric: true });
 const views = {};
 const WORDS = {
-  ok: "passes", mismatch: "wrong answer", error: "error", crash: "crash", timeout: "timed out",
+  ok: "passes", mismatch: "wrong answer", differs: "another difference", error: "error", refuses: "refused on purpose", crash: "crash", timeout: "timed out",
   out_of_memory: "out of memory", flaky: "flaky", unsupported: "unsupported", blocked: "blocked",
   unavailable: "no such device", broken: "our fault",
 };
@@ -41,6 +44,8 @@ function address(view, params = {}) {
 
 /** The present address with some of its parameters changed. */
 const amended = (changes) => address(place().view, { ...place().params, ...changes });
+/** Cases write code between backticks. */
+const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
 const caseLink = (name, text = name) => el("a", { href: address("case", { name }) }, text);
 const titleOf = (name) => data.cases[data.variants[name]?.case]?.title ?? "";
 /** The values of a variant's labels, such as "Abs, float32". */
@@ -53,7 +58,7 @@ function outsideLink(url, text = url) {
   return /^https?:\/\//i.test(url) ? el("a", { href: url, rel: "noopener noreferrer" }, text) : text;
 }
 
-const cellId = (row, column) => row.name + data.endings[row.endings[column]];
+const cellId = (row, column) => (row.name === data.variants[row.name].case ? row.name : row.name.slice(0, -1)) + data.endings[row.endings[column]];
 /** [step, outcome] for each of a row's steps; the outcome is undefined where the cell lacks it. */
 const stepsOf = (row, column) => row.steps.map((step, i) => [step, data.outcomes[row.cells[column][i]]]);
 
@@ -81,6 +86,10 @@ function releaseHeading(release) {
 function legend(...more) {
   const shown = { ...WORDS, unsupported: "not measured", broken: "not measured: our fault" };
   delete shown.blocked, delete shown.unavailable;
+  for (const [letter, outcome] of Object.entries(data.outcomes)) {
+    const rare = outcome === "differs" || outcome === "refuses";
+    if (rare && !data.patterns.some(([, codes]) => codes.some((code) => code.includes(letter)))) delete shown[outcome];
+  }
   return el("ul", { class: "legend", "aria-label": "Legend" },
     Object.entries(shown).map(([outcome, words]) => el("li", {}, mark(outcome), words)),
     el("li", {}, el("span", { class: "strip surprise" }, mark("absent")), "a surprise"), more);

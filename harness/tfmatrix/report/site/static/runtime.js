@@ -1,6 +1,9 @@
 // TensorFlow × a runtime that is not TensorFlow's: how far each model gets, by phase.
 "use strict";
 
+/** Of more models than this, only those that fail are listed. */
+const FEW_MODELS = 100;
+
 for (const step of Object.keys(data.runtimes)) views[step] = async () => runtimeView(await chunk(`runtime-${step}`));
 
 /** One mark for each way in which a model's cells end. Where they differ, each names its devices. */
@@ -20,24 +23,27 @@ function runtimeView(runtime) {
   const every = [...Map.groupBy(cells, (cell) => cell.column).values()];
   const ran = every.filter((found) => found.some((cell) => measured(cell.outcome)));
   const columns = (ran.length ? ran : every)
-    .sort(([a], [b]) => byVersion(a.reader, b.reader) || a.release.localeCompare(b.release, "en", { numeric: true }));
+    .sort(([a], [b]) => byVersion(a.reader, b.reader) || byRelease(a.release, b.release));
   const heading = (first) => [first, ...columns.map(([cell]) => [releaseHeading(cell.reader), el("small", {}, `${runtime.title} ${cell.release}`)])];
+  const differs = (cell) => failed(cell.outcome) && (["mismatch", "differs"].includes(cell.outcome) || cell.phase === "compare");
   const stages = [
     ["runs and matches", "ok", (cell) => cell.outcome === "ok"],
     ...runtime.phases.map((phase) =>
-      [`fails to ${phase}`, "error", (cell) => failed(cell.outcome) && cell.outcome !== "mismatch" && cell.phase === phase]),
-    ["wrong answer", "mismatch", (cell) => failed(cell.outcome) && (cell.outcome === "mismatch" || cell.phase === "compare")],
+      [`fails to ${phase}`, "error", (cell) => failed(cell.outcome) && !differs(cell) && cell.phase === phase]),
+    ["wrong answer", "mismatch", (cell) => cell.outcome !== "differs" && differs(cell)],
+    ...(cells.some((cell) => cell.outcome === "differs") ? [[WORDS.differs, "differs", (cell) => cell.outcome === "differs"]] : []),
     ["not measured", "unsupported", (cell) => !measured(cell.outcome)],
   ];
   const totals = stages.map(([words, outcome, fits]) => [[mark(outcome), " ", words],
     ...columns.map((found) => found.filter(fits).length || el("span", { class: "quiet" }, "0"))]);
   const several = new Set(cells.map((cell) => cell.reader)).size < columns.length;
-  const shown = [...Map.groupBy(cells, (cell) => cell.row)].filter(([, found]) => several || found.some((cell) => failed(cell.outcome)));
-  const rows = shown.map(([name, found]) => [caseLink(found.at(-1).name, name), ...columns.map(([first]) =>
+  const few = several && new Set(cells.map((cell) => cell.name)).size <= FEW_MODELS;
+  const shown = [...Map.groupBy(cells, (cell) => cell.name)].filter(([, found]) => few || found.some((cell) => failed(cell.outcome)));
+  const rows = shown.map(([name, found]) => [caseLink(name), ...columns.map(([first]) =>
     phaseMarks(found.filter((cell) => cell.column === first.column)))]);
   return { nodes: [
     title, table("Cells by phase", heading("TensorFlow"), totals, "newest"),
-    rows.length > 0 && [el("h2", {}, several ? "Each model" : "Models that fail somewhere"), table(several ? "Models" : "Failing models", heading("case"), rows, "newest")],
+    rows.length > 0 && [el("h2", {}, few ? "Each model" : "Models that fail somewhere"), table(few ? "Models" : "Failing models", heading("case"), rows, "newest")],
     legend(),
   ] };
 }

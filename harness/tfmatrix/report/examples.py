@@ -1,0 +1,84 @@
+"""Write a cause's example as a script that needs nothing of ours."""
+
+from packaging.version import Version
+
+from tfmatrix.model.causes import Example
+
+_MODEL = """\
+{environment}import numpy as np
+{imports}import tensorflow as tf
+
+inputs = dict({inputs})
+
+
+@tf.function({options})
+def model({names}):
+    return {code}
+
+
+"""
+_SPECS = """\
+specs = [tf.TensorSpec({shape}, array.dtype, name) for name, array in inputs.items()]
+"""
+_SAVE = """\
+tf.saved_model.save(tf.Module(), "model", model.get_concrete_function(*specs))
+"""
+_CALL = """\
+got = model(*map(tf.constant, inputs.values())).numpy()
+"""
+#: By step, the module that it imports, and the lines that leave its answer in `got`.
+_STEPS = {
+    "load": ("", _CALL),
+    "jit_compile": ("", _CALL),
+    "tflite": (
+        "",
+        f"""{_SPECS}{_SAVE}\
+converted = tf.lite.TFLiteConverter.from_saved_model("model").convert()
+interpreter = tf.lite.Interpreter(model_content=converted)
+(got,) = interpreter.get_signature_runner()(**inputs).values()
+""",
+    ),
+    "onnxruntime": (
+        "import onnxruntime\nimport tf2onnx\n",
+        f"""{_SPECS}\
+converted, _ = tf2onnx.convert.from_function(model, specs)
+(got,) = onnxruntime.InferenceSession(converted.SerializeToString()).run(None, inputs)
+""",
+    ),
+    "openvino": (
+        "import openvino\n",
+        f"""{_SPECS}{_SAVE}\
+converted = openvino.convert_model("model")
+compiled = openvino.compile_model(converted, "CPU", {{{{"INFERENCE_PRECISION_HINT": "f32"}}}})
+got = compiled(inputs)[0]
+""",
+    ),
+}
+_ONEDNN = 'import os\n\nos.environ["TF_ENABLE_ONEDNN_OPTS"] = "{}"\n\n'
+_PRINT = """\
+text = np.array2string(got, separator=", ", floatmode="unique")
+print(*text.split(), *([] if got.size else ["of shape", got.shape]))
+"""
+
+
+def script(example: Example) -> str:
+    """A kernel may differ with oneDNN, whose default depends on the processor."""
+    imports, lines = _STEPS[example.step]
+    flag = "jit_compile" if Version(example.tf) >= Version("2.5") else "experimental_compile"
+    model = _MODEL.format(
+        environment=_ONEDNN.format(int(example.onednn)) * (example.step == "load"),
+        imports=imports,
+        inputs=example.inputs,
+        options=f"autograph=False{f', {flag}=True' * (example.step == 'jit_compile')}",
+        names=", ".join(example.names),
+        code=example.code,
+    )
+    shape = "[None, *array.shape[1:]]" if example.open_batch else "array.shape"
+    return model + lines.format(shape=shape) + _PRINT
+
+
+def requirements(example: Example) -> list[str]:
+    runtime = [f"{example.step}=={example.runtime}"] if example.runtime else []
+    converter = ["tf2onnx"] if example.step == "onnxruntime" else []
+    name = "tf-nightly" if Version(example.tf).is_devrelease else "tensorflow"
+    return [f"{name}=={example.tf}", *converter, *runtime]
