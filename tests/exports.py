@@ -425,3 +425,23 @@ def buckets(path):
         days=(lambda id: {"day": tf.abs(id) // 7}, wide),
         listed=(lambda id: {"next": id + 3, "classes": tf.constant([4, 5])}, narrow),
     )
+
+
+def edges(path):
+    """Each signature but the first goes wrong on one way out, on inputs that no branch asks for."""
+    rows, image = tf.TensorSpec([None, 4], name="x"), tf.TensorSpec([1, None, None, 1], name="x")
+    ids, scores = tf.TensorSpec([4], tf.int64, "ids"), tf.TensorSpec([40], name="scores")
+    boxes = np.arange(40, dtype="float32")[:, None] + np.float32([0, 0, 1, 1])
+    save(
+        tf.Module(),
+        path,
+        serving_default=(lambda x: {"y": tf.argmax(tf.where(x > 0, x, x / 2), 1)}, rows),
+        guarded=(lambda x: {"y": tf.where(tf.equal(x, 0), 0.0, tf.sin(x) / x)}, rows),
+        missing=(lambda x: {"y": tf.where(tf.abs(x) < 5, x, 0.0)}, rows),
+        handed_on=(lambda ids: {"y": tf.reverse(ids, [0]) + 1}, ids),
+        suppressed=(
+            lambda scores: {"y": tf.image.non_max_suppression(boxes, scores, 3, 0.5, 0.3)},
+            scores,
+        ),
+        resized=(lambda x: {"y": tf.image.resize(x, [112, 112], "nearest")}, image),
+    )

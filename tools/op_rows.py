@@ -44,7 +44,7 @@ def main(only: str = "") -> None:
         _from_registries(only)
     if only != "uncovered":
         _rewrite(_OPS.parent / "converted" / "ops.yaml", converted_entries())
-        _rewrite(_OPS / "attributes.yaml", list(_attribute_entries()))
+        _rewrite(_OPS.parent / "attributes" / "pairs.yaml", list(_attribute_entries()))
 
 
 def _attribute_entries() -> Iterator[str]:

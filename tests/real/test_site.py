@@ -1,5 +1,6 @@
 """The site in headless Chromium, opened from a file, and the files beside it."""
 
+import functools
 import json
 import shutil
 from dataclasses import replace
@@ -185,7 +186,7 @@ def test_the_upgrade_ledger_and_iree_views(visit):
 
 def test_the_page_of_wrong_answers(visit):
     page = visit()
-    page.get_by_role("link", name="2.15.1 does in 1 of 3 rows").click()
+    page.get_by_role("link", name="1 distinct wrong answer: 1 on ordinary inputs").click()
     facts = page.locator(".wrong dd")
     expect(facts).to_contain_text(["iree", "2.15.1", "4.5", "3.0", "onerror"])
     expect(page.locator(".wrong pre")).to_contain_text("--variant size=1")
@@ -332,6 +333,84 @@ def test_a_runtime_s_view_names_devices_only_where_they_differ(visit, tmp_path):
     expect(marks).to_have_text(["compile", "cpu", "compilecpu-onednn"])
 
 
+CAUSES = """
+    title: Call `erf`
+    sweep: {op: [Erf], dtype: [float32, int32, int64], inputs: [ordinary]}
+    steps: [onnxruntime]
+    expect:
+      - step: onnxruntime
+        variant: {dtype: [int32, int64]}
+        outcome: mismatch
+        kind: extreme
+        cause: rounds
+        reason: It rounds `x`.
+        example: {inputs: x=np.int32(1), code: x + x, right: "2", prints: "3", tf: 2.22.1}
+      - {step: onnxruntime, variant: {dtype: float32}, outcome: mismatch, kind: nonfinite}
+"""
+
+
+def with_runtimes(path, releases, choices, outcome_of):
+    """Stored results, as if each of these choices of runtimes had been asked for."""
+    cells, run = [], None
+    for chosen in choices:
+        run = judged(path, releases, functools.partial(outcome_of, chosen))
+        for plain in run.matrix.cells:
+            cell = replace(plain, variant=plain.variant | chosen, runtimes=chosen)
+            cells.append(replace(cell, id=f"{cell.name}@{cell.reader}:cpu"))
+    return run.amended(cells=tuple(cells))
+
+
+def test_a_cause_is_shown_once_with_its_draft_and_nan_is_not_counted(visit, tmp_path):
+    def outcome_of(chosen, cell, step):
+        wrong = chosen["onnxruntime"] != "1.20.1" or cell.variant.labels["dtype"] == "float32"
+        return StepRecord(Outcome.MISMATCH) if wrong and step != "save" else None
+
+    path = write_case(tmp_path, "a", CAUSES)
+    path.write_text(path.read_text().replace("title: a\n", ""))
+    choices = [{"onnxruntime": release} for release in ("1.20.1", "1.26.0", "1.32.0")]
+    write_results(tmp_path / "r", with_runtimes(path, ["2.22.1"], choices, outcome_of))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    page = visit(root=tmp_path / "site")
+    expect(rows(page)).to_have_count(3)
+    expect(rows(page).locator("code")).to_have_text(["erf"] * 3)
+    expect(rows(page).locator(".mark.differs")).to_have_count(1)
+    view = visit("#/wrong", tmp_path / "site").locator("#view")
+    expect(view).to_contain_text("1 distinct wrong answer: 0 on ordinary inputs and 1 on extreme")
+    expect(view.locator(".wrong h3").first).to_have_text("ONNX Runtime: It rounds x.")
+    for words in ("ONNX Runtime 1.26.0, after 1.20.1, which is right", "return x + x"):
+        expect(view.locator(".wrong details")).to_contain_text(words)
+    page = visit("#/ops?dtype=int32", tmp_path / "site")
+    courses = page.locator(".ops tbody td a")
+    expect(courses).to_have_text(["wrong answer on 1.26.0, 1.32.0", "passes on 1.20.1"])
+    courses.last.click()
+    expect(page.locator("#cell-title")).to_contain_text("onnxruntime=1.20.1]@2.22.1")
+    expect(page.get_by_role("dialog")).to_contain_text("cpu, ONNX Runtime 1.32.0")
+
+
+def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):
+    def outcome_of(chosen, cell, step):
+        refused = (chosen["writer_keras"], chosen["keras"], step) == ("3.15.1", "3.16.0", "load")
+        wrong = chosen == {"keras": "3.16.0", "writer_keras": "3.16.0"} and step != "save"
+        return (
+            StepRecord(Outcome.ERROR if refused else Outcome.MISMATCH) if refused or wrong else None
+        )
+
+    kerases = ("3.15.1", "3.16.0")
+    choices = [
+        {"keras": reader, "writer_keras": writer} for reader in kerases for writer in kerases
+    ]
+    path = write_case(tmp_path, "a", "steps: [load, resave]\n")
+    write_results(tmp_path / "r", with_runtimes(path, ["2.22.1"], choices, outcome_of))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    page = visit("#/upgrade", tmp_path / "site")
+    page.get_by_label("Keras before").select_option("3.15.1")
+    page.get_by_label("Keras after").select_option("3.16.0")
+    expect(page.locator("details", has_text="Breaks: 1")).to_contain_text("load, resave: wrong")
+    expect(page.locator("details", has_text="with Keras 3.16.0: 1")).to_contain_text("load: error")
+    grid = visit("#/case?name=a", tmp_path / "site").get_by_role("region", name="Keras writer")
+    expect(grid.locator(".strip")).to_have_count(4)
+
+
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
     others = [f"--also=results/{name}" for name in ("ops", "targets", "heavy")]
     assert tfmatrix(ROOT, "report", "results", *others, "--out", tmp_path).code == 0
@@ -341,6 +420,9 @@ def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
         "all => all.map(one => one.getAttribute('src') ?? one.getAttribute('href'))"
     )
     assert sum((tmp_path / name).stat().st_size for name in ("index.html", *addresses)) < 1e6
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(files) < 5000
+    assert sum(path.stat().st_size for path in files) < 100e6
     totals = visit("#/iree", tmp_path).get_by_role("region", name="Cells by phase")
     assert int(totals.locator("tbody tr").first.locator("td").last.inner_text()) > 0
 
@@ -394,6 +476,7 @@ def test_a_check_opens_on_its_models_and_has_no_empty_tab(visit, tmp_path):
     expect(page.get_by_text(done.matrix["check"]["sentence"]).first).to_be_visible()
     expect(page.locator(".model.unknown h2")).to_contain_text("<img src=x")
     expect(page.locator(".model.safe tbody tr")).to_contain_text(["serving_default"])
+    expect(page.locator(".overview tbody tr")).to_contain_text(["unknown", "densesafe"])
     tabs = page.locator("nav a:visible").all_inner_texts()
     assert not {"Backports", "IREE", "Changes"} & set(tabs), tabs
     page.locator(".model.safe tbody a").click()

@@ -16,7 +16,7 @@ F32 = ("--set", "openvino.precision=f32")
 
 @pytest.fixture(scope="module")
 def made(folder):
-    models = {"m": ("to_convert", {}), "buckets": ("buckets", {})}
+    models = {"m": ("to_convert", {}), "buckets": ("buckets", {}), "edges": ("edges", {})}
     return export(folder / "made", "2.15.1", **models) / "m"
 
 
@@ -103,6 +103,20 @@ def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path
     assert not kept & wrong
     assert {reason["kind"] for reason in models["buckets"]["reasons"]} == {"runtime_fails"}
     assert blamed(models["buckets"]) == []
+
+
+@pytest.mark.long
+def test_zeros_gaps_large_ids_and_real_sizes_are_tried_on_a_conversion(made, tmp_path):
+    done, _ = checked(tmp_path, made.with_name("edges"), *STAY, *NEW, *F32, "--steps", "tflite")
+    wrong = {
+        (cell["variant"]["signature"], step["step"])
+        for cell in done.matrix["cells"]
+        for step in cell["steps"]
+        if step["outcome"] != "ok"
+    }
+    expected = {(name, "onnxruntime") for name in ("guarded", "missing", "resized")}
+    expected |= {("handed_on", "openvino"), ("resized", "openvino"), ("suppressed", "tflite")}
+    assert wrong == expected, done
 
 
 def test_bfloat16_is_unsafe_and_float32_is_its_proven_remedy(made, tmp_path):

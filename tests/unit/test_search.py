@@ -19,6 +19,7 @@ from tfmatrix.search.releases.lines import by_branch
 from tfmatrix.search.releases.probing import Search
 
 OUTCOMES = {".": "ok", "e": "error", "c": "crash", "?": "broken", "m": "mismatch", "b": "blocked"}
+OUTCOMES["r"] = "error"  # which its case says is intended
 CLAIM = "fix: {step: load, branches: {2.1: pull/1}}\n"
 
 
@@ -48,7 +49,9 @@ def explore(case, module, *branches, seed=0, **others):
         counts = Counter(OUTCOMES[letter] for letter in letters)
         outcome = "flaky" if len(counts) > 1 else next(iter(counts))
         step = None if outcome == "ok" else step
-        return Observation(release=str(one), outcome=outcome, counts=counts, step=step)
+        return Observation(
+            release=str(one), outcome=outcome, counts=counts, step=step, intended=letter == "r"
+        )
 
     subject = Search(case, case.variants[0], Device("cpu"), tuple(truth), lines)
     while probes := module.next_probes(subject):
@@ -67,6 +70,15 @@ def test_bisect_finds_each_boundary_in_logarithmic_builds(plain, good, errors, c
     assert [(b.before, b.after) for b in found] == [(f"2.1.{n - 1}", f"2.1.{n}") for n in firsts]
     assert len(subject.seen) <= 2 + len(found) * math.ceil(math.log2(good + errors + crashes))
     assert {release(name) for b in found for name in (b.before, b.after)} <= subject.confirmed
+
+
+def test_a_check_of_the_inputs_that_follows_a_fix_is_no_regression(plain):
+    found = backports.entries(explore(plain, backports, "cc.rr", "rr"))
+    assert [(one.status, one.first_fixed, one.broken_again) for one in found] == [
+        ("refused_on_purpose", "2.1.2", None),
+        ("refused_on_purpose", None, None),
+    ]
+    assert found[0].lost_upgrades == ()
 
 
 def test_bisect_steps_over_broken_builds_and_says_so(plain):

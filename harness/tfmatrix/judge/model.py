@@ -141,7 +141,7 @@ def _reference_claim(evidence: Evidence) -> Settled:
 
 def _coverage(pairs: Sequence[Pair], found: Sequence[Claim]) -> Coverage:
     """A signature counts once, however many runtimes ran it."""
-    own = list({p.baseline.id: p for p in reversed(pairs) if not p.is_optional}.values())
+    own = list({p.baseline.row: p for p in reversed(pairs) if not p.is_optional}.values())
     ids = {pair.target.id for pair in own}
     compared = [
         c for c in found if c.kind == "output" and c.cell in ids and c.answer is not Answer.UNKNOWN

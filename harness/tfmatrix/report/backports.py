@@ -19,6 +19,7 @@ STATUS_WORDS = {
     Status.NEVER_AFFECTED: "never affected",
     Status.FLAKY: "flaky",
     Status.REGRESSED: "fixed and broken again",
+    Status.REFUSED: "refused on purpose",
     Status.NOT_MEASURED: "not measured",
 }
 

@@ -23,7 +23,7 @@ from tfmatrix.report.words import cost_rows, label
 from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
-from tfmatrix.steps.registry import LOADERS
+from tfmatrix.steps.registry import LOADERS, STEPS
 from tfmatrix.steps.settings import code_for
 from tfmatrix.usermodels.proving import Proof
 from tfmatrix.words import listed, shortened
@@ -195,7 +195,9 @@ def _by_cause(findings: Iterable[FailedStep]) -> list[list[FailedStep]]:
         known = cause_of(message, step.outcome)
         # Keras starts each failure to restore a layer alike, and names the cause last.
         _, wrapped, inner = message.rpartition("Exception encountered: ")
-        whole = known.words if known else step.failure or message
+        # A converter names the op that it lacks late, where the key does not reach.
+        converts = step.step in STEPS and STEPS[step.step].is_a_conversion
+        whole = known.words if known else message if converts else step.failure or message
         cause = cell.name if step.phase == "compare" else inner if wrapped else whole
         groups.setdefault(cause, []).append((cell, step))
     return list(groups.values())
@@ -282,7 +284,7 @@ def _print_times(
     rows = [(name, cell.reader, *rest) for cell in cells for name, *rest in cost_rows(cell)]
     if rows:
         console.print()
-        heading = "signature", "release", "runtime", "cost", "baseline", "there", "ratio", "spread"
+        heading = "signature", "release", "runtime", "cost", "baseline", "target", "ratio", "spread"
         columns(console, [heading, *rows], 2)
     for cell in cells:
         reasons = (r for m in models for r in m.reasons if (r.cell, r.kind) == (cell.id, "slower"))

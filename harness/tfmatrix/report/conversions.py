@@ -41,6 +41,9 @@ def print_conversions(
     columns(console, [_HEADING, *rows], 2)
     for sentence in dict.fromkeys(s for cell in cells for s in _distances(cell, before)):
         paragraph(console, sentence, 2)
+    for cell, step in {(s.step, s.computed_on): (c, s) for c, s in found if s.computed_on}.values():
+        where = ", ".join(step.computed_on or ())
+        paragraph(console, f"{way_out(cell, step.step)} computed on {where}.", 2)
     for folder in dict.fromkeys(step.kept for _, step in found if step.kept):
         unbroken(console, f"  kept: {folder}")
 

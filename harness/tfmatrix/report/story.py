@@ -19,11 +19,13 @@ _NO_FAULT = {Outcome.MISMATCH: "differs", Outcome.ERROR: "refuses it on purpose"
 def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list[str]:
     """Describe one cell for each reader, and any other releases that the ledger knows."""
     seen: dict[str, dict[Version, Outcome]] = {step: {} for step in STEPS}
+    said: dict[tuple[str, Version], str] = {}
     for entry in ledger:
         for observation in entry.measured:
             for name in [observation.step] if observation.step else entry.steps:
                 seen.setdefault(name, {})[Version(observation.release)] = observation.outcome
-    said: dict[tuple[str, Version], str] = {}
+                if observation.intended and observation.outcome in _NO_FAULT:
+                    said[name, Version(observation.release)] = _NO_FAULT[observation.outcome]
     for cell in cells:
         for step in cell.steps:
             if step.kind and not step.kind.is_wrong_answer and step.outcome in _NO_FAULT:

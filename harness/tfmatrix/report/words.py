@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tfmatrix.model.outcomes import Verdict
 from tfmatrix.results.stored import CellResult, Ratio
 from tfmatrix.runtimes.registry import RUNTIMES, line_title
-from tfmatrix.words import counted
+from tfmatrix.words import counted, listed
 
 COSTS = {
     "load": "load",
@@ -18,8 +18,8 @@ COSTS = {
 
 def label(cell: CellResult) -> str:
     """The tags and the signature that a cell of `check` stands for."""
-    runtimes = (f"on {line_title(name)} {release}" for name, release in cell.asked.items())
-    return " ".join([" ".join(cell.labels.values()) or "(none)", *runtimes])
+    runtimes = listed([f"{line_title(name)} {release}" for name, release in cell.asked.items()])
+    return (" ".join(cell.labels.values()) or "(none)") + (runtimes and f" on {runtimes}")
 
 
 def way_out(cell: CellResult, step: str) -> str:
@@ -35,6 +35,8 @@ def cost_rows(cell: CellResult) -> Iterator[tuple[str, ...]]:
     for timing in cell.timings:
         own = timing.step in RUNTIMES and RUNTIMES[timing.step].line
         runtime = way_out(cell, timing.step) if own else "TensorFlow"
+        step = cell.step(timing.step)
+        runtime += " (differs)" * bool(step and step.outcome.failed)
         for key, ratio in timing.ratios.items():
             yield signature, runtime, COSTS.get(key, key), *_figures(key, ratio)
 

@@ -26,6 +26,7 @@ class Status(StrEnum):
     NEVER_AFFECTED = "never_affected"
     FLAKY = "flaky"
     REGRESSED = "regressed"
+    REFUSED = "refused_on_purpose"
     NOT_MEASURED = "not_measured"
 
 
@@ -39,6 +40,8 @@ class Observation(Stored):
     #: How many runs, each under a parent of its own, had each outcome.
     counts: dict[str, int]
     message: str | None = None
+    #: Its case says that this failure is intended.
+    intended: bool | None = None
 
 
 class LostFix(Stored):

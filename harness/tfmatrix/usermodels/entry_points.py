@@ -139,6 +139,7 @@ class EntryPoint:
         found = self.supplies.by_name
         supplies = found if self.supplies.stateful else {self.signature: found[self.signature]}
         options = self.selection.options
+        asked = [STEPS[name] for name in asked_steps(self.checked, options)]
         return Exploring(
             self.tags,
             self.signature,
@@ -146,7 +147,8 @@ class EntryPoint:
             self.rules,
             supplies=supplies,
             tolerance=options.tolerance,
-            wide_integers=any(STEPS[n].own_integers for n in asked_steps(self.checked, options)),
+            converted=any(step.is_a_conversion for step in asked),
+            wide_integers=any(step.own_integers for step in asked),
         )
 
     @property

@@ -265,6 +265,8 @@ class Exploring(Calling):
     search: bool = True
     #: An output counts as moving only if it moves well beyond this.
     tolerance: float | None = None
+    #: Some step converts the model.
+    converted: bool = False
     #: Some step's runtime may round or narrow integers in its own way.
     wide_integers: bool = False
 

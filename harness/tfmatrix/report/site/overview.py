@@ -8,6 +8,7 @@ from urllib.parse import quote
 from packaging.version import Version
 
 from tfmatrix.model.outcomes import Verdict
+from tfmatrix.model.release import KERAS
 from tfmatrix.report.site.publication import Publication
 from tfmatrix.report.words import tally
 from tfmatrix.results.answers import Answer
@@ -130,9 +131,10 @@ def badges(site: Publication, found: list[Column]) -> dict[str, dict[str, str]]:
 
 def tabs(site: Publication, page: Mapping[str, Any]) -> dict[str, str]:
     """The title of each view that has something to show."""
+    has_keras = any(KERAS.name in dict(line.runtimes) for line in page["lines"])
     views = {
         "": ("Models" if site.answer else "Matrix", True),
-        "upgrade": ("Upgrade", not site.answer and len(page["releases"]) > 1),
+        "upgrade": ("Upgrade", not site.answer and (len(page["releases"]) > 1 or has_keras)),
         "ops": ("Ops", page["ops"]),
         "wrong": ("Wrong answers", not site.answer and site.causes),
         "backports": ("Backports", site.ledger),

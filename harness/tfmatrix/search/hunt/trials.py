@@ -58,7 +58,7 @@ class Trials:
         self._executor, self._numbers = executor, itertools.count()
         folder = executor.new_folder()
         (folder / "graphs.py").write_text(_EXPORT)
-        fields = {"title": "Random graphs", "model": "graphs.py:export", "timeout": "2m"}
+        fields = {"title": "Random graphs", "model": "graphs.py:export", "timeout": "30s"}
         settings = ((step, STEPS[step].exact) for step in axes.steps)
         options = {step: {one.key: one.value} for step, one in settings if one}
         (folder / "graphs.yaml").write_text(json.dumps(fields | options | {"steps": axes.steps}))
@@ -91,11 +91,18 @@ class Trials:
             records = self._executor.execute_all(cells)
             halves = []
             for batch, cell in zip(batches, cells, strict=True):
+                outcomes = {step.outcome for step in records[cell.id].steps.values()}
+                # A runtime that damages the memory of a shared process may abort our code in it.
+                if Outcome.BROKEN in outcomes and batch.sharing is not Sharing.ALONE:
+                    halves.append(batch._replace(sharing=Sharing.ALONE))
+                    continue
                 known = dict(_outcomes(batch, records[cell.id]))
                 found |= known
                 if steps := tuple(s for s in batch.steps if batch.trial(0, s) not in known):
                     middle = len(batch.graphs) // 2
-                    parts = batch.graphs[:middle], batch.graphs[middle:]
+                    parts = [batch.graphs[:middle], batch.graphs[middle:]]
+                    if Outcome.TIMEOUT in outcomes:  # each halving would wait as long again
+                        parts = [[graph] for graph in batch.graphs]
                     halves += [_Batch(part, steps, batch.column) for part in parts]
             batches = halves
         return found
@@ -110,13 +117,14 @@ class Trials:
             tolerance=TOLERANCE,
         )
         steps = with_sources(cell.steps, batch.steps)
-        return replace(cell, variant=variant, steps=steps, sharing=Sharing.UNCONFIRMED)
+        return replace(cell, variant=variant, steps=steps, sharing=batch.sharing)
 
 
 class _Batch(NamedTuple):
     graphs: Sequence[Graph]
     steps: tuple[str, ...]
     column: int
+    sharing: Sharing = Sharing.UNCONFIRMED
 
     def trial(self, index: int, step: str) -> Trial:
         return Trial(self.graphs[index], step, self.column)

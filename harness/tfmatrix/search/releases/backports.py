@@ -28,11 +28,11 @@ def exit_code(found: Sequence[Entry]) -> Exit:
 
 
 def _is_bad(observation: Observation) -> bool:
-    return observation.outcome.failed
+    return observation.outcome.failed and not observation.intended
 
 
-def _state(observation: Observation) -> tuple[bool, bool]:
-    return observation.outcome.measured, _is_bad(observation)
+def _state(observation: Observation) -> tuple[bool, ...]:
+    return observation.outcome.measured, _is_bad(observation), bool(observation.intended)
 
 
 def branch_lines(selected: Sequence[Release], published: Sequence[Release]) -> Lines:
@@ -123,6 +123,8 @@ def _entry(
     failing = bool(known) and _is_bad(known[-1])
     if not known:
         status = Status.NOT_MEASURED
+    elif known[-1].intended:
+        status = Status.REFUSED
     elif not failing:
         status = Status.NEVER_AFFECTED if first_bad is None else Status.LANDED
     elif any(seen.outcome is Outcome.FLAKY for seen in known[again or first_bad :]):
@@ -158,7 +160,7 @@ def _lost_upgrades(entry: Entry, later: Sequence[Entry]) -> tuple[LostFix, ...]:
         bad = [seen.release for seen in other.measured if _is_bad(seen)]
         if bad:
             finals = [name for name in bad if not Version(name).is_prerelease]
-            after = [s.release for s in other.measured if s.outcome is Outcome.OK]
+            after = [s.release for s in other.measured if s.outcome is Outcome.OK or s.intended]
             safe = [name for name in after if Version(name) > Version(bad[-1])]
             fields = {"from": entry.first_fixed, "to": (finals or bad)[0]}
             lost.append(LostFix.model_validate({**fields, "first_safe": next(iter(safe), None)}))

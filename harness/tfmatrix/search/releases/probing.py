@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfmatrix.errors import BadInput, Problem, suggest
 from tfmatrix.model.case import Case, Variant, variant_name
+from tfmatrix.model.causes import Kind
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import REPEATS, Cell
 from tfmatrix.model.project import Device
@@ -143,4 +144,5 @@ def _observe(step: StepResult, release: Release) -> Observation:
         step=None if step.outcome is Outcome.OK else step.step,
         counts=step.counts or {step.outcome: 1},
         message=step.message,
+        intended=step.kind is Kind.INTENDED or None,
     )

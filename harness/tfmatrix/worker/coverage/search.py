@@ -10,7 +10,7 @@ from typing import Sequence
 
 import numpy as np
 
-from . import proposals, scaling
+from . import edges, proposals, scaling
 from .tally import Tally
 from .trials import Spent, Trial, Trials
 from .variations import Inputs, Variations, shapes_of
@@ -24,7 +24,11 @@ _TRIALS_FOR_FINITE = 24
 
 
 def find_calls(
-    trials: Trials, guesses: Sequence[Variations], search: bool, wide_integers: bool = False
+    trials: Trials,
+    guesses: Sequence[Variations],
+    search: bool,
+    converted: bool = False,
+    wide_integers: bool = False,
 ) -> None:
     """Fill `trials.kept`, which stays empty if the model refuses everything.
 
@@ -41,9 +45,12 @@ def find_calls(
                 trials.keep(trial)
         if own_scope and not trials.stateful:
             _usual_ranges(trials, vary)
-        if own_scope and wide_integers and trials.tally.sites.divides_integers:
-            for inputs in vary.with_wide_integers():
-                trials.offer(trials.attempt(inputs), always=True)
+        for wanted, propose in (
+            (converted, edges.of_conversions),
+            (wide_integers, edges.of_integers),
+        ):
+            for trial in propose(trials, vary) if own_scope and wanted else ():
+                trials.offer(trial, always=True)
         _fill_gaps(trials, vary, own_scope)
     trials.renew()
     for trial in trials.reserve[:]:

@@ -129,10 +129,8 @@ class Sites:
         }
         self.splits_text = any(node.op.startswith("StringSplit") for node, _ in flow.nodes.values())
         #: Whether it computes with integers in a way that suggests ids, hashes or times.
-        self.divides_integers = any(
-            _OF_WIDE_INTEGERS.fullmatch(node.op)
-            and type_of(node, "T") in _WIDE_INTEGERS
-            and any(one.fed for one in inputs)
+        self.computes_with_ids = any(
+            type_of(node, "T") in _WIDE_INTEGERS and _suggests_ids(node, inputs)
             for node, inputs in flow.nodes.values()
         )
         self.tests_for_nan = any(
@@ -155,6 +153,13 @@ class Sites:
         self.tiled = {key for key, trace in flow.outputs.items() if trace.tiled}
         outputs = graph.signatures[name].outputs
         self.last_steps = {key: list(self._last_steps(outputs[key])) for key in self.fed}
+
+    def has_fed(self, pattern: str) -> bool:
+        """Whether the inputs reach an op whose name matches."""
+        return any(
+            re.fullmatch(pattern, node.op) and any(one.fed for one in inputs)
+            for node, inputs in self._flow.nodes.values()
+        )
 
     @property
     def stated_constants(self) -> list[float]:
@@ -332,6 +337,16 @@ class Sites:
             if tap.dtype in ops.FLOATS and node.op not in ops.MOVES and self._visible(tap):
                 yield Step(tap, tuple(between))
             found = self._graph.source(scope, tap.tensor, ())
+
+
+def _suggests_ids(node: Any, inputs: list[Trace]) -> bool:
+    """A mask or a length is compared with a constant, and is seldom an int64 that is clipped."""
+    fed = [one.fed for one in inputs]
+    if _OF_WIDE_INTEGERS.fullmatch(node.op):
+        return any(fed)
+    if type_of(node, "T") != _WIDE_INTEGERS[1]:
+        return False
+    return any(fed) if node.op in _BOUNDS else node.op in (*_ORDERS, *_EQUALITIES) and all(fed)
 
 
 def _is_open(trace: Trace) -> bool:

@@ -194,7 +194,7 @@ class _Explorer:
         about = specs.inputs, self._examples(signature), self._sites[name].sized_by_values
         pairs = ([dict(call.inputs or {}) for call in pair] for pair in supply.guesses)
         guesses, args = [Variations(pair, *about) for pair in pairs], self._job.args
-        find_calls(trials, guesses, args.search, args.wide_integers)
+        find_calls(trials, guesses, args.search, args.converted, args.wide_integers)
         self.refusal = trials.first_error
         adds = (trials.tally.taken, trials.tally.moved) != (tally.taken, tally.moved)
         kept = [WrittenCall(inputs) for inputs, _ in trials.kept if adds or not supply.given]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import Any, Callable, Collection, Mapping, NamedTuple, Sequence
 
 import numpy as np
@@ -58,6 +59,12 @@ def by_signature(tensors: Mapping[str, str], ports: Sequence[Collection[str]]) -
     by_tensor = {tensor: places[tensor] for tensor in tensors.values() if tensor in places}
     by_tensor.update({tensor: places[key] for key, tensor in tensors.items() if key in places})
     found = {k: places.get(k, by_tensor[t]) for k, t in tensors.items() if t in by_tensor}
+    for key in tensors.keys() - found.keys():  # an input is numbered if an output has its name
+        numbered = {
+            at for name, at in places.items() if re.fullmatch(rf"{re.escape(key)}_\d+", name)
+        }
+        numbered -= set(found.values())
+        found.update({key: numbered.pop()} if len(numbered) == 1 else {})
     keys, free = tensors.keys() - found.keys(), set(range(len(ports))) - set(found.values())
     if len(keys) == len(free) == 1:
         return {**found, keys.pop(): free.pop()}

@@ -2,11 +2,13 @@
 "use strict";
 
 function branchLine(entry) {
-  const status = entry.first_fixed && entry.status === "landed" ? `fixed in ${entry.first_fixed}` : data.statuses[entry.status];
+  const fixed = entry.first_fixed && `fixed in ${entry.first_fixed}`;
+  const status = (entry.status === "landed" && fixed) || [entry.status === "refused_on_purpose" && fixed, data.statuses[entry.status]].filter(Boolean).join("; ");
   const dots = entry.measured.map((seen) => {
+    const outcome = seen.intended ? (seen.outcome === "error" ? "refuses" : "differs") : seen.outcome;
     const counts = Object.entries(seen.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", ");
-    return el("li", { title: `${counts}\n${seen.message ?? ""}`, "aria-label": `${seen.release}: ${WORDS[seen.outcome]}` },
-      mark(seen.outcome), el("small", {}, seen.release));
+    return el("li", { title: `${counts}\n${seen.message ?? ""}`, "aria-label": `${seen.release}: ${WORDS[outcome]}` },
+      mark(outcome), el("small", {}, seen.release));
   });
   return el("div", { class: "branch" }, el("b", {}, entry.branch), el("ol", {}, dots),
     el("span", {}, entry.contradicted ? el("strong", {}, status) : status, " ",

@@ -42,7 +42,7 @@ function wrongQuestion() {
   return el("section", {}, el("h2", {}, "Which releases give wrong answers in silence?"),
     newest.length > FEW_RELEASES && [el("div", { class: "bars", role: "img", "aria-label": said }, bars),
       el("div", { class: "ends" }, [newest[0], newest.at(-1)].map((release) => el("span", {}, isNightly(release) ? "nightly" : release)))],
-    el("p", {}, el("a", { href: address("wrong") }, wrongTotal()), " ", data.wrong[latest] > 0
+    el("p", {}, el("a", { href: address("wrong") }, wrongTotal())), el("p", {}, data.wrong[latest] > 0
       && [el("a", { href: address("wrong", { release: latest, owner: "TensorFlow" }) }, `TensorFlow ${latest} has ${data.wrong[latest]} of them`), "."]));
 }
 

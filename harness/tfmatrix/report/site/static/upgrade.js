@@ -12,7 +12,7 @@ function rowsOfSide(keras) {
   return new Map(data.rows.filter((row) => fits(row.runtimes)).sort((a, b) => named(a) - named(b)).map((row) => [key(row), row]));
 }
 
-/** Each row's steps that change in one way are one finding. */
+/** A variant's steps that change in one way are one finding. */
 function compareReleases({ from, to, from_keras, to_keras }) {
   const [a, b] = [data.releases.indexOf(from), data.releases.indexOf(to)];
   const olds = rowsOfSide(from_keras), news = from_keras === to_keras ? olds : rowsOfSide(to_keras);
@@ -32,17 +32,20 @@ function compareReleases({ from, to, from_keras, to_keras }) {
     }
     for (const [change, some] of Object.entries(changes)) {
       const [{ was, now }] = some.toSorted((one, other) => GRAVITY.indexOf(one.now) - GRAVITY.indexOf(other.now));
-      found[change].push({ id: now ? cellId(row, b) : cellId(old, a), name: row.name, step: some.map((one) => one.step).join(", "), was, now });
+      found[change].push({ id: now ? cellId(row, b) : cellId(old, a), name: row.name, step: some.map((one) => one.step).join(", "), was, now, device: row.device });
     }
   }
-  return found;
+  // Another device adds to the list only where the usual one has no such change, and never where it was merely not measured.
+  const once = (items) => [...Map.groupBy(items, (one) => one.name).values()].map((some) => some.find((one) => one.device === data.device) ?? some[0]);
+  found.unknown = found.unknown.filter((one) => one.device === data.device);
+  return Object.fromEntries(Object.entries(found).map(([change, items]) => [change, once(items)]));
 }
 
 function findings(title, items, open = true) {
   const gravest = items.toSorted((a, b) => (b.now === "mismatch") - (a.now === "mismatch"));
-  const list = () => el("ul", { class: "findings" }, gravest.map(({ id, name, step, was, now }) =>
+  const list = () => el("ul", { class: "findings" }, gravest.map(({ id, name, step, was, now, device = data.device }) =>
     el("li", {}, was !== null && [mark(was), "→"], mark(now), el("a", { href: amended({ cell: id }) }, name),
-      el("small", {}, `${step}: ${WORDS[now] ?? "not run"}. `, prose(titleOf(name))))));
+      el("small", {}, `${step}: ${WORDS[now] ?? "not run"}${device === data.device ? "" : ` on ${device}`}. `, prose(titleOf(name))))));
   const node = el("details", {
     open: open && items.length > 0, ontoggle: () => node.children.length < 2 && node.append(list()),
   }, el("summary", {}, el("h2", {}, `${title}: ${items.length}`)));
