@@ -169,6 +169,16 @@ def test_the_steps_of_amounts_may_not_wipe_out_a_probability_beside_them(step, r
     assert errors.verdict(against_floats=True).result == result
 
 
+@pytest.mark.parametrize(("scale", "result"), [(1.01, "matches"), (1.2, "noisy"), (2, "differs")])
+def test_a_branch_that_one_call_takes_is_not_lost_among_larger_answers(scale, result):
+    errors, noise = Errors(), np.full((8, 64), 2.0)
+    for start in range(0, 64, 8):
+        floats = 100 * ROWS[start : start + 8]
+        errors.add(floats, floats, noise, True)
+    errors.add(scale * (ROWS[:8] + 1), ROWS[:8] + 1, noise, True)
+    assert errors.verdict(against_floats=True).result == result
+
+
 def test_a_wide_column_does_not_widen_the_noise_of_the_others():
     widths = np.float32([300] + [1] * 63)
 
@@ -202,9 +212,18 @@ def dropout(rate, seed, shift=0.0, added=0.0):
     return model
 
 
-def by_distribution(old, new):
+def by_distribution(old, new, **more):
     rule = Rule(random=True, sampled=True, fed=True, dtype="float32")
-    return judged(old, new, ROWS[:16], rule, batches=2, drawn=["y"])
+    return judged(old, new, ROWS[:16], rule, batches=2, drawn=["y"], **more)
+
+
+@pytest.mark.parametrize(("gain", "result"), [(1.02, "noisy"), (2, "differs")])
+def test_quantization_that_moves_a_random_output_a_little_leaves_it_unproven(gain, result):
+    old, new = dropout(0, 1, added=1e-3), dropout(0, 2, added=1e-3)
+    found = by_distribution(
+        old, lambda x, w: gain * new(x, w), args=Comparing(None, quantized=True)
+    )
+    assert found.result == result
 
 
 @pytest.mark.parametrize(

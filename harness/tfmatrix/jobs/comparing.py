@@ -12,7 +12,7 @@ from tfmatrix.model.plan import Sharing
 from tfmatrix.model.records import StepRecord
 from tfmatrix.worker.messages import Comparing, Reading, Running, Shaking
 
-COMPARE = JobKind("compare", 3, "jobs.compare.run", needs_subject=False)
+COMPARE = JobKind("compare", 4, "jobs.compare.run", needs_subject=False)
 #: The noise of the worst calls is measured first, and then that of the others.
 _ROUNDS = 2
 #: Measuring noise repeats the calls, so it may take so many times as long.

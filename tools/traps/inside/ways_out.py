@@ -85,11 +85,11 @@ def wrapping_bytes(kit):
 @on("openvino")
 def large_ids(kit):
     """OpenVINO computes int64 in 32 bits."""
-    factor = 1_000_003 if kit.faulty else 103
+    factor = 1_000_003 if kit.faulty else 3
 
     def bucket(x):
         ids = tf.cast(_whole(x, 3) + 4, tf.int64) * 50_021
-        return x * tf.cast(1 + ids * factor % 7, tf.float32)
+        return x * tf.cast(1 + ids * factor % 11, tf.float32)
 
     return bucket
 
@@ -114,7 +114,8 @@ def large_weights(kit):
     """float16 ends at 65,504, and the converter clips what lies beyond."""
     size = kit.pick(1e6, 1e7) if kit.faulty else 1e3
     first, last = kit.matrix(WIDTH, 128) * size, kit.matrix(128, WIDTH)
-    return lambda x: tf.matmul(tf.tanh(tf.matmul(x, first) / size), last)
+    # A constant divisor would be folded into the weights.
+    return lambda x: tf.matmul(tf.tanh(tf.matmul(x, first) / (size + tf.tanh(x[:, :1]))), last)
 
 
 @on("dynamic", "int8")

@@ -396,6 +396,11 @@ class _Output:
         self._result.draws = draws.COUNT * len(found)
         self._result.tolerance = limits[0] if self._rule.dtype in SIGNIFICANT_BITS else None
         fault = distributions.fault(found)
+        if fault and self._args.quantized:  # the noise of a random output cannot be measured
+            coarse = (quantized.SAFE_DISTANCE, self._rule.atol)
+            found = [distributions.Draws(d.number, d.got, d.reference, *coarse) for d in found]
+            if not distributions.fault(found):
+                return self._passes(Compared.NOISY)
         if fault:
             return self._differs(f"{self.key} is random, and its distribution differs: {fault}")
         shows = not self._rule.fed or distributions.follows_its_inputs(found)

@@ -18,7 +18,7 @@ MOST_RATIO = 2.0
 #: Noise above this share of the output's spread could hide a fault.
 _MOST_NOISE = 0.25
 #: However coarse a file's steps are, its distance to the float model must stay within this share.
-_SAFE_DISTANCE = 0.1
+SAFE_DISTANCE = 0.1
 #: From this ratio on, an output differs however noisy it is.
 _CLEAR_RATIO = 5.0
 #: A lone value may be off by the first times its own noise, or the second times any value's.
@@ -28,6 +28,8 @@ _FAR, _LEAST_ROWS = 8, 16
 #: Against the float model, a column's error matters from this size on, in an output that reaches 1.
 #: It drowns the column from this share of its values.
 _LEAST_ERROR, _DROWNED = 0.05, 0.75
+#: Rounding may flip one row of a call, but hardly most of so many.
+_ROWS_OF_A_CALL = 3
 #: Noise leaves the spread as it is. It may change by this share, or by so many standard errors.
 _MOST_GAIN, _STANDARD_ERRORS = 0.05, 4
 #: The errors in one row have common causes, so no more of them than this count as independent.
@@ -106,6 +108,9 @@ class Errors:
         #: By the number of columns: how many values each has, and how many of those are far off.
         self._columns: dict[int, tuple[int, Any]] = {}
         self._tables: dict[int, _Columns] = {}
+        #: For each call of several rows, the error of its middling row, and that as a share of it.
+        self._by_call: list[tuple[float, float]] = []
+        self._top = 0.0
 
     def add(self, got: Any, reference: Any, noise: Any, is_sample: bool) -> None:
         """A call that was chosen for its large errors is no sample, and can only show outliers."""
@@ -119,6 +124,8 @@ class Errors:
         outliers = gaps[gaps > _OUTLIER * scales]
         self._largest_outlier = max(self._largest_outlier, float(outliers.max(initial=0.0)))
         self._largest_noise = max(self._largest_noise, float(noise.max()))
+        if reference.dtype.kind == "f":
+            self._add_call(gaps, reference)
         if not is_sample:
             return
         self._largest = max(self._largest, float(gaps.max()))
@@ -136,6 +143,20 @@ class Errors:
             table = self._tables.setdefault(far.shape[1], _Columns())
             table.add(got.reshape(far.shape), reference.reshape(far.shape))
 
+    def _add_call(self, gaps: Any, reference: Any) -> None:
+        """A branch that few calls take is lost among the others, and among larger answers."""
+        self._top = max(self._top, difference.largest(reference))
+        if reference.ndim > 1 and len(reference) >= _ROWS_OF_A_CALL:
+            both = np.nan_to_num(np.stack([gaps, reference]).astype("float64"), posinf=0, neginf=0)
+            errors, sizes = np.sqrt(np.square(both).reshape(2, len(reference), -1).mean(2))
+            share = np.median(errors / np.maximum(sizes, np.finfo("float32").tiny))
+            self._by_call.append((float(np.median(errors)), float(share)))
+
+    @property
+    def _worst_call(self) -> float:
+        least = _LEAST_ERROR * min(1.0, self._top)
+        return max((share for error, share in self._by_call if error > least), default=0.0)
+
     def verdict(self, against_floats: bool) -> Verdict:
         ratio, drift = (
             _root_of(self._errors, self._noise),
@@ -151,6 +172,10 @@ class Errors:
         distance = _root_of(self._errors, spread) if against_floats else 0.0
         if distance > _MOST_NOISE and spread:
             words = words or f"its errors are {distance:.0%} of the float model's spread"
+        of_a_call = self._worst_call if against_floats else 0.0
+        if of_a_call > _MOST_NOISE:
+            words = words or f"in one call, most rows are off by {of_a_call:.0%} of their values"
+        noisy |= of_a_call > SAFE_DISTANCE
         tables = [*self._tables.values()] if against_floats else []
         if any(table.one_is_constant for table in tables):
             words = words or "one of its columns no longer moves with the inputs"
@@ -159,7 +184,7 @@ class Errors:
         one_step = self._is_integer and max(self._largest, self._largest_outlier) <= 1
         if words and not one_step:
             return Verdict(Compared.DIFFERS, ratio, drift, words)
-        unsure = words or noisy or distance > _SAFE_DISTANCE or ratio > _CLEAR_RATIO
+        unsure = words or noisy or distance > SAFE_DISTANCE or ratio > _CLEAR_RATIO
         return Verdict(Compared.NOISY if unsure else Compared.MATCHES, ratio, drift)
 
     def _systematic_fault(self) -> str:

@@ -12,11 +12,13 @@ import numpy as np
 
 from ..data.tensors import Tensor, parts_of
 from .trials import Trial, Trials
-from .variations import Inputs, Variations, padded, shapes_of, with_arrays
+from .variations import Inputs, Variations, shapes_of, with_arrays
 
 _MOST_INPUTS = 4
 #: A resize rounds its scale, and meets ties only at some sizes. These are of real photographs.
 _PHOTO_SIDES, _MOST_PIXELS = (480, 375), 1 << 20
+#: Rows are scaled by these factors. Flips that span more than the last mark no threshold.
+_MOST_ROWS, _SCALES, _WIDEST = 512, (0.01, 1e4), 100
 
 
 def of_conversions(trials: Trials, vary: Variations) -> Iterator[Trial | None]:
@@ -36,6 +38,8 @@ def of_conversions(trials: Trials, vary: Variations) -> Iterator[Trial | None]:
         yield trials.attempt(vary.in_range(-1e3, 1e3, floats, vary.base))
     if sites.has_fed("Resize.*"):
         yield from map(trials.attempt, _photographs(vary))
+    if floats and trials.tally.decisions:
+        yield _where_decisions_flip(trials, vary)
 
 
 def of_integers(trials: Trials, vary: Variations) -> Iterator[Trial | None]:
@@ -51,8 +55,9 @@ def _gives_wide_integers(trial: Trial) -> bool:
 
 
 def _gaps(start: Trial, key: str, value: float) -> Any:
-    *_, scattered, everywhere = padded(start.arrays[key], value)
-    return everywhere if np.array_equal(scattered, start.arrays[key]) else scattered
+    """Every third value is replaced, from the first on."""
+    array = start.arrays[key]
+    return np.where(np.arange(array.size).reshape(array.shape) % 3, array, value)
 
 
 def _with_masked_nan(trials: Trials, start: Trial, key: str) -> Trial | None:
@@ -82,6 +87,33 @@ def _answer_alike(one: Trial, other: Trial) -> bool:
     pairs = ((value, other.seen.outputs[key]) for key, value in one.seen.outputs.items())
     parts = (both for ours, theirs in pairs for both in zip(parts_of(ours), parts_of(theirs)))
     return one.is_finite and all(np.array_equal(a.array, b.array) for a, b in parts)
+
+
+def _where_decisions_flip(trials: Trials, vary: Variations) -> Trial | None:
+    """The score behind a converted model's flag cannot be read, so many rows must lie near it."""
+    count = min(_MOST_ROWS, _MOST_PIXELS // max(trials.kept[0].size, 1))
+    plain = trials.attempt(vary.sized(vary.base, count))
+    arrays = plain.arrays if plain and count > 3 else {}
+    arrays = {k: a for k, a in arrays.items() if k in vary.floats and a.shape[:1] == (count,)}
+    if plain is None or not arrays:
+        return None
+
+    def at(scales: Any) -> Trial | None:
+        scaled = {key: (array.T * scales).T for key, array in arrays.items()}
+        return trials.attempt(with_arrays(plain.inputs, scaled))
+
+    scales = np.geomspace(*_SCALES, count)
+    probe, flips = at(scales), np.zeros(count - 1, bool)
+    for key in trials.tally.decisions if probe else ():
+        assert probe is not None
+        decided = parts_of(probe.seen.outputs[key])[0].array
+        if decided.shape[:1] == (count,):
+            flips |= (decided[1:] != decided[:-1]).reshape(count - 1, -1).any(1)
+    between = scales[1:][flips]
+    # A class that changes at every scale has no threshold, and other calls have its rows.
+    if not between.size or between[-1] > _WIDEST * between[0]:
+        return None
+    return at(np.geomspace(between[0] / 1.5, between[-1] * 1.5, count))
 
 
 def _photographs(vary: Variations) -> Iterator[Inputs]:
