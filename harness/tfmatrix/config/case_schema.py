@@ -198,6 +198,7 @@ class ExampleSection(Section):
     prints: Text
     tf: Exact
     runtime: Exact | None = None
+    variable: Expression = ""
     open_batch: Plain[bool] = False
     onednn: Plain[bool] = False
     varies: Plain[bool] = False

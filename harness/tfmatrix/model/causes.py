@@ -41,6 +41,8 @@ class Example:
     runtime: str | None = None
     #: A Python expression.
     right: str
+    #: An expression that makes a variable, which the code knows as `v`.
+    variable: str = ""
     #: The first dimension of its inputs is left open.
     open_batch: bool = False
     onednn: bool = False

@@ -5,11 +5,11 @@ from packaging.version import Version
 from tfmatrix.model.causes import Example
 
 _MODEL = """\
-{environment}import numpy as np
+{first}import numpy as np
 {imports}import tensorflow as tf
 
 inputs = dict({inputs})
-
+{variable}
 
 @tf.function({options})
 def model({names}):
@@ -21,7 +21,7 @@ _SPECS = """\
 specs = [tf.TensorSpec({shape}, array.dtype, name) for name, array in inputs.items()]
 """
 _SAVE = """\
-tf.saved_model.save(tf.Module(), "model", model.get_concrete_function(*specs))
+tf.saved_model.save({root}, "model", model.get_concrete_function(*specs))
 """
 _CALL = """\
 got = model(*map(tf.constant, inputs.values())).numpy()
@@ -39,22 +39,27 @@ interpreter = tf.lite.Interpreter(model_content=converted)
 """,
     ),
     "onnxruntime": (
-        "import onnxruntime\nimport tf2onnx\n",
-        f"""{_SPECS}\
-converted, _ = tf2onnx.convert.from_function(model, specs)
-(got,) = onnxruntime.InferenceSession(converted.SerializeToString()).run(None, inputs)
+        "import onnxruntime\n",
+        f"""{_SPECS}{_SAVE}\
+flags = ["--saved-model", "model", "--output", "model.onnx"]
+subprocess.run([sys.executable, "-m", "tf2onnx.convert", *flags], check=True)
+(got,) = onnxruntime.InferenceSession("model.onnx").run(None, inputs)
 """,
     ),
     "openvino": (
         "import openvino\n",
         f"""{_SPECS}{_SAVE}\
-converted = openvino.convert_model("model")
-compiled = openvino.compile_model(converted, "CPU", {{{{"INFERENCE_PRECISION_HINT": "f32"}}}})
+openvino.save_model(openvino.convert_model("model"), "model.xml", compress_to_fp16=False)
+compiled = openvino.compile_model("model.xml", "CPU", {{{{"INFERENCE_PRECISION_HINT": "f32"}}}})
 got = compiled(inputs)[0]
 """,
     ),
 }
-_ONEDNN = 'import os\n\nos.environ["TF_ENABLE_ONEDNN_OPTS"] = "{}"\n\n'
+#: What comes before the other imports. The default for oneDNN depends on the processor.
+_FIRST = {
+    "load": 'import os\n\nos.environ["TF_ENABLE_ONEDNN_OPTS"] = "{onednn}"\n\n',
+    "onnxruntime": "import subprocess\nimport sys\n\n",
+}
 _PRINT = """\
 text = np.array2string(got, separator=", ", floatmode="unique")
 print(*text.split(), *([] if got.size else ["of shape", got.shape]))
@@ -62,19 +67,22 @@ print(*text.split(), *([] if got.size else ["of shape", got.shape]))
 
 
 def script(example: Example) -> str:
-    """A kernel may differ with oneDNN, whose default depends on the processor."""
     imports, lines = _STEPS[example.step]
     flag = "jit_compile" if Version(example.tf) >= Version("2.5") else "experimental_compile"
     model = _MODEL.format(
-        environment=_ONEDNN.format(int(example.onednn)) * (example.step == "load"),
+        first=_FIRST.get(example.step, "").format(onednn=int(example.onednn)),
         imports=imports,
         inputs=example.inputs,
+        variable=example.variable and f"v = {example.variable}\n",
         options=f"autograph=False{f', {flag}=True' * (example.step == 'jit_compile')}",
         names=", ".join(example.names),
         code=example.code,
     )
-    shape = "[None, *array.shape[1:]]" if example.open_batch else "array.shape"
-    return model + lines.format(shape=shape) + _PRINT
+    shape = (
+        "[None, *array.shape[1:]] if array.ndim else []" if example.open_batch else "array.shape"
+    )
+    root = "tf.train.Checkpoint(v=v)" if example.variable else "tf.Module()"
+    return model + lines.format(shape=shape, root=root) + _PRINT
 
 
 def requirements(example: Example) -> list[str]:
