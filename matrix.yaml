@@ -50,6 +50,11 @@ profiles:
     steps: [load, jit_compile]
     devices: [cpu-onednn]
     backend: docker
+  attributes:
+    tf: [2.15, 2.22, nightly]
+    cases: [cases/attributes]
+    devices: [cpu-no-onednn]
+    backend: docker
   grid:
     tf: [2.4.., nightly]
     writers: [2.4, 2.8, 2.10, 2.13, 2.16, latest]

@@ -27,10 +27,14 @@ expect:
     device: cpu-onednn
     outcome: flaky
     message: values differ
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN gives zeros. Other processors were not measured.
   - step: resave
     tf: 2.5
     device: cpu-onednn
     outcome: flaky
     message: values differ
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN gives zeros. Other processors were not measured.

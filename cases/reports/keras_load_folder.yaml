@@ -14,6 +14,8 @@ expect:
     device: cpu-onednn
     outcome: flaky
     message: values differ
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: >-
       The reference is wrong. On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other
       processors were not measured.

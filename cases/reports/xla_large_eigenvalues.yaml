@@ -17,6 +17,8 @@ expect:
     tf: ..2.1
     outcome: flaky
     message: values differ
+    kind: extreme
+    cause: xla_jacobi_overflows
     reason: On an Intel Xeon, XLA returns the diagonal as it was. On an AMD EPYC these releases are right.
   - step: iree
     runtime: {iree: 2023-02}

@@ -16,24 +16,32 @@ expect:
     device: cpu-onednn
     outcome: flaky
     message: [values differ, SIGFPE]
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
   - step: session
     tf: 2.5
     device: cpu-onednn
     outcome: flaky
     message: [values differ, SIGFPE]
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
   - step: resave
     tf: 2.5
     device: cpu-onednn
     outcome: flaky
     message: [values differ, SIGFPE]
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN gives wrong matmuls and convolutions, or crashes in them.
   - step: jit_compile
     tf: 2.5
     device: cpu-onednn
     outcome: flaky
     message: values differ
+    kind: ordinary
+    cause: onednn_2_5_on_epyc
     reason: >-
       The reference is wrong, since the plain call gave it. On an AMD EPYC, 2.5's oneDNN gives wrong matmuls
       and convolutions, or crashes in them.

@@ -70,7 +70,8 @@ def test_the_answer_is_that_of_a_plain_script(root, name, way):
     print(name, way, moved, answer)
     if moved is None:
         assert answer != "safe", done
-        assert done.step(f"built/{name}", step)["outcome"] in ("error", "crash"), done
+        steps = [s for cell in done.matrix["cells"] for s in cell["steps"] if s["step"] == step]
+        assert {s["outcome"] for s in steps} <= {"error", "crash"} and steps, done
     else:
         assert not 2e-5 < moved < 2e-4, "too near the tolerance to have one right answer"
         assert answer == ("safe" if moved < 1e-4 else "unsafe"), done
