@@ -71,12 +71,18 @@ def test_each_way_out_is_timed_against_tensorflow(made, tmp_path):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("runtime", [NEW[1], NEW[3]])
-def test_explain_names_the_op_that_a_runtime_gets_wrong(runtime, tmp_path):
-    name = runtime.partition("=")[0]
-    asked = ("--tf", "2.22.0", "--runtime", runtime, "--variant", "row=scatter_nd", "--json")
-    done = tfmatrix(tmp_path, "explain", CASES / "converted" / f"{name}.yaml", *asked)
-    assert (done.code, json.loads(done.out)["ops"]) == (0, ["ScatterNd"]), done
+@pytest.mark.parametrize(
+    ("runtime", "case", "ops"),
+    [
+        (NEW[1], "onnx_square_drops_transpose", {"Transpose", "Square"}),
+        (NEW[3], "openvino_reduced_stack", {"Pack", "Max"}),
+    ],
+)
+def test_explain_names_the_ops_that_a_runtime_gets_wrong(runtime, case, ops, tmp_path):
+    asked = ("--tf", "2.22.0", "--runtime", runtime, "--json")
+    done = tfmatrix(tmp_path, "explain", CASES / "converted" / f"{case}.yaml", *asked)
+    assert done.code == 0, done
+    assert set(json.loads(done.out)["ops"]) == ops
 
 
 @pytest.mark.long
