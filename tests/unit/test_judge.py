@@ -7,6 +7,7 @@ from tfmatrix.errors import Problem
 from tfmatrix.judge.answer import answer_of, exit_code, passed_over_answers
 from tfmatrix.judge.claims import TIMES, Pair
 from tfmatrix.judge.model import Evidence, graded, judge_model
+from tfmatrix.judge.steps import change_of
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.records import Compared, OutputResult
 from tfmatrix.results.answers import BaselineOrigin, Reason, WaiverInfo
@@ -169,6 +170,20 @@ def test_every_signature_must_be_checked(pairs, answer):
 def test_a_default_loader_is_excused_only_if_it_was_measured_never_to_work(before, after, answer):
     steps = (replace(STEPS[name], step="session") for name in (before, after))
     assert checked([pair(*steps)]).answer == answer
+
+
+@pytest.mark.parametrize(
+    ("limit", "used"), [("timeout", "seconds"), ("out_of_memory", "peak_memory")]
+)
+@pytest.mark.parametrize(("share", "answer"), [(10, "unsafe"), (50, "unsafe"), (65, "unknown")])
+def test_our_limit_accuses_no_release_if_the_baseline_came_near_it(limit, used, share, answer):
+    before, after = replace(STEPS["ok"], **{used: share}), replace(STEPS[limit], **{used: 100})
+    assert checked([pair(before, after)]).answer == answer
+
+
+def test_a_runtime_that_only_met_our_limit_has_not_failed():
+    changes = [change_of(STEPS[name], STEPS[name], True, True) for name in ("error", "timeout")]
+    assert changes == ["runtime_fails", "baseline_unresolved"]
 
 
 def test_a_step_that_was_barely_wrong_on_the_baseline_may_have_the_same_answers():

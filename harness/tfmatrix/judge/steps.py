@@ -36,6 +36,8 @@ class Change(StrEnum):
 
 #: With these, a release was measured to refuse a step. A time limit or a flake shows no such thing.
 _REFUSALS = (Outcome.ERROR, Outcome.CRASH)
+#: The limits are ours, so one accuses a release only at this multiple of the baseline's need.
+_STOPPED, _FAR_MORE = (Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY), 2
 
 
 def change_of(
@@ -49,6 +51,8 @@ def change_of(
     if after.outcome is Outcome.BROKEN:
         blocked = "no_package" in (after.notes or ()) and ran(before)
         return Change.NO_PACKAGE if blocked else Change.UNRESOLVED
+    if after.outcome in _STOPPED and not (ran(before) and _needs_far_more(before, after)):
+        return Change.UNRESOLVED if ran(before) else Change.BASELINE_UNRESOLVED
     if after.outcome.failed:
         wrong = after.outcome is Outcome.MISMATCH or after.phase == "compare"
         change = _wrong_answer(before, after) if wrong else _failure(before, after)
@@ -90,6 +94,14 @@ def _far_off(step: StepResult) -> bool:
         for output in differing(step.outputs).values()
         if not output.stated
     )
+
+
+def _needs_far_more(before: StepResult, after: StepResult) -> bool:
+    then, now = (
+        (step.seconds if after.outcome is Outcome.TIMEOUT else step.peak_memory) or 0
+        for step in (before, after)
+    )
+    return now >= _FAR_MORE * then
 
 
 def _failure(before: StepResult, after: StepResult) -> Change:
