@@ -46,7 +46,7 @@ def ask(
             spec,
             args,
             inputs,
-            Limits(600, 8 << 30),
+            Limits(600, 16 << 30),
             variables=variables or {},
             access=access,
         )

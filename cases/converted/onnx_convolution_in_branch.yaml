@@ -10,6 +10,7 @@ steps: [load, onnxruntime]
 requires: {tf: 2.15..}
 expect:
   - step: onnxruntime
+    runtime: {onnxruntime: 1.26..}
     outcome: mismatch
     kind: ordinary
     cause: onnx_convolution_in_branch
@@ -19,3 +20,8 @@ expect:
       prints: "[[[[-10.]]]]"
       tf: 2.22.1
       runtime: 1.32.0
+  - step: onnxruntime
+    runtime: {onnxruntime: ..1.20}
+    outcome: crash
+    message: SIGABRT
+    reason: The session reads past the end of a list of a node's arguments.

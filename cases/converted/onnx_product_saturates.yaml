@@ -11,6 +11,7 @@ steps: [load, onnxruntime]
 requires: {tf: 2.15..}
 expect:
   - step: onnxruntime
+    runtime: {onnxruntime: 1.32..}
     outcome: mismatch
     kind: extreme
     cause: onnx_product_saturates

@@ -12,6 +12,7 @@ openvino: {precision: f32}
 requires: {tf: 2.15..}
 expect:
   - step: openvino
+    runtime: {openvino: 2025.4..}
     outcome: mismatch
     kind: ordinary
     cause: openvino_branch_passes_input

@@ -12,6 +12,7 @@ openvino: {precision: f32}
 requires: {tf: 2.15..}
 expect:
   - step: openvino
+    runtime: {openvino: 2026.5..}
     outcome: mismatch
     kind: ordinary
     cause: openvino_convolution_gradient

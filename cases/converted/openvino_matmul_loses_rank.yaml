@@ -13,6 +13,7 @@ openvino: {precision: f32}
 requires: {tf: 2.15..}
 expect:
   - step: openvino
+    runtime: {openvino: 2026.5..}
     outcome: mismatch
     kind: ordinary
     cause: openvino_matmul_loses_rank
@@ -22,3 +23,8 @@ expect:
       prints: "[[-3., -5.]]"
       tf: 2.22.1
       runtime: 2026.5.1
+  - step: openvino
+    runtime: {openvino: 2025.4}
+    outcome: error
+    message: ParameterMismatch
+    reason: The result has another rank than its buffer.

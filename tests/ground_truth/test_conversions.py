@@ -38,7 +38,7 @@ def root(folder):
     rows = np.load(folder / "rows.npz")
     np.savez(folder / "distilbert.npz", **{key: rows[key][:8] for key in rows})
     (folder / "witnesses").mkdir()
-    (folder / "matrix.yaml").write_text("memory: 12GB\n")  # tf2onnx needs over 8 for DistilBERT
+    (folder / "matrix.yaml").write_text("memory: 16GB\n")  # tf2onnx needs 11 for DistilBERT
     return folder
 
 
