@@ -6,6 +6,100 @@ stateless: true
 # Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.
 requires: {tf: 2.15.., variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 steps: [load, jit_compile]
+expect:
+  - step: jit_compile
+    variant:
+      op: EuclideanNorm
+      attributes:
+        - keep_dims=False axis=[]
+        - keep_dims=True axis=[]
+    outcome: mismatch
+    kind: ordinary
+    cause: xla_norm_over_no_axes
+    reason: Over an empty list of axes, XLA returns the input with its signs.
+    example:
+      inputs: x=np.float32([-3, 4])
+      code: tf.math.reduce_euclidean_norm(x, [])
+      right: "[3, 4]"
+      prints: "[-3., 4.]"
+      tf: 2.22.1
+  - step: load
+    variant:
+      op: [MaxPoolGradGrad, MaxPoolGradGradV2]
+      attributes:
+        - padding=SAME data_format=NHWC strides=[1,1] ksize=[2,2]
+    outcome: mismatch
+    kind: ordinary
+    cause: pool_second_gradient_zeros
+    reason: Where the pool keeps the size of its input, the second gradient is all zeros.
+    example:
+      inputs: x=np.float32([[[[1], [2]]]]), g=np.float32([[[[3], [4]]]])
+      code: >-
+        tf.raw_ops.MaxPoolGradGrad(orig_input=x, orig_output=tf.nn.max_pool2d(x, 2, 1, "SAME"), grad=g * 2,
+        ksize=[1, 2, 2, 1], strides=[1] * 4, padding="SAME")
+      right: "[[[[8], [8]]]]"
+      prints: "[[[[0.], [0.]]]]"
+      tf: 2.22.1
+  - step: jit_compile
+    variant:
+      op: ResizeBilinearGrad
+      dtype: float16
+      attributes:
+        - align_corners=False half_pixel_centers=False size=[6,8]
+        - align_corners=False half_pixel_centers=True size=[5,7]
+        - align_corners=False half_pixel_centers=False size=[1,1]
+        - align_corners=False half_pixel_centers=True size=[2,3]
+        - align_corners=False half_pixel_centers=True size=[6,8]
+        - align_corners=False half_pixel_centers=True size=[1,1]
+    outcome: mismatch
+    kind: ordinary
+    cause: xla_half_resize_gradient
+    reason: For most sizes, the gradient of a float16 resize is the bytes of its float32 values, read as float16.
+    example:
+      inputs: g=np.ones([1, 2, 2, 1], np.float32), x=np.ones([1, 1, 2, 1], np.float16)
+      code: tf.raw_ops.ResizeBilinearGrad(grads=g, original_image=x)
+      right: "[[[[2], [2]]]]"
+      prints: "[[[[0.], [2.]]]]"
+      tf: 2.22.1
+  - step: jit_compile
+    variant:
+      op: [MaxPool, MaxPoolGrad]
+      attributes:
+        - padding=EXPLICIT data_format=NHWC strides=[2,3] ksize=[2,2]
+        - padding=EXPLICIT data_format=NHWC strides=[1,1] ksize=[3,2]
+        - padding=EXPLICIT data_format=NHWC strides=[2,1] ksize=[2,2]
+    outcome: error
+    message: does not support pooling ops with explicit padding
+    reason: XLA has no pooling with explicit padding.
+  - step: jit_compile
+    variant:
+      op: NonMaxSuppressionV4
+      attributes:
+        - pad_to_max_output_size=False
+    outcome: error
+    message: requires pad_to_max_output_size
+    reason: XLA needs the list to be padded.
+  - step: jit_compile
+    variant:
+      op: TridiagonalSolve
+      attributes:
+        - partial_pivoting=True perturb_singular=True
+        - partial_pivoting=True perturb_singular=False
+    outcome: error
+    message: does not yet support pivoting
+    reason: XLA's solver does not pivot.
+  - step: jit_compile
+    variant:
+      op: Dequantize
+      attributes:
+        - mode=MIN_FIRST narrow_range=True
+        - mode=SCALED narrow_range=False
+        - mode=MIN_COMBINED narrow_range=True
+        - mode=MIN_FIRST narrow_range=False
+        - mode=SCALED narrow_range=True
+    outcome: error
+    message: [Mode string must be, narrow_range must be false]
+    reason: XLA has only the mode MIN_COMBINED, with the full range.
 # `nox -s op_rows` writes everything below this line.
 sweeps:
   - {op: QuantizeAndDequantizeV2, dtype: float32, attributes: [

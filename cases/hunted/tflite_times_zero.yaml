@@ -15,7 +15,7 @@ expect:
       inputs: x=np.float32([[1, 2], [3, 4]])
       code: tf.abs(x * 0.0)
       right: "[[0, 0], [0, 0]]"
-      prints: "[]"
+      prints: "[] of shape (0, 2)"
       tf: 2.22.1
       open_batch: true
   - step: tflite

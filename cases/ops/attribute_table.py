@@ -7,6 +7,11 @@ values by its name. `A` has them too, and the other names are those of `attribut
 
 #: These choose a kernel, mark a gradient, or ask for a result that is not defined.
 NOT_VARIED = {"use_cudnn_on_gpu", "grad_a", "grad_b", "grad_x", "grad_y", "aggregate_to_topk"}
+#: These take no wider type, so XLA has only the plain call to be compared with.
+NOT_WIDENED = {
+    *("Dequantize", "FusedBatchNorm"),
+    *("FakeQuantWithMinMaxArgs", "FakeQuantWithMinMaxArgsGradient"),
+}
 
 _AXES = {"axis": [0, -1, -2]}
 _REDUCED = {"axis": [-1, [0, -2], []]}

@@ -10,7 +10,7 @@ from unittest import mock
 
 import op_models
 import tensorflow as tf
-from attribute_table import NOT_VARIED, TABLE
+from attribute_table import NOT_VARIED, NOT_WIDENED, TABLE
 from hinting import HINTS, Hint
 from tensorflow.python.framework import op_def_registry
 
@@ -24,6 +24,9 @@ class Model(op_models.Model):
         self.values = values
         with mock.patch.dict(HINTS, {op: Hint(TABLE[op][0], "", frozenset())}):
             super().__init__(op, dtype)
+
+    def right_answers(self, inputs):
+        return None if self.op in NOT_WIDENED else super().right_answers(inputs)
 
     def _apply(self, inputs, dtype):
         names = {**op_models._vocabulary(tf.as_dtype(dtype)), **_vocabulary(self.values, dtype)}

@@ -233,7 +233,7 @@ expect:
       inputs: x=np.full(16, -1.1e-4, "float64")
       code: tf.raw_ops.Expm1(x=x)[:1]
       right: "[math.expm1(-1.1e-4)]"
-      prints: "[-0.00010999]"
+      prints: "[-0.00010999395]"
       tf: 2.4.4
   - step: load
     tf: 2.20..2.22
