@@ -17,7 +17,7 @@ tfmatrix collect --plan "$plan" "$1"/shard-*/matrix.json --out results/latest ||
 flags=()
 [ ! -d published ] || flags=(--previous published)
 # A night does not measure these, so the site shows the committed runs, with their own dates.
-for run in results/heavy results/targets; do
+for run in results/{attributes,converted,heavy,targets}; do
   [ ! -d "$run" ] || flags+=(--also "$run")
 done
 tfmatrix report results/latest --out site "${flags[@]}"

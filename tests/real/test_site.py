@@ -387,6 +387,16 @@ def test_a_cause_is_shown_once_with_its_draft_and_nan_is_not_counted(visit, tmp_
     expect(page.get_by_role("dialog")).to_contain_text("cpu, ONNX Runtime 1.32.0")
 
 
+def test_another_run_adds_the_same_case_on_a_runtime(tmp_path):
+    path, choices = write_case(tmp_path, "a"), [{"keras": "3.16.0"}]
+    write_results(tmp_path / "r", judged(path, ["2.22.1"], lambda *_: None))
+    write_results(tmp_path / "same", judged(path, ["2.21.0"], lambda *_: None))
+    write_results(tmp_path / "on", with_runtimes(path, ["2.22.1"], choices, lambda *_: None))
+    assert tfmatrix(tmp_path, "report", "r", "--also=same", "--also=on", "--out", "site").code == 0
+    cells = json.loads((tmp_path / "site" / "matrix.json").read_text())["cells"]
+    assert [cell["id"] for cell in cells] == ["a@2.22.1:cpu", "a[keras=3.16.0]@2.22.1:cpu"]
+
+
 def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):
     def outcome_of(chosen, cell, step):
         refused = (chosen["writer_keras"], chosen["keras"], step) == ("3.15.1", "3.16.0", "load")
@@ -412,7 +422,9 @@ def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):
 
 
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
-    others = [f"--also=results/{name}" for name in ("ops", "targets", "heavy")]
+    others = [
+        f"--also=results/{name}" for name in ("ops", "attributes", "converted", "targets", "heavy")
+    ]
     assert tfmatrix(ROOT, "report", "results", *others, "--out", tmp_path).code == 0
     page = visit(root=tmp_path)
     expect(rows(page).first).to_contain_text("Re-save a TF1 model")

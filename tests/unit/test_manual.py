@@ -1,9 +1,11 @@
 """The manual's commands, links and examples, and the schemas that are generated from the code."""
 
+import functools
 import itertools
 import json
 import re
 import shlex
+from collections import Counter
 
 import click
 import jsonschema
@@ -15,7 +17,9 @@ from tfmatrix.config.discovery import load_cases
 from tfmatrix.config.project import load_project
 from tfmatrix.config.schemas import schemas
 from tfmatrix.judge.expectations import exit_code
+from tfmatrix.report.wrong_answers import causes
 from tfmatrix.results.folder import read_matrix
+from tfmatrix.results.merge import beside
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LINES = [
@@ -75,10 +79,26 @@ def test_every_case_is_in_a_profile_and_gives_its_reasons():
     assert [e.where for case in cases for e in case.expectations if not e.reason] == []
 
 
-@pytest.mark.parametrize("folder", ["results", "results/heavy", "results/ops", "results/targets"])
-def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(folder):
-    matrix = read_matrix(ROOT / folder)
-    assert exit_code(matrix.cells) == 0
+@pytest.fixture(scope="module")
+def published():
+    names = ("", "ops", "attributes", "converted", "targets", "heavy")
+    runs = (read_matrix(ROOT / "results" / name) for name in names)
+    return functools.reduce(lambda first, other: beside(first, other, ""), runs)
+
+
+def test_the_manual_counts_the_wrong_answers_as_the_site_does(published):
+    page = (ROOT / "docs" / "corpus.md").read_text()
+    found = [cause for cause in causes(published) if cause.kind.is_wrong_answer]
+    counts = Counter((cause.owner, cause.kind) for cause in found)
+    for owner in {cause.owner for cause in found}:
+        row = f"| {counts[owner, 'ordinary']} | {counts[owner, 'extreme']} |"
+        assert re.search(rf"^\| {owner or 'TensorFlow'}[^|]*{re.escape(row)}$", page, re.M)
+    assert f"hold {len(found)} distinct" in page
+    assert f"{sum(bool(cause.example) for cause in found)} have an example" in page
+
+
+def test_the_published_runs_have_no_surprise_and_the_manual_lists_their_wrong_answers(published):
+    assert exit_code(published.cells) == 0
     page = (ROOT / "docs" / "corpus.md").read_text()
     shown = set()
     for line in re.findall(r"`(tfmatrix run [^`]*)` \|", page):
@@ -87,7 +107,7 @@ def test_a_published_run_has_no_surprise_and_the_manual_lists_its_wrong_answers(
         shown |= {(case, words[words.index("--tf") + 1]) for case in cases}
     wrong = {
         (cell.case, cell.reader)
-        for cell in matrix.cells
-        if any(step.outcome == "mismatch" for step in cell.steps)
+        for cell in published.cells
+        if not cell.asked and any(step.outcome == "mismatch" for step in cell.steps)
     }
     assert {case for case, _ in wrong} == {case for case, _ in wrong & shown}

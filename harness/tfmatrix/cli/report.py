@@ -19,7 +19,7 @@ from tfmatrix.cli import options
     type=Path,
     multiple=True,
     metavar="DIR",
-    help="Show the cases of these results too, if the first has none of them. Repeatable.",
+    help="Show the cases of these results too, if the first lacks them. Repeatable.",
 )
 @options.include_data
 @options.as_json

@@ -96,7 +96,7 @@ def _other_versions(parts: Sequence[Part]) -> Iterator[Problem]:
 
 
 def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
-    """Add the cells of another run's cases, to show them together.
+    """Add the cells of another run's cases, or of the same cases on other runtimes.
 
     `run` stays the first's, except that it names the processors and GPUs of both.
     """
@@ -107,7 +107,8 @@ def beside(first: Matrix, other: Matrix, where: str) -> Matrix:
             raise BadInput(Problem(f"the device {name} has other settings here", where=where))
     # Earlier versions stored no time for a cell, and it must not pass for one of the first run.
     started = other.run.started if other.run else None
-    added = (cell for cell in other.cells if cell.case not in first.cases)
+    shown = {(cell.case, *sorted(cell.asked)) for cell in first.cells}
+    added = (cell for cell in other.cells if (cell.case, *sorted(cell.asked)) not in shown)
     dated = (replace(c, measured=c.measured or started) for c in added)
     run = with_machines(first.run, (first.run, other.run)) if first.run and other.run else first.run
     return first.model_copy(
