@@ -92,15 +92,19 @@ def test_three_architectures_leave_the_target_in_both_ways(made, tmp_path):
     assert [one["answer"] for one in answers.values()] == ["safe"] * 4, done
 
 
-@pytest.mark.long
-def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path):
-    done, models = checked(tmp_path, made.with_name("buckets"), *MOVE, *NEW, *F32, "--keep", "kept")
-    wrong = {
+def not_passed(done):
+    return {
         (cell["variant"]["signature"], step["step"])
         for cell in done.matrix["cells"]
         for step in cell["steps"]
         if step["outcome"] != "ok"
     }
+
+
+@pytest.mark.long
+def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path):
+    done, models = checked(tmp_path, made.with_name("buckets"), *MOVE, *NEW, *F32, "--keep", "kept")
+    wrong = not_passed(done)
     expected = {(name, "onnxruntime") for name in ("divided", "echoed")}
     expected |= {(name, "openvino") for name in ("divided", "days", "listed")}
     assert (done.code, wrong) == (1, expected), done
@@ -114,12 +118,7 @@ def test_each_signature_is_converted_and_tensorflow_is_not_blamed(made, tmp_path
 @pytest.mark.long
 def test_zeros_gaps_large_ids_and_real_sizes_are_tried_on_a_conversion(made, tmp_path):
     done, _ = checked(tmp_path, made.with_name("edges"), *STAY, *NEW, *F32, "--steps", "tflite")
-    wrong = {
-        (cell["variant"]["signature"], step["step"])
-        for cell in done.matrix["cells"]
-        for step in cell["steps"]
-        if step["outcome"] != "ok"
-    }
+    wrong = not_passed(done)
     expected = {(name, "onnxruntime") for name in ("guarded", "missing", "resized")}
     expected |= {("handed_on", "openvino"), ("resized", "openvino"), ("suppressed", "tflite")}
     assert wrong == expected, done

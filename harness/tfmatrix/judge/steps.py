@@ -51,8 +51,10 @@ def change_of(
     if after.outcome is Outcome.BROKEN:
         blocked = "no_package" in (after.notes or ()) and ran(before)
         return Change.NO_PACKAGE if blocked else Change.UNRESOLVED
-    if after.outcome in _STOPPED and not (ran(before) and _needs_far_more(before, after)):
-        return Change.UNRESOLVED if ran(before) else Change.BASELINE_UNRESOLVED
+    if after.outcome in _STOPPED and not ran(before):
+        return Change.BASELINE_UNRESOLVED
+    if after.outcome in _STOPPED and not _needs_far_more(before, after):
+        return Change.UNRESOLVED
     if after.outcome.failed:
         wrong = after.outcome is Outcome.MISMATCH or after.phase == "compare"
         change = _wrong_answer(before, after) if wrong else _failure(before, after)

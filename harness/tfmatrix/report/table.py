@@ -182,15 +182,14 @@ def _mark(cell: CellResult) -> str:
 
 def _runtime_devices(cells: Sequence[CellResult]) -> Iterator[str]:
     """Name the driver's device, since one that computes in software must not pass for a GPU."""
-    found: dict[tuple[str, str], dict[str, None]] = {}
+    found: dict[tuple[str, str], list[str]] = {}
     for cell, step in ((one, step) for one in cells for step in one.steps):
         if step.computed_on and step.step in STEPS and STEPS[step.step].line:
-            found.setdefault((step.step, one_line(", ".join(step.computed_on))), {})[cell.name] = (
-                None
-            )
+            device = one_line(", ".join(step.computed_on))
+            found.setdefault((step.step, device), []).append(cell.name)
     for (name, device), rows in found.items():
         alone = [other for other, _ in found].count(name) == 1
-        yield f"{name} ran on {device}{'' if alone else ' in ' + listed([*rows])}."
+        yield f"{name} ran on {device}{'' if alone else ' in ' + listed([*dict.fromkeys(rows)])}."
 
 
 def _legend(console: Console, cells: Sequence[CellResult], steps: Sequence[str]) -> None:

@@ -16,10 +16,14 @@ COSTS = {
 }
 
 
+def _signature(cell: CellResult) -> str:
+    return " ".join(cell.labels.values()) or "(none)"
+
+
 def label(cell: CellResult) -> str:
     """The tags and the signature that a cell of `check` stands for."""
     runtimes = listed([f"{line_title(name)} {release}" for name, release in cell.asked.items()])
-    return (" ".join(cell.labels.values()) or "(none)") + (runtimes and f" on {runtimes}")
+    return _signature(cell) + (runtimes and f" on {runtimes}")
 
 
 def way_out(cell: CellResult, step: str) -> str:
@@ -31,14 +35,13 @@ def way_out(cell: CellResult, step: str) -> str:
 
 def cost_rows(cell: CellResult) -> Iterator[tuple[str, ...]]:
     """For each cost, the signature, what ran it, the cost's name, and then its figures."""
-    signature = " ".join(cell.labels.values()) or "(none)"
     for timing in cell.timings:
         own = timing.step in RUNTIMES and RUNTIMES[timing.step].line
         runtime = way_out(cell, timing.step) if own else "TensorFlow"
         step = cell.step(timing.step)
         runtime += " (differs)" * bool(step and step.outcome.failed)
         for key, ratio in timing.ratios.items():
-            yield signature, runtime, COSTS.get(key, key), *_figures(key, ratio)
+            yield _signature(cell), runtime, COSTS.get(key, key), *_figures(key, ratio)
 
 
 def _figures(key: str, found: Ratio) -> tuple[str, str, str, str]:

@@ -102,8 +102,8 @@ def causes(matrix: Matrix) -> list[Cause]:
     for cause in found.values():
         cause.seen.sort(key=_order)
         cause.example = examples.get(cause.name)
-        cases = (matrix.cases.get(name) for name in {cell.case: 0 for cell, _ in cause.seen})
-        cause.links = tuple({link: 0 for case in cases if case for link in case.links})
+        cases = filter(None, (matrix.cases.get(cell.case) for cell, _ in cause.seen))
+        cause.links = tuple(dict.fromkeys(link for case in cases for link in case.links))
     return sorted(found.values(), key=lambda cause: list(Kind).index(cause.kind))
 
 
