@@ -29,6 +29,7 @@ from tfmatrix.run.runner import Machine, open_runner
 from tools.asking import ask, with_runtime
 
 _OPS = Path(__file__).parents[1] / "cases" / "ops"
+_ATTRIBUTES = _OPS.parent / "attributes"
 _CODE = "registries.py op_models.py answers.py drawing.py hinting.py hints.txt left_out.txt"
 _FILES = (*(_OPS / name for name in _CODE.split()), _OPS.parent / "saving.py")
 _MARK = "# `nox -s op_rows` writes everything below this line.\n"
@@ -44,7 +45,7 @@ def main(only: str = "") -> None:
         _from_registries(only)
     if only != "uncovered":
         _rewrite(_OPS.parent / "converted" / "ops.yaml", converted_entries())
-        _rewrite(_OPS.parent / "attributes" / "pairs.yaml", list(_attribute_entries()))
+        _rewrite(_ATTRIBUTES / "pairs.yaml", list(_attribute_entries()))
 
 
 def _attribute_entries() -> Iterator[str]:
@@ -55,7 +56,7 @@ def _attribute_entries() -> Iterator[str]:
         if Version(_DERIVED_ON) in variant.tf and (not dtypes[op] or dtype == "float16"):
             dtypes[op].append(dtype)
             since[op, dtype] = "" if Version("2.15") in variant.tf else f", tf: {variant.tf}"
-    files = [_OPS / "attributes.py", _OPS / "attribute_table.py", *_FILES]
+    files = [_ATTRIBUTES / "attributes.py", _ATTRIBUTES / "attribute_table.py", *_FILES]
     with open_runner(project, Machine(), Progress()) as runner:
         spec, plain = with_runtime(runner, _DERIVED_ON)[0], {"TF_ENABLE_ONEDNN_OPTS": "0"}
         answer = ask(runner, spec, files, "combinations", None, plain, dtypes=json.dumps(dtypes))

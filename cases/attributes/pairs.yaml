@@ -1,6 +1,6 @@
 title: Ops with each pair of their attributes
-model: ../ops/attributes.py:export
-files: [../ops/hints.txt]
+model: attributes.py:export
+files: [../ops/op_models.py, ../ops/answers.py, ../ops/drawing.py, ../ops/hinting.py, ../ops/hints.txt]
 calls: returned
 stateless: true
 # Whether oneDNN is on by default depends on the processor. `--device cpu-onednn` turns it on.

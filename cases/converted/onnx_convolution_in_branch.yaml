@@ -1,5 +1,5 @@
 title: ONNX Runtime miscomputes a branch that uses a convolution twice
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.ones([1, 1, 2, 1], np.float32), t=np.float32([-1])
   code: '(lambda y: tf.cond(t[0] > 0, lambda: y * 2, lambda: y - y * 2))(tf.nn.conv2d(x, [[[[3.0]], [[2.0]]]], 1, "VALID"))'

@@ -1,5 +1,5 @@
 title: tf2onnx freezes a variable that the model updates
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([2])
   variable: tf.Variable([7.0])

@@ -1,5 +1,5 @@
 title: ONNX Runtime saturates a product of integers
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.int32([[65536, 65536, 3]])
   code: tf.reduce_prod(x, 1)

@@ -1,5 +1,5 @@
 title: A transposed convolution is cropped at the wrong end in ONNX Runtime when its input has an open size
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[[[1], [2]]]])
   code: tf.nn.conv2d_transpose(tf.transpose(x, [1, 0, 2, 3]), [[[[1.0]], [[2.0]], [[4.0]]]], [1, 1, 4, 1], 2, "SAME")

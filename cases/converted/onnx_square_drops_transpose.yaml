@@ -1,5 +1,5 @@
 title: tf2onnx drops a transpose whose result is squared
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[1, 2]])
   code: tf.square(tf.transpose(x))

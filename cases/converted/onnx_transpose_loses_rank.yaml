@@ -1,5 +1,5 @@
 title: tf2onnx loses a dimension when it moves a transpose past a constant of a higher rank
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[[[1], [2]]], [[[3], [4]]]])
   code: tf.nn.elu(tf.transpose(x, [0, 2, 1, 3])) - [[[[[1.0]]]]]

@@ -1,5 +1,5 @@
 title: OpenVINO loses an input that a branch passes on unchanged
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=-np.ones([2, 2, 1, 2], np.float32), t=np.float32([1])
   code: 'tf.nn.max_pool2d(tf.cond(t[0] > 0, lambda: x, lambda: x), 2, 2, "SAME")'

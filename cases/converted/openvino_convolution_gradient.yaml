@@ -1,5 +1,5 @@
 title: OpenVINO's saved file miscomputes the gradient of a convolution
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.ones([2, 4, 1, 2], np.float32)
   variable: tf.Variable([[[[1.0, 2.0], [3.0, 4.0]], [[5.0, 6.0], [7.0, 8.0]]]])

@@ -1,5 +1,5 @@
 title: OpenVINO drops a dilated convolution when the batch size is open
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.ones([1, 1, 1, 1], np.float32), y=np.ones([1, 1, 1, 1], np.float32)
   code: tf.nn.conv2d(x, [[[[2.0]]], [[[3.0]]], [[[4.0]]]], 1, "SAME", dilations=[2, 1]) - y

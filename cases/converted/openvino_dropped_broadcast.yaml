@@ -1,5 +1,5 @@
 title: OpenVINO drops a broadcast that adds a dimension
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.int32([[[1, 2], [3, 4]]])
   code: tf.transpose(tf.broadcast_to(tf.squeeze(x, 0), [1, 2, 2]), [0, 1, 2]) * 0

@@ -1,5 +1,5 @@
 title: OpenVINO miscomputes a slice that both drops an axis and adds one
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[1, 2], [3, 4]])
   code: x[0, None]

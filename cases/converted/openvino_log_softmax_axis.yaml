@@ -1,5 +1,5 @@
 title: OpenVINO takes a log-softmax over the wrong axis
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[0], [0]])
   code: tf.nn.log_softmax(x, 0)

@@ -1,5 +1,5 @@
 title: OpenVINO loses a dimension when a constant of a higher rank follows a matrix product
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[1, 2]])
   code: "[[[3.0, 3.0]]] - (x @ [[1.0, 2.0], [3.0, 4.0]] - [1.0, 2.0])"

@@ -1,5 +1,5 @@
 title: OpenVINO misplaces a stacked axis when a reduction follows
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[1, 2], [3, 4]])
   code: tf.reduce_max(tf.stack([x], -2), 2)

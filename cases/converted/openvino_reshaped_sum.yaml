@@ -1,5 +1,5 @@
 title: OpenVINO drops a reshape between a sum over one value and a subtraction
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.int32([[[1, 2]], [[3, 4]]]), y=np.zeros([1, 2, 2], np.int32)
   code: y - tf.reshape(tf.reduce_sum(x, 1, True) + 0, [1, 2, 2])

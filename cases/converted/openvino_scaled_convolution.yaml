@@ -1,5 +1,5 @@
 title: OpenVINO gives a strided convolution a row too many after a multiplication
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.ones([1, 3, 2, 1], np.float32)
   code: tf.nn.conv2d(x * [[[[1.0], [2.0]]]], [[[[1.0, 2.0]]]], [3, 2], [[0, 0], [2, 0], [0, 0], [0, 0]])

@@ -1,5 +1,5 @@
 title: OpenVINO reads a variable's old value after an update
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([2])
   variable: tf.Variable([1.0])

@@ -1,5 +1,5 @@
 title: OpenVINO tiles a tensor wrongly when its batch size is open
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[[[1, 2], [3, 4]]]])
   code: tf.tile(x, [2, 2, 1, 2])[1, 1]

@@ -1,5 +1,5 @@
 title: OpenVINO miscomputes a dilated depthwise convolution after a transpose
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[[[1], [2]], [[3], [4]]]])
   code: tf.nn.depthwise_conv2d(tf.transpose(x, [2, 1, 0, 3]), [[[[1.0]]], [[[2.0]]]], [1, 1, 1, 1], "SAME", dilations=[2, 1])

@@ -1,5 +1,5 @@
 title: OpenVINO misplaces an axis when a transpose follows a gather of one index
-model: one_line.py:export
+model: ../support/one_line.py:export
 params: &line
   inputs: x=np.float32([[[1, 2, 3]], [[4, 5, 6]]])
   code: tf.transpose(tf.abs(tf.gather(x, [0], axis=1)), [1, 2, 0])

@@ -1,6 +1,6 @@
 title: Every XLA op in ONNX Runtime and OpenVINO
-model: ../ops/converted.py:export
-files: [../ops/hints.txt]
+model: op_rows.py:export
+files: [../ops/op_models.py, ../ops/answers.py, ../ops/drawing.py, ../ops/hinting.py, ../ops/hints.txt]
 calls: returned
 stateless: true
 requires: {tf: 2.22.., variables: {TF_ENABLE_ONEDNN_OPTS: 0}}

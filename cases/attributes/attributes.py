@@ -6,7 +6,12 @@ import inspect
 import itertools
 import json
 import os
+import sys
+from pathlib import Path
 from unittest import mock
+
+# This file is not in `ops`, where any change to it would make every op row run again.
+sys.path.append(str(Path(__file__).parents[1] / "ops"))
 
 import op_models
 import tensorflow as tf

@@ -1,5 +1,11 @@
 """The export function of the op rows that go to ONNX Runtime and OpenVINO."""
 
+import sys
+from pathlib import Path
+
+# This file is not in `ops`, where any change to it would make every op row run again.
+sys.path.append(str(Path(__file__).parents[1] / "ops"))
+
 import op_models
 from saving import trace
 
