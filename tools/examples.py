@@ -27,18 +27,26 @@ def examples() -> dict[str, Example]:
     return {e.cause: e.example for case in cases for e in case.expectations if e.example}
 
 
+def _setting(one: Example) -> Example:
+    """Only what decides where an example runs."""
+    kept = {key: getattr(one, key) for key in ("tf", "runtime", "packages", "python", "onednn")}
+    return Example(step=one.step if one.runtime else "", prints="", right="", **kept)
+
+
 def run(wanted: Mapping[str, Example]) -> dict[str, dict[str, Any]]:
     """For each cause, what its script `prints`, and whether that `is_right`."""
-    groups: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+    groups: dict[Example, list[str]] = defaultdict(list)
     for name, one in wanted.items():
-        groups[one.tf, f"{one.step}={one.runtime}" if one.runtime else "", one.onednn].append(name)
+        groups[_setting(one)].append(name)
     found = {}
     with open_runner(load_project(_ROOT), Machine(backend="venv"), Progress()) as runner:
-        for (release, runtime, onednn), names in groups.items():
-            spec, tool = with_runtime(runner, release, runtime)
+        for one, names in groups.items():
+            spec, tool = with_runtime(runner, one.tf, one.step and f"{one.step}={one.runtime}")
+            if one.packages:
+                spec = spec.with_extras(packages=one.packages, python=one.python, allow_later=True)
             scripts = json.dumps({n: [script(wanted[n]), wanted[n].right] for n in names})
             # TensorFlow reads this when it is imported, which is before the scripts start.
-            variables = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))}
+            variables = {"TF_ENABLE_ONEDNN_OPTS": str(int(one.onednn))}
             answer = ask(runner, spec, [_INSIDE], "answer", tool, variables, scripts=scripts)
             found |= json.loads(answer)
     return found

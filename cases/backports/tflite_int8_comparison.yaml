@@ -18,3 +18,19 @@ expect:
     kind: ordinary
     cause: tflite_int8_comparison
     reason: The kernel compares wrongly when a scale is above 1.
+    example:
+      script: |
+        import numpy as np
+        import tensorflow as tf
+
+        a, b = np.float32([[-900, 900, 0, 500]]), np.float32([[900, -900, 500, 0]])
+        model = tf.function(lambda a, b: tf.cast(a > b, tf.float32)).get_concrete_function(a, b)
+        tf.saved_model.save(tf.Module(), "model", model)
+        converter = tf.lite.TFLiteConverter.from_saved_model("model")
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: [{"a": a, "b": b}]
+        interpreter = tf.lite.Interpreter(model_content=converter.convert())
+        (got,) = interpreter.get_signature_runner()(a=a, b=b).values()
+      right: "[[0, 1, 0, 1]]"
+      prints: "[[0., 1., 0., 0.]]"
+      tf: 2.22.1

@@ -30,6 +30,14 @@ expect:
     kind: ordinary
     cause: onednn_2_5_on_epyc
     reason: On an AMD EPYC, 2.5's oneDNN drops the bias of a fused matmul. Other processors were not measured.
+    example:
+      inputs: x=np.float32([[3, 1]]), w=np.float32([[2], [-1]]), b=np.float32([0.5])
+      code: tf.nn.bias_add(tf.matmul(x, w), b)
+      right: "[[5.5]]"
+      prints: "[[5.]]"
+      tf: 2.5.3
+      onednn: true
+      processor: AMD EPYC
   - step: resave
     tf: 2.5
     device: cpu-onednn

@@ -13,3 +13,15 @@ expect:
     kind: ordinary
     cause: keras_activity_regularizer
     reason: Keras 3 divides the penalty by the batch size, as Keras 2 did, only from 3.14 on.
+    example:
+      script: |
+        import keras
+        import numpy as np
+
+        layer = keras.layers.Identity(activity_regularizer=keras.regularizers.L1(1.0))
+        layer(np.ones([4, 1], "float32"))
+        got = np.array(layer.losses)
+      right: "[1]"
+      prints: "[4.]"
+      tf: 2.22.1
+      packages: [keras==3.13.2]

@@ -16,6 +16,24 @@ expect:
     kind: ordinary
     cause: keras_dropped_mask
     reason: From Keras 3.16 on, a recurrent layer does not pass its mask on.
+    example:
+      script: |
+        import keras
+        import numpy as np
+        from keras import layers
+
+        keras.utils.set_random_seed(0)
+        model = keras.Sequential([
+            layers.Embedding(9, 4, "ones", mask_zero=True),
+            layers.LSTM(3, return_sequences=True),
+            layers.LSTM(1),
+        ])
+        padded, bare = np.int32([[4, 6, 0, 0]]), np.int32([[4, 6]])
+        got = np.isclose(model(padded), model(bare))
+      right: "[[True]]"
+      prints: "[[False]]"
+      tf: 2.22.1
+      packages: [keras==3.16.0]
   - step: keras_load
     runtime: {writer_keras: 3.16.., keras: ..3.15}
     outcome: mismatch

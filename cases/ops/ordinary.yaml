@@ -185,6 +185,26 @@ expect:
     kind: ordinary
     cause: iree_maximum_of_negatives
     reason: The maximum of numbers that are all negative comes out as minus zero.
+    example:
+      script: |
+        import subprocess
+
+        import iree.compiler
+        import iree.runtime
+        import numpy as np
+        import tensorflow as tf
+
+        x = np.float32([-3, -1, -2])
+        tf.saved_model.save(tf.Module(), "model", tf.function(lambda x: tf.reduce_max(x)).get_concrete_function(x))
+        flags = ["--tf-import-type=savedmodel_v1", "--tf-savedmodel-exported-names=serving_default"]
+        subprocess.run(["iree-import-tf", *flags, "model", "-o", "model.mlir"], check=True)
+        compiled = iree.compiler.compile_file("model.mlir", input_type="stablehlo", target_backends=["llvm-cpu"])
+        module = iree.runtime.load_vm_flatbuffer(compiled, driver="local-task")
+        got = np.array(module.serving_default(x))
+      right: "-1"
+      prints: "-0."
+      tf: 2.15.1
+      packages: [iree-tools-tf==20231218.742, iree-compiler==20231218.742, iree-runtime==20231218.742]
   - step: iree
     runtime: {iree: 2023-12}
     variant: {op: InvertPermutation}
@@ -192,6 +212,26 @@ expect:
     kind: ordinary
     cause: iree_scatter_overwrites_indices
     reason: The scatter writes over its own indices while it reads them.
+    example:
+      script: |
+        import subprocess
+
+        import iree.compiler
+        import iree.runtime
+        import numpy as np
+        import tensorflow as tf
+
+        x = np.int32([3, 4, 0, 2, 1])
+        tf.saved_model.save(tf.Module(), "model", tf.function(lambda x: tf.math.invert_permutation(x)).get_concrete_function(x))
+        flags = ["--tf-import-type=savedmodel_v1", "--tf-savedmodel-exported-names=serving_default"]
+        subprocess.run(["iree-import-tf", *flags, "model", "-o", "model.mlir"], check=True)
+        compiled = iree.compiler.compile_file("model.mlir", input_type="stablehlo", target_backends=["llvm-cpu"])
+        module = iree.runtime.load_vm_flatbuffer(compiled, driver="local-task")
+        got = np.array(module.serving_default(x))
+      right: "[2, 4, 3, 0, 1]"
+      prints: "[3, 4, 0, 0, 1]"
+      tf: 2.15.1
+      packages: [iree-tools-tf==20231218.742, iree-compiler==20231218.742, iree-runtime==20231218.742]
   - step: iree
     runtime: {iree: 2023-12}
     variant: {op: Betainc}
@@ -211,6 +251,27 @@ expect:
     kind: ordinary
     cause: iree_coarse_arctangent
     reason: This compiler approximates atan, and asin through it, to 2e-4 only.
+    example:
+      script: |
+        import subprocess
+
+        import iree.compiler
+        import iree.runtime
+        import numpy as np
+        import tensorflow as tf
+
+        x = np.float32([0.5, 1])
+        tf.saved_model.save(tf.Module(), "model", tf.function(lambda x: tf.atan(x)).get_concrete_function(x))
+        flags = ["--tf-import-type=savedmodel_v1", "--tf-savedmodel-exported-names=serving_default"]
+        subprocess.run(["iree-import-tf", *flags, "model", "-o", "model.mlir"], check=True)
+        compiled = iree.compiler.compile_file("model.mlir", input_type="mhlo", target_backends=["llvm-cpu"])
+        module = iree.runtime.load_vm_flatbuffer(compiled, driver="local-task")
+        got = np.array(module.serving_default(x=x)["output_0"])
+      right: "np.arctan([0.5, 1])"
+      prints: "[0.46364275, 0.7851843 ]"
+      tf: 2.12.1
+      packages: [iree-tools-tf==20230209.425, iree-compiler==20230209.425, iree-runtime==20230209.425]
+      python: "3.10"
   - step: iree
     runtime: {iree: 2023-02}
     variant: {op: [AdjustContrastv2, AdjustHue, AdjustSaturation, BatchMatMulV3, BesselI0e, BesselI1e,

@@ -41,6 +41,28 @@ expect:
     reason: &places >-
       Adam's moments are saved by their places in a list, which are 1 and 2 in Keras 2, and 2 and 3
       in Keras 3.
+    example:
+      script: |
+        import keras
+        import numpy as np
+        import tensorflow as tf
+        import tf_keras
+
+        def start(library):
+            weight, adam = tf.Variable([1.0, 2.0]), library.optimizers.Adam(0.1)
+            return weight, adam, tf.train.Checkpoint(weight=weight, optimizer=adam)
+
+        weight, adam, checkpoint = start(tf_keras)
+        adam.apply_gradients([(tf.constant([1.0, -2.0]), weight)])
+        checkpoint.write("checkpoint")
+        weight, adam, checkpoint = start(keras)
+        checkpoint.restore("checkpoint").expect_partial()
+        adam.apply_gradients([(tf.constant([-3.0, 1.0]), weight)])
+        got = weight.numpy()
+      right: "[0.949419, 2.126634]"
+      prints: "[0.9741906, 2.0229077]"
+      tf: 2.16.2
+      packages: [tf-keras==2.16.0]
   - step: custom
     writer: 2.16
     tf: 2.11..2.15

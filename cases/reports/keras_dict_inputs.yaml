@@ -1,5 +1,5 @@
 title: A subclassed Keras model keeps its inputs' keys through Keras's own re-save
-links: [https://github.com/tensorflow/tensorflow/issues/50130]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/50130]
 model: keras_models.py:dict_inputs
 calls:
   - inputs: {left: [[5, 7]], right: [[1, 2]]}
@@ -18,6 +18,7 @@ expect:
     message: the inputs left and right became
     kind: other
     cause: keras_loses_input_keys
+    links: *reports
     reason: >-
       The model that Keras restores has lost its inputs' keys, so the second save makes some up.
   - step: iree

@@ -1,7 +1,7 @@
 title: An inverted Normalization layer stays inverted when Keras loads it
 links:
-  - https://github.com/keras-team/keras/issues/17556
-  - https://github.com/tensorflow/tensorflow/issues/58634
+  - &forgotten https://github.com/keras-team/keras/issues/17556
+  - &order https://github.com/tensorflow/tensorflow/issues/58634
 model: keras_models.py:inverted_normalization
 calls:
   # x * sqrt(variance) + mean
@@ -15,13 +15,35 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: keras_inverse_normalization_order
+    links: *order
     reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+    example:
+      script: |
+        import numpy as np
+        import tensorflow as tf
+
+        layer = tf.keras.layers.Normalization(axis=None, mean=2.0, variance=4.0, invert=True)
+        got = layer(np.float32([3, -1])).numpy()
+      right: "[8, 0]"
+      prints: "[10., 2.]"
+      tf: 2.10.1
   - step: keras_load
     tf: 2.10..2.12
     outcome: mismatch
     kind: ordinary
     cause: keras_forgets_invert
+    links: *forgotten
     reason: "The layer's saved configuration leaves `invert` out."
+    example:
+      script: |
+        import numpy as np
+        import tensorflow as tf
+
+        layer = tf.keras.layers.Normalization(axis=None, mean=2.0, variance=4.0, invert=True)
+        got = type(layer).from_config(layer.get_config())(np.float32([3, -1])).numpy()
+      right: "[8, 0]"
+      prints: "[ 0.5, -1.5]"
+      tf: 2.12.1
   - step: iree
     runtime: {iree: 2023-12}
     outcome: error

@@ -1,5 +1,5 @@
 title: A sparse input stays one input of the signature
-links: [https://github.com/tensorflow/tensorflow/issues/52605]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/52605]
 model: loading.py:sparse_input
 calls:
   - inputs: {sp: {sparse: {indices: [[0, 2]], values: [7], shape: [1, 3]}}}
@@ -12,6 +12,7 @@ expect:
     message: "became ['sp', 'sp_1', 'sp_2']"
     kind: intended
     cause: signature_flattens_composites
+    links: *reports
     reason: A signature flattens a composite input into its parts.
   - step: jit_compile
     tf: 2.1..2.2

@@ -21,6 +21,23 @@ expect:
     kind: ordinary
     cause: tflite_misses_keras_weights
     reason: The converter misses Keras 3's weights, and leaves reads of variables that nothing sets.
+    example:
+      script: |
+        import keras
+        import numpy as np
+        import tensorflow as tf
+
+        model = keras.Sequential([keras.Input([2]), keras.layers.Dense(1, use_bias=False)])
+        model.set_weights([np.float32([[2], [-1]])])
+        serve = tf.function(lambda x: model(x)).get_concrete_function(tf.TensorSpec([1, 2]))
+        tf.saved_model.save(model, "model", serve)
+        converted = tf.lite.TFLiteConverter.from_saved_model("model").convert()
+        interpreter = tf.lite.Interpreter(model_content=converted)
+        (got,) = interpreter.get_signature_runner()(x=np.float32([[3, 1]])).values()
+      right: "[[5]]"
+      prints: "[[9.681835e-27]]"
+      tf: 2.22.1
+      varies: true
   - step: iree
     tf: 2.15..
     outcome: error

@@ -1,5 +1,5 @@
 title: TFLite normalises over all axes
-links: [https://github.com/tensorflow/tensorflow/issues/61968]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/61968]
 model: compilers.py:l2_normalize_all
 calls:
   # [3, 4] / 5
@@ -13,6 +13,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: tflite_l2_normalize_axis
+    links: *reports
     reason: The converter fuses it into L2_NORMALIZATION, which takes the last axis alone.
     example:
       inputs: x=np.float32([[3], [4]])

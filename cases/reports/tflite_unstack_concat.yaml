@@ -1,5 +1,5 @@
 title: TFLite transposes a matrix by unstack and concat
-links: [https://github.com/tensorflow/tensorflow/issues/118180]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/118180]
 model: compilers.py:unstack_concat
 calls:
   - inputs: {x: [[1, 2, 3], [4, 5, 6]]}
@@ -12,6 +12,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: tflite_unstack_concat
+    links: *reports
     reason: The converter turns the unstack and concat into a reshape, which moves nothing.
     example:
       inputs: x=np.float32([[[1, 2], [3, 4]]])

@@ -1,5 +1,5 @@
 title: XLA resizes an image from 4×4 to 12×12 bilinearly
-links:
+links: &reports
   - https://github.com/tensorflow/tensorflow/issues/46447
   - https://github.com/tensorflow/tensorflow/issues/118344
 model: compilers.py:bilinear_resize
@@ -18,6 +18,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: xla_bilinear_resize
+    links: *reports
     reason: XLA accepts half-pixel centres, but doubles some pixels that fall right on an input's.
     example:
       inputs: x=np.arange(0, 48, 3, "float32").reshape(1, 4, 4, 1)

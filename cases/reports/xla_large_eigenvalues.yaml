@@ -1,5 +1,5 @@
 title: XLA finds the eigenvalues of a matrix whose squares overflow
-links: [https://github.com/tensorflow/tensorflow/issues/120238]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/120238]
 model: compilers.py:large_eigenvalues
 calls:
   # Neither eigenvalue is zero, since rounding at this size would leave about 1e12 in its place.
@@ -12,6 +12,7 @@ expect:
     outcome: mismatch
     kind: extreme
     cause: xla_jacobi_overflows
+    links: *reports
     reason: The squares overflow, and XLA returns the diagonal as it was.
   - step: jit_compile
     tf: ..2.1

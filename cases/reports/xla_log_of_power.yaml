@@ -1,5 +1,5 @@
 title: XLA keeps the NaN in the logarithm of a negative number's power
-links: [https://github.com/tensorflow/tensorflow/issues/57744]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/57744]
 model: compilers.py:log_of_power
 calls:
   - inputs: {x: [-1.5, 2]}
@@ -11,4 +11,5 @@ expect:
     outcome: mismatch
     kind: nonfinite
     cause: xla_log_of_power
+    links: *reports
     reason: XLA computes x * log(abs(x)), which is finite where the power is NaN.

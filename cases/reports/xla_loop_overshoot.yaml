@@ -1,5 +1,5 @@
 title: XLA runs a loop whose counter steps past its bound
-links: [https://github.com/tensorflow/tensorflow/issues/123067]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/123067]
 model: compilers.py:loop_overshoot
 calls:
   - inputs: {x: 10}
@@ -13,6 +13,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: xla_loop_overshoot
+    links: *reports
     reason: XLA's optimiser removes the loop as if it ran no times.
     example:
       inputs: x=np.int32(5)

@@ -1,5 +1,5 @@
 title: XLA sorts NaN last in searchsorted
-links: [https://github.com/tensorflow/tensorflow/issues/118381]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/118381]
 model: compilers.py:searchsorted_nan
 calls:
   - inputs: {x: [.nan, 8]}
@@ -11,6 +11,7 @@ expect:
     outcome: mismatch
     kind: nonfinite
     cause: xla_searchsorted_nan
+    links: *reports
     reason: XLA counts the items that the value is at least, so NaN comes first and not last.
   - step: jit_compile
     tf: ..2.2

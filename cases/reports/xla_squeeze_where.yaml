@@ -1,5 +1,5 @@
 title: XLA squeezes the result of where
-links: [https://github.com/tensorflow/tensorflow/issues/122885]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/122885]
 model: compilers.py:squeeze_where
 calls:
   - inputs: {x: [6, 0]}
@@ -21,7 +21,14 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: xla_squeeze_where
+    links: *reports
     reason: XLA does not squeeze a dimension whose size is known only at run time.
+    example:
+      inputs: x=np.int32([6, 0])
+      code: tf.squeeze(tf.where(x != 6))
+      right: "1"
+      prints: "[1]"
+      tf: 2.22.1
   - step: iree
     outcome: error
     message: [must be ranked tensor, remained live after conversion, Dialect `tensor' not found]

@@ -1,5 +1,5 @@
 title: XLA draws the same stateless random numbers as a plain call
-links: [https://github.com/tensorflow/tensorflow/issues/121243]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/121243]
 model: compilers.py:stateless_uniform
 calls:
   - inputs: {seed: [1, 2]}
@@ -10,4 +10,5 @@ expect:
     outcome: mismatch
     kind: intended
     cause: xla_other_random_numbers
+    links: *reports
     reason: XLA draws other numbers from the same seed, as TensorFlow documents.

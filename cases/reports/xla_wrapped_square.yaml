@@ -1,5 +1,5 @@
 title: XLA takes the absolute value of an int8 square that has wrapped around
-links: [https://github.com/tensorflow/tensorflow/issues/118178]
+links: &reports [https://github.com/tensorflow/tensorflow/issues/118178]
 model: compilers.py:wrapped_square
 calls:
   # 144, 400 and 225 wrap to -112, -112 and -31
@@ -13,6 +13,7 @@ expect:
     outcome: mismatch
     kind: extreme
     cause: xla_wrapped_square
+    links: *reports
     reason: XLA takes a square to be never negative, and drops the abs.
     example:
       inputs: x=np.int8([12, 3])

@@ -2,11 +2,16 @@
 
 import pytest
 from packaging.version import Version
+from tfmatrix.run.runner import cpu
 
 from tools.examples import examples, run
 
 #: A nightly leaves the index.
-PINNED = {name: one for name, one in examples().items() if not Version(one.tf).is_devrelease}
+PINNED = {
+    name: one
+    for name, one in examples().items()
+    if not Version(one.tf).is_devrelease and (one.processor or "") in cpu()[0]
+}
 
 
 @pytest.fixture(scope="module")

@@ -206,6 +206,8 @@ def test_the_corpus_gives_each_mismatch_a_kind_and_a_cause_and_each_cause_one_ex
     assert [e.where for e in wrong if not (e.kind and e.cause)] == []
     examples = {(e.cause, e.example) for e in wrong if e.example}
     assert len(examples) == len({cause for cause, _ in examples})
+    counted = {e.cause for e in wrong if e.kind.is_wrong_answer}
+    assert counted - {cause for cause, _ in examples} == set()
     assert all(compile(script(one), cause, "exec") and one.prints != "?" for cause, one in examples)
 
 
@@ -217,13 +219,16 @@ def test_the_corpus_gives_each_mismatch_a_kind_and_a_cause_and_each_cause_one_ex
         ({"tf": "2.22"}, "one whole release"),
         ({"cause": None}, "needs a 'cause'"),
         ({"kind": "wrong"}, "unknown kind"),
+        ({"script": "got = 1"}, "either 'inputs' and 'code', or a 'script'"),
+        ({"script": "got ="}, "valid Python"),
+        ({"step": "resave"}, "give a 'script'"),
     ],
 )
 def test_a_bad_example_is_refused_with_its_line(tmp_path, change, words):
     example = {"inputs": "x=1", "code": "x", "right": "1", "prints": "2", "tf": "2.22.1"}
     entry = {"step": "load", "outcome": "mismatch", "cause": "a", "kind": "ordinary"}
-    for part in (example, entry):
-        part.update({key: change[key] for key in part.keys() & change.keys()})
+    for key, value in change.items():
+        (entry if key in entry else example)[key] = value
     entry = {key: value for key, value in entry.items() if value} | {"example": example}
     with pytest.raises(BadInput) as raised:
         load(write_case(tmp_path, "a", yaml.safe_dump({"expect": entry})))

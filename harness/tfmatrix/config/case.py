@@ -318,9 +318,15 @@ class _Reader:
         if (entry.outputs or entry.max_drift is not None) and not compares:
             cause = f"'outputs' and 'max_drift' describe a wrong answer, not '{entry.outcome}'"
             self._complain((*at, "outcome"), cause)
-        if entry.example and not (entry.cause and entry.step[0] in EXAMPLE_STEPS):
-            cause = f"an example needs a 'cause', and a step of {', '.join(EXAMPLE_STEPS)}"
-            self._complain((*at, "example"), cause)
+        if (entry.example or entry.links) and not entry.cause:
+            self._complain(at, "an expectation with an example or links needs a 'cause'")
+        if example := entry.example:
+            line = example.inputs, example.code
+            if any(line) if example.script else not all(line):
+                self._complain((*at, "example"), "give either 'inputs' and 'code', or a 'script'")
+            elif not example.script and entry.step[0] not in EXAMPLE_STEPS:
+                cause = f"only {', '.join(EXAMPLE_STEPS)} take one line, so give a 'script'"
+                self._complain((*at, "example"), cause)
         return Expectation(
             steps=entry.step,
             outcome=Outcome(entry.outcome),
@@ -336,6 +342,7 @@ class _Reader:
             reason=entry.reason.strip(),
             kind=Kind(entry.kind) if entry.kind else None,
             cause=entry.cause,
+            links=entry.links,
             example=Example(step=entry.step[0], **dict(entry.example)) if entry.example else None,
             where=self.document.where(*at),
         )

@@ -190,10 +190,14 @@ Exact = Annotated[Text, AfterValidator(matching(r"\d+(\.\w+){2,3}", "one whole r
 
 
 class ExampleSection(Section):
-    """A line of TensorFlow that shows the failure, from which a script is made."""
+    """A script that shows the failure, or a line of TensorFlow from which one is made."""
 
-    inputs: Annotated[Text, _python(input_names, "of the form x=ARRAY, y=ARRAY")]
-    code: Expression
+    inputs: Annotated[Text, _python(input_names, "of the form x=ARRAY, y=ARRAY")] = ""
+    code: Expression = ""
+    script: Annotated[Text, _python(ast.parse, "valid Python")] = ""
+    packages: Many[Package] = ()
+    python: Python | None = None
+    processor: Text | None = None
     right: Expression
     prints: Text
     tf: Exact
@@ -224,6 +228,8 @@ class ExpectSection(Section):
     reason: Text = ""
     kind: Annotated[str, BeforeValidator(Choice("kind", map(str, Kind)))] | None = None
     cause: Annotated[Text, AfterValidator(matching(r"\w{1,80}", "one word"))] = ""
+    #: The reports of this cause.
+    links: Many[Text] = ()
     example: ExampleSection | None = None
 
 

@@ -44,6 +44,8 @@ class Expectation:
     kind: Kind | None = None
     #: A name that all expectations with one cause share, in any case.
     cause: str = ""
+    #: The reports of that cause. The case's own links may be about another.
+    links: tuple[str, ...] = ()
     example: Example | None = None
     where: str = ""
 

@@ -23,18 +23,25 @@ class Kind(StrEnum):
         return self in (Kind.ORDINARY, Kind.EXTREME)
 
 
-#: The steps for which an example can be written as a script.
+#: The steps for which a script can be made from one line.
 EXAMPLE_STEPS = ("load", "jit_compile", "tflite", "onnxruntime", "openvino")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
-    """A line of TensorFlow that shows a cause in one step."""
+    """A line of TensorFlow, or else a whole script, that shows a cause in one step."""
 
     step: str
     #: Python: keyword arguments whose values are numpy's arrays, and an expression of those.
-    inputs: str
-    code: str
+    inputs: str = ""
+    code: str = ""
+    #: It leaves its answer in `got`.
+    script: str = ""
+    #: What it needs beside TensorFlow.
+    packages: tuple[str, ...] = ()
+    python: str | None = None
+    #: It shows the fault only on a processor whose name has this.
+    processor: str | None = None
     #: What its script prints on these releases of TensorFlow and of the step's runtime.
     prints: str
     tf: str

@@ -67,6 +67,10 @@ print(*text.split(), *([] if got.size else ["of shape", got.shape]))
 
 
 def script(example: Example) -> str:
+    return (f"{example.script}\n" if example.script else _from_line(example)) + _PRINT
+
+
+def _from_line(example: Example) -> str:
     imports, lines = _STEPS[example.step]
     flag = "jit_compile" if Version(example.tf) >= Version("2.5") else "experimental_compile"
     model = _MODEL.format(
@@ -82,11 +86,11 @@ def script(example: Example) -> str:
         "[None, *array.shape[1:]] if array.ndim else []" if example.open_batch else "array.shape"
     )
     root = "tf.train.Checkpoint(v=v)" if example.variable else "tf.Module()"
-    return model + lines.format(shape=shape, root=root) + _PRINT
+    return model + lines.format(shape=shape, root=root)
 
 
 def requirements(example: Example) -> list[str]:
     runtime = [f"{example.step}=={example.runtime}"] if example.runtime else []
     converter = ["tf2onnx"] if example.step == "onnxruntime" else []
     name = "tf-nightly" if Version(example.tf).is_devrelease else "tensorflow"
-    return [f"{name}=={example.tf}", *converter, *runtime]
+    return [f"{name}=={example.tf}", *converter, *runtime, *example.packages]

@@ -102,9 +102,17 @@ def causes(matrix: Matrix) -> list[Cause]:
     for cause in found.values():
         cause.seen.sort(key=_order)
         cause.example = examples.get(cause.name)
-        cases = filter(None, (matrix.cases.get(cell.case) for cell, _ in cause.seen))
-        cause.links = tuple(dict.fromkeys(link for case in cases for link in case.links))
+        cause.links = tuple(dict.fromkeys(_links(cause, matrix)))
     return sorted(found.values(), key=lambda cause: list(Kind).index(cause.kind))
+
+
+def _links(cause: Cause, matrix: Matrix) -> Sequence[str]:
+    """A cause with no name lies in one case, and has that one's links."""
+    if cause.name:
+        reports = (case.reports or {} for case in matrix.cases.values())
+        return [link for by_cause in reports for link in by_cause.get(cause.name, ())]
+    case = matrix.cases.get(cause.seen[0][0].case)
+    return case.links if case else ()
 
 
 def counts(found: Sequence[Cause]) -> Counter[Kind]:

@@ -43,6 +43,7 @@ def describe_cases(plan: Iterable[Cell], identities: Identities) -> dict[str, Ca
                 e.cause: e.example for e in case.expectations if e.example and not case.private
             }
             or None,
+            reports={e.cause: e.links for e in case.expectations if e.links} or None,
         )
         for name, case in {cell.case.id: cell.case for cell in plan}.items()
     }

@@ -190,6 +190,8 @@ class CaseInfo(Stored):
     private: bool | None = None
     #: By cause, the examples of its expectations.
     examples: dict[str, Example] | None = None
+    #: By cause, the links of its expectations.
+    reports: dict[str, tuple[str, ...]] | None = None
 
 
 class DeviceInfo(Stored):

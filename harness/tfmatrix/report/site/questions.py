@@ -55,6 +55,8 @@ def cause_entry(cause: Cause, variants: Mapping[str, Sequence[CellResult]]) -> d
         "draft": example
         and {
             "install": requirements(example),
+            "python": example.python,
+            "processor": example.processor,
             "script": script(example),
             "prints": example.prints,
             "varies": example.varies,

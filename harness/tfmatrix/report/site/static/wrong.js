@@ -15,8 +15,9 @@ function wrongTotal() {
   return `${counted(ordinary + extreme, "distinct wrong answer")}: ${ordinary} on ordinary inputs and ${extreme} on extreme ones.`;
 }
 
-function reportDraft({ install, script, prints, varies, right, first }, reason) {
-  const text = [reason, `First bad release: ${first}.`, `With ${install.join(" ")}, this script`, `\`\`\`python\n${script}\`\`\``,
+function reportDraft({ install, python, processor, script, prints, varies, right, first }, reason) {
+  const needs = [install.join(" "), python && `Python ${python}`, processor && `the processor ${processor}`].filter(Boolean);
+  const text = [reason, `First bad release: ${first}.`, `With ${needs.join(" and ")}, this script`, `\`\`\`python\n${script}\`\`\``,
     `prints \`${prints}\`${varies ? ", or other bytes" : ""}. The right answer is \`${right}\`.`];
   return el("details", {}, el("summary", {}, "The draft of a report"), el("pre", { tabindex: 0 }, text.join("\n\n")));
 }
