@@ -29,7 +29,7 @@ profiles:
     include: [oldest, grid, devices]
   nightly:
     <<: *table
-    include: [oldest, grid, devices, ops]
+    include: [oldest, grid, devices, ops, keras]
   oldest:
     tf: 1.15..2.3
     cases: *table-cases
@@ -80,22 +80,22 @@ profiles:
       - cases/shipped/sparse.yaml
       - cases/shipped/table.yaml
       - cases/shipped/tokens.yaml
+  # 2.16 is the one TensorFlow that takes every release of Keras 3.
   keras:
-    tf: [2.22.0]
-    cases: [cases/keras3]
-    runtime: {keras: &kerases [3.12.4, 3.15.1, 3.16.0], writer_keras: [3.15.1, 3.16.0]}
-    include: [keras-early, keras-late]
-  # The writer has the Keras of its own time, 3.4.1.
-  keras-early:
-    tf: [2.22.0]
-    writers: [2.16.2]
-    cases: [cases/keras3]
-    runtime: {keras: *kerases}
-  # The newest Keras on the oldest TensorFlow that takes it, which is what pip installs.
-  keras-late:
+    <<: &keras {cases: [cases/keras3], devices: [cpu-no-onednn], backend: docker}
     tf: [2.16.2]
-    cases: [cases/keras3/file_keras.yaml, cases/keras3/file_saved_model.yaml]
-    runtime: {keras: [3.16.0]}
+    runtime: {keras: [3.0..]}
+    include: [keras-grid, keras-latest]
+  keras-grid:
+    <<: *keras
+    tf: [2.16.2]
+    runtime: {keras: [3.0..], writer_keras: [3.0, 3.8, 3.16]}
+  # Each writer has the Keras of its own time.
+  keras-latest:
+    <<: *keras
+    tf: [latest]
+    writers: [2.16, latest]
+    runtime: {keras: [3.12..]}
   converted:
     tf: [2.22.1]
     cases: &converted [cases/converted, cases/ops/sweep.yaml]

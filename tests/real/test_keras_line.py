@@ -48,6 +48,12 @@ def test_a_move_of_keras_alone_is_blamed_on_its_release_and_gets_a_pin(masked, t
     assert tfmatrix(tmp_path, *shlex.split(rerun)[1:]).code == 0
 
 
+def test_the_first_keras_3_loads_a_file_although_it_opens_it_for_writing(tmp_path):
+    case = CASES / "keras3" / "file_keras.yaml"
+    done = tfmatrix(tmp_path, "run", case, "--tf", "2.16.2", "--runtime", "keras=3.0.5")
+    assert [step["outcome"] for step in done.matrix["cells"][0]["steps"]] == ["ok", "ok"], done
+
+
 @pytest.mark.long
 def test_bisect_follows_keras(masked, tmp_path):
     along = ("--tf", "2.22.0", "--runtime", "keras=3.15.0..3.16.0")

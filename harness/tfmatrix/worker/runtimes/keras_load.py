@@ -60,6 +60,7 @@ def opener(job: Job[Any], with_ends: bool = True) -> Callable[[bool], Opened]:
     if "safe_mode" in inspect.signature(tf.keras.models.load_model).parameters:
         options["safe_mode"] = job.model.safe_mode
     compat.keep_whole_tracebacks()  # again, now that Keras is imported
+    path = compat.for_keras(path, job.scratch)
 
     def open_(compile: bool) -> Opened:
         if kind == WEIGHTS.name:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import os
+import shutil
 import sys
 from typing import Any, Sequence
 
@@ -23,6 +25,14 @@ def keep_whole_tracebacks() -> None:
     keras_config: Any = getattr(sys.modules.get("keras"), "config", None)
     if hasattr(keras_config, "disable_traceback_filtering"):
         keras_config.disable_traceback_filtering()
+
+
+def for_keras(path: str, scratch: str) -> str:
+    """Keras 3.0 and 3.1 open a `.keras` file for writing too, which a job's inputs do not allow."""
+    version = getattr(sys.modules.get("keras"), "__version__", "")
+    if not (path.endswith(".keras") and version.startswith(("3.0.", "3.1."))):
+        return path
+    return shutil.copyfile(path, os.path.join(scratch, os.path.basename(path)))
 
 
 def load(folder: str, tags: Sequence[str] | None) -> Any:
