@@ -428,7 +428,7 @@ def buckets(path):
 
 
 def edges(path):
-    """Each signature but the first goes wrong on one way out, on inputs that no branch asks for."""
+    """Each signature but the first fails one conversion, on inputs that no branch asks for."""
     rows, image = tf.TensorSpec([None, 4], name="x"), tf.TensorSpec([1, None, None, 1], name="x")
     ids, scores = tf.TensorSpec([4], tf.int64, "ids"), tf.TensorSpec([40], name="scores")
     boxes = np.arange(40, dtype="float32")[:, None] + np.float32([0, 0, 1, 1])

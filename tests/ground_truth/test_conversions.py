@@ -1,4 +1,4 @@
-"""Four architectures on each way out of TensorFlow, as `check` and a plain script see them."""
+"""Four architectures in each conversion, as `check` and a plain script see them."""
 
 import json
 import shutil

@@ -27,8 +27,8 @@ def test_healthy_twins_are_safe(checked):
 
 
 @pytest.mark.long
-def test_a_few_traps_of_each_way_out_are_found(tmp_path):
-    moves = [name for name, move in MOVES.items() if move.module == "ways_out"]
+def test_a_few_traps_of_each_conversion_are_found(tmp_path):
+    moves = [name for name, move in MOVES.items() if move.module == "conversions"]
     checked = check(tmp_path, build(tmp_path, SEED, 20, moves)[0])
     assert {one.specimen.move for one in checked} == {*moves}
     assert [one for one in checked if one.wrong] == []

@@ -48,6 +48,18 @@ def test_a_first_bad_release_is_not_claimed_without_a_right_one_before_it(tmp_pa
     assert "2.19.1 or earlier" in causes(matrix)[0].first_bad(matrix.cells)
 
 
+def test_a_cause_has_its_own_links_and_not_those_of_a_case_about_something_else(tmp_path):
+    rest = REST.replace("cause: b,", "cause: b, links: [https://b.test],")
+    path = write_case(tmp_path, "a", f"{rest}    links: [https://case.test]\n")
+    matrix = judged(path, RELEASES, failing_on(RELEASES, Outcome.MISMATCH)).matrix
+    assert {one.name: one.links for one in causes(matrix)} == {
+        "a": (),
+        "b": ("https://b.test",),
+        "c": (),
+        "": ("https://case.test",),
+    }
+
+
 def test_a_check_of_the_inputs_is_told_as_that_and_once_for_all_its_steps(tmp_path):
     rest = "steps: [load, resave]\nexpect: {step: [load, resave], outcome: error, kind: intended}"
     run = judged(write_case(tmp_path, "a", rest), RELEASES, failing_on(["2.20.0"], Outcome.ERROR))

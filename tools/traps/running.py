@@ -31,24 +31,24 @@ class Move(NamedTuple):
     #: The module that builds its traps, and their share of all.
     module: str
     share: float
-    #: For a way out of TensorFlow, what asks `check` for it, and any release of a runtime.
+    #: For a conversion, what asks `check` for it, and any release of a runtime.
     options: str = ""
     runtime: str = ""
 
 
-def _way_out(share: float, options: str = "", runtime: str = "") -> Move:
-    return Move((BASELINE,), (TARGET,), "ways_out", share, options, runtime)
+def _conversion(share: float, options: str = "", runtime: str = "") -> Move:
+    return Move((BASELINE,), (TARGET,), "conversions", share, options, runtime)
 
 
 MOVES = {
     "tensorflow": Move((BASELINE,), (TARGET,), "building", 1),
     "keras-3.16": Move((TARGET, "3.15.1"), (TARGET, "3.16.0"), "keras_moves", 0.07),
     "keras-3.14": Move((TARGET, "3.13.2"), (TARGET, "3.14.0"), "keras_moves", 0.03),
-    "onnxruntime": _way_out(0.12, runtime="onnxruntime=1.32.0"),
-    "openvino": _way_out(0.12, "--set openvino.precision=f32", "openvino=2026.5.1"),
-    "dynamic": _way_out(0.05, "--quantize dynamic"),
-    "float16": _way_out(0.05, "--quantize float16"),
-    "int8": _way_out(0.05, "--quantize int8 --inputs samples.npy"),
+    "onnxruntime": _conversion(0.12, runtime="onnxruntime=1.32.0"),
+    "openvino": _conversion(0.12, "--set openvino.precision=f32", "openvino=2026.5.1"),
+    "dynamic": _conversion(0.05, "--quantize dynamic"),
+    "float16": _conversion(0.05, "--quantize float16"),
+    "int8": _conversion(0.05, "--quantize int8 --inputs samples.npy"),
 }
 _INSIDE = Path(__file__).with_name("inside")
 #: One process handles at most this many pairs, to stay within the time that `ask` allows.

@@ -17,13 +17,13 @@ from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome, Verdict
 from tfmatrix.model.variables import env_argument
 from tfmatrix.report.causes import cause_of
-from tfmatrix.report.conversions import print_conversions, without_conversions
+from tfmatrix.report.conversions import is_a_conversion, print_conversions, without_conversions
 from tfmatrix.report.text import columns, paragraph, unbroken
 from tfmatrix.report.words import cost_rows, label
 from tfmatrix.results.answers import Answer, CheckOptions, ModelAnswer, Remedy
 from tfmatrix.results.describe import path_argument
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
-from tfmatrix.steps.registry import LOADERS, STEPS
+from tfmatrix.steps.registry import LOADERS
 from tfmatrix.steps.settings import code_for
 from tfmatrix.usermodels.proving import Proof
 from tfmatrix.words import listed, shortened
@@ -196,8 +196,8 @@ def _by_cause(findings: Iterable[FailedStep]) -> list[list[FailedStep]]:
         # Keras starts each failure to restore a layer alike, and names the cause last.
         _, wrapped, inner = message.rpartition("Exception encountered: ")
         # A converter names the op that it lacks late, where the key does not reach.
-        converts = step.step in STEPS and STEPS[step.step].is_a_conversion
-        whole = known.words if known else message if converts else step.failure or message
+        key = message if is_a_conversion(step) else step.failure or message
+        whole = known.words if known else key
         cause = cell.name if step.phase == "compare" else inner if wrapped else whole
         groups.setdefault(cause, []).append((cell, step))
     return list(groups.values())

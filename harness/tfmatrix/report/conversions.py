@@ -8,7 +8,7 @@ from rich.filesize import decimal
 
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.report.text import columns, paragraph, unbroken
-from tfmatrix.report.words import way_out
+from tfmatrix.report.words import runtime_title
 from tfmatrix.results.stored import CellResult, StepResult
 from tfmatrix.runtimes.registry import RUNTIMES
 
@@ -32,7 +32,7 @@ def print_conversions(
     """`cells` are those of one model."""
     before = [cell for cell in baselines if cell.case == cells[0].case]
     found = [
-        (cell, step) for cell in (*before, *cells) for step in cell.steps if _is_a_conversion(step)
+        (cell, step) for cell in (*before, *cells) for step in cell.steps if is_a_conversion(step)
     ]
     if not found:
         return
@@ -43,23 +43,23 @@ def print_conversions(
         paragraph(console, sentence, 2)
     for cell, step in {(s.step, s.computed_on): (c, s) for c, s in found if s.computed_on}.values():
         where = ", ".join(step.computed_on or ())
-        paragraph(console, f"{way_out(cell, step.step)} computed on {where}.", 2)
+        paragraph(console, f"{runtime_title(cell, step.step)} computed on {where}.", 2)
     for folder in dict.fromkeys(step.kept for _, step in found if step.kept):
         unbroken(console, f"  kept: {folder}")
 
 
 def without_conversions(cell: CellResult) -> CellResult:
     """The cell without the steps that are shown here, and without their releases as its labels."""
-    lines = {RUNTIMES[s.step].line for s in cell.steps if _is_a_conversion(s)}
+    lines = {RUNTIMES[s.step].line for s in cell.steps if is_a_conversion(s)}
     labels = cell.variant.keys() - {line.name for line in lines if line}
     return replace(
         cell,
-        steps=tuple(step for step in cell.steps if not _is_a_conversion(step)),
+        steps=tuple(step for step in cell.steps if not is_a_conversion(step)),
         variant={key: value for key, value in cell.variant.items() if key in labels},
     )
 
 
-def _is_a_conversion(step: StepResult) -> bool:
+def is_a_conversion(step: StepResult) -> bool:
     return step.step in RUNTIMES and RUNTIMES[step.step].is_a_conversion
 
 
@@ -82,7 +82,7 @@ def _row(cell: CellResult, step: StepResult) -> tuple[str, ...]:
         matches = "-" if converts == "no" else f"fails to {step.phase}"
     return (
         _signature(cell),
-        way_out(cell, step.step),
+        runtime_title(cell, step.step),
         cell.reader,
         converts,
         matches,

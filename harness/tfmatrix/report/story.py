@@ -28,7 +28,7 @@ def sentences(cells: Sequence[CellResult], ledger: Iterable[Entry] = ()) -> list
                     said[name, Version(observation.release)] = _NO_FAULT[observation.outcome]
     for cell in cells:
         for step in cell.steps:
-            if step.kind and not step.kind.is_wrong_answer and step.outcome in _NO_FAULT:
+            if step.is_no_fault:
                 said[step.step, Version(cell.reader)] = _NO_FAULT[step.outcome]
             known = seen.setdefault(step.step, {})
             lucky = step.outcome is Outcome.OK and known.get(Version(cell.reader)) is Outcome.FLAKY

@@ -26,7 +26,7 @@ def label(cell: CellResult) -> str:
     return _signature(cell) + (runtimes and f" on {runtimes}")
 
 
-def way_out(cell: CellResult, step: str) -> str:
+def runtime_title(cell: CellResult, step: str) -> str:
     """The runtime of a conversion, with its release if it has one of its own."""
     line = RUNTIMES[step].line
     release = line and (cell.runtimes or {}).get(line.name)
@@ -37,7 +37,7 @@ def cost_rows(cell: CellResult) -> Iterator[tuple[str, ...]]:
     """For each cost, the signature, what ran it, the cost's name, and then its figures."""
     for timing in cell.timings:
         own = timing.step in RUNTIMES and RUNTIMES[timing.step].line
-        runtime = way_out(cell, timing.step) if own else "TensorFlow"
+        runtime = runtime_title(cell, timing.step) if own else "TensorFlow"
         step = cell.step(timing.step)
         runtime += " (differs)" * bool(step and step.outcome.failed)
         for key, ratio in timing.ratios.items():

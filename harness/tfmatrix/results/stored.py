@@ -57,6 +57,13 @@ class StepResult:
         """Any mismatch is one, unless its case says that it is of another kind."""
         return self.outcome is Outcome.MISMATCH and (self.kind or Kind.ORDINARY).is_wrong_answer
 
+    @property
+    def is_no_fault(self) -> bool:
+        """It differs without being a wrong answer, or it was refused on purpose."""
+        if self.outcome is Outcome.MISMATCH:
+            return not self.is_wrong_answer
+        return (self.outcome, self.kind) == (Outcome.ERROR, Kind.INTENDED)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CellName:

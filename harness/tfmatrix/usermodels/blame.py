@@ -5,102 +5,32 @@ trials of all the models are measured side by side.
 """
 
 import bisect
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from packaging.version import Version
 
 from tfmatrix.errors import Fault
 from tfmatrix.jobs.step import SERVE, TRAIN
-from tfmatrix.judge.claims import UNSAFE_CHANGES, Pair
-from tfmatrix.judge.steps import Change, passed
+from tfmatrix.judge.steps import Change
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.release import KERAS, KERAS_3, Release, ReleaseLine
 from tfmatrix.model.versions import branch, branch_name
-from tfmatrix.results.answers import Answer, Culprit, ModelAnswer, Remedy
-from tfmatrix.results.stored import StepResult
+from tfmatrix.results.answers import Answer, Culprit, Remedy
 from tfmatrix.run.planner import Planner
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.steps.settings import by_step, text_of
 from tfmatrix.usermodels.baselines import Baseline
-from tfmatrix.usermodels.comparison import Measured
 from tfmatrix.usermodels.entry_points import KERAS_2_MODULE, KERAS_2_PACKAGE, KERAS_2_VARIABLES
 from tfmatrix.usermodels.installs import can_install, pythons_of
-from tfmatrix.usermodels.setups import Setup
+from tfmatrix.usermodels.trials import Place, Side, Tried
 from tfmatrix.worker.formats import SAVED_MODEL
 
 NUMPY = ReleaseLine("numpy", "numpy", "", packages=("numpy",))
 #: The phases in which TensorFlow's Python code rebuilds or saves a model's objects.
 _OF_OBJECTS = ("load", "save", "reload")
-#: A step of one signature, on any runtimes that were asked for.
-Place = tuple[Hashable, str]
 T = TypeVar("T")
-
-
-class Side(NamedTuple):
-    """A release, as it is installed for a trial."""
-
-    release: Release
-    setup: Setup
-
-    def but(self, trial: str, **changes: object) -> "Side":
-        return Side(self.release, replace(self.setup, trial=trial, **changes))  # type: ignore[arg-type]
-
-    def pinning(self, line: ReleaseLine, version: Version) -> "Side":
-        pin = f"{line.name}=={version}"
-        others = tuple(one for one in self.setup.pins if not one.startswith(f"{line.name}=="))
-        if line is KERAS:
-            return self.but(pin, pins=others, keras=str(version))
-        return self.but(pin, pins=(*others, pin))
-
-
-class Tried(NamedTuple):
-    """All the signatures of a model on one side, and the judge's answer."""
-
-    answer: ModelAnswer
-    measured: Sequence[Measured]
-
-    @property
-    def wrong(self) -> dict[Place, StepResult]:
-        return {place: step for place, step, change in self._steps() if change in UNSAFE_CHANGES}
-
-    @property
-    def passing(self) -> set[Place]:
-        return {
-            place
-            for place, step, change in self._steps()
-            if change is Change.PASSES and passed(step)
-        }
-
-    @property
-    def of_runtimes(self) -> set[Place]:
-        """The steps whose failure need not come from the move, so that no package is blamed.
-
-        Their runtime fails on the baseline too, or the baseline ran another release of it.
-        """
-        return {
-            _place(one, pair, step)
-            for one, pair in self.measured
-            for step, change in pair.changes()
-            if (line := STEPS[step.step].line) and line.name in pair.target.asked
-            if change is Change.RUNTIME_FAILS
-            or (pair.baseline.runtimes or {}).get(line.name) != pair.target.asked[line.name]
-        }
-
-    def _steps(self) -> list[tuple[Place, StepResult, Change]]:
-        return [
-            (_place(one, pair, step), step, change)
-            for one, pair in self.measured
-            for step, change in pair.changes()
-        ]
-
-
-def _place(one: Baseline, pair: Pair, step: StepResult) -> Place:
-    runtimes = sorted(item for item in pair.target.asked.items() if item[0] != KERAS.name)
-    return (id(one.entry_point), *runtimes), step.step
-
-
 Trials = Generator[Side, Tried, T]
 
 

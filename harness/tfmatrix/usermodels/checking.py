@@ -21,7 +21,7 @@ from tfmatrix.run.planner import Planner
 from tfmatrix.steps.registry import STEPS
 from tfmatrix.usermodels import perf
 from tfmatrix.usermodels.baselines import Baseline
-from tfmatrix.usermodels.blame import Inquiry, Tried
+from tfmatrix.usermodels.blame import Inquiry
 from tfmatrix.usermodels.building import with_signatures
 from tfmatrix.usermodels.comparison import (
     Comparison,
@@ -38,6 +38,7 @@ from tfmatrix.usermodels.offers import offers
 from tfmatrix.usermodels.request import Selection
 from tfmatrix.usermodels.rerun import Rerun
 from tfmatrix.usermodels.settling import announce, readers_of, settle
+from tfmatrix.usermodels.trials import Tried
 from tfmatrix.words import listed
 
 

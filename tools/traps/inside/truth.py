@@ -135,8 +135,8 @@ LOADERS = {f.__name__: f for f in (signatures, functions, frozen_graph, checkpoi
 LOADERS["trained"] = trained
 STEPS = {"tflite": converted, "jit_compile": compiled}
 #: These are compared with the baseline's plain call, so only the target needs them.
-WAYS_OUT = {mode: _quantized(mode) for mode in ("dynamic", "float16", "int8")}
-WAYS_OUT.update(onnxruntime=onnxruntime, openvino=openvino)
+CONVERSIONS = {mode: _quantized(mode) for mode in ("dynamic", "float16", "int8")}
+CONVERSIONS.update(onnxruntime=onnxruntime, openvino=openvino)
 
 
 def _outputs(load, path, witness):
@@ -160,7 +160,7 @@ def truth(root, name, leaves=True):
         if witness["step"] in STEPS:
             found["step"] = _outputs(STEPS[witness["step"]], path, witness)
         elif witness["step"] and leaves:
-            found["converted"] = _outputs(WAYS_OUT[witness["step"]], path, witness)
+            found["converted"] = _outputs(CONVERSIONS[witness["step"]], path, witness)
     except Exception as error:
         return {"error": f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"}
     return found

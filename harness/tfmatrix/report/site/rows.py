@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tfmatrix.model.causes import Kind
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.report.table import SYMBOLS
 from tfmatrix.results.stored import CellResult, StepResult
@@ -35,9 +34,9 @@ class Line(NamedTuple):
 
 
 def shown_as(step: StepResult) -> str:
-    if step.outcome is Outcome.MISMATCH:
-        return step.outcome if step.is_wrong_answer else DIFFERS
-    return REFUSES if (step.outcome, step.kind) == (Outcome.ERROR, Kind.INTENDED) else step.outcome
+    if not step.is_no_fault:
+        return step.outcome
+    return DIFFERS if step.outcome is Outcome.MISMATCH else REFUSES
 
 
 def pack_rows(

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..compare import noise
-from ..compare.comparison import Answers, Comparison
+from ..compare.comparison import Comparison
+from ..compare.output import Answers
 from ..data.calls import Call, merged, read_answers, read_calls, read_rules
 from ..job import Job, Mismatch, NothingCompared
 from ..messages import Compared, Comparing

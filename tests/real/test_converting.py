@@ -48,7 +48,7 @@ def test_the_known_wrong_answers_are_found_and_no_telemetry_is_installed(
     assert {name for name in packages if "openvino" in name} == {"openvino"}
 
 
-def test_a_keras_file_keeps_its_names_on_every_way_out(made, tmp_path):
+def test_a_keras_file_keeps_its_names_on_every_conversion(made, tmp_path):
     asked = (*STAY, *NEW, *F32, "--steps", "tflite", "--keep", "kept")
     done, models = checked(tmp_path, made / "named.h5", *asked)
     assert (done.code, models["named.h5"]["answer"]) == (0, "safe"), done
@@ -61,7 +61,7 @@ def test_a_keras_file_keeps_its_names_on_every_way_out(made, tmp_path):
 
 
 @pytest.mark.long
-def test_each_way_out_is_timed_against_tensorflow(made, tmp_path):
+def test_each_conversion_is_timed_against_tensorflow(made, tmp_path):
     done, _ = checked(tmp_path, made / "conv", *MOVE, *NEW, *F32, "--steps", "tflite", "--perf")
     (cell,) = done.matrix["cells"]
     timed = {one["step"]: one["ratios"] for one in (cell["perf"], *cell["converted_perf"])}

@@ -1,6 +1,6 @@
 """Traps that spring only when a model is converted: to ONNX, to OpenVINO, or quantized to TFLite.
 
-A twin is the nearest model that the same way out leaves healthy.
+A twin is the nearest model that the same conversion leaves healthy.
 """
 
 import itertools
