@@ -84,18 +84,28 @@ profiles:
   keras:
     <<: &keras {cases: [cases/keras3], devices: [cpu-no-onednn], backend: docker}
     tf: [2.16.2]
-    runtime: {keras: [3.0..]}
-    include: [keras-grid, keras-latest]
+    runtime: {keras: [3.0..3.15]}
+    include: [keras-grid, keras-latest, keras-latest-grid, keras-late]
   keras-grid:
     <<: *keras
     tf: [2.16.2]
-    runtime: {keras: [3.0..], writer_keras: [3.0, 3.8, 3.16]}
+    runtime: {keras: [3.0..], writer_keras: [3.0, 3.8]}
   # Each writer has the Keras of its own time.
   keras-latest:
     <<: *keras
     tf: [latest]
     writers: [2.16, latest]
     runtime: {keras: [3.12..]}
+  keras-latest-grid:
+    <<: *keras
+    tf: [latest]
+    runtime: {keras: [3.12..], writer_keras: [3.15, 3.16]}
+  # This is what pip installs beside 2.16, although it cannot save weights with that one's numpy.
+  keras-late:
+    <<: *keras
+    tf: [2.16.2]
+    cases: [cases/keras3/file_keras.yaml, cases/keras3/file_saved_model.yaml]
+    runtime: {keras: [3.16..]}
   converted:
     tf: [2.22.1]
     cases: &converted [cases/converted, cases/ops/sweep.yaml]

@@ -1,5 +1,6 @@
-"""What an ordinary night costs, against a full one. Estimated from the published step times."""
+"""What an ordinary night and a full one cost. Estimated from the published step times."""
 
+import itertools
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -8,18 +9,25 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.progress import Progress
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.results.audit import DAYS, due
+from tfmatrix.results.folder import read_matrix
 from tfmatrix.run.cells import cannot_run
-from tfmatrix.run.selection import Request, read_costs, selected
+from tfmatrix.run.selection import Request, selected
+from tfmatrix.run.shards import Costs, split
 
 from benchmarks.common import ratio
+
+ROOT = Path(__file__).parents[1]
+#: The shards of the nightly workflow, and the seconds for which each may run.
+SHARDS, LIMIT = 16, 5 * 3600
 
 
 def measure(folder):
     """Each night of a month has a new nightly build, and no environment is built beforehand."""
-    request = Request(load_project(Path(__file__).parent), profile="nightly")
+    request = Request(load_project(ROOT), profile="nightly")
     with selected(request, Progress()) as (_, planned):
         cells = [cell for cell in planned if not cannot_run(cell, has_gpu=False)]
-    costs, start = read_costs(request), datetime.now(UTC)
+    published = (read_matrix(ROOT / "results" / name).cells for name in ("", "ops", "keras"))
+    costs, start = Costs(itertools.chain(*published)), datetime.now(UTC)
 
     def seconds(some):
         return sum(costs.by_environment(some).values())
@@ -41,3 +49,9 @@ def measure(folder):
         nights.append(seconds([*new, *audited]))
     what = f"the costliest night of a month / a full one of {len(cells)} cells, estimated"
     yield ratio(what, max(nights), seconds(cells), most=0.1)
+    shards = split(cells, SHARDS, costs)
+    longest = max(
+        seconds([cell for cell, own in zip(cells, shards, strict=True) if own == shard])
+        for shard in set(shards)
+    )
+    yield ratio("a full night's longest shard, on one core / its limit", longest, LIMIT, most=0.5)

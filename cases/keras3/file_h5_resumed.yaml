@@ -8,5 +8,6 @@ steps: [save, keras_load, train]
 expect:
   - step: train
     outcome: error
-    message: Unknown variable
+    # From 3.7 to 3.12, Keras fails as it prints the variable for that message.
+    message: [Unknown variable, numpy() is only available]
     reason: The loader of HDF5 files builds the optimizer for other variables than the model's.

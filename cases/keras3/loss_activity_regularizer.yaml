@@ -7,21 +7,9 @@ calls:
 steps: [save, keras_load, train]
 expect:
   - step: train
-    runtime: {writer_keras: ..3.13, keras: 3.14..}
+    runtime: {writer_keras: 3.4..3.13, keras: 3.14..}
     outcome: mismatch
     message: [the loss of step 1, the update of]
-    kind: ordinary
-    cause: keras_activity_regularizer
-    reason: Keras 3 divides the penalty by the batch size, as Keras 2 did, only from 3.14 on.
-    example:
-      script: |
-        import keras
-        import numpy as np
-
-        layer = keras.layers.Identity(activity_regularizer=keras.regularizers.L1(1.0))
-        layer(np.ones([4, 1], "float32"))
-        got = np.array(layer.losses)
-      right: "[1]"
-      prints: "[4.]"
-      tf: 2.22.1
-      packages: [keras==3.13.2]
+    kind: intended
+    cause: keras_corrects_activity_regularizer
+    reason: From 3.14 on, Keras divides the penalty by the batch size, as Keras 2 did.

@@ -19,6 +19,6 @@ expect:
   - step: keras_load
     runtime: {writer_keras: 3.16.., keras: ..3.15}
     outcome: mismatch
-    kind: ordinary
-    cause: keras_dropped_mask
+    kind: other
+    cause: keras_reference_lacks_mask
     reason: The writer has dropped the mask, so the reference counts the padding, and the reader does not.

@@ -19,6 +19,11 @@ expect:
   - step: keras_load
     runtime: {writer_keras: 3.16.., keras: ..3.15}
     outcome: mismatch
-    kind: ordinary
-    cause: keras_dropped_mask
+    kind: other
+    cause: keras_reference_lacks_mask
     reason: The writer has dropped the mask, so the reference counts the padding, and the reader does not.
+  - step: keras_load
+    runtime: {writer_keras: ..3.2, keras: ..3.2}
+    outcome: error
+    message: Layer 'gru_cell' expected 3 variables
+    reason: Up to Keras 3.2, the loader does not find the weights of this bidirectional layer in its own file.

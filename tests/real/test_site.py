@@ -417,13 +417,15 @@ def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):
     page.get_by_label("Keras after").select_option("3.16.0")
     expect(page.locator("details", has_text="Breaks: 1")).to_contain_text("load, resave: wrong")
     expect(page.locator("details", has_text="with Keras 3.16.0: 1")).to_contain_text("load: error")
-    grid = visit("#/case?name=a", tmp_path / "site").get_by_role("region", name="Keras writer")
-    expect(grid.locator(".strip")).to_have_count(4)
+    page = visit("#/case?name=a", tmp_path / "site")
+    expect(page.get_by_role("region", name="Keras writer").locator(".strip")).to_have_count(4)
+    expect(page.locator(".answer", has_text="load: error on Keras 3.16.0.")).to_have_count(1)
 
 
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
     others = [
-        f"--also=results/{name}" for name in ("ops", "attributes", "converted", "targets", "heavy")
+        f"--also=results/{name}"
+        for name in ("ops", "attributes", "keras", "converted", "targets", "heavy")
     ]
     assert tfmatrix(ROOT, "report", "results", *others, "--out", tmp_path).code == 0
     page = visit(root=tmp_path)

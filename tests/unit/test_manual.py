@@ -81,7 +81,7 @@ def test_every_case_is_in_a_profile_and_gives_its_reasons():
 
 @pytest.fixture(scope="module")
 def published():
-    names = ("", "ops", "attributes", "converted", "targets", "heavy")
+    names = ("", "ops", "attributes", "keras", "converted", "targets", "heavy")
     runs = (read_matrix(ROOT / "results" / name) for name in names)
     return functools.reduce(lambda first, other: beside(first, other, ""), runs)
 

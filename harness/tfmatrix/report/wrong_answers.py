@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from tfmatrix.model.causes import Example, Kind
 from tfmatrix.model.outcomes import Outcome
-from tfmatrix.model.release import WRITER_KERAS
+from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.model.versions import release_order
 from tfmatrix.results.stored import CellResult, Matrix, StepResult
 from tfmatrix.runtimes.registry import line_title
@@ -69,8 +69,10 @@ class Cause:
 
     @property
     def releases(self) -> list[str]:
-        line = self.line
-        found = {cell.asked[line] if line else cell.reader for cell, _ in self.seen}
+        """A Keras that only reads another's faulty file is left out, if the writer shows it too."""
+        line, cells = self.line, [cell for cell, _ in self.seen]
+        own = [cell for cell in cells if not cell.is_crossed] if line == KERAS.name else []
+        found = {cell.asked[line] if line else cell.reader for cell in own or cells}
         return sorted(found, key=release_order)
 
     def first_bad(self, cells: Iterable[CellResult]) -> str:

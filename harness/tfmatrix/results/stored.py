@@ -11,6 +11,7 @@ from tfmatrix.model.case import variant_name
 from tfmatrix.model.causes import Example, Kind
 from tfmatrix.model.isolation import Isolation
 from tfmatrix.model.outcomes import Outcome, Verdict
+from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.results.answers import CheckAnswer, CheckOptions
 from tfmatrix.results.base import Moment, ReleaseName, Stored
 from tfmatrix.worker.messages import Converted, OutputResult
@@ -83,6 +84,12 @@ class CellName:
     def asked(self) -> dict[str, str]:
         """The release of each runtime that was asked for."""
         return {k: name for k, name in (self.runtimes or {}).items() if self.variant.get(k) == name}
+
+    @property
+    def is_crossed(self) -> bool:
+        """Another release of TensorFlow or of Keras wrote its model."""
+        keras = self.asked.get(KERAS.name)
+        return self.writer != self.reader or self.asked.get(WRITER_KERAS.name, keras) != keras
 
     @property
     def labels(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What the page's scripts read: a letter a step up front, and the rest when it is asked for."""
 
 import itertools
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +12,6 @@ from pydantic import TypeAdapter
 
 from tfmatrix.files import digest
 from tfmatrix.model.outcomes import FAILURES, Outcome, Verdict
-from tfmatrix.model.release import KERAS, WRITER_KERAS
 from tfmatrix.model.versions import branch_name
 from tfmatrix.report.backports import STATUS_WORDS
 from tfmatrix.report.site.overview import KINDS
@@ -84,7 +84,7 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
         "crossed": [
             _finding(cell, step) | {"writer": cell.writer, "runtimes": cell.asked}
             for cell in matrix.cells
-            if _is_crossed(cell) and not cell.via and "inherited" not in cell.notes
+            if cell.is_crossed and not cell.via and "inherited" not in cell.notes
             for step in cell.steps
             if step.outcome.failed and step.step != "save"
         ],
@@ -129,11 +129,6 @@ def _upgrade(before: str, after: str) -> str:
     return change_of_outcome(was, now) or ("still_fails" if now.failed else "still_passes")
 
 
-def _is_crossed(cell: CellResult) -> bool:
-    keras = cell.asked.get(KERAS.name)
-    return cell.writer != cell.reader or cell.asked.get(WRITER_KERAS.name, keras) != keras
-
-
 def _tried_on(cells: Sequence[CellResult]) -> set[str]:
     """The releases on which a variant could have shown a wrong answer."""
     return {
@@ -172,7 +167,12 @@ def _details(
         ]
         changes = [one for own in dict.fromkeys(c.name for c in cells) for one in history[own]]
         plain = [_plain(cell, site, files) for cell in cells]
-        return {"cells": plain, "stories": stories, "history": changes}
+        return {
+            "cells": plain,
+            "steps": _share_steps(plain),
+            "stories": stories,
+            "history": changes,
+        }
 
     parts: dict[int, list[str]] = defaultdict(list)
     for name in variants:
@@ -186,6 +186,21 @@ def _details(
         for name, env in site.matrix.environments.items()
     }
     yield "environments", environments
+
+
+def _share_steps(cells: Sequence[dict[str, Any]]) -> list[object]:
+    """Most steps of a variant differ only in cost, so the cells get that and the rest's number."""
+    shared: dict[str, int] = {}
+    for cell in cells:
+        steps = cell["steps"]
+        used = (name for step in steps for name in step.pop("environments", ()))
+        cell["environments"] = list(dict.fromkeys(used))
+        costs = [(step.pop("seconds", None), step.pop("peak_memory", 0) >> 20) for step in steps]
+        cell["steps"] = [
+            [shared.setdefault(json.dumps(step), len(shared)), *cost]
+            for step, cost in zip(steps, costs, strict=True)
+        ]
+    return list(map(json.loads, shared))
 
 
 def _plain(cell: CellResult, site: Publication, files: Mapping[str, Path]) -> dict[str, Any]:

@@ -6,44 +6,66 @@ const cellStrip = (cell) => cell && strip(cell.id, cell.steps.map((step) => [ste
 
 const ranOn = (cell) => [cell.device, runtimeWords(cell.runtimes)].filter(Boolean).join(", ");
 
-/** Which release of Keras reads whose file, for one release of TensorFlow. */
+const kerasesOf = (cells, line = "keras") => [...new Set(cells.map((cell) => cell.runtimes[line]))].sort(byRelease);
+
+/** Which release of Keras reads whose file, for one release of TensorFlow and one device. */
 function kerasGrid(cells) {
-  const readers = [...new Set(cells.map((cell) => cell.runtimes.keras))].sort(byRelease);
-  const writers = [...Map.groupBy(cells, (cell) => cell.runtimes.writer_keras)].sort(([a], [b]) => byRelease(a, b));
+  const [{ reader, device }] = cells, readers = kerasesOf(cells);
+  const source = ({ writer, runtimes: { writer_keras: keras } }) => [writer !== reader && `TensorFlow ${writer}`,
+    keras && `Keras ${keras}`].filter(Boolean).join(" with ") || "itself";
+  const writers = [...Map.groupBy(cells, source)].sort(([a], [b]) => byRelease(a, b));
+  const where = `on ${reader}${device === data.device ? "" : ` and ${device}`}`;
   return [
-    el("h2", {}, `Keras writer × reader on ${cells[0].reader}`),
-    table(`Keras writer by reader on ${cells[0].reader}`, ["saved by", ...readers], writers.map(([writer, some]) =>
-      [writer, ...readers.map((reader) => cellStrip(some.find((cell) => cell.runtimes.keras === reader)))]), "newest"),
+    el("h2", {}, `Keras writer × reader ${where}`), stepsNamed(cells),
+    table(`Keras writer by reader ${where}`, ["saved by", ...readers], writers.map(([writer, some]) =>
+      [writer, ...readers.map((keras) => cellStrip(some.find((cell) => cell.runtimes.keras === keras)))]), "newest"),
   ];
 }
+
+/** A sentence for each way in which the cells of a Keras grid fail. */
+function kerasStories(cells) {
+  const failures = cells.flatMap((cell) => cell.steps.filter((step) => failed(step.outcome)).map((step) => ({ cell, step })));
+  const told = ({ step }) => JSON.stringify([step.step, step.outcome,
+    step.reason ?? (step.verdict === "unpromised" ? "Keras does not promise to read the files of a later minor." : "")]);
+  const stories = [...Map.groupBy(failures, told)].map(([words, some]) => {
+    const [step, outcome, reason] = JSON.parse(words), readers = kerasesOf(some.map(({ cell }) => cell));
+    const span = readers.length > 3 ? `${readers.length} releases of Keras from ${readers[0]} to ${readers.at(-1)}` : `Keras ${readers.join(", ")}`;
+    return el("p", { class: "answer" }, mark(outcome), ` ${step}: ${WORDS[outcome]} on ${span}. `, prose(reason));
+  });
+  return stories.length ? stories : el("p", { class: "answer" }, `No step fails, on ${counted(kerasesOf(cells).length, "release")} of Keras.`);
+}
+
+const stepsNamed = (cells) => el("p", { class: "quiet" },
+  `The steps, in order: ${[...new Set(cells.flatMap((cell) => cell.steps.map((step) => step.step)))].join(", ")}.`);
 
 /** A table of strips, without the readers on which nothing was measured. */
 function byReader(label, corner, lines) {
   const found = lines.flatMap(([, cells]) => cells);
   const ran = found.filter((cell) => cell.steps.some((step) => step.step !== "save" && measured(step.outcome)));
   const readers = [...new Set((ran.length ? ran : found).map((cell) => cell.reader))].sort(byVersion);
-  const steps = [...new Set(found.flatMap((cell) => cell.steps.map((step) => step.step)))];
   const rows = lines.map(([name, cells]) => [name, ...readers.map((reader) => {
     const cell = cells.find((one) => one.reader === reader);
     return [cellStrip(cell), cell?.notes.includes("breach") && el("small", { class: "breach" }, "breach")];
   })]);
   return [
-    el("p", { class: "quiet" }, `The steps, in order: ${steps.join(", ")}.`),
+    stepsNamed(found),
     table(label, [corner, ...readers.map(releaseHeading)], rows, "newest"),
   ];
 }
 
 const withStepsOf = (model, cell) => ({ ...cell, steps: cell.steps.filter(({ step }) => model.steps.some((one) => one.step === step)) });
 
+const inKerasGrid = ({ via, runtimes }) => runtimes.keras && !via && Object.keys(runtimes).every((line) => line.endsWith("keras"));
+
 function grids(cells) {
-  const sort = (cell) => (cell.writer !== cell.reader || cell.via ? "others" : cell.runtimes.keras && cell.runtimes.writer_keras ? "keras" : "own");
+  const sort = (cell) => (inKerasGrid(cell) ? "keras" : cell.writer !== cell.reader || cell.via ? "others" : "own");
   const { own = [], others = [], keras = [] } = Object.groupBy(cells, sort);
   const pairs = [...Map.groupBy(others.toSorted((a, b) => byVersion(a.writer, b.writer)), (cell) => cell.device)];
   const source = (cell) => [cell.writer + (cell.via ? ` via ${cell.via}` : ""), runtimeWords(cell.runtimes)].filter(Boolean).join(", read with ");
   return [
     own.length > 0 && [el("h2", {}, "Each release's own model"),
       byReader("Device by release", "device", [...Map.groupBy(own, ranOn)])],
-    [...Map.groupBy(keras, (cell) => cell.reader).values()].map(kerasGrid),
+    [...Map.groupBy(keras, (cell) => `${cell.reader} ${cell.device}`).values()].map(kerasGrid),
     pairs.map(([device, found]) => [
       el("h2", {}, "Writer × reader", device !== data.device && ` on ${device}`),
       byReader(`Writer by reader on ${device}`, "saved by",
@@ -68,8 +90,8 @@ views.case = async ({ name }) => {
   const crossed = found.cells.filter((cell) => cell.writer !== cell.reader);
   const breaches = crossed.filter((cell) => cell.notes.includes("breach"));
   const listed = (key) => [...new Set(breaches.map((cell) => cell[key]))].sort(byVersion).join(", ");
-  // A grid of Keras has a story for each square, and the grid tells them better.
-  const told = found.stories.filter(([[, , , runtimes]]) => !runtimes.some(([line]) => line === "writer_keras"));
+  const keras = found.cells.filter(inKerasGrid);
+  const told = found.stories.filter(([[, , via, runtimes]]) => !inKerasGrid({ via, runtimes: Object.fromEntries(runtimes) }));
   const alike = Map.groupBy(told, ([[device, writer], sentences]) => JSON.stringify([device, writer, sentences]));
   const stories = [...alike.values()].map((same) => {
     const [[[device, writer], sentences]] = same;
@@ -77,6 +99,7 @@ views.case = async ({ name }) => {
     return sentences.map((sentence) => el("p", { class: "answer" }, device !== data.device && `On ${device}: `, runtimes && `With ${runtimes}: `,
       writer ? `Saved by ${writer}: ` : crossed.length > 0 && "With each release's own model: ", sentence));
   });
+  if (keras.length) stories.push(kerasStories(keras));
   if (breaches.length) {
     stories.push(el("p", { class: "answer" },
       `Against TensorFlow's promise, models saved by ${listed("writer")} fail on ${listed("reader")}.`));

@@ -38,7 +38,6 @@ async function cellBody(id) {
   const cell = cells.find((found) => found.id === id);
   if (!cell) throw new Error("This run has no such cell. Its release may have been replaced by a newer one.");
   const environments = await chunk("environments");
-  const used = [...new Set(cell.steps.flatMap((step) => step.environments ?? []))];
   return [
     el("p", {}, caseLink(name, prose(titleOf(name) || name))),
     el("p", { class: "quiet" }, `Verdict: ${cell.verdict}. Saved by ${cell.writer}`,
@@ -50,8 +49,8 @@ async function cellBody(id) {
     el("ol", { class: "steps" }, cell.steps.map(stepBody)),
     neighbours(cell, cells),
     el("h3", {}, "Run it again"), el("pre", { class: "command" }, cell.rerun),
-    used.length > 0 && el("h3", {}, "Environments"),
-    used.map((key) => environments[key] && environmentBody(environments[key])),
+    cell.environments.length > 0 && el("h3", {}, "Environments"),
+    cell.environments.map((key) => environments[key] && environmentBody(environments[key])),
   ];
 }
 
@@ -72,9 +71,9 @@ function stepBody(step) {
     step.verdict !== "pass" && step.verdict, step.cached && failed(step.outcome) && "cached",
     step.drift !== undefined && `drift ${Number(step.drift.toPrecision(2))}`,
     step.counts && Object.entries(step.counts).map(([outcome, count]) => `${count} × ${outcome}`).join(", "),
-    step.seconds !== undefined && `${step.seconds.toFixed(1)} s`,
+    step.seconds !== null && `${step.seconds.toFixed(1)} s`,
     step.computed_on && `on ${step.computed_on.join(", ")}`,
-    step.peak_memory && `${Math.round(step.peak_memory / 2 ** 20)} MB`,
+    step.megabytes && `${step.megabytes} MB`,
   ].filter(Boolean);
   return el("li", {},
     el("div", {}, mark(step.outcome), el("b", {}, step.step), WORDS[step.outcome],

@@ -10,7 +10,11 @@ data.variants = Object.fromEntries(data.variants.map(([name, end, part]) => [nam
 const ownRows = Map.groupBy(data.rows.filter((row) => !row.writer), (row) => row.name);
 /** A variant's rows in which each release reads its own model: one for each device and release of a runtime. */
 const rowsOf = (name) => ownRows.get(name) ?? [];
-const detailsOf = async (name) => (await chunk(`cells-${data.variants[name].part}`))[name];
+async function detailsOf(name) {
+  const { cells, steps, ...rest } = (await chunk(`cells-${data.variants[name].part}`))[name];
+  const whole = ([number, seconds, megabytes]) => ({ ...steps[number], seconds, megabytes });
+  return { ...rest, cells: cells.map((cell) => ({ ...cell, steps: cell.steps.map(whole) })) };
+}
 const runtimeWords = (runtimes) => Object.entries(runtimes).map(([line, release]) => `${data.titles[line] ?? line} ${release}`).join(", ");
 const byRelease = (one, other) => one.localeCompare(other, "en", { numeric: true });
 const views = {};

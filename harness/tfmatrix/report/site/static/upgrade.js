@@ -90,8 +90,8 @@ views.upgrade = async (params) => {
   return { nodes: [
     el("h1", {}, "What does an upgrade change?"),
     upgradeForm(ends, (ends) => (location.hash = amended(ends)), true),
-    findings("Breaks", found.new_failure),
     carried.length > 0 && findings(`Saved by ${sideWords(from, from_keras)}, fails on ${sideWords(to, to_keras)}`, carried),
+    findings("Breaks", found.new_failure),
     findings("Fixed", found.fix), findings("Fails another way", found.changed_outcome),
     findings("Fails on both", found.still_fails, false), findings("Measured on one side only", found.unknown, false),
     el("p", { class: "quiet" }, `Passing on both: ${counted(found.still_passes.length, "row")}. A step that ran on one side only is not compared. `,
