@@ -11,6 +11,7 @@ steps: [load, resave, jit_compile]
 requires: {variables: {TF_ENABLE_ONEDNN_OPTS: 0}}
 expect:
   - step: [load, resave]
+    tf: 2.11..
     device: cpu-onednn
     outcome: mismatch
     message: shape [2, 1]

@@ -11,6 +11,13 @@ expect:
     outcome: error
     message: [tf.TensorList, "'mhlo.while' op operand"]
     reason: The importer cannot turn the list that the loop carries into a tensor.
+  - step: save
+    tf: 2.5
+    device: cpu-onednn
+    outcome: flaky
+    phase: reference
+    message: SIGFPE
+    reason: On an AMD EPYC, 2.5's oneDNN crashes at times in the convolution that gives the reference.
   - step: load
     tf: 2.5
     device: cpu-onednn

@@ -70,6 +70,8 @@ def run(folder):
     for name, (rest, body, dtype, _) in CASES.items():
         write_case(folder, name, rest, SERVING.format(body=body, dtype=dtype))
     write_case(folder, "live", LOAD, triple(after="return tf.function(lambda other: other)"))
+    crashes = "return lambda x: __import__('ctypes').string_at(0)"
+    write_case(folder, "live_crash", LOAD, triple(after=crashes))
     with socket.socket() as closed:  # bound, so that nobody else has the port, but not listening
         closed.bind(("127.0.0.1", 0))
         rest = f"steps: save\nparams: {{port: {closed.getsockname()[1]}}}\n"
@@ -92,6 +94,11 @@ def test_a_mistake_in_the_case_is_broken(run, name):
 def test_a_live_callable_that_fails_is_not_dropped(run):
     assert run.outcomes("live") == {"save": "ok", "load": "broken"}
     assert "callable" in run.step("live", "load")["message"]
+
+
+def test_a_crash_while_the_live_callable_answers_is_a_crash_of_the_save(run):
+    assert run.outcomes("live_crash") == {"save": "crash", "load": "blocked"}
+    assert run.step("live_crash", "save")["phase"] == "reference"
 
 
 def test_a_cell_says_when_it_compared_nothing(run):

@@ -94,6 +94,8 @@ def test_the_manual_counts_the_wrong_answers_as_the_site_does(published):
         row = f"| {counts[owner, 'ordinary']} | {counts[owner, 'extreme']} |"
         assert re.search(rf"^\| {owner or 'TensorFlow'}[^|]*{re.escape(row)}$", page, re.M)
     assert f"hold {len(found)} distinct" in page
+    readme, ordinary = (ROOT / "README.md").read_text(), sum(c.kind == "ordinary" for c in found)
+    assert re.search(rf"\[{len(found)} distinct wrong answers.*, {ordinary} of them on ord", readme)
     assert f"{sum(bool(cause.example) for cause in found)} have an example" in page
 
 

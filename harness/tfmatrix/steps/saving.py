@@ -35,7 +35,8 @@ class _Saving(Step):
         # A live callable can be asked only in the process that made it.
         asked = [WrittenCall(call.inputs, returned=call.returned) for call in calls]
         record = _export(task, export, asked)
-        if record.outcome is Outcome.OK or record.phase != "reference":
+        # A kernel that crashes there is TensorFlow's failure, as it is before the save.
+        if record.outcome in (Outcome.OK, Outcome.CRASH) or record.phase != "reference":
             return record
         what = "calls" if asked[0].returned else "callable"
         fault = f"the {what} that {export.function}() returned failed: {record.message}"
@@ -50,7 +51,7 @@ def _export(task: Task, export: Export, calls: Sequence[WrittenCall] = ()) -> St
 
 SAVING = _Saving(
     SAVE,
-    ("export",),
+    ("export", "reference"),
     default=True,
     check=InCheck.IGNORED,
     formats=tuple(WHOLE.values()),
