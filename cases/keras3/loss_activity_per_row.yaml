@@ -11,7 +11,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: keras_activity_regularizer
-    reason: Up to Keras 3.13, the penalty grows with the batch size, although it is documented to be divided by that.
+    reason: Up to Keras 3.13, an activity regularizer's penalty is not divided by the batch size, as it is documented to be.
     example:
       script: |
         import keras

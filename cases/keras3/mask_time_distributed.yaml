@@ -10,7 +10,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: keras_dropped_mask
-    reason: From Keras 3.16 on, TimeDistributed does not pass its mask on.
+    reason: From Keras 3.16 on, TimeDistributed does not pass its mask on, and nor does a recurrent layer.
   - step: keras_load
     runtime: {writer_keras: 3.16.., keras: ..3.15}
     outcome: mismatch

@@ -16,7 +16,7 @@ expect:
     kind: ordinary
     cause: keras_inverse_normalization_order
     links: *order
-    reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+    reason: An inverted Normalization layer adds the mean before it scales, so the saved graph is wrong already.
     example:
       script: |
         import numpy as np
@@ -33,7 +33,7 @@ expect:
     kind: ordinary
     cause: keras_forgets_invert
     links: *forgotten
-    reason: "The layer's saved configuration leaves `invert` out."
+    reason: "A Normalization layer's saved configuration leaves `invert` out."
     example:
       script: |
         import numpy as np
@@ -54,10 +54,10 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: keras_inverse_normalization_order
-    reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+    reason: An inverted Normalization layer adds the mean before it scales, so the saved graph is wrong already.
   - step: jit_compile
     tf: 2.10
     outcome: mismatch
     kind: ordinary
     cause: keras_inverse_normalization_order
-    reason: The layer adds the mean before it scales, so the saved graph is wrong already.
+    reason: An inverted Normalization layer adds the mean before it scales, so the saved graph is wrong already.

@@ -422,6 +422,19 @@ def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):
     expect(page.locator(".answer", has_text="load: error on Keras 3.16.0.")).to_have_count(1)
 
 
+def test_a_model_that_another_keras_saved_has_a_row_of_its_own(visit, tmp_path):
+    def outcome_of(chosen, cell, step):
+        return StepRecord(Outcome.ERROR) if "writer_keras" in chosen and step == "load" else None
+
+    choices = [{"keras": "3.12.4"}, {"keras": "3.12.4", "writer_keras": "3.16.0"}]
+    path = write_case(tmp_path, "a", "steps: [load]\n")
+    write_results(tmp_path / "r", with_runtimes(path, ["2.22.1"], choices, outcome_of))
+    assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    found = rows(visit(root=tmp_path / "site"))
+    expect(found.filter(has_text="saved by Keras 3.16.0").locator(".mark.error")).to_have_count(1)
+    expect(found.filter(has_not_text="saved by").locator(".mark.ok")).to_have_count(1)
+
+
 def test_the_published_site_opens_in_under_a_megabyte(visit, tmp_path):
     others = [
         f"--also=results/{name}"

@@ -23,6 +23,9 @@ function columnsFor({ open, release }) {
   });
 }
 
+/** Who saved a row's model, unless each reader saved its own. */
+const writerOf = ({ writer, runtimes }) => [writer, !readsItsOwnKeras(runtimes) && `Keras ${runtimes.writer_keras}`].filter(Boolean).join(" with ");
+
 /** The lines that fit the filters. A line has one model's rows, which differ in their device. */
 function linesFor({ q, step, outcome, device }, columns) {
   const fits = { failing: failed, unmeasured: (found) => found && !measured(found) }[outcome] ?? ((found) => found === outcome);
@@ -31,7 +34,7 @@ function linesFor({ q, step, outcome, device }, columns) {
   const rows = data.rows.filter((row) =>
     (!q || fitsSearch(`${row.name} ${titleOf(row.name)}`, q)) && (!device || row.device === device) && (!step || row.steps.includes(step)));
   const first = (line) => data.backported.includes(line.name);
-  return [...Map.groupBy(rows, (row) => `${row.name} ${row.writer} ${row.via}`).values()]
+  return [...Map.groupBy(rows, (row) => `${row.name} ${writerOf(row)} ${row.via}`).values()]
     .filter((some) => !outcome || some.some((row) => columns.some(({ places }) => places.some((place) => has(row, place)))))
     .map((some) => ({ ...some[0], rows: some, group: courseOf(some, step) }))
     .sort((a, b) => first(b) - first(a));
@@ -135,7 +138,7 @@ class Grid {
     }
     const devices = [...new Set(line.rows.map((row) => row.device))];
     const where = devices.length > 1 ? `${devices.length} devices` : devices[0] !== data.device && `on ${devices[0]}`;
-    const about = [line.writer && `saved by ${line.writer}`, line.via && `via ${line.via}`, data.variants[line.name].case, where];
+    const about = [writerOf(line) && `saved by ${writerOf(line)}`, line.via && `via ${line.via}`, data.variants[line.name].case, where];
     const labels = labelsOf(line.name);
     return el("a", { href: address("case", { name: line.name }), title: `${titleOf(line.name)}\n${line.name}`, ...stop },
       el("span", {}, labels && el("b", {}, `${labels}: `), prose(titleOf(line.name) || line.name)),

@@ -7,7 +7,8 @@ data.rows = data.rows.map(([variant, line, pattern]) => {
   return { name: data.variants[variant][0], device, writer, via, runtimes: Object.fromEntries(runtimes), steps, cells, endings };
 });
 data.variants = Object.fromEntries(data.variants.map(([name, end, part]) => [name, { case: [...name].slice(0, end).join(""), part }]));
-const ownRows = Map.groupBy(data.rows.filter((row) => !row.writer), (row) => row.name);
+const readsItsOwnKeras = ({ keras: reader, writer_keras: writer = reader }) => writer === reader;
+const ownRows = Map.groupBy(data.rows.filter((row) => !row.writer && readsItsOwnKeras(row.runtimes)), (row) => row.name);
 /** A variant's rows in which each release reads its own model: one for each device and release of a runtime. */
 const rowsOf = (name) => ownRows.get(name) ?? [];
 async function detailsOf(name) {
@@ -50,7 +51,9 @@ function address(view, params = {}) {
 const amended = (changes) => address(place().view, { ...place().params, ...changes });
 /** Cases write code between backticks. */
 const prose = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
-const caseLink = (name, text = name) => el("a", { href: address("case", { name }) }, text);
+/** A name that a narrow screen may fold between its words. */
+const foldable = (name) => name.split(/(?<=[/_,=])|(?=\[)/).map((word, i) => [i > 0 && el("wbr", {}), word]);
+const caseLink = (name, text = foldable(name)) => el("a", { href: address("case", { name }) }, text);
 const titleOf = (name) => data.cases[data.variants[name]?.case]?.title ?? "";
 /** The values of a variant's labels, such as "Abs, float32". */
 const labelsOf = (name) => name.slice(data.variants[name].case.length + 1, -1).replace(/(^|,)\w+=/g, "$1 ").trim();

@@ -6,7 +6,7 @@ const sideWords = (release, keras) => release + (keras ? ` with Keras ${keras}` 
 
 /** The rows that stand for a side, by what pairs them with the other side's. Those that name its Keras come last, and win. */
 function rowsOfSide(keras) {
-  const fits = ({ keras: reader, writer_keras: writer = reader }) => writer === reader && (!reader || reader === keras);
+  const fits = (runtimes) => readsItsOwnKeras(runtimes) && (!runtimes.keras || runtimes.keras === keras);
   const key = ({ name, device, writer, via, runtimes: { keras: _, writer_keras: __, ...rest } }) => JSON.stringify([name, device, writer, via, rest]);
   const named = (row) => Number(Boolean(row.runtimes.keras));
   return new Map(data.rows.filter((row) => fits(row.runtimes)).sort((a, b) => named(a) - named(b)).map((row) => [key(row), row]));
