@@ -211,6 +211,14 @@ def test_the_corpus_gives_each_mismatch_a_kind_and_a_cause_and_each_cause_one_ex
     assert all(compile(script(one), cause, "exec") and one.prints != "?" for cause, one in examples)
 
 
+def test_no_other_cases_code_lies_beside_the_op_rows_whose_digests_it_would_change():
+    models = [load(path).model for path in (CASES / "ops").glob("*.yaml")]
+    unused = {f.name for one in models for f in one.files} - {
+        f.name for one in models for f in one.named
+    }
+    assert unused == {"registries.py", "left_out.txt"}  # these generate the rows
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
