@@ -246,11 +246,11 @@ expect:
     reason: The compiler vectorises the op with a mask of the wrong rank.
   - step: iree
     runtime: {iree: 2023-02}
-    variant: {op: [Asin, Atan]}
+    variant: {op: [Acos, Asin, Atan, Atan2]}
     outcome: mismatch
     kind: ordinary
     cause: iree_coarse_arctangent
-    reason: This compiler approximates atan, and asin through it, to 2e-4 only.
+    reason: This compiler approximates atan2 to 2e-4 only, and atan, asin and acos through it.
     example:
       script: |
         import subprocess

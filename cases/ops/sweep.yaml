@@ -282,11 +282,11 @@ expect:
     reason: The runtime's Python binding does not know float16.
   - step: iree
     runtime: {iree: 2023-02}
-    variant: {row: [asin, acos]}
+    variant: {row: [asin, acos, atan, atan2]}
     outcome: mismatch
     kind: ordinary
     cause: iree_coarse_arctangent
-    reason: asin and acos are computed by atan2, which this compiler approximates to 2e-4 only.
+    reason: This compiler approximates atan2 to 2e-4 only, and atan, asin and acos through it.
   - step: tflite
     only:
       - {row: [acos, asin, asinh, atan, atanh, cholesky, cosh, cumprod, diag_part, erf, erfc, float64_exp,
