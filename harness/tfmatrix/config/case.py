@@ -322,7 +322,7 @@ class _Reader:
             self._complain(at, "an expectation with an example or links needs a 'cause'")
         if example := entry.example:
             line = example.inputs, example.code
-            if any(line) if example.script else not all(line):
+            if (example.script and any(line)) or not (example.script or all(line)):
                 self._complain((*at, "example"), "give either 'inputs' and 'code', or a 'script'")
             elif not example.script and entry.step[0] not in EXAMPLE_STEPS:
                 cause = f"only {', '.join(EXAMPLE_STEPS)} take one line, so give a 'script'"

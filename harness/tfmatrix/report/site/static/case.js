@@ -6,7 +6,7 @@ const cellStrip = (cell) => cell && strip(cell.id, cell.steps.map((step) => [ste
 
 const ranOn = (cell) => [cell.device, runtimeWords(cell.runtimes)].filter(Boolean).join(", ");
 
-const kerasesOf = (cells, line = "keras") => [...new Set(cells.map((cell) => cell.runtimes[line]))].sort(byRelease);
+const kerasesOf = (cells) => [...new Set(cells.map((cell) => cell.runtimes.keras))].sort(byRelease);
 
 /** Which release of Keras reads whose file, for one release of TensorFlow and one device. */
 function kerasGrid(cells) {
