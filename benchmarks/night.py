@@ -1,6 +1,7 @@
 """What an ordinary night and a full one cost. Estimated from the published step times."""
 
 import itertools
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from tfmatrix.run.shards import Costs, split
 from benchmarks.common import ratio
 
 ROOT = Path(__file__).parents[1]
-#: The shards of the nightly workflow, and the seconds for which each may run.
-SHARDS, LIMIT = 16, 5 * 3600
+WORKFLOW = (ROOT / ".github/workflows/nightly.yml").read_text()
+SHARDS = int(re.search(r"--shards (\d+)", WORKFLOW)[1])
+#: The seconds for which a shard may run.
+LIMIT = 3600 * int(re.search(r"timeout (\d+)h tfmatrix run", WORKFLOW)[1])
 
 
 def measure(folder):

@@ -48,7 +48,7 @@ def test_many_expectations_cost_work_in_proportion(tmp_path, monkeypatch):
         f"- {{step: load, outcome: error, variant: {{row: r{i}}}}}\n" for i in range(300)
     )
     spelt, spell = [], case_module.label_text
-    for module in ("config.case", "judge.expectations"):
+    for module in ("config.expectations", "judge.expectations"):
         monkeypatch.setattr(f"tfmatrix.{module}.label_text", lambda v: spelt.append(v) or spell(v))
     cells = cells_of(write_case(tmp_path, "a", rows))
     assert {cell.verdict for cell in cells} == {"fixed"}

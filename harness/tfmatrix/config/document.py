@@ -3,13 +3,14 @@
 import codecs
 import functools
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from tfmatrix.errors import BadInput, Problem
+from tfmatrix.errors import BadInput, Problem, suggest
 from tfmatrix.files import shown
 
 MAX_BYTES = 16 << 20
@@ -65,6 +66,23 @@ class Document:
 
     def problem(self, location: Location, cause: str, hint: str = "") -> Problem:
         return Problem(cause, hint, self.where(*location))
+
+
+class Problems(list[Problem]):
+    """Collects what is wrong in one document, so that all of it is reported at once."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def complain(self, location: Location, cause: str, hint: str = "") -> None:
+        self.append(self.document.problem(location, cause, hint))
+
+    def check_names(
+        self, location: Location, what: str, names: Iterable[str], known: Iterable[str]
+    ) -> None:
+        for name in names:
+            if name not in known:
+                self.complain(location, f"unknown {what} '{name}'", suggest(name, known))
 
 
 def plain(data: Any) -> Any:

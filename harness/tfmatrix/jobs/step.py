@@ -60,8 +60,8 @@ class Step(abc.ABC):
     settable: tuple[str, ...] = ()
     #: What `check` tries if the step goes wrong.
     remedy: Setting | None = None
-    #: What `hunt` sets, so that it computes in the model's own types on any processor.
-    exact: Setting | None = None
+    #: The options with which it computes in the model's own types on any processor, for `hunt`.
+    exact: StepOptions | None = None
     #: Its integers need not behave as TensorFlow's, so `check` tries negative and large ones.
     own_integers: bool = False
     #: Cases that list no steps run it.

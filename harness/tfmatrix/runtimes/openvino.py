@@ -68,5 +68,5 @@ RUNTIME = _OpenVino(
     options=OpenVinoOptions,
     settable=("precision",),
     remedy=_FLOAT32,
-    exact=_FLOAT32,
+    exact=OpenVinoOptions(precision="f32"),
 )

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,7 @@ _MEASURED = {str(one): one for one in (Outcome.OK, *FAILURES)}
 _MEASURED |= {DIFFERS: Outcome.MISMATCH, REFUSES: Outcome.ERROR}
 #: What no view reads.
 _NOT_OF_A_CELL = {"case", "variant", "digest", "versions", "reach", "perf", "converted_perf"}
+_NOT_SHARED = ("environments", "seconds", "peak_memory")
 _NOT_OF_A_STEP = {"outputs", "across", "failure", "converted", "kind", "cause"}
 _CELL = TypeAdapter(CellResult)
 Chunk = tuple[str, object]
@@ -166,13 +167,8 @@ def _details(
             for line, found in lines(cells).items()
         ]
         changes = [one for own in dict.fromkeys(c.name for c in cells) for one in history[own]]
-        plain = [_plain(cell, site, files) for cell in cells]
-        return {
-            "cells": plain,
-            "steps": _share_steps(plain),
-            "stories": stories,
-            "history": changes,
-        }
+        packed = _with_shared_steps(_plain(cell, site, files) for cell in cells)
+        return packed | {"stories": stories, "history": changes}
 
     parts: dict[int, list[str]] = defaultdict(list)
     for name in variants:
@@ -188,19 +184,22 @@ def _details(
     yield "environments", environments
 
 
-def _share_steps(cells: Sequence[dict[str, Any]]) -> list[object]:
+def _with_shared_steps(cells: Iterable[dict[str, Any]]) -> dict[str, object]:
     """Most steps of a variant differ only in cost, so the cells get that and the rest's number."""
     shared: dict[str, int] = {}
-    for cell in cells:
-        steps = cell["steps"]
-        used = (name for step in steps for name in step.pop("environments", ()))
-        cell["environments"] = list(dict.fromkeys(used))
-        costs = [(step.pop("seconds", None), step.pop("peak_memory", 0) >> 20) for step in steps]
-        cell["steps"] = [
-            [shared.setdefault(json.dumps(step), len(shared)), *cost]
-            for step, cost in zip(steps, costs, strict=True)
-        ]
-    return list(map(json.loads, shared))
+
+    def packed_step(step: dict[str, Any]) -> list[object]:
+        rest = {key: value for key, value in step.items() if key not in _NOT_SHARED}
+        number = shared.setdefault(json.dumps(rest), len(shared))
+        return [number, step.get("seconds"), step.get("peak_memory", 0) >> 20]
+
+    def packed(cell: dict[str, Any]) -> dict[str, Any]:
+        used = dict.fromkeys(
+            name for step in cell["steps"] for name in step.get("environments", ())
+        )
+        return cell | {"environments": list(used), "steps": list(map(packed_step, cell["steps"]))}
+
+    return {"cells": list(map(packed, cells)), "steps": list(map(json.loads, shared))}
 
 
 def _plain(cell: CellResult, site: Publication, files: Mapping[str, Path]) -> dict[str, Any]:

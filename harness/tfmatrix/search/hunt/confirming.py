@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.config.case import read_case
-from tfmatrix.config.writing import CaseDraft
 from tfmatrix.errors import Fault
 from tfmatrix.files import shown
 from tfmatrix.model.outcomes import Outcome
@@ -18,8 +17,7 @@ from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner
 from tfmatrix.search.hunt.graph import Model
 from tfmatrix.search.hunt.merging import Lead
-from tfmatrix.search.hunt.trials import TOLERANCE
-from tfmatrix.steps.registry import STEPS
+from tfmatrix.search.hunt.trials import draft
 
 
 def confirm(
@@ -73,18 +71,10 @@ def _write_case(lead: Lead, seed: int, folder: Path) -> Path:
     name = "_".join([step, *graph.ops[:4], str(graph.number)])
     while (folder / f"{name}.py").exists():
         name += "_"
-    model, exact = Model([graph]), STEPS[step].exact
+    model = Model([graph])
     about = f'"""Reduced from graph {graph.number} of `tfmatrix hunt --seed {seed}`."""\n\n'
     (folder / f"{name}.py").write_text(about + model.source)
-    draft = CaseDraft(
-        title=f"{', '.join(graph.ops)} under {step}",
-        model=f"{name}.py:export",
-        ops=graph.ops,
-        steps=list(dict.fromkeys(["load", step])),
-        options={step: STEPS[step].options(**{exact.key: exact.value})} if exact else {},
-        tolerance=TOLERANCE,
-        calls=[model.call],
-    )
+    case = draft(f"{', '.join(graph.ops)} under {step}", name, list(dict.fromkeys(["load", step])))
     path = folder / f"{name}.yaml"
-    path.write_text(draft.text())
+    path.write_text(replace(case, ops=graph.ops, calls=[model.call]).text())
     return path

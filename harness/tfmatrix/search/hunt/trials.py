@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tfmatrix.config.case import read_case
+from tfmatrix.config.writing import CaseDraft
 from tfmatrix.errors import Fault
 from tfmatrix.jobs.job import Job, JobKind
 from tfmatrix.model.outcomes import SAVE, Outcome
@@ -22,6 +23,7 @@ from tfmatrix.worker.random_graphs.messages import GRAPHS, GRAPHS_FILE, Drawing,
 
 GRAPHS_IN_A_MODEL = 8
 GRAPHS_IN_A_DRAWING = 64
+_TIMEOUT = 30
 #: Ten times the usual, since a graph has up to ten ops in a row.
 TOLERANCE = 1e-3
 #: XLA refuses many graphs with these, and would then refuse the whole of a large model.
@@ -51,6 +53,15 @@ class Ending(NamedTuple):
     failure: str | None = None
 
 
+def draft(title: str, module: str, steps: Sequence[str]) -> CaseDraft:
+    """A case without its calls, whose steps compute as they would on any processor."""
+    options = {step: exact for step in steps if (exact := STEPS[step].exact)}
+    model = f"{module}.py:export"
+    return CaseDraft(
+        title=title, model=model, steps=steps, options=options, tolerance=TOLERANCE, calls=[]
+    )
+
+
 class Trials:
     """Tries graphs in shared processes. What they find is only a lead, until it is run alone."""
 
@@ -58,11 +69,9 @@ class Trials:
         self._executor, self._numbers = executor, itertools.count()
         folder = executor.new_folder()
         (folder / "graphs.py").write_text(_EXPORT)
-        fields = {"title": "Random graphs", "model": "graphs.py:export", "timeout": "30s"}
-        settings = ((step, STEPS[step].exact) for step in axes.steps)
-        options = {step: {one.key: one.value} for step, one in settings if one}
-        (folder / "graphs.yaml").write_text(json.dumps(fields | options | {"steps": axes.steps}))
-        case = replace(read_case(folder / "graphs.yaml", planner.project), id="hunt")
+        path = folder / "graphs.yaml"
+        path.write_text(draft("Random graphs", "graphs", axes.steps).text())
+        case = replace(read_case(path, planner.project), id="hunt", timeout=_TIMEOUT)
         #: A cell for each writer, reader and runtime, which graphs are put into.
         self.columns = planner.plan([case], axes)
 
@@ -114,7 +123,6 @@ class Trials:
             labels={"model": next(self._numbers), **cell.variant.labels},
             params={"source": model.source},
             calls=(WrittenCall(model.call["inputs"], model.call["outputs"]),),
-            tolerance=TOLERANCE,
         )
         steps = with_sources(cell.steps, batch.steps)
         return replace(cell, variant=variant, steps=steps, sharing=batch.sharing)
