@@ -333,6 +333,25 @@ def test_a_runtime_s_view_names_devices_only_where_they_differ(visit, tmp_path):
     expect(marks).to_have_text(["compile", "cpu", "compilecpu-onednn"])
 
 
+def test_one_change_on_many_releases_is_one_item(visit, tmp_path):
+    path, releases = (
+        write_case(tmp_path, "a", "steps: [load, resave]\n"),
+        ["2.9.3", "2.10.1", "2.15.1"],
+    )
+    for day, record in ((24, None), (25, StepRecord(Outcome.ERROR, "load"))):
+        found = judged(path, releases, lambda _, step, record=record: step != "save" and record)
+        run = RunInfo(tfmatrix="0", started=f"2026-12-{day}T03:00:00+00:00", seconds=1, cpu="any")
+        write_results(tmp_path / "r", Collected(found.matrix.model_copy(update={"run": run}), {}))
+        assert tfmatrix(tmp_path, "report", "r", "--out", "site").code == 0
+    page = visit("#/changes", tmp_path / "site")
+    said = ["a load, resave: new failure on 2.9.3, 2.10.1, 2.15.1.", "The first run."]
+    expect(page.locator(".changes li")).to_have_text(said)
+    page.get_by_role("link", name="a@2.10.1:cpu").click()
+    expect(page.get_by_role("dialog")).to_contain_text("read by 2.10.1")
+    history = visit("#/case?name=a", tmp_path / "site").locator(".changes li")
+    expect(history).to_contain_text(["load on 2.9.3, 2.10.1, 2.15.1: passes → error", "resave on"])
+
+
 CAUSES = """
     title: Call `erf`
     sweep: {op: [Erf], dtype: [float32, int32, int64], inputs: [ordinary]}
@@ -395,6 +414,18 @@ def test_another_run_adds_the_same_case_on_a_runtime(tmp_path):
     assert tfmatrix(tmp_path, "report", "r", "--also=same", "--also=on", "--out", "site").code == 0
     cells = json.loads((tmp_path / "site" / "matrix.json").read_text())["cells"]
     assert [cell["id"] for cell in cells] == ["a@2.22.1:cpu", "a[keras=3.16.0]@2.22.1:cpu"]
+
+
+def test_a_model_that_two_runs_measured_on_a_runtime_counts_once(visit, tmp_path):
+    path = write_case(tmp_path, "a", "steps: iree\n")
+    usual = judged(path, ["2.22.1"], lambda *_: None)
+    write_results(tmp_path / "r", usual)
+    named = with_runtimes(path, ["2.22.1"], [usual.matrix.cells[0].runtimes], lambda *_: None)
+    write_results(tmp_path / "on", named)
+    assert tfmatrix(tmp_path, "report", "r", "--also=on", "--out", "site").code == 0
+    assert len(json.loads((tmp_path / "site" / "matrix.json").read_text())["cells"]) == 2
+    passing = visit("#/iree", tmp_path / "site").get_by_role("row", name="runs and matches")
+    expect(passing.locator("td")).to_have_text(["1"])
 
 
 def test_an_upgrade_takes_a_keras_on_each_side(visit, tmp_path):

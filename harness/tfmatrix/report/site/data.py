@@ -21,6 +21,7 @@ from tfmatrix.report.site.rows import DIFFERS, LETTERS, REFUSES, lines, pack_row
 from tfmatrix.report.story import sentences
 from tfmatrix.report.table import release_heading
 from tfmatrix.report.wrong_answers import counts
+from tfmatrix.results.changes import Change
 from tfmatrix.results.diff import change_of_outcome
 from tfmatrix.results.folder import own_file
 from tfmatrix.results.stored import CellResult, StepResult
@@ -95,10 +96,17 @@ def pack(site: Publication, files: Mapping[str, Path]) -> tuple[dict[str, Any], 
         ],
         "changes": {
             "kinds": KINDS,
-            "runs": [run.model_dump(mode="json") for run in site.history.runs[:MOST_RUNS]],
+            "runs": [
+                run.model_dump(mode="json") | {"changes": list(map(_named, run.changes))}
+                for run in site.history.runs[:MOST_RUNS]
+            ],
         },
     }
     return page, itertools.chain(views.items(), _details(site, variants, files))
+
+
+def _named(change: Change) -> dict[str, Any]:
+    return change.model_dump(mode="json") | {"name": change.name}
 
 
 def _minors(releases: Sequence[str]) -> list[tuple[str, list[int]]]:

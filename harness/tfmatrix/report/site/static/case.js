@@ -75,10 +75,13 @@ function grids(cells) {
   ];
 }
 
-function changeItem(change) {
-  return el("li", {}, mark(change.after.outcome), el("time", {}, change.when.slice(0, 10)),
-    `${change.step} on ${change.after.release}: ${WORDS[change.before?.outcome] ?? "not run"} → ${WORDS[change.after.outcome]}`,
-    el("small", {}, change.kind.replaceAll("_", " ")));
+function historyItems(changes) {
+  const course = ({ before, after }) => `${WORDS[before?.outcome] ?? "not run"} → ${WORDS[after.outcome]}`;
+  return [...Map.groupBy(changes, (one) => `${one.when} ${one.step} ${one.kind} ${course(one)}`).values()].map((alike) => {
+    const [first] = alike, releases = [...new Set(alike.map((one) => one.after.release))].sort(byRelease);
+    return el("li", {}, mark(first.after.outcome), el("div", {}, el("time", {}, first.when.slice(0, 10)),
+      ` ${first.step} on ${releases.join(", ")}: ${course(first)} `, el("small", {}, first.kind.replaceAll("_", " "))));
+  });
 }
 
 views.case = async ({ name }) => {
@@ -110,7 +113,7 @@ views.case = async ({ name }) => {
     grids(found.cells), legend(),
     data.backported.includes(name) && [el("h2", {}, "Backports"), ledgerPicture(await chunk("ledger"), name)],
     el("h2", {}, "History"),
-    found.history.length ? el("ul", { class: "findings" }, found.history.map(changeItem))
+    found.history.length ? el("ul", { class: "findings changes" }, historyItems(found.history))
       : el("p", { class: "quiet" }, "No published run has seen it change."),
     siblings.length > 0 && el("details", {}, el("summary", {}, counted(siblings.length, "other variant")),
       el("ul", { class: "findings" }, siblings.map((other) => el("li", {}, caseLink(other))))),

@@ -34,8 +34,10 @@ function runtimeView(runtime) {
     ...(cells.some((cell) => cell.outcome === "differs") ? [[WORDS.differs, "differs", (cell) => cell.outcome === "differs"]] : []),
     ["not measured", "unsupported", (cell) => !measured(cell.outcome)],
   ];
+  // Two runs may have measured the same model, one by the runtime's release and one by default.
+  const models = (found) => new Set(found.map((cell) => `${cell.name} ${cell.device}`)).size;
   const totals = stages.map(([words, outcome, fits]) => [[mark(outcome), " ", words],
-    ...columns.map((found) => found.filter(fits).length || el("span", { class: "quiet" }, "0"))]);
+    ...columns.map((found) => models(found.filter(fits)) || el("span", { class: "quiet" }, "0"))]);
   const several = new Set(cells.map((cell) => cell.reader)).size < columns.length;
   const few = several && new Set(cells.map((cell) => cell.name)).size <= FEW_MODELS;
   const shown = [...Map.groupBy(cells, (cell) => cell.name)].filter(([, found]) => few || found.some((cell) => failed(cell.outcome)));
