@@ -540,6 +540,14 @@ def test_a_check_opens_on_its_models_and_has_no_empty_tab(visit, tmp_path):
     page.locator(".model.safe tbody a").click()
     expect(page.get_by_text("tfmatrix check").first).to_be_visible()
 
+    stored = done.matrix
+    stored["check"]["sentence"] = "After `tfmatrix <migrate>`, it is safe."
+    for name, code in (("dense", ["tfmatrix <migrate>"]), ("de`nse", [])):
+        stored["check"]["models"][0]["model"] = name
+        (tmp_path / "results/latest/matrix.json").write_text(json.dumps(stored))
+        assert tfmatrix(tmp_path, "report", "results/latest", "--out", "site").code == 0
+        expect(visit(root=tmp_path / "site").locator("h1 + .answer code")).to_have_text(code)
+
 
 def test_a_check_shows_where_an_output_changed(visit, tmp_path):
     boxes = ("mixed", {"mixture": "boxes", "faulty": True})
