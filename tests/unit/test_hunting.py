@@ -55,6 +55,16 @@ def test_a_statement_that_rounding_could_change_is_left_out(code, value, kept):
     assert growing._beyond_doubt(exact, disturbed) == kept
 
 
+def test_a_value_that_cancels_may_keep_the_rounding_that_its_graph_was_drawn_with():
+    nodes = [
+        Node("float32", [2], [1.0, 2.0]),
+        Node("float32", [2], [0.0, -0.02], "softmax_gradient", "f($0)"),
+        Node("int32", [], 1, "argmax", "g($0)"),
+    ]
+    rules = Model([Graph.whole(1, nodes)]).rules
+    assert {name: rule.atol for name, rule in rules.items()} == {"y1": 2e-6}
+
+
 def test_a_subgraph_is_fed_what_the_dropped_statements_gave():
     model = Model([chain(1, "a", "b", "c", "d").subgraph([2, 3])])
     assert model.call == {"inputs": {"x1": 1}, "outputs": {"y2": 3}}

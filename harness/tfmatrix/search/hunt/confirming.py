@@ -76,5 +76,5 @@ def _write_case(lead: Lead, seed: int, folder: Path) -> Path:
     (folder / f"{name}.py").write_text(about + model.source)
     case = draft(f"{', '.join(graph.ops)} under {step}", name, list(dict.fromkeys(["load", step])))
     path = folder / f"{name}.yaml"
-    path.write_text(replace(case, ops=graph.ops, calls=[model.call]).text())
+    path.write_text(replace(case, ops=graph.ops, outputs=model.rules, calls=[model.call]).text())
     return path

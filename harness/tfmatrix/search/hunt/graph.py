@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from tfmatrix.worker.random_graphs.messages import Node
+import numpy as np
+
+from tfmatrix.worker.messages import OutputRule
+from tfmatrix.worker.random_graphs.messages import MOST_DRIFT, Node
 
 #: Every third graph leaves the first dimension of its inputs open.
 _OPEN_EVERY = 3
@@ -114,6 +117,15 @@ class Model:
         return {
             role: {name: node.value for name, node, *_ in self._nodes(role)}
             for role in ("inputs", "outputs")
+        }
+
+    @property
+    def rules(self) -> dict[str, OutputRule]:
+        """A float that cancels to nearly zero keeps the rounding that its graph was drawn with."""
+        return {
+            name: OutputRule(atol=float(f"{MOST_DRIFT * abs(np.array(node.value)).max():.1g}"))
+            for name, node, *_ in self._nodes("outputs")
+            if node.dtype == "float32"
         }
 
     @property

@@ -123,6 +123,7 @@ class Trials:
             labels={"model": next(self._numbers), **cell.variant.labels},
             params={"source": model.source},
             calls=(WrittenCall(model.call["inputs"], model.call["outputs"]),),
+            outputs=model.rules,
         )
         steps = with_sources(cell.steps, batch.steps)
         return replace(cell, variant=variant, steps=steps, sharing=batch.sharing)

@@ -14,7 +14,7 @@ from typing import Any, Sequence
 import numpy as np
 
 from .fields import Fields, numbers
-from .messages import Node
+from .messages import MOST_DRIFT, Node
 from .reference import TF, gradient
 from .templates import BOOL, FLOAT, IMAGE_TEMPLATES, INT, TEMPLATES
 
@@ -22,9 +22,8 @@ FEWEST_OPS, MOST_OPS = 5, 10
 MOST_VALUES, MOST_RANK = 150, 5
 #: The largest magnitude in a float tensor lies between these. Integers have only the upper limit.
 SMALLEST, LARGEST = 1e-2, 1e4
-#: Values are disturbed by this share of themselves, and may then drift by a tenth of the
-#: tolerance that `hunt` allows.
-_DISTURBANCE, _MOST_DRIFT = 1e-6, 1e-4
+#: Values are disturbed by this share of themselves.
+_DISTURBANCE = 1e-6
 #: The disturbed runs come in pairs, which move each value in opposite directions.
 _PAIRS = 2
 _DTYPES = {"f": FLOAT, "i": INT, "b": BOOL}
@@ -111,7 +110,7 @@ def _beyond_doubt(exact: Any, disturbed: list[Any]) -> bool:
         return abs(exact).max() <= LARGEST and all(np.array_equal(exact, d) for d in disturbed)
     top = abs(exact).max()
     return SMALLEST <= top <= LARGEST and all(
-        d.shape == exact.shape and abs(d - exact).max() <= _MOST_DRIFT * top for d in disturbed
+        d.shape == exact.shape and abs(d - exact).max() <= MOST_DRIFT * top for d in disturbed
     )
 
 

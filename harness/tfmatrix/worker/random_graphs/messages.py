@@ -9,6 +9,8 @@ from ..messages import Message
 
 #: The product of the job, and its one file, which holds a list of `Node` for each graph.
 GRAPHS, GRAPHS_FILE = "graphs", "graphs.json"
+#: Rounding may move a drawn float by this share of its tensor's largest, a tenth of the tolerance.
+MOST_DRIFT = 1e-4
 
 
 @dataclass(frozen=True)
