@@ -62,6 +62,18 @@ def weights(path, builders):
     functions["module"]()[0].save(at("module/ckpt"))
 
 
+def attending(path):
+    """One model attends to a history that may be empty, and one accumulates its gradients."""
+    at = _in(path)
+    item, history = (keras.Input([size], dtype="int32") for size in (1, 12))
+    embedded = [layers.Embedding(500, 4, mask_zero=True)(ids) for ids in (item, history)]
+    attended = layers.Flatten()(layers.Attention()(embedded))
+    keras.Model([item, history], layers.Dense(1)(attended)).save(at("history.keras"))
+    model = keras.Sequential([keras.Input([4]), layers.Dense(4, "tanh"), layers.Dense(1)])
+    model.compile(keras.optimizers.SGD(0.1, gradient_accumulation_steps=4), "mse")
+    model.save(at("accumulating.keras"))
+
+
 def masked(path):
     """For Keras 3. A functional file names each mask in its graph."""
     at = _in(path)

@@ -48,6 +48,14 @@ def test_a_move_of_keras_alone_is_blamed_on_its_release_and_gets_a_pin(masked, t
     assert tfmatrix(tmp_path, *shlex.split(rerun)[1:]).code == 0
 
 
+def test_an_empty_sequence_is_tried_and_an_accumulating_optimizer_updates(folder, tmp_path):
+    saved = written(folder, "attending", "2.22.0", "3.15.1")
+    done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0", "--no-cache")
+    assert models["history.keras"]["uses"] == {"predict": "unsafe"}, done
+    assert models["history.keras"]["remedy"]["answer"] == "safe"
+    assert models["accumulating.keras"]["uses"] == {"predict": "safe", "train": "safe"}
+
+
 def test_the_first_keras_3_loads_a_file_although_it_opens_it_for_writing(tmp_path):
     case = CASES / "keras3" / "file_keras.yaml"
     done = tfmatrix(tmp_path, "run", case, "--tf", "2.16.2", "--runtime", "keras=3.0.5")

@@ -27,6 +27,8 @@ OPS = {
     "Add": np.add,
     "Greater": np.greater,
     "Less": np.less,
+    "NotEqual": np.not_equal,
+    "Count": lambda x: x.sum(1, "int32"),
     "LogicalAnd": np.logical_and,
     "SelectV2": np.where,
     "Relu": lambda x: np.maximum(x, 0),
@@ -42,7 +44,7 @@ def sites_of(meta, mutable=()):
     return Sites(found, NAME, Flow(found, found.signatures[NAME], mutable))
 
 
-def searched(*nodes, **constants):
+def searched(*nodes, converted=False, **constants):
     """Search a graph whose last node is `y`, and return its trials."""
     sites = sites_of(graph(*((name, "Const", "") for name in constants), *nodes))
 
@@ -63,7 +65,7 @@ def searched(*nodes, **constants):
     recipe = {"generate": "uniform", "shape": [3, 2], "dtype": "float32", "unchecked": True}
     pair, rules = [{"x": recipe | {"seed": seed}} for seed in (1, 2)], {"y": Rule()}
     search = Trials(build, run, Tally(sites, rules), rules, False)
-    find_calls(search, [Variations(pair, SPECS.inputs, {}, False)], True)
+    find_calls(search, [Variations(pair, SPECS.inputs, {}, False)], True, converted)
     return search
 
 
@@ -116,6 +118,18 @@ def test_calls_come_from_the_range_that_the_model_normalizes():
     search = searched(*nodes, mean=[2020, 1e5], scale=[1 / 3, 1 / 500])
     scaled = [(trial.arrays["x"] - [2020, 1e5]) / [3, 500] for trial in search.kept]
     assert any(0.3 < np.abs(values).max() < 1.1 for values in scaled)
+
+
+def test_a_model_with_a_mask_gets_a_row_that_is_all_padding():
+    search = searched(("p", "NotEqual", "x c"), *WORK, c=-999)
+    padding = [trial.arrays["x"] == -999 for trial in search.kept]
+    assert any(rows[0].all() and not rows[1:].any() for rows in padding)
+
+
+def test_a_count_is_compared_on_both_signs_of_the_size_at_which_it_starts():
+    nodes = ("p", "Greater", "x c"), ("y", "Count", "p")
+    arrays = [trial.arrays["x"] for trial in searched(*nodes, converted=True, c=20).kept]
+    assert any(len(x) == 512 and x.min() < -20 < 20 < x.max() for x in arrays)
 
 
 def test_calls_that_give_nan_are_not_kept():

@@ -179,6 +179,20 @@ def test_a_branch_that_one_call_takes_is_not_lost_among_larger_answers(scale, re
     assert errors.verdict(against_floats=True).result == result
 
 
+@pytest.mark.parametrize("against_floats", [True, False])
+@pytest.mark.parametrize(
+    ("rows", "scale", "result"), [(2, 2, "matches"), (8, 1.2, "noisy"), (8, 2, "differs")]
+)
+def test_the_last_rows_of_a_call_are_not_lost_among_larger_answers(
+    rows, scale, result, against_floats
+):
+    errors, small = Errors(), ROWS[:32] + 2
+    errors.add(1000 * ROWS[32:64], 1000 * ROWS[32:64], np.full((32, 64), 4.0), True)
+    got = np.concatenate([small[:-rows], scale * small[-rows:]])
+    errors.add(got, small, np.full((32, 64), 0.004), True)
+    assert errors.verdict(against_floats).result == result
+
+
 def test_a_wide_column_does_not_widen_the_noise_of_the_others():
     widths = np.float32([300] + [1] * 63)
 

@@ -13,6 +13,8 @@ from tfmatrix.model.records import StepRecord
 from tfmatrix.worker.messages import Comparing, Reading, Running, Shaking
 
 COMPARE = JobKind("compare", 4, "jobs.compare.run", needs_subject=False)
+#: The rules that read measured noise. Few cells need them, so only those follow their version.
+BY_NOISE = JobKind("compare.noise", 1, COMPARE.code, needs_subject=False)
 #: The noise of the worst calls is measured first, and then that of the others.
 _ROUNDS = 2
 #: Measuring noise repeats the calls, so it may take so many times as long.
@@ -66,7 +68,7 @@ def with_noise(task: Task, job: Job, inputs: Mapping[str, str], askers: list[Job
         return measured
 
     def compare(inputs: Mapping[str, str], measured: StepRecord) -> StepRecord:
-        again = task.jobs.run(replace(job, inputs=inputs))
+        again = task.jobs.run(replace(job, inputs=inputs, also=(BY_NOISE,)))
         return replace(again, cached=again.cached and measured.cached)
 
     if askers and isinstance(record.found, Shaking) and record.found.brief:

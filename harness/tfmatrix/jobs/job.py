@@ -82,6 +82,12 @@ class Job:
     in_place: bool = False
     #: As in `Start`.
     subjects: tuple[str, ...] = ()
+    #: Other kinds of job whose work it does too.
+    also: tuple[JobKind, ...] = ()
+
+    @property
+    def versions(self) -> dict[str, int]:
+        return {kind.name: kind.version for kind in (self.kind, *self.also)}
 
     @property
     def preloads(self) -> str:
@@ -109,7 +115,7 @@ class Job:
         asked = dumps(self.start(self.inputs), sort_keys=True)
         if self.in_place:  # the user's code may find other files in another folder
             asked += os.getcwd() if any(name.endswith(".py") for name in self.imports) else "."
-        versions = HARNESS_VERSION, self.kind.version
+        versions = HARNESS_VERSION, *self.versions.values()
         limits = self.limits.timeout, self.limits.memory
         return digest(asked, versions, self.worker_variables, limits, self.access)
 

@@ -75,9 +75,10 @@ def blame_sentences(models: Sequence[ModelAnswer], titles: Titles) -> Iterator[s
         causes = dict.fromkeys(map(blame_words, model.blame or ()))
         groups.setdefault(" and ".join(causes), []).append(model)
     unsafe = [model for model in models if model.answer is Answer.UNSAFE]
+    named = [model for model in models if model.answer is not Answer.SAFE]
     for words, group in groups.items():
         where = f" on {listed(titles.of(group))}" * (len(titles.of(unsafe)) > 1)
-        which = f" for {listed(names_of(group))}{where}" * (len(group) < len(unsafe))
+        which = f" for {listed(names_of(group))}{where}" * (len(group) < len(named))
         yield f"The cause{which} is {words}."
 
 

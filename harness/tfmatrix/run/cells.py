@@ -30,7 +30,7 @@ def measure(cell: Cell, jobs: Jobs) -> CellRecord:
     versions = {HARNESS: HARNESS_VERSION}
 
     def run(job: Job) -> StepRecord:
-        versions[job.kind.name] = job.kind.version
+        versions.update(job.versions)
         return jobs.run(job)
 
     record = replace(_measure(cell, replace(jobs, run=run)), versions=versions)

@@ -12,7 +12,7 @@ from tfmatrix.runtimes.runtime import Runtime
 from tfmatrix.runtimes.tensorflow import KERAS_LOAD
 from tfmatrix.worker.messages import Training
 
-_VERSION = 2
+_VERSION = 3
 _REFERENCE = JobKind("train.reference", _VERSION, "training.fitting.reference", on=Where.SOURCE)
 _TRAIN = JobKind(TRAIN, _VERSION, "training.fitting.run", ("model",))
 _NOISE = JobKind("train.noise", _VERSION, "training.fitting.shaken", on=Where.SOURCE)

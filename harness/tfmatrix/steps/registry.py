@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tfmatrix.jobs.comparing import COMPARE
+from tfmatrix.jobs.comparing import BY_NOISE, COMPARE
 from tfmatrix.jobs.job import HARNESS_VERSION
 from tfmatrix.jobs.step import Step
 from tfmatrix.runtimes.registry import RUNTIMES
@@ -18,6 +18,7 @@ LOADERS = {name: step.loader for name, step in STEPS.items() if step.loader}
 HARNESS = "harness"
 _KINDS = (
     COMPARE,
+    BY_NOISE,
     DESCRIBE,
     EXPLORE,
     RUNNERS_UP,

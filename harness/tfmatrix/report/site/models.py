@@ -45,6 +45,11 @@ class ModelPage:
     #: Each remedy, and the answer with it in words.
     remedies: Sequence[tuple[Remedy, str]]
 
+    @property
+    def migrated(self) -> str:
+        """The uses for which a migrated file is safe, in words."""
+        return activities(self.answer.migration.uses) if self.answer.migration else ""
+
 
 def pages(answer: CheckAnswer, cells: Sequence[CellResult]) -> Iterator[ModelPage]:
     """The gravest answers come first."""

@@ -30,6 +30,8 @@ _FAR, _LEAST_ROWS = 8, 16
 _LEAST_ERROR, _DROWNED = 0.05, 0.75
 #: Rounding may flip one row of a call, but hardly most of so many.
 _ROWS_OF_A_CALL = 3
+#: Nor does it move this share of a call's rows far beyond their own noise.
+_SOME_ROWS = 1 / 8
 #: Noise leaves the spread as it is. It may change by this share, or by so many standard errors.
 _MOST_GAIN, _STANDARD_ERRORS = 0.05, 4
 #: The errors in one row have common causes, so no more of them than this count as independent.
@@ -110,6 +112,8 @@ class Errors:
         self._tables: dict[int, _Columns] = {}
         #: For each call of several rows, the error of its middling row, and that as a share of it.
         self._by_call: list[tuple[float, float]] = []
+        #: The same for the rows of a call that are far beyond their noise, if there are enough.
+        self._by_far_rows: list[tuple[float, float]] = []
         self._top = 0.0
 
     def add(self, got: Any, reference: Any, noise: Any, is_sample: bool) -> None:
@@ -125,7 +129,7 @@ class Errors:
         self._largest_outlier = max(self._largest_outlier, float(outliers.max(initial=0.0)))
         self._largest_noise = max(self._largest_noise, float(noise.max()))
         if reference.dtype.kind == "f":
-            self._add_call(gaps, reference)
+            self._add_call(gaps, reference, scales)
         if not is_sample:
             return
         self._largest = max(self._largest, float(gaps.max()))
@@ -143,19 +147,23 @@ class Errors:
             table = self._tables.setdefault(far.shape[1], _Columns())
             table.add(got.reshape(far.shape), reference.reshape(far.shape))
 
-    def _add_call(self, gaps: Any, reference: Any) -> None:
-        """A branch that few calls take is lost among the others, and among larger answers."""
+    def _add_call(self, gaps: Any, reference: Any, noise: Any) -> None:
+        """What few calls or rows show is lost among the others, and among larger answers."""
         self._top = max(self._top, difference.largest(reference))
-        if reference.ndim > 1 and len(reference) >= _ROWS_OF_A_CALL:
-            both = np.nan_to_num(np.stack([gaps, reference]).astype("float64"), posinf=0, neginf=0)
-            errors, sizes = np.sqrt(np.square(both).reshape(2, len(reference), -1).mean(2))
-            share = np.median(errors / np.maximum(sizes, np.finfo("float32").tiny))
-            self._by_call.append((float(np.median(errors)), float(share)))
+        if reference.ndim < 2 or len(reference) < _ROWS_OF_A_CALL:
+            return
+        stacked = np.stack([gaps, reference, noise]).astype("float64")
+        squares = np.square(np.nan_to_num(stacked, posinf=0, neginf=0))
+        errors, sizes, noises = np.sqrt(squares.reshape(3, len(reference), -1).mean(2))
+        shares = errors / np.maximum(sizes, np.finfo("float32").tiny)
+        self._by_call.append((float(np.median(errors)), float(np.median(shares))))
+        far = errors > _FAR * noises
+        if far.sum() >= max(_ROWS_OF_A_CALL, _SOME_ROWS * len(far)):
+            self._by_far_rows.append((float(np.median(errors[far])), float(np.median(shares[far]))))
 
-    @property
-    def _worst_call(self) -> float:
+    def _worst(self, calls: list[tuple[float, float]]) -> float:
         least = _LEAST_ERROR * min(1.0, self._top)
-        return max((share for error, share in self._by_call if error > least), default=0.0)
+        return max((share for error, share in calls if error > least), default=0.0)
 
     def verdict(self, against_floats: bool) -> Verdict:
         ratio, drift = (
@@ -172,10 +180,13 @@ class Errors:
         distance = _root_of(self._errors, spread) if against_floats else 0.0
         if distance > _MOST_NOISE and spread:
             words = words or f"its errors are {distance:.0%} of the float model's spread"
-        of_a_call = self._worst_call if against_floats else 0.0
+        of_a_call = self._worst(self._by_call) if against_floats else 0.0
         if of_a_call > _MOST_NOISE:
             words = words or f"in one call, most rows are off by {of_a_call:.0%} of their values"
-        noisy |= of_a_call > SAFE_DISTANCE
+        of_some_rows = self._worst(self._by_far_rows)
+        if of_some_rows > _MOST_NOISE:
+            words = words or f"in one call, some rows are off by {of_some_rows:.0%} of their values"
+        noisy |= max(of_a_call, of_some_rows) > SAFE_DISTANCE
         tables = [*self._tables.values()] if against_floats else []
         if any(table.one_is_constant for table in tables):
             words = words or "one of its columns no longer moves with the inputs"

@@ -17,7 +17,7 @@ from .variations import Inputs, Variations, shapes_of, with_arrays
 _MOST_INPUTS = 4
 #: A resize rounds its scale, and meets ties only at some sizes. These are of real photographs.
 _PHOTO_SIDES, _MOST_PIXELS = (480, 375), 1 << 20
-#: Rows are scaled by these factors. Flips that span more than the last mark no threshold.
+#: Rows are scaled by these factors. Those that are kept span no more than the last.
 _MOST_ROWS, _SCALES, _WIDEST = 512, (0.01, 1e4), 100
 
 
@@ -110,10 +110,14 @@ def _where_decisions_flip(trials: Trials, vary: Variations) -> Trial | None:
         if decided.shape[:1] == (count,):
             flips |= (decided[1:] != decided[:-1]).reshape(count - 1, -1).any(1)
     between = scales[1:][flips]
-    # A class that changes at every scale has no threshold, and other calls have its rows.
-    if not between.size or between[-1] > _WIDEST * between[0]:
+    if not between.size:
         return None
-    return at(np.geomspace(between[0] / 1.5, between[-1] * 1.5, count))
+    first, last = between[0], min(between[-1], _WIDEST * between[0])
+    # A class that changes at every scale has no threshold, and other calls have its rows. A count
+    # also goes on changing, but starts only where the inputs are larger than usual.
+    if last < between[-1] and first <= 1:
+        return None
+    return at(np.geomspace(first / 1.5, last * 1.5, count))
 
 
 def _photographs(vary: Variations) -> Iterator[Inputs]:

@@ -14,6 +14,8 @@ from .variations import RANGES, Inputs, Variations, around, padded, shapes_of, w
 
 _SIZES = (1, 2, 4, 5, 7, 16, 32, 33, 64, 128, 224, 256)
 _MOST_CONSTANTS, _MOST_COLUMNS, _MOST_BUCKETS, _MOST_SIZE = 12, 16, 32, 1024
+#: So many pairs of an input and a value that may stand for padding are tried.
+_MOST_PADDED = 8
 
 
 def acceptable(
@@ -77,6 +79,7 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
         yield from (vary.in_range(low, high, group, vary.base) for group in groups)
     for threshold in (one for one in sites.thresholds if not one.sized):
         yield from _crossings(trials, threshold)
+    yield from _negative_ids(trials.kept[0]) if 0 in constants(False, exact=False) else ()
     yield from _rare_rows(trials, vary)
     chance, start = np.random.RandomState(trials.count), trials.kept[0]
     levels = [end for span in (*around(numbers), (-8, 8)) for end in span]
@@ -87,11 +90,42 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
         yield with_arrays(start.inputs, mixed)
 
 
+def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
+    """Calls with rows that end early, and with one that is all padding, for each input in turn.
+
+    A mask has gone both ways once any step is padded, so no branch asks for an empty row.
+    """
+    compared = (
+        v for t, values in trials.constants.items() if t.exact and not t.sized for v in values
+    )
+    fills = [v for v in dict.fromkeys(compared) if not isinstance(v, bytes) and abs(v) < 1e9]
+    start = trials.kept[0]
+    sequences = [
+        (key, array) for key, array in start.arrays.items() if array.ndim > 1 and array.size
+    ]
+    for value, (key, array) in itertools.islice(itertools.product(fills, sequences), _MOST_PADDED):
+        empty = array.copy()
+        empty[0] = value
+        yield from (
+            with_arrays(start.inputs, {key: a}) for a in (next(padded(array, value)), empty)
+        )
+    if fills and vary.words and trials.tally.sites.splits_text:
+        yield vary.sentences((0, 5, 2))
+
+
 def _resized(vary: Variations, sizes: Sequence[int]) -> Iterator[Inputs]:
     for size in dict.fromkeys(size for size in sizes if 0 < size <= _MOST_SIZE):
         for inputs in (vary.sized(vary.base, size), vary.sized(vary.base, None, size)):
             if shapes_of(inputs) != shapes_of(vary.base):
                 yield inputs
+
+
+def _negative_ids(start: Trial) -> Iterator[Inputs]:
+    """Keras counts an id below 0 from the end. An id of 0 hides that no call has tried one."""
+    for key, array in start.arrays.items():
+        if array.dtype.kind == "i" and array.size:
+            yield with_arrays(start.inputs, {key: next(padded(array, -1))})
+            yield with_arrays(start.inputs, {key: np.full(array.shape, -1)})
 
 
 def _rare_rows(trials: Trials, vary: Variations) -> Iterator[Inputs]:

@@ -61,6 +61,8 @@ def find_calls(
                 _add_gentler(trials, vary, before)
     with contextlib.suppress(Spent):
         if own_scope:
+            for inputs in proposals.with_padding(trials, vary) if not trials.stateful else ():
+                trials.offer(trials.attempt(inputs), always=True)
             _longer(trials, vary)
             _more_rows(trials, vary)
 

@@ -26,6 +26,8 @@ from .records import KEPT_AFTER, Trained, Weight, update_key
 _NOISE_RUNS = 2
 #: A step with random layers is repeated until its loss changes, up to so many times.
 _REPEATS = 6
+#: An optimizer that accumulates gradients gets each batch until it updates, up to so many times.
+_MOST_ACCUMULATED = 256
 #: The weights are shaken by up to so many units in their last place.
 _SHAKEN_ULPS = 4
 #: How a target's key starts if the targets go to `fit` as a dict, and if they go as a list.
@@ -193,25 +195,28 @@ def _train(
     job: Job[Training], opened: Opened, given: Sequence[Call], with_draws: bool = True
 ) -> Trained:
     model = opened.model
+    optimizer = getattr(model, "optimizer", None)
+    optimizer = getattr(optimizer, "inner_optimizer", optimizer)
+    epochs = min(_accumulated(optimizer), _MOST_ACCUMULATED)
 
     def fit(batch: Call) -> list[float]:
         rows = _rows(batch.inputs)
         x, y = _fed(opened, batch)
         try:
-            found = model.fit(x, y, batch_size=rows, shuffle=False, verbose=0)
+            found = model.fit(x, y, batch_size=rows, epochs=epochs, shuffle=False, verbose=0)
         except (AttributeError, TypeError) as error:
             if "batches" not in job.inputs:
                 raise
             # The reference ran the same code on the same batch, so it uses what this release lacks.
             traceback.print_exc()
             raise Refused(f"{type(error).__name__}: {error}", type(error).__name__) from None
-        return [float(np.mean(loss)) for loss in found.history.get("loss", ())]
+        return [float(np.mean(loss)) for loss in found.history.get("loss", ())][:1]
 
     job.phase("train")
     _reset_states(model)
     weights = building.weights_of(model)
     before = [np.array(weight.numpy()) for weight in weights]
-    state = {**_state_of(getattr(model, "optimizer", None)), **randomness.rates_of(model)}
+    state = {**_state_of(optimizer), **randomness.rates_of(model)}
     losses, updates = [], {}
     with randomness.turned_off(model) as is_random:
         for step, batch in enumerate(given, 1):
@@ -258,12 +263,16 @@ def _described(weight: Any, value: Any, layer: str) -> Weight:
 
 def _state_of(optimizer: Any) -> dict[str, float]:
     """What cannot be read is left out. If it matters, `fit` fails or the updates differ."""
-    optimizer, state = getattr(optimizer, "inner_optimizer", optimizer), {}
+    state = {records.ACCUMULATED: float(_accumulated(optimizer))}
     readers = {records.STEP: _step, records.RATE: _rate, records.SLOTS: _slots}
     for key, read in readers.items():
         with contextlib.suppress(Exception):
             state[key] = float(np.asarray(read(optimizer)))
     return state
+
+
+def _accumulated(optimizer: Any) -> int:
+    return int(getattr(optimizer, "gradient_accumulation_steps", None) or 1)
 
 
 def _step(optimizer: Any) -> Any:

@@ -37,6 +37,7 @@ class Trained(NamedTuple):
 
 
 STEP, RATE, SLOTS = "the optimizer's step", "the learning rate", "the sum of the optimizer's slots"
+ACCUMULATED = "the number of batches in one update"
 ACTIVE, VARIES = "the number of random layers that `fit` turns on", "the randomness of the loss"
 
 
