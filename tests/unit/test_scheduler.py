@@ -198,6 +198,7 @@ def test_a_jobs_digest_covers_everything_but_its_environment(tmp_path):
         "imports": ("other",),
         "access": Access(network=True),
         "in_place": True,
+        "also": (replace(job.kind, name="other"),),
         "model": replace(job.model, safe_mode=False),
     }
     assert others.keys() == vars(job).keys() - {"spec"}
