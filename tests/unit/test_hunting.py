@@ -1,18 +1,21 @@
 """The random graphs, their right answers, and how failures are shrunk and merged."""
 
 import ast
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import CASES, load, release, tfmatrix, write_case
 from tfmatrix.config.project import load_project
+from tfmatrix.errors import Fault
 from tfmatrix.model.outcomes import Outcome
+from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.run.planner import Axes, plan_cells
 from tfmatrix.search.hunt.graph import Graph, Model
 from tfmatrix.search.hunt.merging import merge
 from tfmatrix.search.hunt.shrinking import shrink
 from tfmatrix.search.hunt.support import failing_ops, without
-from tfmatrix.search.hunt.trials import Ending, Trial
+from tfmatrix.search.hunt.trials import Ending, Trial, Trials
 from tfmatrix.worker.random_graphs import growing
 from tfmatrix.worker.random_graphs.messages import Node
 
@@ -83,6 +86,26 @@ def test_failures_shrink_together_to_the_ops_that_fail_in_the_same_way():
     found = shrink(dict.fromkeys(failures, Ending(Outcome.MISMATCH)), run).values()
     assert [(t.graph.ops, t.graph.open_batch) for t in found] == [(("c", "d"), False)] * 2
     assert rounds[0] == 2
+
+
+def test_one_graph_that_breaks_our_code_is_counted_and_many_end_the_hunt(tmp_path):
+    def execute_all(cells):
+        def record(cell):
+            broken = "tf.garbled(" in cell.variant.params["source"]
+            return CellRecord({"load": StepRecord(Outcome.BROKEN if broken else Outcome.OK)})
+
+        return {cell.id: record(cell) for cell in cells}
+
+    project = load_project(tmp_path)
+    planner = SimpleNamespace(project=project, plan=lambda *asked: plan_cells(project, *asked))
+    executor = SimpleNamespace(new_folder=lambda: tmp_path, execute_all=execute_all)
+    axes = Axes([release("2.22.0")], [project.devices["cpu"]], steps=("load",))
+    trials = Trials(planner, executor, axes)
+    found = trials.run(Trial(chain(n, "garbled" if n == 5 else "a"), "load", 0) for n in range(16))
+    assert [t.graph.number for t in found if found[t].outcome is not Outcome.OK] == [5]
+    assert len(found) == 16
+    with pytest.raises(Fault, match="33 models could not be measured"):
+        trials.run(Trial(chain(n, "garbled"), "load", 0) for n in range(64))
 
 
 def test_duplicates_are_merged_and_a_regression_is_new(tmp_path):

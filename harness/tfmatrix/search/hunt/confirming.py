@@ -29,16 +29,17 @@ def confirm(
         case = read_case(_write_case(lead, seed, folder), planner.project)
         plans.append(planner.plan([case], replace(axes, steps=())))
     records = executor.execute_all([cell for plan in plans for cell in plan])
-    findings = []
+    findings: list[Finding] = []
+    broken: list[StepRecord] = []
     for lead, plan in zip(leads, plans, strict=True):
         steps = [(cell, records[cell.id].steps[lead.smallest.step]) for cell in plan]
-        for _, record in steps:
-            if record.outcome is Outcome.BROKEN:
-                raise Fault(f"a finding could not be confirmed: {record.message}")
+        broken += [record for _, record in steps if record.outcome is Outcome.BROKEN]
         if failing := [
             (cell, record) for cell, record in steps if record.outcome is lead.ending.outcome
         ]:
             findings.append(_finding(lead, failing, out, executor.backend))
+    if broken and not findings:
+        raise Fault(f"a finding could not be confirmed: {broken[0].message}")
     return findings
 
 

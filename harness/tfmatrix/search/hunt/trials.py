@@ -13,7 +13,7 @@ from tfmatrix.errors import Fault
 from tfmatrix.jobs.job import Job, JobKind
 from tfmatrix.model.outcomes import SAVE, Outcome
 from tfmatrix.model.plan import Cell, Sharing
-from tfmatrix.model.records import CellRecord, differing
+from tfmatrix.model.records import CellRecord, StepRecord, differing
 from tfmatrix.run.executor import Executor
 from tfmatrix.run.planner import Axes, Planner, with_sources
 from tfmatrix.search.hunt.graph import Graph, Model
@@ -28,6 +28,11 @@ _TIMEOUT = 30
 TOLERANCE = 1e-3
 #: XLA refuses many graphs with these, and would then refuse the whole of a large model.
 _OFTEN_REFUSED = {"boolean_mask", "dynamic_slice"}
+#: A model that ends so says nothing of each of its graphs.
+_NOT_OF_EACH = (Outcome.BLOCKED, Outcome.BROKEN)
+#: A release that gives a tensor a garbled shape breaks our code on a graph or two. A fault of the
+#: machine breaks it on more models than this.
+_MOST_BROKEN = 32
 _DRAW = JobKind("draw", 3, "jobs.draw.run", ())
 _EXPORT = """\
 def export(path, source=""):
@@ -66,7 +71,7 @@ class Trials:
     """Tries graphs in shared processes. What they find is only a lead, until it is run alone."""
 
     def __init__(self, planner: Planner, executor: Executor, axes: Axes) -> None:
-        self._executor, self._numbers = executor, itertools.count()
+        self._executor, self._numbers, self._broken = executor, itertools.count(), 0
         folder = executor.new_folder()
         (folder / "graphs.py").write_text(_EXPORT)
         path = folder / "graphs.yaml"
@@ -105,6 +110,7 @@ class Trials:
                 if Outcome.BROKEN in outcomes and batch.sharing is not Sharing.ALONE:
                     halves.append(batch._replace(sharing=Sharing.ALONE))
                     continue
+                self._count_broken(records[cell.id].steps.values())
                 known = dict(_outcomes(batch, records[cell.id]))
                 found |= known
                 if steps := tuple(s for s in batch.steps if batch.trial(0, s) not in known):
@@ -115,6 +121,13 @@ class Trials:
                     halves += [_Batch(part, steps, batch.column) for part in parts]
             batches = halves
         return found
+
+    def _count_broken(self, steps: Iterable[StepRecord]) -> None:
+        """End the hunt if one model's steps are broken, and too many others' were."""
+        if broken := next((one for one in steps if one.outcome is Outcome.BROKEN), None):
+            self._broken += 1
+            if self._broken > _MOST_BROKEN:
+                raise Fault(f"{self._broken} models could not be measured: {broken.message}")
 
     def _cell(self, batch: "_Batch") -> Cell:
         cell, model = self.columns[batch.column], Model(batch.graphs)
@@ -158,12 +171,9 @@ def _outcomes(batch: _Batch, record: CellRecord) -> Iterator[tuple[Trial, Ending
     for step in batch.steps:
         one = record.steps[step]
         ending = Ending(one.outcome, one.failure)
-        if one.outcome is Outcome.BROKEN:
-            numbers = ", ".join(str(graph.number) for graph in batch.graphs)
-            raise Fault(f"{step} could not be measured on the graphs {numbers}: {one.message}")
         if one.outcome is Outcome.MISMATCH and (wrong := differing(one.outputs)):
             for index in range(len(batch.graphs)):
                 failed = wrong.keys() & model.outputs_of(index)
                 yield batch.trial(index, step), ending if failed else Ending(Outcome.OK)
-        elif len(batch.graphs) == 1 or not (one.outcome.failed or one.outcome is Outcome.BLOCKED):
+        elif len(batch.graphs) == 1 or not (one.outcome.failed or one.outcome in _NOT_OF_EACH):
             yield from ((batch.trial(n, step), ending) for n in range(len(batch.graphs)))
