@@ -27,6 +27,7 @@ OPS = {
     "Add": np.add,
     "Greater": np.greater,
     "Less": np.less,
+    "IsNan": np.isnan,
     "NotEqual": np.not_equal,
     "Count": lambda x: x.sum(1, "int32"),
     "LogicalAnd": np.logical_and,
@@ -130,6 +131,27 @@ def test_a_count_is_compared_on_both_signs_of_the_size_at_which_it_starts():
     nodes = ("p", "Greater", "x c"), ("y", "Count", "p")
     arrays = [trial.arrays["x"] for trial in searched(*nodes, converted=True, c=20).kept]
     assert any(len(x) == 512 and x.min() < -20 < 20 < x.max() for x in arrays)
+
+
+NAN_TEST = ("missing", "IsNan", "x"), ("filled", "SelectV2", "missing zero x")
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_nan_does_not_open_a_gate(masked):
+    shut = ("s", "Sin", "x"), ("below", "Sub", "s two"), ("gate", "Relu", "below")
+    gated = ("gated", "Mul", "gate s"), ("sum", "Add", "gated filled")
+    last = ("y", "SelectV2", "missing zero sum") if masked else ("y", "Neg", "sum")
+    words = missed(searched(*NAN_TEST, *shut, *gated, last, zero=0, two=2))
+    assert words == [
+        "what follows 'gate', whose result never moved",
+        "what 'gated' multiplies, always by zero",
+    ]
+
+
+def test_a_branch_that_only_nan_takes_to_an_answer_of_nan_is_not_covered():
+    sides = ("s", "Sin", "x"), ("p", "Less", "s two"), ("work", "Mul", "s s")
+    search = searched(*NAN_TEST, *sides, ("y", "SelectV2", "p filled work"), zero=0, two=2)
+    assert missed(search) == ["the false side of the select 'y'"]
 
 
 def test_calls_that_give_nan_are_not_kept():

@@ -51,6 +51,8 @@ class Seen:
         for branch in tally.by_tap.get(tap, ()):
             if branch.choice is not None:
                 self.taken.update([branch] if _takes(value, branch) else [])
+            elif value.dtype.kind == "f" and np.isnan(value).any():  # NaN passes through any clamp
+                self.taken.update([branch] * _numbers_differ(value))
             else:
                 now = value.shape, zlib.crc32((value + 0).tobytes())  # minus zero is zero
                 shape, checksum = self.checksums.setdefault(tap, now)
@@ -202,9 +204,16 @@ class Tally:
 
 
 def _takes(value: Any, branch: Branch) -> bool:
+    if branch.is_a_gate:  # a factor of NaN hides what it multiplies, as zero does
+        return bool(((value != 0) & (value == value)).any())
     if isinstance(branch.choice, bool):
         return bool((value.astype(bool) == branch.choice).any())
     return (int(value) if 0 <= value < branch.among else branch.among - 1) == branch.choice
+
+
+def _numbers_differ(array: Any) -> bool:
+    """Whether two rows differ where neither is NaN."""
+    return bool(array.ndim and (np.fmax.reduce(array) > np.fmin.reduce(array)).any())
 
 
 def _rows_differ(array: Any) -> bool:

@@ -44,6 +44,11 @@ class Trial(NamedTuple):
         return all(np.isfinite(array).all() for array in floats)
 
     @property
+    def has_nan(self) -> bool:
+        floats = (a for a in _arrays(self.seen.outputs.values()) if a.dtype.kind in "fc")
+        return any(np.isnan(array).any() for array in floats)
+
+    @property
     def arrays(self) -> dict[str, Any]:
         """Its dense numeric inputs, in types that are wide enough to compute with."""
         return {
@@ -72,7 +77,7 @@ class Trials:
         self._build, self._run, self._rules = build, run, rules
         self.tally, self.stateful = tally, stateful
         self.kept: list[Trial] = []
-        #: Calls that add coverage, but on which the model amplifies rounding or gives NaN.
+        #: Calls that add coverage, but on which the model amplifies rounding or overflows.
         self.reserve: list[Trial] = []
         #: The values that each comparison was seen to compare with.
         self.constants: dict[Threshold, list[Any]] = {}
@@ -102,7 +107,8 @@ class Trials:
         if (trial.is_finite or not self.kept[0].is_finite) and self._is_steady(trial.seen):
             self.keep(trial)
             return True
-        self.reserve += [trial] * self.adds(trial)
+        # NaN on both sides matches, whatever the branch that it took computes.
+        self.reserve += [trial] * (self.adds(trial) and (self.kept[0].has_nan or not trial.has_nan))
         return False
 
     def keep(self, trial: Trial) -> None:
