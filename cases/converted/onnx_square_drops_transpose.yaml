@@ -5,7 +5,8 @@ params: &line
   code: tf.square(tf.transpose(x))
   right: "[[1.0], [4.0]]"
 calls: returned
-ops: [[transpose, avg_pool2d, max_pool2d, depthwise_conv2d], [square, squared_difference, l2_normalize]]
+ops: [[transpose, avg_pool2d, max_pool2d, depthwise_conv2d], [square, squared_difference, l2_normalize, reshape]]
+like: square|l2_normalize
 steps: [load, onnxruntime]
 requires: {tf: 2.15..}
 expect:

@@ -1,4 +1,4 @@
-title: OpenVINO loses an input that a branch passes on unchanged
+title: OpenVINO loses the result of a cond when the batch size is open
 model: ../support/one_line.py:export
 params: &line
   inputs: x=-np.ones([2, 2, 1, 2], np.float32), t=np.float32([1])
@@ -6,7 +6,7 @@ params: &line
   right: -np.ones([2, 1, 1, 2])
   open_batch: true
 calls: returned
-ops: [cond, max_pool2d]
+ops: [cond, [max_pool2d, depthwise_conv2d, expand_dims, pad, realdiv]]
 steps: [load, openvino]
 openvino: {precision: f32}
 requires: {tf: 2.15..}

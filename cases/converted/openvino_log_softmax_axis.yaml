@@ -5,7 +5,8 @@ params: &line
   code: tf.nn.log_softmax(x, 0)
   right: np.log([[0.5], [0.5]])
 calls: returned
-ops: log_softmax
+ops: [[log_softmax, transpose]]
+like: log_softmax
 steps: [load, openvino]
 openvino: {precision: f32}
 requires: {tf: 2.15..}
@@ -14,7 +15,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: openvino_log_softmax_axis
-    reason: A log-softmax over another axis than the last gives wrong values.
+    reason: The converter moves a transpose past a log-softmax as if that worked on single values. TensorFlow transposes for any axis but the last.
     example:
       <<: *line
       prints: "[[0.], [0.]]"

@@ -5,7 +5,7 @@ params: &line
   code: tf.reduce_max(tf.stack([x], -2), 2)
   right: "[[2.0], [4.0]]"
 calls: returned
-ops: [stack, reduce_max]
+ops: [[stack, expand_dims], [reduce_max, reduce_min]]
 steps: [load, openvino]
 openvino: {precision: f32}
 requires: {tf: 2.15..}
@@ -14,7 +14,7 @@ expect:
     outcome: mismatch
     kind: ordinary
     cause: openvino_reduced_stack
-    reason: The axis of size one lands in the wrong place.
+    reason: The converter moves the new axis past the reduction, and miscounts if either has a negative axis.
     example:
       <<: *line
       prints: "[[2., 4.]]"

@@ -5,7 +5,7 @@ params: &line
   code: tf.transpose(tf.abs(tf.gather(x, [0], axis=1)), [1, 2, 0])
   right: "[[[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]]]"
 calls: returned
-ops: [gather, [abs, add, cast], transpose]
+ops: [gather, [abs, add, cast, subtract, less], transpose]
 steps: [load, openvino]
 openvino: {precision: f32}
 requires: {tf: 2.15..}

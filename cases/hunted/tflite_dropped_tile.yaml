@@ -3,7 +3,7 @@ model: rewrites.py:dropped_tile
 calls:
   - inputs: {x: [[1, 2], [3, 4]], y: [[1, 1]]}
     outputs: {y: [[0, 1], [2, 3], [0, 1], [2, 3]]}
-ops: [tile, subtract]
+ops: [tile, [subtract, multiply, realdiv, square, batch_norm]]
 steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite

@@ -3,7 +3,7 @@ model: rewrites.py:sum_of_broadcast
 calls:
   - inputs: {x: [1, 4]}
     outputs: {y: [3, 12]}
-ops: [broadcast_to, reduce_sum]
+ops: [broadcast_to, [reduce_sum, l2_normalize, sigmoid]]
 steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite

@@ -12,7 +12,8 @@ rows:
       - inputs: {x: [[1, 2], [3, 4]]}
         outputs: {y: [[6, 2], [3, 1.5]]}
 # The converter itself transposes around a softmax over any axis but the last.
-ops: [[transpose, softmax, log_softmax], [subtract, realdiv, reciprocal]]
+ops: [[transpose, softmax, log_softmax, softmax_gradient, matmul], [subtract, realdiv, reciprocal, negative, add, multiply, tanh]]
+like: subtract|realdiv|reciprocal|negative
 steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: tflite

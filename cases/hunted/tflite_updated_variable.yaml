@@ -3,7 +3,8 @@ model: rewrites.py:updated_variable
 calls:
   - inputs: {x: [10, 20]}
     outputs: {y: [22, 44]}
-ops: assign_add
+ops: [[assign_add, add, multiply]]
+like: assign_add
 steps: [load, resave, jit_compile, tflite, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 requires:
   device: [cpu, cpu-onednn, cpu-no-onednn, cpu-fresh, gpu]  # a mirrored variable's update returns a tensor

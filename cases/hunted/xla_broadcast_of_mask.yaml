@@ -3,7 +3,7 @@ model: rewrites.py:broadcast_of_mask
 calls:
   - inputs: {x: [5, -7]}
     outputs: {y: [6, 7]}
-ops: [boolean_mask, [add, minimum, greater_equal, broadcast_to]]
+ops: [boolean_mask, [add, multiply, minimum, greater_equal, broadcast_to, where, pow]]
 steps: [load, resave, jit_compile, {step: iree, readers: [2.12, 2.15, 2.19, 2.22]}]
 expect:
   - step: jit_compile
