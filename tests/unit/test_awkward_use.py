@@ -63,7 +63,7 @@ def test_the_site_has_a_row_for_every_reader(tmp_path):
 
     cells = judged(write_case(tmp_path, "a"), readers, outcome, readers[:2]).matrix.cells
     packed = pack_rows({"a": cells}, readers)
-    newest = [packed["patterns"][row[-1]].cells[2] for row in packed["rows"]]
+    newest = [packed["patterns"][row[-1]][1][2] for row in packed["rows"]]
     assert [code for code in newest if code] == [".e...!"] * 2
 
 

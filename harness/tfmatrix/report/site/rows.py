@@ -51,7 +51,11 @@ def pack_rows(
         for number, cells in enumerate(variants.values())
         for key, pattern in _patterns(cells, releases, endings)
     ]
-    return {"rows": rows, "lines": [*keys], "patterns": [*patterns], "endings": [*endings]}
+    # Many patterns differ in their outcomes alone, and so share the list of their ids' endings.
+    lists: dict[tuple[int, ...], int] = {}
+    packed = [(steps, codes, lists.setdefault(ends, len(lists))) for steps, codes, ends in patterns]
+    shared = {"lines": [*keys], "patterns": packed, "endings": [*endings], "endingLists": [*lists]}
+    return {"rows": rows, **shared}
 
 
 def _patterns(

@@ -4,7 +4,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 data.rows = data.rows.map(([variant, line, pattern]) => {
   const [[device, writer, via, runtimes], [steps, cells, endings]] = [data.lines[line], data.patterns[pattern]];
-  return { name: data.variants[variant][0], device, writer, via, runtimes: Object.fromEntries(runtimes), steps, cells, endings };
+  return { name: data.variants[variant][0], device, writer, via, runtimes: Object.fromEntries(runtimes), steps, cells, endings: data.endingLists[endings] };
 });
 data.variants = Object.fromEntries(data.variants.map(([name, end, part]) => [name, { case: [...name].slice(0, end).join(""), part }]));
 const readsItsOwnKeras = ({ keras: reader, writer_keras: writer = reader }) => writer === reader;
