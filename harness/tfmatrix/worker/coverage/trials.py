@@ -39,14 +39,16 @@ class Trial(NamedTuple):
         return _count(self.seen.call)
 
     @property
+    def _floats(self) -> Iterator[Any]:
+        return (a for a in _arrays(self.seen.outputs.values()) if a.dtype.kind in "fc")
+
+    @property
     def is_finite(self) -> bool:
-        floats = (a for a in _arrays(self.seen.outputs.values()) if a.dtype.kind in "fc")
-        return all(np.isfinite(array).all() for array in floats)
+        return all(np.isfinite(array).all() for array in self._floats)
 
     @property
     def has_nan(self) -> bool:
-        floats = (a for a in _arrays(self.seen.outputs.values()) if a.dtype.kind in "fc")
-        return any(np.isnan(array).any() for array in floats)
+        return any(np.isnan(array).any() for array in self._floats)
 
     @property
     def arrays(self) -> dict[str, Any]:
