@@ -1,12 +1,12 @@
 """Find `matrix.yaml`, and lay it over the one that ships with tfmatrix."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tfmatrix.config.document import Document, Location, read_document
+from tfmatrix.config.document import Document, Location, Problems, read_document
 from tfmatrix.config.fields import parse_size, validate
 from tfmatrix.config.project_schema import (
     ModelSection,
@@ -14,7 +14,7 @@ from tfmatrix.config.project_schema import (
     ProjectFile,
     ToolchainSection,
 )
-from tfmatrix.errors import BadInput, Invalid, Problem, suggest
+from tfmatrix.errors import BadInput, Invalid, Problem
 from tfmatrix.files import shown
 from tfmatrix.jobs.step import InCheck
 from tfmatrix.model.isolation import Access
@@ -190,38 +190,30 @@ def model_problems(project: Project, names: Iterable[str]) -> list[Problem]:
 
 
 def _check(project: Project, own: ProjectFile, document: Document) -> None:
-    problems = []
-
-    def known(at: Location, what: str, name: str, names: Collection[str]) -> bool:
-        if name not in names:
-            problems.append(document.problem(at, f"unknown {what} '{name}'", suggest(name, names)))
-        return name in names
-
-    known(("default_profile",), "profile", project.default_profile, project.profiles)
+    problems = Problems(document)
+    known = problems.check_names
+    known(("default_profile",), "profile", [project.default_profile], project.profiles)
     for name, section in own.profiles.items():
         for i, other in enumerate(section.include):
-            known(("profiles", name, "include", i), "profile", other, project.profiles)
+            known(("profiles", name, "include", i), "profile", [other], project.profiles)
         for i, device in enumerate(section.devices):
-            known(("profiles", name, "devices", i), "device", device, project.devices)
-        problems += [
-            document.problem(("profiles", name, "cases", i), f"there is no file or folder '{path}'")
-            for i, path in enumerate(section.cases)
-            if not os.path.exists(project.root / path)
-        ]
+            known(("profiles", name, "devices", i), "device", [device], project.devices)
+        for i, path in enumerate(section.cases):
+            if not os.path.exists(project.root / path):
+                at_path = ("profiles", name, "cases", i)
+                problems.complain(at_path, f"there is no file or folder '{path}'")
     for name, model in own.models.items():
-        known(("models", name, "device"), "device", model.device or "cpu", project.devices)
+        known(("models", name, "device"), "device", [model.device or "cpu"], project.devices)
     entries: list[tuple[Location, RuntimeTerms]] = [
         *((("profiles", name), one.runtime) for name, one in own.profiles.items()),
         *((("models", name), one.runtime) for name, one in own.models.items()),
     ]
     for at, runtimes in entries:
         for line, terms in runtimes.items():
-            for term in (term for term in terms if isinstance(term, str)):
-                known((*at, "runtime"), f"release of {line}", term, project.toolchains_of(line))
-    problems += [
-        document.problem(("devices", name, "replicas"), "replicas are logical CPUs, not GPUs")
-        for name, device in own.devices.items()
-        if device.gpu and device.replicas > 1
-    ]
+            if named := [term for term in terms if isinstance(term, str)]:
+                known((*at, "runtime"), f"release of {line}", named, project.toolchains_of(line))
+    for name, defined in own.devices.items():
+        if defined.gpu and defined.replicas > 1:
+            problems.complain(("devices", name, "replicas"), "replicas are logical CPUs, not GPUs")
     if problems:
         raise BadInput(*problems)
