@@ -11,8 +11,9 @@ from tfmatrix.errors import Fault
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import CellRecord, StepRecord
 from tfmatrix.run.planner import Axes, plan_cells
+from tfmatrix.search.hunt.confirming import confirm
 from tfmatrix.search.hunt.graph import Graph, Model
-from tfmatrix.search.hunt.merging import merge
+from tfmatrix.search.hunt.merging import Lead, merge
 from tfmatrix.search.hunt.shrinking import shrink
 from tfmatrix.search.hunt.support import failing_ops, without
 from tfmatrix.search.hunt.trials import Ending, Trial, Trials
@@ -106,6 +107,25 @@ def test_one_graph_that_breaks_our_code_is_counted_and_many_end_the_hunt(tmp_pat
     assert len(found) == 16
     with pytest.raises(Fault, match="33 models could not be measured"):
         trials.run(Trial(chain(n, "garbled"), "load", 0) for n in range(64))
+
+
+def test_a_failure_that_our_own_fault_kept_from_running_alone_is_told_apart(tmp_path):
+    endings = {"a": Outcome.CRASH, "b": Outcome.OK, "c": Outcome.BROKEN}
+
+    def execute_all(cells):
+        return {
+            cell.id: CellRecord({"load": StepRecord(endings[op], message=f"in {op}")})
+            for op, cell in zip(endings, cells, strict=True)
+        }
+
+    project, scratch = load_project(tmp_path), tmp_path / "scratch"
+    scratch.mkdir()
+    planner = SimpleNamespace(project=project, plan=lambda *asked: plan_cells(project, *asked))
+    executor = SimpleNamespace(new_folder=lambda: scratch, execute_all=execute_all, backend="venv")
+    axes = Axes([release("2.22.0")], [project.devices["cpu"]], steps=("load",))
+    leads = [Lead(Ending(Outcome.CRASH), [Trial(chain(1, op), "load", 0)], None) for op in endings]
+    findings, unmeasured = confirm(leads, 0, tmp_path, axes, planner, executor)
+    assert ([finding.ops for finding in findings], unmeasured) == ([("a",)], ["in c"])
 
 
 def test_duplicates_are_merged_and_a_regression_is_new(tmp_path):

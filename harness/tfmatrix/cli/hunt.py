@@ -50,4 +50,6 @@ def command(
         click.echo(found.model_dump_json(indent=2))
     else:
         print_findings(open_console(), found)
-    return Exit.SURPRISE if found.new else Exit.FAULT if found.unmeasured_steps else Exit.OK
+    if found.new:
+        return Exit.SURPRISE
+    return Exit.FAULT if found.unmeasured or found.unmeasured_steps else Exit.OK

@@ -101,14 +101,15 @@ def hunt(request: Request, bounds: Bounds, out: Path, progress: Progress) -> Fin
         ]
         leads = merge(shrunk, trials.columns, corpus)
         progress.activity("Failures", "confirming")
-        confirmed = confirm(leads, bounds.seed, out, axes, planner, executor)
+        confirmed, unmeasured = confirm(leads, bounds.seed, out, axes, planner, executor)
         progress.activity("Failures", None)
     findings = Findings(
         seed=bounds.seed,
         tried=numbers.stop,
         releases=tuple(map(str, axes.readers)),
         outcomes={step: dict(sorted(counts[step].items())) for step in axes.steps},
-        unconfirmed=len(leads) - len(confirmed),
+        unconfirmed=len(leads) - len(confirmed) - len(unmeasured),
+        unmeasured=tuple(unmeasured),
         findings=tuple(confirmed),
     )
     write_atomically(out / FINDINGS, findings.model_dump_json(indent=2) + "\n")

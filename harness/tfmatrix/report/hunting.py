@@ -22,6 +22,8 @@ def print_findings(console: Console, found: Findings) -> None:
         paragraph(console, f"Known as {finding.known_as}: {_title(finding)}")
     if found.unconfirmed:
         paragraph(console, f"Left out, since they did not fail alone: {found.unconfirmed}.")
+    for cause in found.unmeasured:
+        paragraph(console, f"A fault of tfmatrix or this machine left a failure unchecked: {cause}")
     for step in found.unmeasured_steps:
         paragraph(console, f"No graph got an answer from {step}, so nothing is known about it.")
     paragraph(console, f"New findings: {len(found.new)}.")

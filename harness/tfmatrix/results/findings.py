@@ -36,6 +36,8 @@ class Findings(Stored):
     outcomes: dict[str, dict[Outcome, int]]
     #: How many shrunk and merged failures did not fail alone, and so are no findings.
     unconfirmed: int
+    #: For each that a fault of ours or of the machine kept from running alone, the cause.
+    unmeasured: tuple[str, ...] = ()
     findings: tuple[Finding, ...]
 
     @property

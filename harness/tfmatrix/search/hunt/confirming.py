@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.config.case import read_case
-from tfmatrix.errors import Fault
 from tfmatrix.files import shown
 from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.plan import Cell
@@ -22,25 +21,28 @@ from tfmatrix.search.hunt.trials import draft
 
 def confirm(
     leads: Sequence[Lead], seed: int, out: Path, axes: Axes, planner: Planner, executor: Executor
-) -> list[Finding]:
-    """The leads that fail alone too. Those that the corpus does not know leave a case in `out`."""
+) -> tuple[list[Finding], list[str]]:
+    """The leads that fail alone too, and the cause for each that could not be run alone.
+
+    A finding that the corpus does not know leaves a case in `out`.
+    """
     folder, plans = executor.new_folder(), []
     for lead in leads:
         case = read_case(_write_case(lead, seed, folder), planner.project)
         plans.append(planner.plan([case], replace(axes, steps=())))
     records = executor.execute_all([cell for plan in plans for cell in plan])
     findings: list[Finding] = []
-    broken: list[StepRecord] = []
+    unmeasured: list[str] = []
     for lead, plan in zip(leads, plans, strict=True):
         steps = [(cell, records[cell.id].steps[lead.smallest.step]) for cell in plan]
-        broken += [record for _, record in steps if record.outcome is Outcome.BROKEN]
+        every_step = (record for cell in plan for record in records[cell.id].steps.values())
         if failing := [
             (cell, record) for cell, record in steps if record.outcome is lead.ending.outcome
         ]:
             findings.append(_finding(lead, failing, out, executor.backend))
-    if broken and not findings:
-        raise Fault(f"a finding could not be confirmed: {broken[0].message}")
-    return findings
+        else:
+            unmeasured += [one.message for one in every_step if one.outcome is Outcome.BROKEN][:1]
+    return findings, unmeasured
 
 
 def _finding(
