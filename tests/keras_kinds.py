@@ -63,12 +63,22 @@ def weights(path, builders):
 
 
 def attending(path):
-    """One model attends to a history that may be empty, and one accumulates its gradients."""
+    """Three models attend to a history that may be empty, and one accumulates its gradients."""
     at = _in(path)
     item, history = (keras.Input([size], dtype="int32") for size in (1, 12))
     embedded = [layers.Embedding(500, 4, mask_zero=True)(ids) for ids in (item, history)]
     attended = layers.Flatten()(layers.Attention()(embedded))
     keras.Model([item, history], layers.Dense(1)(attended)).save(at("history.keras"))
+    item, history = (keras.Input([size], dtype="int32", batch_size=2) for size in (1, 12))
+    embedded = [layers.Embedding(500, 4, mask_zero=True)(ids) for ids in (item, history)]
+    remembered = layers.GRU(3, stateful=True)(layers.Attention()(embedded))
+    keras.Model([item, history], remembered).save(at("session.keras"))
+    query, text = (keras.Input([], dtype="string") for _ in range(2))
+    embedded = []
+    for words, size in ((query, 1), (text, 12)):
+        ids = layers.TextVectorization(vocabulary=list("abcdefgh"), output_sequence_length=size)
+        embedded.append(layers.Embedding(10, 4, mask_zero=size > 1)(ids(words)))
+    keras.Model([query, text], layers.Attention()(embedded)).save(at("text.keras"))
     model = keras.Sequential([keras.Input([4]), layers.Dense(4, "tanh"), layers.Dense(1)])
     model.compile(keras.optimizers.SGD(0.1, gradient_accumulation_steps=4), "mse")
     model.save(at("accumulating.keras"))

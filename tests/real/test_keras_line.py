@@ -51,7 +51,8 @@ def test_a_move_of_keras_alone_is_blamed_on_its_release_and_gets_a_pin(masked, t
 def test_an_empty_sequence_is_tried_and_an_accumulating_optimizer_updates(folder, tmp_path):
     saved = written(folder, "attending", "2.22.0", "3.15.1")
     done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0", "--no-cache")
-    assert models["history.keras"]["uses"] == {"predict": "unsafe"}, done
+    for name in ("history.keras", "session.keras", "text.keras"):
+        assert models[name]["uses"] == {"predict": "unsafe"}, done
     assert models["history.keras"]["remedy"]["answer"] == "safe"
     assert models["accumulating.keras"]["uses"] == {"predict": "safe", "train": "safe"}
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from fakes import FLOAT, graph
-from tfmatrix.worker.coverage import state
+from tfmatrix.worker.coverage import state, trials
 from tfmatrix.worker.coverage.search import find_calls
 from tfmatrix.worker.coverage.sites import Sites
 from tfmatrix.worker.coverage.tally import Seen, Tally
@@ -45,7 +45,7 @@ def sites_of(meta, mutable=()):
     return Sites(found, NAME, Flow(found, found.signatures[NAME], mutable))
 
 
-def searched(*nodes, converted=False, **constants):
+def searched(*nodes, converted=False, stateful=False, search=True, **constants):
     """Search a graph whose last node is `y`, and return its trials."""
     sites = sites_of(graph(*((name, "Const", "") for name in constants), *nodes))
 
@@ -65,9 +65,9 @@ def searched(*nodes, converted=False, **constants):
 
     recipe = {"generate": "uniform", "shape": [3, 2], "dtype": "float32", "unchecked": True}
     pair, rules = [{"x": recipe | {"seed": seed}} for seed in (1, 2)], {"y": Rule()}
-    search = Trials(build, run, Tally(sites, rules), rules, False)
-    find_calls(search, [Variations(pair, SPECS.inputs, {}, False)], True, converted)
-    return search
+    found = Trials(build, run, Tally(sites, rules), rules, stateful)
+    find_calls(found, [Variations(pair, SPECS.inputs, {}, False)], search, converted)
+    return found
 
 
 def missed(search):
@@ -121,10 +121,29 @@ def test_calls_come_from_the_range_that_the_model_normalizes():
     assert any(0.3 < np.abs(values).max() < 1.1 for values in scaled)
 
 
-def test_a_model_with_a_mask_gets_a_row_that_is_all_padding():
-    search = searched(("p", "NotEqual", "x c"), *WORK, c=-999)
+MASKED = ("p", "NotEqual", "x c"), *WORK
+
+
+@pytest.mark.parametrize("stateful", [False, True])
+def test_a_model_with_a_mask_gets_a_row_that_is_all_padding(stateful):
+    search = searched(*MASKED, stateful=stateful, c=-999)
     padding = [trial.arrays["x"] == -999 for trial in search.kept]
     assert any(rows[0].all() and not rows[1:].any() for rows in padding)
+    assert not search.padded_left
+
+
+def test_padding_has_a_budget_of_its_own(monkeypatch):
+    monkeypatch.setattr(trials, "MOST_TRIALS", 4)
+    search = searched(*MASKED, c=-999)
+    assert (search.kept[-1].arrays["x"][0] == -999).all()
+    assert not search.padded_left
+
+
+def test_padding_that_was_not_tried_is_left_over(monkeypatch):
+    assert searched(*MASKED, search=False, c=-999).padded_left
+    assert not searched(("y", "Sin", "x"), search=False).padded_left
+    monkeypatch.setattr(trials, "MOST_TRIALS", 2)
+    assert searched(*MASKED, c=-999).padded_left
 
 
 def test_a_count_is_compared_on_both_signs_of_the_size_at_which_it_starts():

@@ -49,10 +49,9 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
     sites = trials.tally.sites
 
     def constants(sized: bool, exact: bool | None = None) -> list[Any]:
-        some = (t for t in trials.constants if t.sized == sized and exact in (None, t.exact))
-        return list(dict.fromkeys(v for t in some for v in trials.constants[t]))[:_MOST_CONSTANTS]
+        return _compared(trials, lambda t: t.sized == sized and exact in (None, t.exact))
 
-    numbers = [c for c in constants(False) if not isinstance(c, bytes) and abs(c) < 1e9]
+    numbers = _numbers(constants(False))
     numbers += sites.boundaries[:: 1 + len(sites.boundaries) // _MOST_BUCKETS]
     keys = vary.floats + vary.integers
     yield from (vary.again(vary.base) for _ in range(3))
@@ -95,10 +94,7 @@ def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
 
     A mask has gone both ways once any step is padded, so no branch asks for an empty row.
     """
-    compared = (
-        v for t, values in trials.constants.items() if t.exact and not t.sized for v in values
-    )
-    fills = [v for v in dict.fromkeys(compared) if not isinstance(v, bytes) and abs(v) < 1e9]
+    fills = _numbers(_compared(trials, lambda threshold: threshold.exact and threshold.fed))
     start = trials.kept[0]
     sequences = [
         (key, array) for key, array in start.arrays.items() if array.ndim > 1 and array.size
@@ -111,6 +107,18 @@ def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
         )
     if fills and vary.words and trials.tally.sites.splits_text:
         yield vary.sentences((0, 5, 2))
+
+
+def _compared(trials: Trials, wanted: Callable[[Threshold], bool]) -> list[Any]:
+    """The first constants that the wanted comparisons were seen to compare with."""
+    found = (
+        v for threshold, values in trials.constants.items() if wanted(threshold) for v in values
+    )
+    return list(dict.fromkeys(found))[:_MOST_CONSTANTS]
+
+
+def _numbers(constants: Sequence[Any]) -> list[Any]:
+    return [one for one in constants if not isinstance(one, bytes) and abs(one) < 1e9]
 
 
 def _resized(vary: Variations, sizes: Sequence[int]) -> Iterator[Inputs]:

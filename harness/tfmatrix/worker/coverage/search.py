@@ -37,8 +37,21 @@ def find_calls(
     vary, own_scope = None, not trials.tally.by_rows
     with contextlib.suppress(Spent):
         vary = _start(trials, guesses, search)
-    if not (vary and search):
-        return
+    if vary and search:
+        _reach(trials, vary, own_scope, converted, wide_integers)
+    if vary and own_scope:
+        # These come last, since an empty row may leave NaN in a model's state.
+        trials.renew()
+        trials.padded_left = list(proposals.with_padding(trials, vary))
+        with contextlib.suppress(Spent):
+            while search and trials.padded_left:
+                trials.offer(trials.attempt(trials.padded_left[0]), always=True)
+                del trials.padded_left[0]
+
+
+def _reach(
+    trials: Trials, vary: Variations, own_scope: bool, converted: bool, wide_integers: bool
+) -> None:
     with contextlib.suppress(Spent):
         for trial in map(trials.attempt, scaling.normalized(trials, vary) if own_scope else ()):
             if trial and trial.is_finite:  # this is the model's own range, however it rounds there
@@ -61,8 +74,6 @@ def find_calls(
                 _add_gentler(trials, vary, before)
     with contextlib.suppress(Spent):
         if own_scope:
-            for inputs in proposals.with_padding(trials, vary) if not trials.stateful else ():
-                trials.offer(trials.attempt(inputs), always=True)
             _longer(trials, vary)
             _more_rows(trials, vary)
 

@@ -70,6 +70,8 @@ class Threshold(NamedTuple):
     exact: bool
     #: It compares sizes, and not values.
     sized: bool
+    #: The inputs' values reach it, and not only the state.
+    fed: bool
     #: The side that is a constant, if one is.
     constant: Tap | None
 
@@ -311,13 +313,13 @@ class Sites:
         if dtype not in _READABLE or dtype == ops.BOOL or not any(map(_is_open, inputs)):
             return
         taps = [Tap(scope, tensor, dtype) for tensor in node.input[: len(inputs)]]
-        sized = not any(trace.varies for trace in inputs)
+        sized, fed = not any(trace.varies for trace in inputs), any(trace.fed for trace in inputs)
         if node.op in ("Relu", "Relu6"):
-            yield Threshold(taps[0], None, False, sized, None)
+            yield Threshold(taps[0], None, False, sized, fed, None)
         elif node.op in (*_ORDERS, *_EQUALITIES, "ClipByValue"):
             for other in range(1, len(inputs)):
                 fixed = next((taps[i] for i in (0, other) if not _is_open(inputs[i])), None)
-                yield Threshold(taps[0], taps[other], node.op in _EQUALITIES, sized, fixed)
+                yield Threshold(taps[0], taps[other], node.op in _EQUALITIES, sized, fed, fixed)
 
     def _last_steps(self, info: Any) -> Iterator[Step]:
         """Walk back from an output for as long as each op only squashes or relabels one tensor."""

@@ -18,6 +18,8 @@ from .variations import Inputs
 
 #: A budget ends after so many calls, input values or seconds.
 MOST_TRIALS, MOST_VALUES, MOST_SECONDS = 600, 1 << 25, 120
+#: A renewed budget has at least so long.
+_LEAST_SECONDS = 30
 #: A model with huge inputs still gets this many calls.
 _LEAST_TRIALS = 24
 #: A larger input is varied only by its range, since its values would have to be written out.
@@ -83,13 +85,16 @@ class Trials:
         self.reserve: list[Trial] = []
         #: The values that each comparison was seen to compare with.
         self.constants: dict[Threshold, list[Any]] = {}
+        #: Calls with padding that the search ended too early to try.
+        self.padded_left: list[Inputs] = []
         self.first_error = ""
         self.count = self._values = 0
         self._deadline = time.monotonic() + MOST_SECONDS
 
     def renew(self) -> None:
-        """Start a new budget of calls and values. The time is not renewed."""
+        """Start a new budget of calls and values, in the time that is left."""
         self.count = self._values = 0
+        self._deadline = max(self._deadline, time.monotonic() + _LEAST_SECONDS)
 
     def attempt(self, inputs: Inputs) -> Trial | None:
         try:

@@ -30,6 +30,7 @@ from . import prepare
 _SECONDS_FOR_DATA = 60
 #: A range of pixels is tried on so many batches.
 _TRIED_BATCHES = 16
+_UNPADDED = "its mask with a row that is all padding, since the search ended early"
 
 
 def run(job: Job[Exploring]) -> Explored:
@@ -60,6 +61,7 @@ class _Found(NamedTuple):
     supplied: list[WrittenCall]
     generated: list[WrittenCall]
     tally: Tally
+    lacks_padding: bool = False
 
     @property
     def calls(self) -> list[WrittenCall]:
@@ -107,9 +109,10 @@ class _Explorer:
         for other in tallies.values():
             branches.update({} if other.by_rows else other.branches())
         missed = [branch.words for branch, taken in branches.items() if not taken]
+        missed += [_UNPADDED] * found.lacks_padding
         taps = {key: step.tap for key, step in steps.items()}
         exercise = replace(exercise, unmoved=unmoved, taps=taps)
-        about = len(branches), missed, self._warm_up_error
+        about = len(branches) + found.lacks_padding, missed, self._warm_up_error
         return Explored(
             found.generated, exercise, *about, tally.serves_up_to(taps.values()), self._idle
         )
@@ -198,7 +201,7 @@ class _Explorer:
         self.refusal = trials.first_error
         adds = (trials.tally.taken, trials.tally.moved) != (tally.taken, tally.moved)
         kept = [WrittenCall(inputs) for inputs, _ in trials.kept if adds or not supply.given]
-        return _Found(supplied, kept, trials.tally)
+        return _Found(supplied, kept, trials.tally, bool(trials.padded_left))
 
     def _examples(self, signature: Any) -> dict[str, Example]:
         parsed = examples.parsed_features(self._graph, signature)
