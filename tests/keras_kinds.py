@@ -63,7 +63,7 @@ def weights(path, builders):
 
 
 def attending(path):
-    """Three models attend to a history that may be empty, and one accumulates its gradients."""
+    """Four models attend to a history that may be empty, and one accumulates its gradients."""
     at = _in(path)
     item, history = (keras.Input([size], dtype="int32") for size in (1, 12))
     embedded = [layers.Embedding(500, 4, mask_zero=True)(ids) for ids in (item, history)]
@@ -79,9 +79,33 @@ def attending(path):
         ids = layers.TextVectorization(vocabulary=list("abcdefgh"), output_sequence_length=size)
         embedded.append(layers.Embedding(10, 4, mask_zero=size > 1)(ids(words)))
     keras.Model([query, text], layers.Attention()(embedded)).save(at("text.keras"))
+    item, history = (keras.Input([size], dtype="string") for size in (1, 12))
+    embedded = []
+    for words, mask in ((item, None), (history, "c")):
+        ids = layers.StringLookup(vocabulary=["a", "b"], mask_token=mask)(words)
+        embedded.append(layers.Embedding(4, 4, mask_zero=bool(mask))(ids))
+    keras.Model([item, history], layers.Attention()(embedded)).save(at("words.keras"))
     model = keras.Sequential([keras.Input([4]), layers.Dense(4, "tanh"), layers.Dense(1)])
     model.compile(keras.optimizers.SGD(0.1, gradient_accumulation_steps=4), "mse")
     model.save(at("accumulating.keras"))
+
+
+def looked_up(path):
+    """Each makes its own ids for an embedding, and none of those can be negative."""
+    at, words = _in(path), list("abcdefgh")
+    for name, dtype, ids in (
+        ("text", "string", layers.TextVectorization(vocabulary=words, output_sequence_length=6)),
+        ("number", "int64", layers.IntegerLookup(vocabulary=[1, 5, 70])),
+        ("hashed", "string", layers.Hashing(10)),
+        (
+            "oov",
+            "string",
+            layers.StringLookup(vocabulary=words[:4], num_oov_indices=3, mask_token=""),
+        ),
+        ("bucket", "float32", layers.Discretization([-0.5, 0, 0.5])),
+    ):
+        pooled = [layers.Embedding(10, 4), layers.GlobalAveragePooling1D(), layers.Dense(1)]
+        keras.Sequential([keras.Input([1], dtype=dtype), ids, *pooled]).save(at(f"{name}.keras"))
 
 
 def masked(path):

@@ -214,6 +214,22 @@ def test_only_a_branch_that_computes_and_can_be_taken_counts(meta, sides):
     assert [branch.choice for branch in sites_of(meta).branches] == sides
 
 
+@pytest.mark.parametrize(
+    ("op", "operands", "sides"),
+    [
+        ("Add", "found one", [False]),
+        ("Sub", "found one", [True, False]),
+        ("Add", "x one", [True, False]),
+    ],
+)
+def test_an_id_is_counted_from_the_end_only_if_it_can_be_negative(op, operands, sides):
+    constants = ("zero", "Const", ""), ("one", "Const", "")
+    ids = ("found", "Bucketize", "x"), ("ids", op, operands), ("p", "Less", "ids zero")
+    meta = graph(*constants, *ids, ("late", "Add", "ids one"), ("y", "SelectV2", "p late ids"))
+    meta.graph_def.node[1].attr["value"].tensor.int_val.append(0)
+    assert [branch.choice for branch in sites_of(meta).branches] == sides
+
+
 def test_an_output_must_move_only_if_the_values_of_an_input_reach_it():
     nodes = ("c", "Const", ""), ("fixed", "Sin", "c"), ("size", "Size", "x"), ("hits", "Where", "x")
     meta = graph(*nodes, ("count", "Size", "hits"), outputs=["fixed", "size", "count"])

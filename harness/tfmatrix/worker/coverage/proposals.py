@@ -10,7 +10,16 @@ import numpy as np
 
 from .sites import Threshold
 from .trials import Trial, Trials
-from .variations import RANGES, Inputs, Variations, around, padded, shapes_of, with_arrays
+from .variations import (
+    RANGES,
+    Inputs,
+    Variations,
+    around,
+    padded,
+    shapes_of,
+    with_arrays,
+    with_first_row,
+)
 
 _SIZES = (1, 2, 4, 5, 7, 16, 32, 33, 64, 128, 224, 256)
 _MOST_CONSTANTS, _MOST_COLUMNS, _MOST_BUCKETS, _MOST_SIZE = 12, 16, 32, 1024
@@ -94,8 +103,8 @@ def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
 
     A mask has gone both ways once any step is padded, so no branch asks for an empty row.
     """
-    fills = _numbers(_compared(trials, lambda threshold: threshold.exact and threshold.fed))
-    start = trials.kept[0]
+    compared = _compared(trials, lambda threshold: threshold.exact and threshold.fed)
+    fills, start = _numbers(compared), trials.kept[0]
     sequences = [
         (key, array) for key, array in start.arrays.items() if array.ndim > 1 and array.size
     ]
@@ -105,8 +114,11 @@ def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
         yield from (
             with_arrays(start.inputs, {key: a}) for a in (next(padded(array, value)), empty)
         )
-    if fills and vary.words and trials.tally.sites.splits_text:
-        yield vary.sentences((0, 5, 2))
+    splits = trials.tally.sites.splits_text
+    blanks = [b""] * (splits and bool(fills)) + [one for one in compared if isinstance(one, bytes)]
+    pairs = itertools.product(dict.fromkeys(blanks), vary.words)
+    for word, key in itertools.islice(pairs, _MOST_PADDED):
+        yield with_first_row(vary.sentences() if splits else start.inputs, key, word)
 
 
 def _compared(trials: Trials, wanted: Callable[[Threshold], bool]) -> list[Any]:

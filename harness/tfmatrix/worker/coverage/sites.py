@@ -238,7 +238,11 @@ class Sites:
         elif op in ("Select", "SelectV2") and len(inputs) == 3 and _is_open(inputs[0]):
             tap = Tap(scope, node.input[0], ops.BOOL)
             for side, trace in zip((True, False), inputs[1:]):
-                if trace.computed and self._visible(tap):
+                if (
+                    trace.computed
+                    and self._visible(tap)
+                    and not (side and self._wraps(scope, node))
+                ):
                     yield branch(tap, side, f"the {str(side).lower()} side of the select {place}")
         elif op in ("Mul", "MulNoNan") and type_of(node, "T") in ops.FLOATS and len(inputs) == 2:
             for tensor, factor, other in zip(node.input, inputs, inputs[::-1]):
@@ -250,6 +254,12 @@ class Sites:
         elif (_is_a_clamp(node) and any(t.varies for t in inputs)) or _reads_a_buffer(node, inputs):
             for tap in self._result(scope, node):
                 yield Branch(tap, None, 0, key, f"what follows {place}, whose result never moved")
+
+    def _wraps(self, scope: str, select: Any) -> bool:
+        """Keras counts a negative id from the end, even where the model's own ids have no sign."""
+        test, operands = self._flow.nodes.get((scope, node_name(select.input[0])), (select, []))
+        below_zero = test.op == "Less" and operands[1].number == 0
+        return below_zero and operands[0].ids and test.input[0] == select.input[2]
 
     def _gives_only_a_shape(self, key: tuple[str, str]) -> bool:
         """Keras runs a recurrent cell once before its loop, only to learn the result's shape."""

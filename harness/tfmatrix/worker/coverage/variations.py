@@ -179,6 +179,13 @@ def with_arrays(inputs: Inputs, arrays: Mapping[str, Any]) -> Inputs:
     return exact
 
 
+def with_first_row(inputs: Inputs, key: str, word: bytes) -> Inputs:
+    """A call in which the first row of an input of strings has only this word."""
+    width, values = int(np.prod(inputs[key]["shape"][1:])), inputs[key]["values"]
+    row = [{"base64": base64.b64encode(word).decode()} for _ in values[:width]]
+    return {**inputs, key: {**inputs[key], "values": [*row, *values[width:]]}}
+
+
 def padded(array: Any, value: float) -> Iterator[Any]:
     """Copies with a value where data has its padding and its gaps: at the end, anywhere, or all."""
     places = [np.random.RandomState(0).rand(*array.shape) < 0.3, np.ones(array.shape, bool)]

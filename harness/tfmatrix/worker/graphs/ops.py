@@ -65,3 +65,5 @@ FLOATS, INT32, RESOURCE = (1, 2, 14, 19), 3, 20
 #: These round what they are given to a few bits. So does a TFLite operator with the mark.
 QUANTIZES = re.compile(r"FakeQuant|(Uniform)?Quantize")
 QUANTIZED_MARK = "_tfmatrix_quantized"
+#: These turn values into indices that count from zero.
+GIVES_IDS = re.compile(r"LookupTableFind|StringToHashBucket|Bucketize|SparseCross")

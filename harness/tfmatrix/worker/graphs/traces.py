@@ -47,6 +47,8 @@ class Trace(NamedTuple):
     #: The time of day reaches it; a random op that is given its seed does.
     timed: bool = False
     pseudorandom: bool = False
+    #: It holds ids that a table, a hash, buckets or a ranking gave, with nothing subtracted.
+    ids: bool = False
 
     @property
     def varies(self) -> bool:
@@ -56,7 +58,7 @@ class Trace(NamedTuple):
 
 _INHERITED = """
     random random_shape seeded fed fed_shape sized open_shape stateful computed quantized timed
-    pseudorandom
+    pseudorandom ids
     """.split()
 
 
@@ -118,6 +120,10 @@ def simple(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     if op in ops.RANDOM:
         seeded = any(key in node.attr and node.attr[key].i for key in ("seed", "seed2"))
         joined = joined._replace(seeded=True) if seeded else joined._replace(random=True)
+    if ops.GIVES_IDS.match(op):
+        joined = joined._replace(ids=True)
+    elif op in ("Sub", "Neg") or type_of(node, "SrcT") in ops.FLOATS:
+        joined = joined._replace(ids=False)
     if op == "Timestamp":
         joined = joined._replace(timed=True)
     if op.startswith("StatelessRandom"):
@@ -151,7 +157,7 @@ def ranked(scope: str, node: Any, inputs: list[Trace]) -> Trace:
     joined, own = join(inputs), ops.BITS.get(type_of(node, "T"))
     unsorted = "sorted" in node.attr and not node.attr["sorted"].b
     ranking = (scope, node.name, min(joined.bits, own)) if own and not unsorted else None
-    return joined._replace(bits=53, ranking=ranking, computed=joined.varies)
+    return joined._replace(bits=53, ranking=ranking, computed=joined.varies, ids=True)
 
 
 def type_of(node: Any, key: str) -> int:
