@@ -63,7 +63,7 @@ def weights(path, builders):
 
 
 def attending(path):
-    """Four models attend to a history that may be empty, and one accumulates its gradients."""
+    """Five models attend to a history that may be empty, and one accumulates its gradients."""
     at = _in(path)
     item, history = (keras.Input([size], dtype="int32") for size in (1, 12))
     embedded = [layers.Embedding(500, 4, mask_zero=True)(ids) for ids in (item, history)]
@@ -79,12 +79,16 @@ def attending(path):
         ids = layers.TextVectorization(vocabulary=list("abcdefgh"), output_sequence_length=size)
         embedded.append(layers.Embedding(10, 4, mask_zero=size > 1)(ids(words)))
     keras.Model([query, text], layers.Attention()(embedded)).save(at("text.keras"))
-    item, history = (keras.Input([size], dtype="string") for size in (1, 12))
-    embedded = []
-    for words, mask in ((item, None), (history, "c")):
-        ids = layers.StringLookup(vocabulary=["a", "b"], mask_token=mask)(words)
-        embedded.append(layers.Embedding(4, 4, mask_zero=bool(mask))(ids))
-    keras.Model([item, history], layers.Attention()(embedded)).save(at("words.keras"))
+    for dtype, lookup in (  # what these do not know becomes 0, and is masked
+        ("string", layers.StringLookup(vocabulary=[f"sku{n}" for n in range(50)])),
+        ("int64", layers.IntegerLookup(vocabulary=list(range(50)))),
+    ):
+        item, history = inputs = [keras.Input([size], dtype=dtype) for size in (1, 12)]
+        embedded = [
+            layers.Embedding(51, 4, mask_zero=mask)(lookup(one))
+            for one, mask in ((item, False), (history, True))
+        ]
+        keras.Model(inputs, layers.Attention()(embedded)).save(at(f"{dtype}.keras"))
     model = keras.Sequential([keras.Input([4]), layers.Dense(4, "tanh"), layers.Dense(1)])
     model.compile(keras.optimizers.SGD(0.1, gradient_accumulation_steps=4), "mse")
     model.save(at("accumulating.keras"))
@@ -95,7 +99,7 @@ def looked_up(path):
     at, words = _in(path), list("abcdefgh")
     for name, dtype, ids in (
         ("text", "string", layers.TextVectorization(vocabulary=words, output_sequence_length=6)),
-        ("number", "int64", layers.IntegerLookup(vocabulary=[1, 5, 70])),
+        ("number", "int64", layers.IntegerLookup(vocabulary=[10**6, 10**7, 10**10])),
         ("hashed", "string", layers.Hashing(10)),
         (
             "oov",
@@ -106,6 +110,10 @@ def looked_up(path):
     ):
         pooled = [layers.Embedding(10, 4), layers.GlobalAveragePooling1D(), layers.Dense(1)]
         keras.Sequential([keras.Input([1], dtype=dtype), ids, *pooled]).save(at(f"{name}.keras"))
+    many = layers.IntegerLookup(vocabulary=np.arange(50_000) + 10**7)
+    model = keras.Sequential([keras.Input([1], dtype="int64"), many, layers.Embedding(50_001, 2)])
+    model.save(at("many.keras"))
+    model.export(at("exported"))
 
 
 def masked(path):

@@ -51,16 +51,18 @@ def test_a_move_of_keras_alone_is_blamed_on_its_release_and_gets_a_pin(masked, t
 def test_an_empty_sequence_is_tried_and_an_accumulating_optimizer_updates(folder, tmp_path):
     saved = written(folder, "attending", "2.22.0", "3.15.1")
     done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0", "--no-cache")
-    for name in ("history.keras", "session.keras", "text.keras", "words.keras"):
+    for name in ("history.keras", "session.keras", "text.keras", "string.keras", "int64.keras"):
         assert models[name]["uses"] == {"predict": "unsafe"}, done
     assert models["history.keras"]["remedy"]["answer"] == "safe"
     assert models["accumulating.keras"]["uses"] == {"predict": "safe", "train": "safe"}
 
 
-def test_a_model_that_makes_its_own_ids_needs_no_negative_one(folder, tmp_path):
+def test_a_model_that_makes_its_own_ids_gets_known_ones_and_needs_no_negative_one(folder, tmp_path):
     saved = written(folder, "looked_up", "2.22.0", "3.15.1")
     done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0")
-    assert [model["answer"] for model in models.values()] == ["safe"] * 5, done
+    assert [model["answer"] for model in models.values()] == ["safe"] * 7, done
+    done, models = checked(tmp_path, saved / "exported", "--tf", "2.15.1")
+    assert models["exported"]["answer"] == "safe", done
 
 
 def test_the_first_keras_3_loads_a_file_although_it_opens_it_for_writing(tmp_path):

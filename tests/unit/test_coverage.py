@@ -132,8 +132,16 @@ def test_a_model_with_a_mask_gets_a_row_that_is_all_padding(stateful):
     assert not search.padded_left
 
 
+@pytest.mark.parametrize(("shift", "padding"), [(1, -1), (-5, 0)])
+def test_a_mask_after_a_shift_gets_a_row_of_what_callers_pad_with(shift, padding):
+    shifted = ("ids", "Add", "x shift"), ("p", "NotEqual", "ids c")
+    search = searched(*shifted, *WORK, shift=shift, c=padding + shift)
+    padded = [trial.arrays["x"] == padding for trial in search.kept]
+    assert any(rows[0].all() and not rows[1:].any() for rows in padded)
+
+
 def test_padding_has_a_budget_of_its_own(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_TRIALS", 4)
+    monkeypatch.setattr(trials, "MOST_TRIALS", 6)
     search = searched(*MASKED, c=-999)
     assert (search.kept[-1].arrays["x"][0] == -999).all()
     assert not search.padded_left

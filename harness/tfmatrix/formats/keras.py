@@ -36,6 +36,7 @@ _WEIGHTS_ATTRIBUTES = {"layer_names", "layer_names0", "keras_version"}
 _WEIGHTS_GROUPS = {"model_weights", "vars", "_layer_checkpoint_dependencies"}
 _OF_WORDS = ("TextVectorization", "StringLookup")
 _MOST_WORDS = 100
+_AN_ID = re.compile(rb"-?\d{1,18}")
 
 
 def read_archive(file: Path, _: str) -> Outline:
@@ -99,7 +100,7 @@ def _read(file: Path) -> Outline:
             outputs = dict.fromkeys(ends.outputs, TensorSpec())
             signature = Signature(ends.inputs, outputs)
             entry_points.add_bare_signatures(meta, {MAIN_SIGNATURE: signature})
-        words = _words(file, found.config)
+        words, numbers = (_vocabularies(file, found.config, kind) for kind in (False, True))
     if found.config is None:
         raise NeedsCode("an HDF5 file that describes no model, as `save_weights` writes", True)
     version = version_of(found)
@@ -109,7 +110,8 @@ def _read(file: Path) -> Outline:
         loads_in_keras=True,
         has_keras_2=version < (3, 0),
         id_limits=ends.id_limits if ends else {},
-        words=words,
+        words=list(dict.fromkeys(word for own in words for word in own if word.strip())),
+        known_ids=tuple(tuple(map(int, filter(_AN_ID.fullmatch, own))) for own in numbers),
         keras=found,
         compiled=found.training is not None,
         has_bytecode=any(
@@ -118,9 +120,10 @@ def _read(file: Path) -> Outline:
     )
 
 
-def _words(file: Path, config: dict[str, Any] | None) -> list[bytes]:
-    """The first words of each vocabulary, which is in a layer's config or among the assets."""
-    layers = [one for one in keras_config.objects_in(config) if one["class_name"] in _OF_WORDS]
+def _vocabularies(file: Path, config: dict[str, Any] | None, integers: bool) -> list[list[bytes]]:
+    """The start of each vocabulary, which is in a layer's config or among the assets."""
+    kinds = ("IntegerLookup",) if integers else _OF_WORDS
+    layers = [one for one in keras_config.objects_in(config) if one["class_name"] in kinds]
     stated = (one["config"].get("vocabulary") for one in layers)
     lists = [
         [str(word).encode(errors="replace") for word in own[:_MOST_WORDS]]
@@ -132,12 +135,12 @@ def _words(file: Path, config: dict[str, Any] | None) -> list[bytes]:
             names = [
                 n
                 for n in archive.namelist()
-                if n.endswith("/vocabulary.txt") and "integer" not in n
+                if n.endswith("/vocabulary.txt") and ("integer" in n) == integers
             ]
             for name in names[:_MOST_WORDS]:
                 with archive.open(name) as member:
                     lists.append(member.read(1 << 12).splitlines()[:_MOST_WORDS])
-    return list(dict.fromkeys(word for own in lists for word in own if word.strip()))
+    return lists
 
 
 def read_weights(file: Path, _: str) -> Outline:

@@ -77,6 +77,8 @@ class Outline:
     id_limits: Mapping[str, int] = field(default_factory=dict)
     #: Some of the words that its lookup layers know, where no graph shows them.
     words: Sequence[bytes] = ()
+    #: The same for each of its tables of integers.
+    known_ids: Sequence[Sequence[int]] = ()
     keras: KerasFile | None = None
     tflite: TfliteFile | None = None
 

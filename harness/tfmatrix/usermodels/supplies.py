@@ -93,6 +93,7 @@ def _own_supplies(model: Model, graph: Graph) -> StartingPoints:
         name: StartingCalls(
             warm_ups=tuple(filter(None, (call.fitted(name, signature) for call in warm_ups))),
             guesses=tuple(Guesser(graph, name, model.path, model.outline).candidates()),
+            known_ids=model.outline.known_ids,
         )
         for name, signature in graph.signatures.items()
     }

@@ -253,6 +253,8 @@ class StartingCalls(Message):
     guesses: Sequence[Sequence[WrittenCall]] = ()
     #: Where each of `given` stands among the user's calls to all the signatures.
     positions: Sequence[int] = ()
+    #: Some of the keys of each of the model's tables of integers, where no graph shows them.
+    known_ids: Sequence[Sequence[int]] = ()
 
 
 @dataclass(frozen=True)

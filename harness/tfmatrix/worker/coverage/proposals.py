@@ -8,6 +8,7 @@ from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 
+from .padding import USUAL
 from .sites import Threshold
 from .trials import Trial, Trials
 from .variations import (
@@ -18,13 +19,10 @@ from .variations import (
     padded,
     shapes_of,
     with_arrays,
-    with_first_row,
 )
 
 _SIZES = (1, 2, 4, 5, 7, 16, 32, 33, 64, 128, 224, 256)
 _MOST_CONSTANTS, _MOST_COLUMNS, _MOST_BUCKETS, _MOST_SIZE = 12, 16, 32, 1024
-#: So many pairs of an input and a value that may stand for padding are tried.
-_MOST_PADDED = 8
 
 
 def acceptable(
@@ -58,16 +56,17 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
     sites = trials.tally.sites
 
     def constants(sized: bool, exact: bool | None = None) -> list[Any]:
-        return _compared(trials, lambda t: t.sized == sized and exact in (None, t.exact))
+        some = (t for t in trials.constants if t.sized == sized and exact in (None, t.exact))
+        return list(dict.fromkeys(v for t in some for v in trials.constants[t]))[:_MOST_CONSTANTS]
 
-    numbers = _numbers(constants(False))
+    numbers = [c for c in constants(False) if not isinstance(c, bytes) and abs(c) < 1e9]
     numbers += sites.boundaries[:: 1 + len(sites.boundaries) // _MOST_BUCKETS]
     keys = vary.floats + vary.integers
     yield from (vary.again(vary.base) for _ in range(3))
     yield from vary.with_words([c for c in constants(False) if isinstance(c, bytes)])
-    fills = [c for c in constants(False, exact=True) if c in numbers] + [
-        np.nan
-    ] * sites.tests_for_nan
+    fills = [c for c in constants(False, exact=True) if c in numbers]
+    fills += [usual for usual in USUAL if fills and usual not in fills]
+    fills += [np.nan] * sites.tests_for_nan
     for start in trials.kept[:1] + trials.kept[2:][-2:]:
         for key, array in start.arrays.items():
             for value in (v for v in fills if v == v or array.dtype.kind == "f"):
@@ -96,41 +95,6 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
             k: a + chance.choice(levels, a.shape[-1:] or None) for k, a in start.arrays.items()
         }
         yield with_arrays(start.inputs, mixed)
-
-
-def with_padding(trials: Trials, vary: Variations) -> Iterator[Inputs]:
-    """Calls with rows that end early, and with one that is all padding, for each input in turn.
-
-    A mask has gone both ways once any step is padded, so no branch asks for an empty row.
-    """
-    compared = _compared(trials, lambda threshold: threshold.exact and threshold.fed)
-    fills, start = _numbers(compared), trials.kept[0]
-    sequences = [
-        (key, array) for key, array in start.arrays.items() if array.ndim > 1 and array.size
-    ]
-    for value, (key, array) in itertools.islice(itertools.product(fills, sequences), _MOST_PADDED):
-        empty = array.copy()
-        empty[0] = value
-        yield from (
-            with_arrays(start.inputs, {key: a}) for a in (next(padded(array, value)), empty)
-        )
-    splits = trials.tally.sites.splits_text
-    blanks = [b""] * (splits and bool(fills)) + [one for one in compared if isinstance(one, bytes)]
-    pairs = itertools.product(dict.fromkeys(blanks), vary.words)
-    for word, key in itertools.islice(pairs, _MOST_PADDED):
-        yield with_first_row(vary.sentences() if splits else start.inputs, key, word)
-
-
-def _compared(trials: Trials, wanted: Callable[[Threshold], bool]) -> list[Any]:
-    """The first constants that the wanted comparisons were seen to compare with."""
-    found = (
-        v for threshold, values in trials.constants.items() if wanted(threshold) for v in values
-    )
-    return list(dict.fromkeys(found))[:_MOST_CONSTANTS]
-
-
-def _numbers(constants: Sequence[Any]) -> list[Any]:
-    return [one for one in constants if not isinstance(one, bytes) and abs(one) < 1e9]
 
 
 def _resized(vary: Variations, sizes: Sequence[int]) -> Iterator[Inputs]:

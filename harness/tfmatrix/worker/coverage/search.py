@@ -40,13 +40,21 @@ def find_calls(
     if vary and search:
         _reach(trials, vary, own_scope, converted, wide_integers)
     if vary and own_scope:
-        # These come last, since an empty row may leave NaN in a model's state.
-        trials.renew()
-        trials.padded_left = list(proposals.with_padding(trials, vary))
-        with contextlib.suppress(Spent):
-            while search and trials.padded_left:
-                trials.offer(trials.attempt(trials.padded_left[0]), always=True)
-                del trials.padded_left[0]
+        _pad(trials, vary, search)
+
+
+def _pad(trials: Trials, vary: Variations, search: bool) -> None:
+    """This comes last, since an empty row may leave NaN in a model's state."""
+    trials.renew()
+    start = trials.kept[0].inputs, trials.kept[0].arrays
+    with contextlib.suppress(Spent):
+        for inputs in trials.padding.probes(*start) if search else ():
+            trials.attempt(inputs)
+    trials.padded_left = list(trials.padding.calls(*start, vary))
+    with contextlib.suppress(Spent):
+        while search and trials.padded_left:
+            trials.offer(trials.attempt(trials.padded_left[0]), always=True)
+            del trials.padded_left[0]
 
 
 def _reach(
@@ -56,6 +64,8 @@ def _reach(
         for trial in map(trials.attempt, scaling.normalized(trials, vary) if own_scope else ()):
             if trial and trial.is_finite:  # this is the model's own range, however it rounds there
                 trials.keep(trial)
+        for inputs in vary.with_known_ids() if own_scope else ():
+            trials.offer(trials.attempt(inputs), always=True)
         if own_scope and not trials.stateful:
             _usual_ranges(trials, vary)
         for wanted, propose in (

@@ -75,6 +75,13 @@ class Threshold(NamedTuple):
     #: The side that is a constant, if one is.
     constant: Tap | None
 
+    @property
+    def tested(self) -> Tap | None:
+        """If it tests the inputs for a constant, as a mask does, the side that follows them."""
+        if not (self.exact and self.fed and self.constant):
+            return None
+        return self.right if self.constant == self.left else self.left
+
 
 class Step(NamedTuple):
     """A float tensor shortly before an output, and the nodes between the two."""

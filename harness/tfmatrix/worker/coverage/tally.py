@@ -22,7 +22,7 @@ STILL, MOVED, MOVED_FAR = range(3)
 MOST_TURNS = 20_000
 #: Stands for a change of shape, or of a value that is compared exactly.
 _ANY_DRIFT = 1e300
-_MOST_CONSTANTS, _MOST_CHOICES = 16, 64
+_MOST_CONSTANTS, _MOST_CHOICES, _MOST_TESTED = 16, 64, 1 << 17
 
 
 class Seen:
@@ -38,6 +38,8 @@ class Seen:
         self.constants: dict[Tap, list[Any]] = {}
         self.last: dict[Tap, Any] = {}
         self.normalized: dict[Tap, Any] = {}
+        #: The tensors that are tested for a constant, as by a mask.
+        self.tested: dict[Tap, Any] = {}
         #: The values of the tensors that choose among parts, and the shapes that they choose from.
         self.choices: dict[Tap, list[Any]] = defaultdict(list)
         self.shapes: dict[Tap | None, tuple[int, ...]] = {None: ()}
@@ -63,6 +65,8 @@ class Seen:
             self.shapes[tap] = value.shape
         if tap in tally.sites.normalized:
             self.normalized[tap] = value.copy()
+        if tap in tally.tested_taps and value.size <= _MOST_TESTED:
+            self.tested[tap] = value.copy()
         if tap in tally.last_taps:
             self.last[tap] = value.copy()
         if tap in tally.constant_taps and value.size <= _MOST_CONSTANTS:
@@ -97,6 +101,7 @@ class Tally:
         self.last_taps = {s.tap: key for key in self.keys for s in sites.last_steps.get(key, ())}
         self.compared_taps = {tap for one in sites.thresholds for tap in one[:2]}
         self.constant_taps = {one.constant for one in sites.thresholds}
+        self.tested_taps = {one.tested for one in sites.thresholds}
         self.choosing_taps = {tap for one in sites.choosers for tap in (one.tap, one.whole)}
         #: The branches that were taken, and for each chooser the parts that have shown.
         self.taken: set[Branch | tuple[Chooser, int]] = set()

@@ -38,7 +38,9 @@ class Variations:
         specs: Mapping[str, TensorSpec],
         examples: Mapping[str, Example],
         sized_by_values: bool,
+        known_ids: Sequence[Sequence[int]] = (),
     ) -> None:
+        self._known_ids = known_ids
         self.pair, self._specs, self._examples = pair, specs, examples
         #: The call that others are made from.
         self.base = pair[0]
@@ -69,6 +71,16 @@ class Variations:
             for low, high in _WIDE.get(written.get("dtype"), ()) if "generate" in written else ():
                 drawn = {"generate": "uniform", "low": low, "high": high}
                 yield self.again({**self.base, key: {**written, **drawn}})
+
+    def with_known_ids(self) -> Iterator[Inputs]:
+        """A call for each table of integers, which takes nearly any other number as unknown."""
+        for ids in self._known_ids if self.integers else ():
+            inputs = self.again(self.base)
+            for key in self.integers:
+                recipe = {k: inputs[key][k] for k in ("shape", "dtype", "unchecked")}
+                if max(map(abs, ids)) <= np.iinfo(held_as(recipe["dtype"])).max:
+                    inputs[key] = self._drawn(key, {**recipe, "values": list(ids)})
+            yield inputs
 
     def in_range(self, low: float, high: float, keys: Sequence[str], inputs: Inputs) -> Inputs:
         varied = self.again(inputs)
@@ -143,7 +155,8 @@ class Variations:
             }
         if written.get("values"):
             own = written["values"]
-            pool = self._pools[key] if all(one in self._pools[key] for one in own[:3]) else own
+            pool = self._pools.get(key, [])
+            pool = pool if all(one in pool for one in own[:3]) else own
             count = int(np.prod(written["shape"]))
             return {**written, "values": self._chance.choices(pool, k=count)}
         return written

@@ -13,6 +13,7 @@ import tensorflow as tf
 from ..coverage import state
 from ..coverage.search import find_calls
 from ..coverage.sites import Sites
+from ..coverage.tables import known_ids
 from ..coverage.tally import Seen, Tally
 from ..coverage.trials import Trials
 from ..coverage.variations import Example, Inputs, Variations
@@ -196,7 +197,8 @@ class _Explorer:
         trials = Trials(build, run, tally, self._rules[name], bool(self._flows[name].written))
         about = specs.inputs, self._examples(signature), self._sites[name].sized_by_values
         pairs = ([dict(call.inputs or {}) for call in pair] for pair in supply.guesses)
-        guesses, args = [Variations(pair, *about) for pair in pairs], self._job.args
+        ids = known_ids(self._graph, supply.known_ids)
+        guesses, args = [Variations(pair, *about, ids) for pair in pairs], self._job.args
         find_calls(trials, guesses, args.search, args.converted, args.wide_integers)
         self.refusal = trials.first_error
         adds = (trials.tally.taken, trials.tally.moved) != (tally.taken, tally.moved)
