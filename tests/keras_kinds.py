@@ -94,6 +94,26 @@ def attending(path):
     model.save(at("accumulating.keras"))
 
 
+def emptied(path):
+    """Each attends to a history whose mask can be all false, and makes that mask in its own way."""
+    at, ops = _in(path), keras.ops
+
+    def save(name, inputs, values, mask=None):
+        item = keras.Input([1], dtype="int32")
+        query = layers.Embedding(50, 4)(item)
+        masks = {} if mask is None else {"mask": [None, mask]}
+        keras.Model([item, *inputs], layers.Attention()([query, values], **masks)).save(at(name))
+
+    clicks, buys = (keras.Input([size], dtype="int32") for size in (20, 14))
+    joined = layers.Concatenate()([clicks, buys])
+    save("both.keras", [clicks, buys], layers.Embedding(50, 4, mask_zero=True)(joined))
+    save("bound.keras", [clicks], layers.Embedding(50, 4)(clicks), ops.less(clicks, 49))
+    events, valid = keras.Input([20, 4]), keras.Input([20], dtype="bool")
+    save("flags.keras", [events, valid], events, valid)
+    packed = keras.Input([20, 5])
+    save("packed.keras", [packed], packed[:, :, :4], ops.cast(packed[:, :, 4], "bool"))
+
+
 def looked_up(path):
     """Each makes its own ids for an embedding, and none of those can be negative."""
     at, words = _in(path), list("abcdefgh")

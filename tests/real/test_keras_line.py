@@ -57,6 +57,12 @@ def test_an_empty_sequence_is_tried_and_an_accumulating_optimizer_updates(folder
     assert models["accumulating.keras"]["uses"] == {"predict": "safe", "train": "safe"}
 
 
+def test_a_whole_row_is_hidden_however_the_mask_is_made(folder, tmp_path):
+    saved = written(folder, "emptied", "2.22.0", "3.15.1")
+    done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0")
+    assert [model["answer"] for model in models.values()] == ["unsafe"] * 4, done
+
+
 def test_a_model_that_makes_its_own_ids_gets_known_ones_and_needs_no_negative_one(folder, tmp_path):
     saved = written(folder, "looked_up", "2.22.0", "3.15.1")
     done, models = checked(tmp_path, saved, "--baseline", "2.22.0", "--tf", "2.22.0")

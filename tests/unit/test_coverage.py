@@ -129,7 +129,7 @@ def test_a_model_with_a_mask_gets_a_row_that_is_all_padding(stateful):
     search = searched(*MASKED, stateful=stateful, c=-999)
     padding = [trial.arrays["x"] == -999 for trial in search.kept]
     assert any(rows[0].all() and not rows[1:].any() for rows in padding)
-    assert not search.padded_left
+    assert not search.lacks_padding
 
 
 @pytest.mark.parametrize(("shift", "padding"), [(1, -1), (-5, 0)])
@@ -140,18 +140,25 @@ def test_a_mask_after_a_shift_gets_a_row_of_what_callers_pad_with(shift, padding
     assert any(rows[0].all() and not rows[1:].any() for rows in padded)
 
 
+@pytest.mark.parametrize(("op", "bound"), [("Less", 49), ("Greater", -7)])
+def test_a_mask_that_comes_from_a_bound_hides_a_whole_row(op, bound):
+    search = searched(("p", op, "x c"), *WORK, c=bound)
+    masks = [OPS[op](trial.arrays["x"], bound) for trial in search.kept]
+    assert any(not rows[0].any() and rows[1:].all() for rows in masks)
+
+
 def test_padding_has_a_budget_of_its_own(monkeypatch):
-    monkeypatch.setattr(trials, "MOST_TRIALS", 6)
+    monkeypatch.setattr(trials, "MOST_TRIALS", 12)
     search = searched(*MASKED, c=-999)
-    assert (search.kept[-1].arrays["x"][0] == -999).all()
-    assert not search.padded_left
+    assert any((trial.arrays["x"][0] == -999).all() for trial in search.kept)
+    assert not search.lacks_padding
 
 
 def test_padding_that_was_not_tried_is_left_over(monkeypatch):
-    assert searched(*MASKED, search=False, c=-999).padded_left
-    assert not searched(("y", "Sin", "x"), search=False).padded_left
+    assert searched(*MASKED, search=False, c=-999).lacks_padding
+    assert not searched(("y", "Sin", "x"), search=False).lacks_padding
     monkeypatch.setattr(trials, "MOST_TRIALS", 2)
-    assert searched(*MASKED, c=-999).padded_left
+    assert searched(*MASKED, c=-999).lacks_padding
 
 
 def test_a_count_is_compared_on_both_signs_of_the_size_at_which_it_starts():

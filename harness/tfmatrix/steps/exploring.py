@@ -8,7 +8,7 @@ from tfmatrix.model.outcomes import Outcome
 from tfmatrix.model.records import StepRecord
 from tfmatrix.worker.messages import Explored, Exploring
 
-EXPLORE = JobKind("explore", 12, "jobs.explore.run", reads=("model",))
+EXPLORE = JobKind("explore", 14, "jobs.explore.run", reads=("model",))
 
 
 def explore(task: Task, args: Exploring) -> StepRecord:

@@ -1,96 +1,135 @@
-"""Learn which values a model takes for padding, and propose calls with rows of them.
+"""Find calls in which a mask hides a whole row, such as an empty sentence or history.
 
-A mask has gone both ways once any step is padded, so no branch asks for a row that is all padding.
+A mask has gone both ways once any step is padded, so no branch asks for such a row. What callers
+pad with need not be in the graph either, since a lookup or a shift may come first. So the first
+row is filled with one likely value after another, and the masks show which of them matter.
 """
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import itertools
-from collections import Counter
-from typing import Any, Iterator, Mapping, Sequence
+from typing import Any, Dict, FrozenSet, Iterator, Tuple
 
 import numpy as np
 
 from ..data.tensors import Tensor
-from .sites import Sites, Threshold
-from .tally import Seen
+from ..messages import Tap
+from .proposals import USUAL_PADDING, fewest_columns
+from .trials import MOST_VALUES, Spent, Trial, Trials
 from .variations import Inputs, Variations, padded, with_arrays, with_first_row
 
-#: Callers pad with these, whatever the model then makes of them.
-USUAL = (0, -1)
-#: So many pairs of an input and a value that may stand for padding are tried.
-_MOST_PAIRS = 16
-_MOST_COUNTED = 4096
+_LEAST_TRIED, _MOST_TRIED, _MOST_KEPT, _MOST_NARROWED = 8, 64, 12, 2
+
+#: The value that fills the first row of each of some inputs.
+Fill = Dict[str, Any]
+#: The masks whose first row is all true or all false, each with which of the two.
+Pattern = FrozenSet[Tuple[Tap, bool]]
 
 
-class Padding:
-    """A mask may come after a lookup or a shift, so callers need not pad with its constant."""
-
-    def __init__(self, sites: Sites) -> None:
-        self._masks = [one for one in sites.thresholds if one.tested]
-        self._splits_text = sites.splits_text
-        self._constants: dict[Any, None] = {}
-        #: For a mask and an input, the value that most likely set it off, after how sure that is.
-        self._causes: dict[tuple[Threshold, str], tuple[float, Any]] = {}
-
-    def learn(self, seen: Seen) -> None:
-        for mask in self._masks:
-            constants = seen.constants.get(mask.constant, []) if mask.constant else []
-            self._constants.update(dict.fromkeys(constants))
-            tested = seen.tested.get(mask.tested) if mask.tested else None
-            if tested is None or len(constants) != 1:
-                continue
-            hits = np.asarray(tested == np.array(constants[0], tested.dtype)).reshape(-1)
-            for key, value in seen.call.inputs.items() if hits.any() else ():
-                if isinstance(value, Tensor) and value.array.size and _width(value.array.shape) > 1:
-                    found = _cause(value.array.reshape(-1), hits)
-                    if found[0] > self._causes.get((mask, key), (0.0,))[0]:
-                        self._causes[mask, key] = found
-
-    def probes(self, start: Inputs, arrays: Mapping[str, Any]) -> Iterator[Inputs]:
-        """Calls to learn from, padded as callers usually do, while some mask has hidden nothing."""
-        wide = [key for key, one in arrays.items() if one.size and _width(one.shape) > 1]
-        for key, value in itertools.islice(itertools.product(wide, USUAL), _MOST_PAIRS):
-            if set(self._masks) - {mask for mask, _ in self._causes}:
-                yield with_arrays(start, {key: next(padded(arrays[key], value))})
-
-    def calls(self, start: Inputs, arrays: Mapping[str, Any], vary: Variations) -> Iterator[Inputs]:
-        """For each input in turn, rows that end early, and a row that is all padding."""
-        shapes = {key: one.shape for key, one in arrays.items() if one.ndim > 1 and one.size}
-        shapes.update({key: start[key]["shape"] for key in vary.words})
-        blank = [b""] * (self._splits_text and bool(self._masks))
-        likeliest = sorted(self._causes.items(), key=lambda item: -item[1][0])
-        pairs = [
-            *((value, key) for (_, key), (sureness, value) in likeliest if sureness > 1),
-            *itertools.product([*blank, *self._constants], shapes),
-            *((value, key) for (_, key), (_, value) in likeliest),
-        ]
-        fitting = [
-            (value, key)
-            for value, key in dict.fromkeys(pairs)
-            if key in shapes and isinstance(value, bytes) == (key in vary.words)
-            if isinstance(value, bytes) or abs(value) < 1e9
-        ]
-        fitting.sort(key=lambda pair: _width(shapes[pair[1]]) == 1)  # sequences before features
-        for value, key in fitting[:_MOST_PAIRS]:
-            if isinstance(value, bytes):
-                yield with_first_row(vary.sentences() if self._splits_text else start, key, value)
-                continue
-            empty = arrays[key].copy()
-            empty[0] = value
-            for array in (next(padded(arrays[key], value)), empty):
-                yield with_arrays(start, {key: array})
+def pad(trials: Trials, vary: Variations, search: bool) -> bool:
+    """Keep the padded calls that change a whole row of a mask. False if some were left untried."""
+    if not any(trial.seen.wide_masks for trial in trials.kept):
+        return True
+    trials.renew()
+    with contextlib.suppress(Spent):
+        if search:
+            _Padding(trials, vary).keep()
+            return True
+    return False
 
 
-def _cause(values: Any, hits: Any) -> tuple[float, Any]:
-    """The commonest value at the places that were masked, or in all if those cannot be told."""
-    aligned = values.size == hits.size
-    some = (values[hits] if aligned else values)[:_MOST_COUNTED].tolist()
-    ((value, count),) = Counter(some).most_common(1)
-    if not aligned and count == 1:
-        return 0.0, value
-    return aligned + count / len(some), value
+class _Padding:
+    def __init__(self, trials: Trials, vary: Variations) -> None:
+        self._trials, self._start = trials, trials.kept[0]
+        splits_text = bool(vary.words) and trials.tally.sites.splits_text
+        self._inputs = vary.sentences() if splits_text else self._start.inputs
+        given = self._start.seen.call.inputs
+        flags = {
+            key: one.array
+            for key, one in given.items()
+            if isinstance(one, Tensor) and one.dtype == "bool"
+            if "dtype" in self._inputs.get(key, ())
+        }
+        arrays = {**self._start.arrays, **flags}
+        self._arrays = {key: array for key, array in arrays.items() if array.ndim and array.size}
+        self._words = vary.words
+        widths = {key: array[0].size for key, array in self._arrays.items()}
+        widths.update({k: np.prod(self._inputs[k]["shape"][1:]) + splits_text for k in vary.words})
+        self._sequences = [key for key in widths if widths[key] > 1]
+        self._others = [key for key in widths if widths[key] == 1]
+        self._found: dict[Pattern, tuple[Fill, Trial]] = {}
+
+    def keep(self) -> None:
+        affordable = max(MOST_VALUES // max(self._start.size, 1) // 2, _LEAST_TRIED)
+        usual = _pattern(self._start)
+        for fill in itertools.islice(self._fills(), min(affordable, _MOST_TRIED)):
+            trial = self._trials.attempt(self._filled(fill))
+            if trial and not _pattern(trial) <= usual:
+                self._found.setdefault(_pattern(trial), (fill, trial))
+        first, reached = [], set(usual)
+        for pattern in self._found:  # a row that no other call has comes before a new mix of rows
+            first += [pattern] * (not pattern <= reached)
+            reached |= pattern
+        chosen = [self._found[one] for one in dict.fromkeys([*first, *self._found])][:_MOST_KEPT]
+        self._trials.renew()
+        for _, trial in chosen:
+            self._trials.offer(trial, always=True)
+        with contextlib.suppress(Spent):
+            for fill, trial in chosen:
+                keys = [key for key in fill if key in self._arrays and key in self._sequences]
+                ends = {key: next(padded(self._arrays[key], fill[key])) for key in keys}
+                early = self._trials.attempt(with_arrays(self._inputs, ends)) if ends else None
+                self._trials.offer(early, always=True)
+                narrowed = self._narrowed(trial, keys, _pattern(trial) - usual)
+                self._trials.offer(narrowed, always=True)
+
+    def _narrowed(self, trial: Trial, keys: list[str], wanted: Pattern) -> Trial | None:
+        """The same with fewer features filled. One input may hold both a mask and what it hides."""
+        best = trial
+
+        def hiding(key: str, values: Any) -> Trial | None:
+            other = self._trials.attempt(with_arrays(best.inputs, {key: values}))
+            return other if other and wanted <= _pattern(other) else None
+
+        for key in (key for key in keys[:_MOST_NARROWED] if key in trial.arrays):
+            having = functools.partial(hiding, key)
+            best = next(fewest_columns(trial.arrays[key], self._arrays[key], having), best)
+        return None if best is trial else best
+
+    def _fills(self) -> Iterator[Fill]:
+        """Each sequence alone, all at once, and if that did something, all but one."""
+        compared = [(t.exact, v) for t, own in self._trials.constants.items() if t.fed for v in own]
+        words = [b"", *(value for _, value in compared if isinstance(value, bytes))]
+        numbers = [one for one in compared if not isinstance(one[1], bytes) and abs(one[1]) < 1e9]
+        likely = [*(value for exact, value in numbers if exact), *USUAL_PADDING]
+        bounds = [value + step for exact, value in numbers if not exact for step in (0, 1, -1)]
+        tried: list[Fill] = []
+        for values in (likely, [1, *bounds]):
+            for word, number in zip(itertools.cycle(words), dict.fromkeys(values)):
+                every = {key: word if key in self._words else number for key in self._sequences}
+                fills = [*({key: every[key]} for key in every), every]
+                for fill in (fill for fill in fills if fill and fill not in tried):
+                    tried.append(fill)
+                    yield fill
+                if len(every) > 2 and any(fill == every for fill, _ in self._found.values()):
+                    yield from ({k: v for k, v in every.items() if k != key} for key in every)
+            if values is likely:  # a length of zero hides a whole row too
+                yield from ({key: b"" if key in self._words else 0} for key in self._others)
+
+    def _filled(self, fill: Fill) -> Inputs:
+        inputs = self._inputs
+        for key, value in fill.items():
+            if key in self._words:
+                inputs = with_first_row(inputs, key, value)
+            else:
+                array = self._arrays[key].copy()
+                array[0] = value
+                inputs = with_arrays(inputs, {key: array})
+        return inputs
 
 
-def _width(shape: Sequence[int]) -> int:
-    return int(np.prod(shape[1:]))
+def _pattern(trial: Trial) -> Pattern:
+    masks = trial.seen.wide_masks
+    return frozenset((tap, bool(true)) for tap, (true, false) in masks.items() if not true * false)

@@ -8,7 +8,6 @@ from typing import Any, Callable, Iterator, Sequence
 
 import numpy as np
 
-from .padding import USUAL
 from .sites import Threshold
 from .trials import Trial, Trials
 from .variations import (
@@ -21,6 +20,8 @@ from .variations import (
     with_arrays,
 )
 
+#: Callers pad with these, whatever the model then makes of them.
+USUAL_PADDING = (0, -1)
 _SIZES = (1, 2, 4, 5, 7, 16, 32, 33, 64, 128, 224, 256)
 _MOST_CONSTANTS, _MOST_COLUMNS, _MOST_BUCKETS, _MOST_SIZE = 12, 16, 32, 1024
 
@@ -65,7 +66,7 @@ def further(trials: Trials, vary: Variations) -> Iterator[Inputs]:
     yield from (vary.again(vary.base) for _ in range(3))
     yield from vary.with_words([c for c in constants(False) if isinstance(c, bytes)])
     fills = [c for c in constants(False, exact=True) if c in numbers]
-    fills += [usual for usual in USUAL if fills and usual not in fills]
+    fills += [usual for usual in USUAL_PADDING if fills and usual not in fills]
     fills += [np.nan] * sites.tests_for_nan
     for start in trials.kept[:1] + trials.kept[2:][-2:]:
         for key, array in start.arrays.items():
@@ -189,7 +190,7 @@ def gentler(
         def having(values: Any, key: str = key, inputs: Inputs = trial.inputs) -> Trial | None:
             return reaching(with_arrays(inputs, {key: values}))
 
-        yield from _fewest_columns(array, base, having)
+        yield from fewest_columns(array, base, having)
         for level in (array.mean(), array.min(), array.max()):
             flat = having(level + base)
             if flat:
@@ -199,9 +200,7 @@ def gentler(
         yield from filter(None, list(itertools.takewhile(bool, nearer))[-1:])
 
 
-def _fewest_columns(
-    array: Any, base: Any, having: Callable[[Any], Trial | None]
-) -> Iterator[Trial]:
+def fewest_columns(array: Any, base: Any, having: Callable[[Any], Trial | None]) -> Iterator[Trial]:
     """Halve the features that differ from the base's, for as long as either half will do."""
     columns, found = np.arange(array.shape[-1] if array.ndim else 0), None
     while len(columns) > 1:

@@ -10,7 +10,7 @@ from typing import Sequence
 
 import numpy as np
 
-from . import edges, proposals, scaling
+from . import edges, padding, proposals, scaling
 from .tally import Tally
 from .trials import Spent, Trial, Trials
 from .variations import Inputs, Variations, shapes_of
@@ -40,21 +40,8 @@ def find_calls(
     if vary and search:
         _reach(trials, vary, own_scope, converted, wide_integers)
     if vary and own_scope:
-        _pad(trials, vary, search)
-
-
-def _pad(trials: Trials, vary: Variations, search: bool) -> None:
-    """This comes last, since an empty row may leave NaN in a model's state."""
-    trials.renew()
-    start = trials.kept[0].inputs, trials.kept[0].arrays
-    with contextlib.suppress(Spent):
-        for inputs in trials.padding.probes(*start) if search else ():
-            trials.attempt(inputs)
-    trials.padded_left = list(trials.padding.calls(*start, vary))
-    with contextlib.suppress(Spent):
-        while search and trials.padded_left:
-            trials.offer(trials.attempt(trials.padded_left[0]), always=True)
-            del trials.padded_left[0]
+        # This comes last, since an empty row may leave NaN in a model's state.
+        trials.lacks_padding = not padding.pad(trials, vary, search)
 
 
 def _reach(

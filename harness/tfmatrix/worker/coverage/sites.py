@@ -75,13 +75,6 @@ class Threshold(NamedTuple):
     #: The side that is a constant, if one is.
     constant: Tap | None
 
-    @property
-    def tested(self) -> Tap | None:
-        """If it tests the inputs for a constant, as a mask does, the side that follows them."""
-        if not (self.exact and self.fed and self.constant):
-            return None
-        return self.right if self.constant == self.left else self.left
-
 
 class Step(NamedTuple):
     """A float tensor shortly before an output, and the nodes between the two."""
@@ -126,6 +119,8 @@ class Sites:
             for one in choosers(key, *known)
             if all(map(visible, filter(None, (one.tap, one.whole))))
         ]
+        #: The truth values that follow the inputs, and choose among values or weigh them.
+        self.masks = set(filter(visible, self._masks()))
         #: The inputs as they are once they have been shifted and scaled.
         self.normalized = list(filter(visible, dict.fromkeys(self._normalized())))[
             :_MOST_NORMALIZED
@@ -198,7 +193,17 @@ class Sites:
         last = (step.tap for steps in self.last_steps.values() for step in steps)
         choosing = (tap for one in self.choosers for tap in (one.tap, one.whole))
         branching = (branch.tap for branch in self.branches)
-        return set(filter(None, (*branching, *compared, *last, *choosing, *self.normalized)))
+        return (
+            set(filter(None, (*branching, *compared, *last, *choosing, *self.normalized)))
+            | self.masks
+        )
+
+    def _masks(self) -> Iterator[Tap]:
+        for (scope, _), (node, inputs) in self._flow.nodes.items():
+            chooses = node.op in ("Select", "SelectV2")
+            finds = node.op == "Where" and type_of(node, "T") in (0, ops.BOOL)
+            if (chooses or finds or type_of(node, "SrcT") == ops.BOOL) and inputs and inputs[0].fed:
+                yield Tap(scope, node.input[0], ops.BOOL)
 
     def _normalized(self) -> Iterator[Tap]:
         for (scope, _), (node, inputs) in self._flow.nodes.items():

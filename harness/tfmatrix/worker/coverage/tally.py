@@ -22,7 +22,7 @@ STILL, MOVED, MOVED_FAR = range(3)
 MOST_TURNS = 20_000
 #: Stands for a change of shape, or of a value that is compared exactly.
 _ANY_DRIFT = 1e300
-_MOST_CONSTANTS, _MOST_CHOICES, _MOST_TESTED = 16, 64, 1 << 17
+_MOST_CONSTANTS, _MOST_CHOICES = 16, 64
 
 
 class Seen:
@@ -38,12 +38,17 @@ class Seen:
         self.constants: dict[Tap, list[Any]] = {}
         self.last: dict[Tap, Any] = {}
         self.normalized: dict[Tap, Any] = {}
-        #: The tensors that are tested for a constant, as by a mask.
-        self.tested: dict[Tap, Any] = {}
         #: The values of the tensors that choose among parts, and the shapes that they choose from.
         self.choices: dict[Tap, list[Any]] = defaultdict(list)
         self.shapes: dict[Tap | None, tuple[int, ...]] = {None: ()}
         self.turns: Counter[Tap] = Counter()
+        #: For each mask, how many places of its first row were true and false, over all turns.
+        self._first_rows: dict[Tap, tuple[int, int]] = {}
+
+    @property
+    def wide_masks(self) -> dict[Tap, tuple[int, int]]:
+        """Those counts, for the masks that have several places in a row."""
+        return {tap: counts for tap, counts in self._first_rows.items() if sum(counts) > 1}
 
     def report(self, tap: Tap, value: Any) -> None:
         tally, value = self._tally, np.asarray(value, object if isinstance(value, bytes) else None)
@@ -65,8 +70,9 @@ class Seen:
             self.shapes[tap] = value.shape
         if tap in tally.sites.normalized:
             self.normalized[tap] = value.copy()
-        if tap in tally.tested_taps and value.size <= _MOST_TESTED:
-            self.tested[tap] = value.copy()
+        if tap in tally.sites.masks and value.ndim and value.size:
+            (true, false), more = self._first_rows.get(tap, (0, 0)), int(value[0].sum())
+            self._first_rows[tap] = true + more, false + value[0].size - more
         if tap in tally.last_taps:
             self.last[tap] = value.copy()
         if tap in tally.constant_taps and value.size <= _MOST_CONSTANTS:
@@ -101,7 +107,6 @@ class Tally:
         self.last_taps = {s.tap: key for key in self.keys for s in sites.last_steps.get(key, ())}
         self.compared_taps = {tap for one in sites.thresholds for tap in one[:2]}
         self.constant_taps = {one.constant for one in sites.thresholds}
-        self.tested_taps = {one.tested for one in sites.thresholds}
         self.choosing_taps = {tap for one in sites.choosers for tap in (one.tap, one.whole)}
         #: The branches that were taken, and for each chooser the parts that have shown.
         self.taken: set[Branch | tuple[Chooser, int]] = set()

@@ -12,7 +12,6 @@ from ..compare.difference import SIGNIFICANT_BITS
 from ..compare.forms import form_fault
 from ..data.calls import Call, Rule
 from ..data.tensors import Tensor, Value, parts_of
-from .padding import Padding
 from .sites import Threshold
 from .tally import Seen, Tally
 from .variations import Inputs
@@ -86,9 +85,8 @@ class Trials:
         self.reserve: list[Trial] = []
         #: The values that each comparison was seen to compare with.
         self.constants: dict[Threshold, list[Any]] = {}
-        self.padding = Padding(tally.sites)
-        #: Calls with padding that the search ended too early to try.
-        self.padded_left: list[Inputs] = []
+        #: The search ended before it had tried rows that are all padding.
+        self.lacks_padding = False
         self.first_error = ""
         self.count = self._values = 0
         self._deadline = time.monotonic() + MOST_SECONDS
@@ -147,7 +145,6 @@ class Trials:
         except Exception as error:
             self.first_error = self.first_error or f"{type(error).__name__}: {error}"
             return None
-        self.padding.learn(seen)
         for threshold in self.tally.sites.thresholds:
             if threshold.constant and threshold.constant in seen.constants:
                 self.constants[threshold] = seen.constants[threshold.constant]

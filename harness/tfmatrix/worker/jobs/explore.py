@@ -203,7 +203,7 @@ class _Explorer:
         self.refusal = trials.first_error
         adds = (trials.tally.taken, trials.tally.moved) != (tally.taken, tally.moved)
         kept = [WrittenCall(inputs) for inputs, _ in trials.kept if adds or not supply.given]
-        return _Found(supplied, kept, trials.tally, bool(trials.padded_left))
+        return _Found(supplied, kept, trials.tally, trials.lacks_padding)
 
     def _examples(self, signature: Any) -> dict[str, Example]:
         parsed = examples.parsed_features(self._graph, signature)
