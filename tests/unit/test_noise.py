@@ -181,7 +181,7 @@ def test_a_branch_that_one_call_takes_is_not_lost_among_larger_answers(scale, re
 
 @pytest.mark.parametrize("against_floats", [True, False])
 @pytest.mark.parametrize(
-    ("rows", "scale", "result"), [(2, 2, "matches"), (8, 1.2, "noisy"), (8, 2, "differs")]
+    ("rows", "scale", "result"), [(2, 1.5, "matches"), (8, 1.2, "noisy"), (8, 2, "differs")]
 )
 def test_the_last_rows_of_a_call_are_not_lost_among_larger_answers(
     rows, scale, result, against_floats
@@ -191,6 +191,15 @@ def test_the_last_rows_of_a_call_are_not_lost_among_larger_answers(
     got = np.concatenate([small[:-rows], scale * small[-rows:]])
     errors.add(got, small, np.full((32, 64), 0.004), True)
     assert errors.verdict(against_floats).result == result
+
+
+@pytest.mark.parametrize(("calls", "result"), [(1, "noisy"), (8, "matches")])
+def test_a_few_lost_rows_are_not_excused_by_their_noise(calls, result):
+    errors, small = Errors(), ROWS[:32] + 2
+    for _ in range(calls):
+        errors.add(1000 * ROWS[32:64], 1000 * ROWS[32:64], np.full((32, 64), 4.0), True)
+    errors.add(np.concatenate([small[:-2], 0 * small[-2:]]), small, np.full((32, 64), 2.0), True)
+    assert errors.verdict(against_floats=True).result == result
 
 
 def test_a_wide_column_does_not_widen_the_noise_of_the_others():

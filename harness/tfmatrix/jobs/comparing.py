@@ -14,7 +14,7 @@ from tfmatrix.worker.messages import Comparing, Reading, Running, Shaking
 
 COMPARE = JobKind("compare", 4, "jobs.compare.run", needs_subject=False)
 #: The rules that read measured noise. Few cells need them, so only those follow their version.
-BY_NOISE = JobKind("compare.noise", 1, COMPARE.code, needs_subject=False)
+BY_NOISE = JobKind("compare.noise", 2, COMPARE.code, needs_subject=False)
 #: The noise of the worst calls is measured first, and then that of the others.
 _ROUNDS = 2
 #: Measuring noise repeats the calls, so it may take so many times as long.

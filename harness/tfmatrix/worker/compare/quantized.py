@@ -32,6 +32,8 @@ _LEAST_ERROR, _DROWNED = 0.05, 0.75
 _ROWS_OF_A_CALL = 3
 #: Nor does it move this share of a call's rows far beyond their own noise.
 _SOME_ROWS = 1 / 8
+#: However large its noise, a file may drown no more than this share of the float model's rows.
+_FEW_ROWS = 0.01
 #: Noise leaves the spread as it is. It may change by this share, or by so many standard errors.
 _MOST_GAIN, _STANDARD_ERRORS = 0.05, 4
 #: The errors in one row have common causes, so no more of them than this count as independent.
@@ -114,7 +116,9 @@ class Errors:
         self._by_call: list[tuple[float, float]] = []
         #: The same for the rows of a call that are far beyond their noise, if there are enough.
         self._by_far_rows: list[tuple[float, float]] = []
-        self._top = 0.0
+        #: The errors of the rows that are as good as lost, among so many rows in all.
+        self._drowned: list[float] = []
+        self._rows, self._top = 0, 0.0
 
     def add(self, got: Any, reference: Any, noise: Any, is_sample: bool) -> None:
         """A call that was chosen for its large errors is no sample, and can only show outliers."""
@@ -129,7 +133,7 @@ class Errors:
         self._largest_outlier = max(self._largest_outlier, float(outliers.max(initial=0.0)))
         self._largest_noise = max(self._largest_noise, float(noise.max()))
         if reference.dtype.kind == "f":
-            self._add_call(gaps, reference, scales)
+            self._add_call(gaps, reference, scales, is_sample)
         if not is_sample:
             return
         self._largest = max(self._largest, float(gaps.max()))
@@ -147,7 +151,7 @@ class Errors:
             table = self._tables.setdefault(far.shape[1], _Columns())
             table.add(got.reshape(far.shape), reference.reshape(far.shape))
 
-    def _add_call(self, gaps: Any, reference: Any, noise: Any) -> None:
+    def _add_call(self, gaps: Any, reference: Any, noise: Any, is_sample: bool) -> None:
         """What few calls or rows show is lost among the others, and among larger answers."""
         self._top = max(self._top, difference.largest(reference))
         if reference.ndim < 2 or len(reference) < _ROWS_OF_A_CALL:
@@ -157,13 +161,18 @@ class Errors:
         errors, sizes, noises = np.sqrt(squares.reshape(3, len(reference), -1).mean(2))
         shares = errors / np.maximum(sizes, np.finfo("float32").tiny)
         self._by_call.append((float(np.median(errors)), float(np.median(shares))))
+        if is_sample:
+            self._rows += len(errors)
+            self._drowned += errors[errors > _DROWNED * np.sqrt(np.square(sizes).mean())].tolist()
         far = errors > _FAR * noises
         if far.sum() >= max(_ROWS_OF_A_CALL, _SOME_ROWS * len(far)):
             self._by_far_rows.append((float(np.median(errors[far])), float(np.median(shares[far]))))
 
+    def _matters(self, error: float) -> bool:
+        return error > _LEAST_ERROR * min(1.0, self._top)
+
     def _worst(self, calls: list[tuple[float, float]]) -> float:
-        least = _LEAST_ERROR * min(1.0, self._top)
-        return max((share for error, share in calls if error > least), default=0.0)
+        return max((share for error, share in calls if self._matters(error)), default=0.0)
 
     def verdict(self, against_floats: bool) -> Verdict:
         ratio, drift = (
@@ -187,6 +196,8 @@ class Errors:
         if of_some_rows > _MOST_NOISE:
             words = words or f"in one call, some rows are off by {of_some_rows:.0%} of their values"
         noisy |= max(of_a_call, of_some_rows) > SAFE_DISTANCE
+        drowned = sum(map(self._matters, self._drowned)) if against_floats else 0
+        noisy |= drowned > _FEW_ROWS * self._rows
         tables = [*self._tables.values()] if against_floats else []
         if any(table.one_is_constant for table in tables):
             words = words or "one of its columns no longer moves with the inputs"
